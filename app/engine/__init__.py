@@ -1,0 +1,1 @@
+"""The mathematics, on NumPy alone: equations, layers, losses and the two sweeps."""

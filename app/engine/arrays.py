@@ -1,0 +1,20 @@
+"""The array types that the engine computes with."""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[np.float64]
+Mask = NDArray[np.bool_]
+
+# NumPy converts a Python float on every call, which costs more than the arithmetic on a small layer.
+ZERO, HALF, ONE = np.array(0.0), np.array(0.5), np.array(1.0)
+
+# NumPy's own annotations lose the type of the result when `out` may be None.
+add: Callable[..., Array] = np.add
+subtract: Callable[..., Array] = np.subtract
+multiply: Callable[..., Array] = np.multiply
+divide: Callable[..., Array] = np.divide
+reciprocal: Callable[..., Array] = np.reciprocal
+exp: Callable[..., Array] = np.exp

@@ -1,0 +1,47 @@
+"""The example documents that ship with Backpath, one file each."""
+
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from ..formats.document import parse_json, read_document, write_document
+
+GROUPS: dict[str, tuple[str, ...]] = {
+    "feed_forward": ("lecture", "mazur", "cs231n_neuron", "xor", "softmax_classifier", "deep_sigmoid"),
+    "recurrent": ("tanh_rnn", "lecture_rnn", "gomez_lstm", "lecture_w999"),
+    "through_time": ("vanishing", "exploding", "saturating", "missed_dependency", "lstm_memory", "small_gru"),
+    "training": (
+        "learn_xor",
+        "learn_circles",
+        "learn_moons",
+        "learn_spirals",
+        "learn_blobs",
+        "learn_curve",
+        "learn_sine",
+        "learn_echo",
+        "learn_parity",
+        "learn_text",
+    ),
+}
+GROUPS = {g: tuple(n for n in ns if (files(__package__) / f"{n}.json").is_file()) for g, ns in GROUPS.items()}
+"""The examples' names, as the page's menu groups and orders them."""
+
+NAMES = tuple(name for names in GROUPS.values() for name in names)
+
+
+def read_example(name: str) -> Any:
+    """The file as it is written, in which weights may be left to the seed."""
+    return parse_json((files(__package__) / f"{name}.json").read_bytes())
+
+
+def example(name: str) -> dict[str, Any]:
+    return write_document(read_document(read_example(name)))
+
+
+@cache
+def listing() -> list[dict[str, str]]:
+    return [
+        {"name": name, "title": read_example(name)["title"], "group": group}
+        for group, names in GROUPS.items()
+        for name in names
+    ]

@@ -1,0 +1,79 @@
+"""A document's inputs and targets, to and from the engine's `[step, sample, unit]` arrays."""
+
+from typing import Any
+
+import numpy as np
+
+from ..engine.arrays import Array, Mask
+from ..messages import InputError, Location
+from .arrays import depth_of, is_list, listed, read_array
+from .limits import enforce
+from .schema import place
+
+
+def step_first(array: Array, recurrent: bool) -> Array:
+    turned = np.ascontiguousarray(array.swapaxes(0, 1)) if recurrent else array[None]
+    turned.flags.writeable = False
+    return turned
+
+
+def read_inputs(given: Any, recurrent: bool, loc: Location = ("inputs",)) -> Array:
+    axes = ("sample", "step", "feature") if recurrent else ("sample", "feature")
+    depth = depth_of(given)
+    if depth == 3 and not recurrent:
+        raise InputError(loc, "error.steps_without_state", place=place(loc))
+    array = read_array(given, loc, axes[1:])[None] if depth == len(axes) - 1 else read_array(given, loc, axes)
+    for limit, size in zip(("samples", "steps") if recurrent else ("samples",), array.shape, strict=False):
+        enforce(limit, size, loc)
+    enforce("units", array.shape[-1], loc)
+    return step_first(array, recurrent)
+
+
+def read_targets(
+    given: Any, inputs: Array, units: int, recurrent: bool, loc: Location = ("targets",)
+) -> tuple[Array, Mask | None]:
+    """The targets with zeros in place of null, and where they were given, unless that is everywhere."""
+    steps, samples, _ = inputs.shape
+    axes = ("sample", "step", "unit") if recurrent else ("sample", "unit")
+    given = listed(given)
+    depth = depth_of(given)
+    # Nulls hide how deep the lists go, so a single sample with no target at all is told by its length.
+    single = (
+        depth == len(axes) - 1 and samples == 1 and (any(holds_number(row) for row in given) or given[0:1] == [None])
+    )
+    if single and not (not recurrent and given == [None]):
+        given = [given]
+    elif recurrent and depth == 1 and samples == 1 and all(entry is None for entry in given):
+        given = [given if len(given) == steps else None]
+    if not is_list(given):
+        read_array(given, loc, axes)
+    if len(given) != samples:
+        raise InputError(loc, "error.target_samples", place=place(loc), found=len(given), expected=samples)
+
+    sequences = [[None] * steps if sample is None else listed(sample) for sample in given] if recurrent else [given]
+    for at, sequence in enumerate(sequences if recurrent else ()):
+        if is_list(sequence) and len(sequence) != steps:
+            raise InputError((*loc, at), "error.target_steps", sample=at + 1, found=len(sequence), expected=steps)
+    rows = [row for sequence in sequences if is_list(sequence) for row in sequence]
+    first = next((listed(row) for row in rows if row is not None), None)
+    if first is not None and is_list(first) and len(first) != units:
+        raise InputError(loc, "error.target_units", place=place(loc), found=len(first), expected=units)
+    enforce("numbers", len(rows) * units, loc)
+    nothing = [0.0] * units
+    filled = [[nothing if row is None else row for row in rows] if is_list(rows) else rows for rows in sequences]
+    array = read_array(filled if recurrent else filled[0], loc, axes)
+    scored = np.array([row is not None for row in rows]).reshape(samples, steps).T.copy()
+    return step_first(array, recurrent), None if scored.all() else scored
+
+
+def holds_number(row: Any) -> bool:
+    row = listed(row)
+    return any(entry is not None for entry in row) if is_list(row) else row is not None
+
+
+def write_samples(array: Array, scored: Mask | None, recurrent: bool) -> list[Any]:
+    samples: list[Any] = array.swapaxes(0, 1).tolist()
+    if scored is not None:
+        for step, sample in np.argwhere(~scored):
+            samples[sample][step] = None
+    return samples if recurrent else [steps[0] for steps in samples]
