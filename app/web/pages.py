@@ -1,5 +1,6 @@
 """The two HTML pages and the files that they load. Every address in them is relative, so a proxy may add a prefix."""
 
+import mimetypes
 from base64 import b64encode
 from functools import cache
 from hashlib import sha256
@@ -21,6 +22,10 @@ STATIC = Path(str(files("backpath.static")))
 templates = Environment(loader=FileSystemLoader(str(files("backpath.templates"))), autoescape=True)
 templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
 router = APIRouter(include_in_schema=False)
+
+# Windows takes these from its registry, where ".js" is often "text/plain", and a browser then refuses the module.
+for suffix, kind in {".js": "text/javascript", ".mjs": "text/javascript", ".css": "text/css"}.items():
+    mimetypes.add_type(kind, suffix)
 
 MODULES = {
     "@preact/signals": "signals.mjs",

@@ -12,7 +12,7 @@ from pydantic.json_schema import models_json_schema
 
 from ..formats.limits import LIMITS
 from ..messages import InputError, message
-from . import pages
+from . import opened, pages
 from .calls import SCHEMAS
 from .errors import error_response
 
@@ -20,6 +20,7 @@ app = FastAPI(docs_url=None, redoc_url=None, max_body_size=LIMITS["body"])
 for routes in sorted(Path(__file__).parent.glob("*_routes.py"), reverse=True):
     app.include_router(import_module(f".{routes.stem}", __package__).router)
 app.include_router(pages.router)
+app.include_router(opened.router)
 app.mount("/static", pages.RevalidatedFiles(directory=pages.STATIC))
 
 

@@ -6,7 +6,11 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Response
 
 from .. import examples
+from ..engine.activations import FUNCTIONS
+from ..engine.arrays import Array
+from ..engine.equations import Activation, Cell
 from ..engine.network import Network
+from ..engine.sweep import quietly
 from ..formats.address import Index
 from ..formats.document import parse_json, read_document, write_document
 from ..formats.limits import cost_of, enforce
@@ -28,6 +32,8 @@ class TraceQuery(Schema):
     """Send only this sample's rows, as a batch of one. Parameters' gradients, `loss` and `losses` stay whole."""
     echo: bool = True
     """Whether `values` repeats the parameters."""
+    slopes: bool = False
+    """Adds `slopes`: for each layer that ends in an elementwise activation, σ′(z) under the name of its output."""
 
 
 @post(router, "/trace", json_body(examples.read_example("lecture")), query=TraceQuery)
@@ -50,9 +56,14 @@ def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
 def trace_answer(network: Network, wanted: TraceQuery) -> dict[str, Any]:
     traced = trace(network)
     answer = {"loss": traced.loss, "losses": traced.losses, "input_grads": traced.input_grads}
-    notes = {"warnings": traced.warnings} | ({"overflow": traced.overflow} if traced.overflow else {})
+    notes: dict[str, Any] = {"warnings": traced.warnings} | ({"overflow": traced.overflow} if traced.overflow else {})
+    rows = slice(None) if wanted.sample is None else slice(wanted.sample, wanted.sample + 1)
+    if wanted.slopes:
+        notes["slopes"] = [
+            output_slope(layer.cell, found.values, rows)
+            for layer, found in zip(network.layers, traced.layers, strict=True)
+        ]
     if wanted.sample is not None:
-        rows = slice(wanted.sample, wanted.sample + 1)
         answer["input_grads"] = None if traced.input_grads is None else traced.input_grads[rows]
         for layer, found in zip(network.layers, traced.layers, strict=True):
             for arrays in (found.values, found.grads):
@@ -61,6 +72,14 @@ def trace_answer(network: Network, wanted: TraceQuery) -> dict[str, Any]:
         for layer, found in zip(network.layers, traced.layers, strict=True):
             found.values = {name: array for name, array in found.values.items() if name not in layer.parameters}
     return {**answer, "layers": traced.layers, **notes}
+
+
+@quietly
+def output_slope(cell: Cell, values: dict[str, Array], rows: slice) -> dict[str, Array]:
+    last = cell.equations[-1]
+    if not isinstance(last, Activation) or not FUNCTIONS[last.function].elementwise:
+        return {}
+    return {last.name: FUNCTIONS[last.function].slope(values[last.of][rows], values[last.name][rows])}
 
 
 SEEDED = {"layers": [{"units": 3, "activation": "tanh"}, {"units": 1}], "inputs": [1, -1], "targets": [1], "seed": 7}

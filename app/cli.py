@@ -1,0 +1,62 @@
+"""The `backpath` command."""
+
+import sys
+import threading
+import webbrowser
+from argparse import ArgumentParser, ArgumentTypeError
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from importlib.metadata import version
+from ipaddress import ip_address
+
+from .formats.document import load
+from .messages import InputError
+from .web.listening import address_of, listen, serve
+from .web.opened import fragment_for
+
+
+def whole_number(least: int, most: int) -> Callable[[str], int]:
+    def read(text: str) -> int:
+        if not text.isdecimal() or not least <= int(text) <= most:
+            raise ArgumentTypeError(f"{text} is not a whole number from {least} to {most}")
+        return int(text)
+
+    return read
+
+
+def command_line() -> ArgumentParser:
+    parser = ArgumentParser(prog="backpath", description="Serve Backpath's page and API, and open the page.")
+    add = parser.add_argument
+    add("file", nargs="?", metavar="FILE", help="a saved network to open")
+    add("--host", default="127.0.0.1", help="0.0.0.0 lets other computers in (default: %(default)s)")
+    add("--port", type=whole_number(0, 65535), default=8000, help="0 picks a free one (default: %(default)s)")
+    add("--workers", type=whole_number(1, 256), default=1, metavar="N", help="processes to serve with (default: 1)")
+    add("--no-open", action="store_true", help="do not open a browser")
+    add("--version", action="version", version=f"Backpath {version('backpath')}")
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    given = command_line().parse_args(arguments)
+    try:
+        fragment = fragment_for(load(given.file)) if given.file else ""
+    except OSError as error:
+        sys.exit(f"backpath: {given.file}: {error.strerror}.")
+    except InputError as error:
+        sys.exit(f"backpath: {given.file}: {error}")
+    try:
+        listener = listen(given.host, given.port)
+    except InputError as error:
+        sys.exit(f"backpath: {error}")
+
+    address = address_of(listener) + fragment
+    print(f"Backpath is at {address}")
+    host, port = listener.getsockname()[:2]
+    if not ip_address(host).is_loopback:
+        print(f"Anyone who can reach this computer on port {port} can use it too.")
+    print("Press Ctrl+C to stop.", flush=True)
+    if not given.no_open:
+        # Some browsers do not return until they are closed.
+        threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    with suppress(KeyboardInterrupt):
+        serve(listener, given.workers)
