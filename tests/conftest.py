@@ -1,6 +1,7 @@
 """A client of the API that needs no socket."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 
 import httpx
 import pytest
@@ -9,12 +10,15 @@ from backpath.web.server import app
 
 
 class Client:
+    def __init__(self, thread):
+        self.thread = thread
+
     def request(self, method, path, **options):
         async def send():
             async with httpx.AsyncClient(transport=httpx.ASGITransport(app), base_url="http://backpath") as client:
                 return await client.request(method, path, **options)
 
-        return asyncio.run(send())
+        return self.thread.submit(asyncio.run, send()).result()
 
     def get(self, path, **options):
         return self.request("GET", path, **options)
@@ -25,4 +29,6 @@ class Client:
 
 @pytest.fixture(scope="session")
 def api():
-    return Client()
+    # Playwright keeps an event loop running in the main thread, where a second one could not start.
+    with ThreadPoolExecutor(1) as thread:
+        yield Client(thread)

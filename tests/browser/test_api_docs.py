@@ -1,0 +1,20 @@
+"""The /docs page, and the vendored modules."""
+
+from playwright.sync_api import expect
+
+from backpath.web.pages import MODULES
+
+
+def test_an_example_runs_from_the_docs_page(page):
+    page.goto("/docs")
+    call = page.locator(".opblock", has=page.locator('[data-path="/api/trace"]'))
+    call.locator(".opblock-summary-control").click()
+    call.get_by_role("button", name="Execute").click()
+    expect(call.locator(".live-responses-table .response .response-col_status")).to_have_text("200")
+    expect(call.locator(".live-responses-table")).to_contain_text("input_grads")
+
+
+def test_every_vendored_module_loads(page):
+    page.goto("/")
+    for name in MODULES:
+        assert page.evaluate("async (name) => Object.keys(await import(name)).length", name) > 0
