@@ -1,0 +1,45 @@
+"""The calls that write a network, or its worked solution, in other formats."""
+
+from collections.abc import Mapping
+
+from fastapi import APIRouter, Response
+
+from .. import examples
+from ..formats.document import parse_json, read_document
+from ..formats.limits import cost_of
+from ..formats.torch_script import to_pytorch
+from ..formats.trace_csv import count_lines, to_csv
+from .calls import Job, json_body, post
+
+router = APIRouter(prefix="/api/export", tags=["export"])
+
+EXAMPLE = json_body(examples.read_example("mazur"))
+WRITING_WORK = 1000
+"""Writing one number as text takes about as long as this many multiplications."""
+
+
+def text_response(text: str, media_type: str) -> Response:
+    # The text holds the user's title, so no browser may take it for a page.
+    return Response(text, media_type=media_type, headers={"X-Content-Type-Options": "nosniff"})
+
+
+@post(router, "/pytorch", EXAMPLE, answer="text/plain")
+def export_pytorch(body: bytes, query: Mapping[str, str]) -> Job:
+    """Write a network as a PyTorch script
+
+    The script leaves the loss in a tensor named `loss`, and prints it and every gradient, truncation included.
+    """
+    network = read_document(parse_json(body))
+    work = WRITING_WORK * (cost_of(network).parameters + network.inputs.size)
+    return Job(work, lambda: text_response(to_pytorch(network), "text/plain"))
+
+
+@post(router, "/csv", EXAMPLE, answer="text/csv")
+def export_csv(body: bytes, query: Mapping[str, str]) -> Job:
+    """Write a network's trace as CSV
+
+    A line for each number: `layer, name, sample, step, unit, from, value, gradient`, counted from 1.
+    """
+    network = read_document(parse_json(body))
+    work = cost_of(network).work + WRITING_WORK * count_lines(network)
+    return Job(work, lambda: text_response(to_csv(network), "text/csv"))

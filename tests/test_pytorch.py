@@ -1,0 +1,228 @@
+"""Exported scripts are run, and imported modules are compared with what PyTorch computes for them."""
+
+import ast
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from networks import random_network
+
+import backpath
+from backpath.engine.activations import ACTIVATIONS, FUNCTIONS
+from backpath.engine.layers import LAYER_TYPES
+from backpath.engine.losses import LOSSES
+from backpath.formats import torch_script
+from backpath.formats.torch_import import from_torch
+
+HOSTILE = "\"\"\" ''' \\\nraise SystemExit # coding: utf-7\r\x00 <b>&amp;</b> $\\input{x}$ {0} 反向传播 \\"
+TRUNCATIONS = [None, {"mode": "chunks", "steps": 2}, {"mode": "window", "steps": 2}, {"mode": "window", "steps": 1}]
+
+
+def close(found, expected):
+    np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-12)
+
+
+def run_script(api, document, capsys):
+    answer = api.post("/api/export/pytorch", document)
+    assert answer.status_code == 200
+    names = {}
+    exec(answer.text, names)
+    lines = (line.split(" = ") for line in capsys.readouterr().out.splitlines())
+    return names, {name: ast.literal_eval(value) for name, value in lines}
+
+
+def assert_script_matches(api, document, capsys):
+    names, printed = run_script(api, document, capsys)
+    network = backpath.load(document)
+    trace = backpath.trace(network)
+    close(names["loss"].item(), trace.loss)
+    close(printed["loss"], trace.loss)
+    close(printed["dL/dinputs"], trace.input_grads)
+    for at, layer in enumerate(network.layers):
+        for name in (*layer.parameters, *layer.initial):
+            close(printed[f"dL/d{name}_{at + 1}"], trace.layers[at].grads[name])
+
+
+def test_every_function_and_loss_can_be_written():
+    assert set(torch_script.FUNCTIONS) == set(FUNCTIONS)
+    assert set(torch_script.COSTS) == set(LOSSES)
+
+
+def test_backpath_works_without_pytorch():
+    code = "import sys, backpath.web.server, backpath.formats.torch_import; sys.exit('torch' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("truncation", TRUNCATIONS)
+@pytest.mark.parametrize("kind", LAYER_TYPES)
+def test_script_matches_for_every_layer_type_and_loss(api, capsys, kind, truncation):
+    for seed, loss in enumerate(LOSSES):
+        document = random_network(seed, types=[kind, kind], loss=loss, truncation=truncation, steps=5)
+        assert_script_matches(api, document, capsys)
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_script_matches_for_mixed_stacks(api, capsys, activation):
+    for seed, truncation in enumerate(TRUNCATIONS):
+        types = ["dense", "lstm", "gru", "rnn"]
+        document = random_network(seed, types=types, truncation=truncation, steps=4, activation=activation)
+        assert_script_matches(api, document, capsys)
+
+
+@pytest.mark.torch
+def test_script_matches_where_pytorch_approximates_or_has_nothing_to_average(api, capsys):
+    layers = [{"W": [[20.01]], "activation": "softplus"}]
+    assert_script_matches(api, {"layers": layers, "inputs": [1], "targets": [20]}, capsys)
+    assert_script_matches(api, {"layers": layers, "inputs": [[1]], "targets": [None], "reduction": "mean"}, capsys)
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("kind", ["dense", "lstm"])
+def test_script_without_targets_prints_the_outputs_and_keeps_its_title_as_text(api, capsys, kind):
+    document = random_network(1, types=[kind], loss="squared_error") | {"title": HOSTILE, "targets": None}
+    names, printed = run_script(api, document, capsys)
+    network = backpath.load(document)
+    close(printed["outputs"], backpath.trace(network).layers[0].values[network.layers[0].cell.output])
+    assert names["title"] == HOSTILE
+    assert names["loss"] is None
+
+
+@pytest.fixture
+def torch():
+    import torch
+
+    torch.manual_seed(0)
+    torch.set_default_dtype(torch.float64)
+    yield torch
+    torch.set_default_dtype(torch.float32)
+
+
+def through(modules, x):
+    for module in modules:
+        x = module(x)
+        x = x[0] if isinstance(x, tuple) else x
+    return x
+
+
+def assert_import_matches(network, loss, x, time_first=False):
+    loss.backward()
+    trace = backpath.trace(network)
+    close(trace.loss, loss.item())
+    close(trace.input_grads, (x.grad.swapaxes(0, 1) if time_first else x.grad).reshape(trace.input_grads.shape))
+    return trace
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("bias", [True, False])
+@pytest.mark.parametrize("batch_first", [True, False])
+@pytest.mark.parametrize(
+    ("kind", "gates"), [("RNN", [""]), ("LSTM", ["_i", "_f", "_g", "_o"]), ("GRU", ["_r", "_u", "_n"])]
+)
+def test_stacked_recurrent_modules_come_in(torch, kind, gates, batch_first, bias):
+    nn = torch.nn
+    cell = getattr(nn, kind)(2, 3, num_layers=2, batch_first=batch_first, bias=bias)
+    modules = [nn.Linear(2, 2), nn.ELU(), cell, nn.Tanh(), nn.Linear(3, 2)]
+    x, y = torch.randn(4, 4, 2, requires_grad=True), torch.randn(4, 4, 2)
+    loss = ((through(modules, x) - y) ** 2).sum() / 2
+    trace = assert_import_matches(from_torch(modules, x, y), loss, x, not batch_first)
+    for level in range(2):
+        for ours, theirs in [("U", "weight_ih"), ("W", "weight_hh"), ("b", "bias_ih")][: 2 + bias]:
+            found = np.concatenate([trace.layers[1 + level].grads[ours + gate] for gate in gates])
+            close(found, getattr(cell, f"{theirs}_l{level}").grad)
+
+
+@pytest.mark.torch
+def test_every_activation_comes_in_wherever_it_stands(torch):
+    nn = torch.nn
+    for kind in (nn.Sigmoid, nn.Tanh, nn.ReLU, nn.LeakyReLU, nn.ELU, nn.Softplus, nn.SiLU, lambda: nn.Softmax(1)):
+        inner = nn.Sequential(nn.Linear(6, 3), nn.Dropout().eval(), kind(), kind())
+        model = nn.Sequential(nn.Flatten(), kind(), inner, nn.Identity(), nn.Linear(3, 2, bias=False))
+        x, y = torch.randn(5, 2, 3, requires_grad=True), torch.randn(5, 2)
+        assert_import_matches(from_torch(model, x, y, loss=nn.MSELoss()), nn.MSELoss()(model(x), y), x)
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize("reduction", ["sum", "mean"])
+def test_classifiers_come_in(torch, reduction):
+    nn = torch.nn
+    labels, shares, bits = torch.tensor([0, 2, -100, 1]), torch.rand(4, 3), torch.rand(4, 1)
+    entropy, logits = nn.CrossEntropyLoss(reduction=reduction), nn.BCEWithLogitsLoss(reduction=reduction)
+    for ending, criterion, name, y in [
+        ([], entropy, "cross_entropy", labels),
+        ([], entropy, "cross_entropy", shares),
+        ([], logits, "binary_cross_entropy", bits),
+        ([], nn.CrossEntropyLoss(reduction=reduction, label_smoothing=0.1), None, labels),
+        ([nn.Softmax(-1)], entropy, None, labels),
+        ([nn.LogSoftmax(-1)], nn.NLLLoss(reduction=reduction), None, labels),
+        ([nn.Sigmoid()], nn.BCELoss(reduction=reduction), "binary_cross_entropy", bits),
+        ([], nn.L1Loss(reduction=reduction), "absolute_error", bits),
+    ]:
+        model = nn.Sequential(nn.Linear(2, 1 if y is bits else 3), *ending)
+        for loss in filter(None, (criterion, name)):
+            x = torch.randn(4, 2, requires_grad=True)
+            assert_import_matches(from_torch(model, x, y, loss, reduction), criterion(model(x), y), x)
+
+
+@pytest.mark.torch
+def test_sequence_targets_come_in_as_pytorch_lays_them_out(torch):
+    nn = torch.nn
+    modules, criterion = [nn.RNN(2, 3, nonlinearity="relu"), nn.Linear(3, 4)], nn.CrossEntropyLoss()
+    labels = torch.randint(4, (5, 3))
+    one_hot = nn.functional.one_hot(labels[-1], 4).double()
+    for shape, targets, loss in [
+        ((5, 3, 2), labels, lambda z: criterion(z.flatten(0, 1), labels.flatten())),
+        ((5, 3, 2), labels[-1], lambda z: criterion(z[-1], labels[-1])),
+        ((5, 3, 2), one_hot, lambda z: criterion(z[-1], one_hot)),
+        ((5, 3, 2), [None] * 4 + [one_hot.tolist()], lambda z: criterion(z[-1], one_hot)),
+        ((5, 2), labels[:, 0], lambda z: criterion(z, labels[:, 0])),
+    ]:
+        x = torch.randn(*shape, requires_grad=True)
+        assert_import_matches(from_torch(modules, x, targets, criterion), loss(through(modules, x)), x, len(shape) == 3)
+
+
+@pytest.mark.torch
+def test_parameters_that_do_not_train_are_frozen(torch):
+    module = torch.nn.Linear(2, 1).float()
+    module.bias.requires_grad = False
+    network = from_torch(module, [1, 2], [0], title="One")
+    assert network.layers[0].frozen == ("b",)
+    assert network.about["title"] == "One"
+
+
+@pytest.mark.torch
+def test_what_cannot_be_represented_is_named(torch):
+    nn = torch.nn
+
+    class Doubled(nn.Linear):
+        def forward(self, x):
+            return 2 * super().forward(x)
+
+    twice, hooked = nn.Linear(2, 2), nn.Linear(2, 2)
+    hooked.register_forward_hook(lambda module, x, y: 2 * y)
+    for modules, loss, named in [
+        ([twice, nn.Sequential(nn.BatchNorm1d(2))], "squared_error", r"modules\[1\]\[0\] is a BatchNorm1d"),
+        ([Doubled(2, 2)], "squared_error", "Doubled"),
+        ([nn.LSTM(2, 2, bidirectional=True)], "squared_error", "bidirectional"),
+        ([nn.LSTM(2, 3, proj_size=2)], "squared_error", "proj_size"),
+        ([nn.GRU(2, 2, 2, dropout=0.5)], "squared_error", "dropout"),
+        ([nn.GRU(2, 2), nn.GRU(2, 2, batch_first=True)], "squared_error", "batch_first"),
+        ([twice, nn.Dropout()], "squared_error", "Dropout"),
+        ([twice, nn.LeakyReLU(0.2)], "squared_error", "negative_slope=0.2"),
+        ([twice, nn.ELU(2)], "squared_error", "alpha"),
+        ([twice, nn.Softplus(2)], "squared_error", "beta"),
+        ([twice, nn.Softmax(0)], "squared_error", "dim=0"),
+        ([twice, nn.LogSoftmax(1)], "squared_error", "LogSoftmax"),
+        ([twice, twice], "squared_error", "shares"),
+        ([hooked], "squared_error", "hooks"),
+        ([], "squared_error", "no module"),
+        ([twice], nn.HuberLoss(), "HuberLoss"),
+        ([twice], nn.L1Loss(), "reduction"),
+        ([twice], nn.BCELoss(), "Sigmoid"),
+        ([twice], nn.CrossEntropyLoss(weight=torch.ones(2)), "weight"),
+        ([nn.Linear(2, 5)], "squared_error", "shape"),
+    ]:
+        with pytest.raises(backpath.InputError, match=named):
+            from_torch(modules, torch.zeros(3, 2), torch.zeros(3, 2), loss)
