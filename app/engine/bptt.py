@@ -2,8 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
+from operator import itemgetter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from .arrays import Array
 from .diagonals import diagonals
@@ -19,6 +22,8 @@ BLOCK = 2**15
 
 def narrowed(network: Network, sample: int | None = None, steps: int | None = None) -> Network:
     """The untruncated network on one of its samples, or on the first steps of its sequences."""
+    if sample is None and steps is None and not network.truncation:
+        return network
     samples = slice(None) if sample is None else slice(sample, sample + 1)
     layers = tuple(
         replace(layer, initial={name: h[samples] if h.ndim == 2 else h for name, h in layer.initial.items()})
@@ -142,19 +147,26 @@ def joined(parts: list[Array]) -> Array:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def in_blocks(each: Iterable[Arrays], names: list[str]) -> Iterator[list[Arrays]]:
+def in_blocks(each: Iterable[Arrays], name: str) -> Iterator[list[Arrays]]:
     block: list[Arrays] = []
     size = 0
     for arrays in each:
-        if not arrays:
-            break
-        block.append({name: arrays[name] for name in names})
-        size += arrays[names[0]].size
+        block.append(arrays)
+        size += arrays[name].size
         if size >= BLOCK:
             yield block
             block, size = [], 0
     if block:
         yield block
+
+
+def cells_on(distances: NDArray[np.intp], steps: int) -> NDArray[np.intp]:
+    """The positions in a flattened table of the cells (s + d, s), one diagonal after another."""
+    lengths = steps - distances
+    ends = lengths.cumsum()
+    cells: NDArray[np.intp] = (distances * steps - (ends - lengths) * (steps + 1)).repeat(lengths)
+    cells += np.arange(0, len(cells) * (steps + 1), steps + 1)
+    return cells
 
 
 def row_of_triangle(network: Network, question: Question, t: int, scale: float) -> dict[str, Array]:
@@ -184,21 +196,13 @@ def triangle(network: Network, question: Question, scale: float) -> dict[str, Ar
     measure = Measure(sweep, question)
     tables = {table: np.zeros((steps, steps)) for table in measure.reads}
     top = sweep.passes[question.layer :]
-    each = (
-        found[0] if distance else with_output_grad(sweep, question.layer, found[0], scale)
-        for distance, found in enumerate(
-            diagonals(top, sweep.seed, network.samples, from_z=sweep.from_z, to_input=False)
-        )
-    )
+    each = map(itemgetter(0), diagonals(top, sweep.seed, network.samples, from_z=sweep.from_z, to_input=False))
+    first = with_output_grad(sweep, question.layer, next(each), scale)
     done = 0
-    for block in in_blocks(each, list(measure.reads.values())):
+    for block in in_blocks(chain([first], filter(None, each)), grad(top[0].layer.cell.output)):
+        cells = cells_on(np.arange(done, done + len(block)), steps)
         for table, found in measure(block):
-            overflowed(found)
-            cells, start = tables[table].reshape(-1), 0
-            for distance in range(done, done + len(block)):
-                stop = start + steps - distance
-                cells[distance * steps :: steps + 1] = found[start:stop]
-                start = stop
+            tables[table].reshape(-1)[cells] = overflowed(found)
         done += len(block)
     if network.scored is not None:
         # A step without a loss sends nothing back, even through values that have overflowed.

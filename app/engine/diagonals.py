@@ -14,7 +14,7 @@ from .layer_pass import LayerPass
 from .step_back import Arrays, StepBack
 
 SMALLEST = np.finfo(np.float64).smallest_normal
-CHECK_EVERY = 16
+CHECK_EVERY = 64
 
 
 def diagonals(
@@ -27,13 +27,13 @@ def diagonals(
     Once nothing is carried back any more, the remaining diagonals are all 0 and are not yielded.
     """
     step_back = StepBack(passes, from_z=from_z, to_input=to_input)
-    received = [[np.zeros((len(seed), layer.units)) for _ in layer.receives] for layer in step_back.layers]
+    received = [np.zeros((len(seed), units)) for units in step_back.widths]
     for distance, rows in enumerate(range(len(seed), 0, -samples)):
         found = step_back(slice(rows), None if distance else seed, received)
         yield found
-        received = [[array[samples:] for array in states] for states in step_back.passed_on(found)]
+        received = [found[at][name][samples:] for at, name in step_back.passes_on]
         if distance % CHECK_EVERY == CHECK_EVERY - 1:
             # Below 2e-308 a number has lost its digits, may never shrink to 0, and is many times slower to multiply.
-            received = [[np.where(np.abs(array) < SMALLEST, 0.0, array) for array in states] for states in received]
-            if not any(array.any() for states in received for array in states):
+            received = [np.where(np.abs(array) < SMALLEST, 0.0, array) for array in received]
+            if not any(array.any() for array in received):
                 return

@@ -67,12 +67,13 @@ class Jacobians:
         """Each layer's arrays, in which row (k, i) of "∂z" is ∂(entry i of the state)/∂z, both at `steps[k]`."""
         identity = np.eye(self.size)
         edges = np.cumsum([part.units for part in self.parts[:-1]], dtype=np.intp)
-        columns = (np.tile(block, (len(steps), 1)) for block in np.split(identity, edges, axis=1))
-        received = [[next(columns) for _ in layer.receives] for layer in self.step_back.layers]
+        received = [np.tile(block, (len(steps), 1)) for block in np.split(identity, edges, axis=1)]
         return self.step_back(np.repeat(steps, self.size), None, received)
 
     def __call__(self, steps: NDArray[np.intp]) -> Iterator[Array]:
         """Runs of `[step, i, j]`: ∂(entry i of the state at that step)/∂(entry j at the step before)."""
         for start in range(0, len(steps), self.run):
-            passed_on = self.step_back.passed_on(self.of_state(steps[start : start + self.run]))
-            yield np.hstack([array for states in passed_on for array in states]).reshape(-1, self.size, self.size)
+            found = self.of_state(steps[start : start + self.run])
+            yield np.hstack([found[at][name] for at, name in self.step_back.passes_on]).reshape(
+                -1, self.size, self.size
+            )

@@ -1,6 +1,7 @@
 """The triangle that users get: its tables, their sums, and a view of them that is small enough to draw."""
 
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Annotated, Any
 
 import numpy as np
@@ -21,6 +22,8 @@ from .trace import trace
 Edges = NDArray[np.intp]
 CELL_WORK = 50
 """Filling, adding up and pooling one cell of a table takes about as long as this many multiplications."""
+ROW_WORK = 40
+"""And so does one equation for one sample of a cell, however few units it has."""
 
 
 class BpttOptions(AboutLayer):
@@ -99,7 +102,8 @@ class BpttRequest:
         top = [(above.cell, above.units) for above in network.layers[layer:]]
         width = network.layers[layer - 1].units if layer else network.inputs.shape[2]
         cost = estimate(top, width, network.steps, network.samples, Truncation("window", network.steps // 2))
-        self.work += cost.work
+        rows = network.samples * network.steps**2 // 2
+        self.work += cost.work + ROW_WORK * rows * sum(len(cell.equations) for cell, _ in top)
         try:
             enforce("numbers", cost.numbers)
             enforce("work", self.work)
@@ -136,7 +140,12 @@ class BpttRequest:
     def _view(self, table: NDArray[Any], combine: np.ufunc) -> NDArray[Any]:
         if self.options.t is not None:
             return pooled(table[0], self.column_edges, combine)
-        return pooled(pooled(table, self.column_edges, combine).T, self.row_edges, combine).T
+        between = self.row_edges
+        if len(between) > between[-1] - between[0]:
+            return pooled(table[between[0] : between[-1]], self.column_edges, combine)
+        # Whole rows are combined several times faster this way than by `reduceat`.
+        rows = np.array([combine.reduce(table[start:stop]) for start, stop in pairwise(between)])
+        return pooled(rows, self.column_edges, combine)
 
     def _sums(self, terms: Array, where: Mask | bool) -> tuple[Array | None, Array | None, float]:
         by_row = terms.sum(axis=1, where=where)
@@ -178,8 +187,9 @@ def edges(name: str, span: tuple[int, int] | None, steps: int, resolution: int |
     start, stop = span or (0, steps)
     if not start < stop <= steps:
         raise InputError((name,), "bptt.error.span", name=name, found=[start, stop], steps=steps)
-    blocks = min(stop - start, resolution or steps)
-    return start + np.arange(blocks + 1) * (stop - start) // blocks
+    if resolution is None or resolution >= stop - start:
+        return np.arange(start, stop + 1)
+    return start + np.arange(resolution + 1) * (stop - start) // resolution
 
 
 def pooled(table: NDArray[Any], between: Edges, combine: np.ufunc) -> NDArray[Any]:
