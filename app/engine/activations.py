@@ -8,6 +8,8 @@ import numpy as np
 from .arrays import HALF, ONE, ZERO, Array, add, divide, exp, multiply, reciprocal, subtract
 
 LEAK = 0.01
+MANY = 600
+"""Up to this many numbers, what counts is how many NumPy calls are made, not the arithmetic in them."""
 
 
 @dataclass(frozen=True)
@@ -35,15 +37,35 @@ def sigmoid(z: Array, out: Array | None = None) -> Array:
 
 
 def sigmoid_slope(z: Array, a: Array, out: Array | None = None) -> Array:
+    if z.size > MANY:
+        return mend_saturated(multiply(a, ONE - a, out), z, exact_sigmoid_slope)
+    return exact_sigmoid_slope(z, out)
+
+
+def exact_sigmoid_slope(z: Array, out: Array | None = None) -> Array:
     # This equals a(1 − a), which rounds to 0 from z = 37 on although the slope is still 1e-16 there.
     c = np.cosh(z)
     return divide(HALF, add(c, ONE, c), out)
 
 
 def tanh_slope(z: Array, a: Array, out: Array | None = None) -> Array:
+    if z.size > MANY:
+        squared = np.square(a, out)
+        return mend_saturated(subtract(ONE, squared, squared), z, exact_tanh_slope)
+    return exact_tanh_slope(z, out)
+
+
+def exact_tanh_slope(z: Array, out: Array | None = None) -> Array:
     # This equals 1 − a², which rounds to 0 from |z| = 19 on.
     c = np.cosh(z)
     return np.square(reciprocal(c, c), out)
+
+
+def mend_saturated(slope: Array, z: Array, exact: Callable[[Array], Array]) -> Array:
+    """The textbook's form of a slope is several times cheaper, but loses digits where the slope is small."""
+    saturated = slope < 0.01
+    slope[saturated] = exact(z[saturated])
+    return slope
 
 
 def relu(z: Array, out: Array | None = None) -> Array:
@@ -87,7 +109,9 @@ def silu_slope(z: Array, a: Array, out: Array | None = None) -> Array:
 
 
 def linear_slope(z: Array, a: Array, out: Array | None = None) -> Array:
-    return np.positive(np.ones(z.shape), out)
+    out = np.empty(z.shape) if out is None else out
+    out.fill(1)
+    return out
 
 
 def softmax(z: Array, out: Array | None = None) -> Array:
@@ -109,7 +133,7 @@ def complement(z: Array, out: Array | None = None) -> Array:
 
 
 def complement_slope(z: Array, a: Array, out: Array | None = None) -> Array:
-    return np.negative(np.ones(z.shape), out)
+    return np.negative(linear_slope(z, a), out)
 
 
 ACTIVATIONS: dict[str, Function] = {

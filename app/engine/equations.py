@@ -6,7 +6,7 @@ Nothing is computed here. An equation answers with `Call`s over named arrays, wh
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -27,6 +27,8 @@ class Call(NamedTuple):
     arguments: tuple[str, ...]
 
 
+# Remembering these names saves building and hashing a string at each use.
+@cache
 def grad(name: str) -> str:
     return "∂" + name
 
@@ -36,6 +38,7 @@ def slope(name: str) -> str:
     return name + "′"
 
 
+@cache
 def transposed(name: str) -> str:
     """The name of a matrix turned over, or of a bias laid as a row."""
     return name + "ᵀ"

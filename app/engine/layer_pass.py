@@ -118,26 +118,28 @@ class RecurrentPass(LayerPass):
             self.arrays.setdefault(name, value)[...] = value
 
     def parameter_grad(self, name: str) -> Array:
-        for stack, members in self.program.stacks.items():
-            if name in members:
-                start = members.index(name) * self.layer.units
-                return self.arrays[grad(stack)][start : start + self.layer.units]
-        return self.arrays[grad(name)]
+        if name not in self.program.stacked:
+            return self.arrays[grad(name)]
+        stack, at = self.program.stacked[name]
+        return self.arrays[grad(stack)][at * self.layer.units : (at + 1) * self.layer.units]
 
     def _loop(self, instructions: list[Instruction], direction: int) -> None:
         # Each `map` is one instruction, waiting to run at every step. `zip` takes one step of each in turn, so the
         # whole time loop runs without any Python bytecode between the NumPy calls.
+        each_step = self._each_step
         calls = [
-            map(function, *(self._each_step(name, direction) for name in (first, second, out) if name))
+            map(function, each_step(first, direction), each_step(out, direction))
+            if second is None
+            else map(function, each_step(first, direction), each_step(second, direction), each_step(out, direction))
             for out, function, first, second in instructions
         ]
         deque(zip(*calls, strict=False), maxlen=0)
 
     def _each_step(self, name: str, direction: int) -> Iterable[Array]:
-        if name not in self.by_step:
-            program, array = self.program, self.arrays[name]
-            plain = name.removesuffix(transposed(""))
-            if name in program.scratch or plain in program.stacks or plain in self.layer.parameters:
-                return repeat(array, self.steps)
-            self.by_step[name] = list(array.reshape(self.steps, self.samples, -1))
-        return self.by_step[name][::direction]
+        steps = self.by_step.get(name)
+        if steps is None:
+            if name in self.program.shared:
+                # A product with a transposed view is slower than with a copy, and here there is one at every step.
+                return repeat(np.ascontiguousarray(self.arrays[name]))
+            steps = self.by_step[name] = list(self.arrays[name].reshape(self.steps, self.samples, -1))
+        return steps[::direction]

@@ -13,13 +13,14 @@ from typing import NamedTuple
 import numpy as np
 
 from .arrays import Array
-from .equations import INPUT, PREVIOUS, Activation, Call, Cell, Equation, Sum, grad, slope
+from .equations import INPUT, PREVIOUS, Activation, Call, Cell, Equation, Sum, grad, slope, transposed
 from .fusion import Fused, fuse
 
 UPSTREAM = "∂↓"
 """What the layer above, or the loss, passes down to this layer."""
 
 
+@cache
 def carried(state: str) -> str:
     """The name of what the next step passes back to a state."""
     return grad(state) + "₊"
@@ -48,6 +49,8 @@ class Program:
 
     def __init__(self, cell: Cell, fused: Fused, enters_at: str) -> None:
         self.cell, self.stacks, self.parts = cell, fused.stacks, fused.parts
+        self.enters_at = enters_at
+        """The quantity whose gradient is passed down."""
         self.forward: list[Instruction] = []
         self.forward_loop: list[Instruction] = []
         self.slopes: list[Instruction] = []
@@ -66,6 +69,11 @@ class Program:
         for equation in fused.equations:
             self._compile_forward(equation)
         self._compile_backward(fused.equations, enters_at)
+        parameters = [*cell.parameters, *self.stacks]
+        self.shared = {*self.scratch, *parameters, *map(transposed, parameters)}
+        """The arrays of which every step uses the same one."""
+        self.stacked = {name: (stack, at) for stack, names in self.stacks.items() for at, name in enumerate(names)}
+        """For each parameter that is part of a wide one: which, and in what place."""
 
     def _compile_forward(self, equation: Equation) -> None:
         name = equation.name

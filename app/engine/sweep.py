@@ -6,7 +6,7 @@ import numpy as np
 
 from .arrays import Array, Mask
 from .diagonals import diagonals
-from .equations import INPUT, PREVIOUS, Activation, grad
+from .equations import INPUT, ONES, PREVIOUS, grad
 from .layer_pass import LayerPass, RecurrentPass
 from .losses import LOSSES
 from .network import Network, Truncation
@@ -36,7 +36,8 @@ class Sweep:
         ones.fill(1)
         self.passes: list[LayerPass] = []
         for layer in network.layers:
-            program = compile_cell(layer.cell, from_z=self.from_z and layer is network.layers[-1])
+            scored = self.from_z and layer is network.layers[-1]
+            program = compile_cell(layer.cell, from_z=True) if scored else compile_cell(layer.cell)
             self.passes.append(
                 RecurrentPass(layer, program, ones, steps) if layer.initial else LayerPass(layer, program, ones)
             )
@@ -52,8 +53,7 @@ class Sweep:
     @property
     def scored_name(self) -> str:
         """The quantity of the last layer that the loss is computed from."""
-        last = self.passes[-1].layer.cell.equations[-1]
-        return last.of if self.from_z and isinstance(last, Activation) else last.name
+        return self.passes[-1].program.enters_at
 
     def score(self, targets: Array, scored: Mask | None, scale: float) -> float:
         """Set `losses` (C of each row), `loss` (the total L) and `seed` (what L passes down to the last layer)."""
@@ -64,7 +64,7 @@ class Sweep:
             unscored = ~scored.reshape(-1)
             self.losses[unscored] = seed[unscored] = 0
         self.seed: Array = seed if scale == 1 else seed * scale
-        self.loss = float(self.losses.dot(self.passes[0].arrays["1"])) * scale
+        self.loss = float(self.losses.dot(self.passes[0].arrays[ONES])) * scale
         return self.loss
 
     def take_slopes(self) -> None:

@@ -44,7 +44,10 @@ def run_sweeps(network: Network) -> Sweep:
 
 def by_sample(network: Network, rows: Array) -> Array:
     """View `[step · sample, …]` as users see it."""
-    return rows.reshape(-1, network.samples, *rows.shape[1:]).swapaxes(0, 1) if network.recurrent else rows
+    if not network.recurrent:
+        return rows
+    steps, samples, _ = network.inputs.shape
+    return rows[None] if samples == 1 else rows.reshape(steps, samples, *rows.shape[1:]).swapaxes(0, 1)
 
 
 def read_numbers(sweep: Sweep) -> tuple[float | None, Array | None, Array | None, list[LayerTrace]]:
@@ -70,18 +73,18 @@ def total_output_grad(sweep: Sweep) -> Array:
 def read_layer(network: Network, layer_pass: LayerPass, backward: bool, output_grad: Array | None) -> LayerTrace:
     layer, arrays = layer_pass.layer, layer_pass.arrays
     cell = layer.cell
-    values: dict[str, Array] = {}
-    grads: dict[str, Array] = {}
     if output_grad is not None:
         arrays = arrays | {grad(cell.output): output_grad}
+    values: dict[str, Array] = {}
+    grads: dict[str, Array] = {}
+    recurrent = network.recurrent
     for name in cell.quantities:
-        values[name] = by_sample(network, arrays[name])
+        values[name] = by_sample(network, arrays[name]) if recurrent else arrays[name]
     for name in reversed(cell.quantities) if backward else ():
-        grads[name] = by_sample(network, arrays[grad(name)])
-    for name, value in layer.parameters.items():
-        values[name] = value
-        if backward:
-            grads[name] = layer_pass.parameter_grad(name)
+        grads[name] = by_sample(network, arrays[grad(name)]) if recurrent else arrays[grad(name)]
+    values |= layer.parameters
+    for name in layer.parameters if backward else ():
+        grads[name] = layer_pass.parameter_grad(name)
     for state in cell.states:
         values[state + "0"] = arrays[state + PREVIOUS][: network.samples]
         if backward:
