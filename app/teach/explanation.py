@@ -72,8 +72,8 @@ class Explanation:
     used_by: list[Written] = field(default_factory=list)
     users: list[Factor] = field(default_factory=list)
     """The symbol and value of each address in `used_by`."""
-    more_users: int = 0
-    """How many are left out of `used_by`."""
+    more_users: bool = False
+    """Whether there are too many for `used_by` to list them all."""
     notes: list[Message] = field(default_factory=list)
     """A note about another number has it as a factor under "about"."""
     curve: Curve | None = None

@@ -1,0 +1,207 @@
+"""The paths from one use of a parameter to the loss. Their products add up to what that use adds to its gradient.
+
+There are exponentially many, so they are never listed. One sweep from the loss finds, for each unit, the largest
+product that any path from it can reach; with that as a guide, the paths come out largest first.
+"""
+
+from dataclasses import dataclass
+from heapq import heappop, heappush
+from itertools import count as counter
+from math import prod
+from typing import Annotated, Any, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from ..engine.arrays import Array
+from ..engine.network import Network
+from ..engine.sweep import quietly
+from ..formats.address import Address, Index, locate
+from ..formats.limits import CALL_WORK, cost_of, enforce
+from ..formats.schema import Schema
+from ..messages import InputError
+from .effort import Count, Effort, count, efforts
+from .explain_losses import first_gradient, loss_at
+from .explanation import Factor, Written
+from .traced import Traced
+from .wiring import Spot, Wire, address_of, is_scored, read_by, use_of, wires_from
+
+MOST_FACTORS = 60
+"""A longer path is given by its two ends, with the product of its middle as one factor."""
+
+
+class PathOptions(Schema):
+    of: Address
+    """An entry of a parameter. `grad` makes no difference."""
+    sample: Index = 0
+    step: Index = 0
+    """The sample and the step at which the parameter is used."""
+    most: Annotated[int, Field(ge=1, le=64)] = 8
+
+
+@dataclass
+class Path:
+    value: float
+    factors: list[Factor]
+    through: list[Written]
+    """The values that it passes, from the parameter's own sum to the loss."""
+
+
+@dataclass
+class Paths:
+    total: float
+    """What this sample and step add to the gradient. With one of each, it is the gradient."""
+    gradient: Factor
+    count: Count
+    paths: list[Path]
+    """The largest in size, in order."""
+    rest: float
+    """The sum of the paths that are not listed."""
+    effort: Effort
+    by_depth: list[Effort]
+
+
+class Hop(NamedTuple):
+    """A path's last move, along `wire` to `unit` of its target, with a link to the move before."""
+
+    before: "Hop | None"
+    wire: Wire
+    from_unit: int
+    unit: int
+    slope: float
+
+
+def size(values: Array) -> Array:
+    """log |value|, kept finite so that sums of them still order paths through a zero or an overflow."""
+    return np.nan_to_num(np.log(np.abs(values)), nan=1e6, posinf=1e6, neginf=-1e6)
+
+
+class PathFinder:
+    def __init__(self, traced: Traced, start: Spot) -> None:
+        self.traced, self.start = traced, start
+        network, truncation = traced.network, traced.network.truncation
+        steps = [t for t in range(start.step, network.steps) if not truncation or truncation.keeps(t, start.step)]
+        self.matrices: dict[tuple[int, str], Array] = {}
+        self.reach: dict[Spot, Array] = {}
+        """For each spot that has a path to a loss, by unit: the `size` of the largest product from there."""
+        counts: dict[Spot, int] = {}
+        for step in reversed(steps):
+            counts = {spot: found for spot, found in counts.items() if spot.step == step + 1}
+            for at in range(len(network.layers) - 1, (start.layer or 0) - 1, -1):
+                for name in reversed(network.layers[at].cell.quantities):
+                    self._visit(Spot(at, name, start.sample, step), counts)
+        self.count = counts.get(start, 0)
+
+    def _visit(self, spot: Spot, counts: dict[Spot, int]) -> None:
+        ending = self.ending(spot)
+        options, found = ([], 0) if ending is None else ([size(ending)], 1)
+        for wire in self.wires(spot):
+            sizes, onward = self.sizes(wire), self.reach[wire.target]
+            options.append((sizes + onward[:, None]).max(axis=0) if wire.link.mixes else sizes + onward)
+            found += counts[wire.target] * (len(onward) if wire.link.mixes else 1)
+        if options:
+            self.reach[spot], counts[spot] = options[0] if len(options) == 1 else np.maximum.reduce(options), found
+
+    def wires(self, spot: Spot) -> list[Wire]:
+        return [wire for wire in wires_from(self.traced.network, spot) if wire.target in self.reach]
+
+    def sizes(self, wire: Wire) -> Array:
+        if not wire.link.matrix:
+            return size(self.traced.slopes(wire))
+        key = wire.layer, wire.link.matrix
+        if key not in self.matrices:
+            self.matrices[key] = size(self.traced.slopes(wire))
+        return self.matrices[key]
+
+    def ending(self, spot: Spot) -> Array | None:
+        """What the loss passes to a spot, if a path can end there."""
+        traced = self.traced
+        ends = spot == traced.scored_at(spot) and is_scored(traced.network, spot)
+        return traced.sweep.seed[traced.row(spot)] if ends else None
+
+    def largest(self, unit: int, most: int) -> list[Hop | None]:
+        """The last hop of each of the largest paths from a unit of `start`. A path that ends at once has none."""
+        order, found = counter(), list[Hop | None]()
+        waiting: list[tuple[float, int, float, Hop | None, bool]] = [(0.0, 0, 0.0, None, False)] if self.count else []
+        while waiting and len(found) < most:
+            _, _, so_far, hop, ended = heappop(waiting)
+            # Follow the best way on to its end, and leave each way not taken to wait its turn.
+            while not ended:
+                ways = self._ways(hop, unit, so_far, most - len(found))
+                for way in ways[1:]:
+                    heappush(waiting, (-way[0], next(order), *way[1:]))
+                _, so_far, hop, ended = ways[0]
+            found.append(hop)
+        return found
+
+    def _ways(
+        self, hop: Hop | None, unit: int, so_far: float, most: int
+    ) -> list[tuple[float, float, Hop | None, bool]]:
+        """The best `most` ways on: the size that each can reach, its size so far, its hop and whether it has ended."""
+        spot, unit = (hop.wire.target, hop.unit) if hop else (self.start, unit)
+        ending = self.ending(spot)
+        ways = [] if ending is None else [(so_far + float(size(ending)[unit]), so_far, hop, True)]
+        for wire in self.wires(spot):
+            slopes, onward = self.traced.slopes(wire), self.reach[wire.target]
+            slopes = slopes[:, unit] if wire.link.mixes else slopes
+            sizes = so_far + size(slopes)
+            for to in np.argsort(-sizes - onward, kind="stable")[:most].tolist() if wire.link.mixes else (unit,):
+                ways.append((sizes[to] + onward[to], sizes[to], Hop(hop, wire, unit, to, float(slopes[to])), False))
+        return sorted(ways, key=lambda way: -way[0])[:most]
+
+
+def spelled_path(traced: Traced, start: Spot, unit: int, forward: list[Factor], last: Hop | None) -> Path:
+    hops: list[Hop] = []
+    while last:
+        hops.append(last)
+        last = last.before
+    hops.reverse()
+    end, end_unit = (hops[-1].wire.target, hops[-1].unit) if hops else (start, unit)
+    half = MOST_FACTORS // 2
+    parts = [hops] if len(hops) <= MOST_FACTORS else [hops[:half], hops[-half:]]
+    factors = list(forward)
+    for part in parts:
+        if part is not parts[0]:
+            factors.append(Factor(prod(hop.slope for hop in hops[half:-half]), r"\cdots"))
+        factors += [f for hop in part for f in traced.slope_factors(hop.wire, hop.from_unit, hop.unit, hop.slope)]
+    factors += first_gradient(traced, end, end_unit)
+    passed = [(start, unit), *((hop.wire.target, hop.unit) for part in parts for hop in part), (loss_at(end), None)]
+    through = [address_of(traced.network, *place).written() for place in passed]
+    return Path(prod(factor.value for factor in factors), factors, through)
+
+
+def paths_work(network: Network, options: PathOptions) -> int:
+    """Check the request, and estimate the multiplications."""
+    if locate(network, options.of) != "parameter" or options.of.updated or options.of.term:
+        raise InputError(("of",), "error.paths")
+    if network.targets is None:
+        raise InputError(("network", "targets"), "error.no_targets")
+    for name, found, limit in (("sample", options.sample, network.samples), ("step", options.step, network.steps)):
+        if found >= limit:
+            raise InputError((name,), "error.index", name=name, found=found, shape=[limit])
+    cost, equations = cost_of(network), sum(len(layer.cell.equations) for layer in network.layers)
+    visits = network.steps * equations * (3 + options.most)
+    work = 10 * CALL_WORK * visits + 4 * network.steps * cost.parameters
+    enforce("work", work)
+    return cost.work + work
+
+
+def paths(network: Network, of: Address | dict[str, Any], **options: Any) -> Paths:
+    """The largest paths from a parameter to the loss, and the multiplications that three methods need."""
+    return find_paths(network, PathOptions.read({"of": of, **options}))
+
+
+@quietly
+def find_paths(network: Network, options: PathOptions) -> Paths:
+    paths_work(network, options)
+    address, traced = options.of, Traced(network)
+    assert address.layer is not None
+    total, read = use_of(network.layers[address.layer].cell, address.name)
+    start, unit = Spot(address.layer, total, options.sample, options.step), address.index[0]
+    forward = [] if read is None else [traced.factor(read_by(network, start, read), address.index[1])]
+    finder = PathFinder(traced, start)
+    found = [spelled_path(traced, start, unit, forward, last) for last in finder.largest(unit, options.most)]
+    added = prod(factor.value for factor in forward) * traced.factor(start, unit, True).value
+    rest = added - sum(path.value for path in found) if len(found) < finder.count else 0.0
+    gradient = traced.at(address.model_copy(update={"grad": True}))
+    return Paths(added, gradient, count(finder.count), found, rest, *efforts(network))

@@ -1,0 +1,86 @@
+"""The calls that say where a number came from, and that put it to the test."""
+
+from collections.abc import Mapping
+from dataclasses import is_dataclass
+from typing import Any
+
+from fastapi import APIRouter
+
+from .. import examples
+from ..formats.document import parse_json, read_document
+from ..teach.explain import Explainer, ExplainOptions, explain_work
+from ..teach.gradcheck import gradcheck, gradcheck_work
+from ..teach.layer_sizes import SizeOptions, layer_sizes, sizes_work
+from ..teach.nudge import NudgeOptions, nudge_work, run_nudge
+from ..teach.paths import PathOptions, find_paths, paths_work
+from .calls import Job, json_body, post, read_network_and
+
+router = APIRouter(prefix="/api", tags=["explain"])
+
+LECTURE = examples.read_example("lecture")
+FIRST_WEIGHT = {"network": LECTURE, "of": {"layer": 0, "name": "W", "index": [0, 0], "grad": True}}
+
+
+def without_none(value: Any) -> Any:
+    """Dataclasses as JSON objects that lack the fields which do not apply."""
+    if is_dataclass(value):
+        value = vars(value)
+    if isinstance(value, dict):
+        return {key: without_none(entry) for key, entry in value.items() if entry is not None}
+    return [without_none(entry) for entry in value] if isinstance(value, list) else value
+
+
+@post(router, "/explain", json_body(FIRST_WEIGHT, ExplainOptions))
+def explain_number(body: bytes, query: Mapping[str, str]) -> Job:
+    """Say where one number came from
+
+    Answers `{"value", "tex", "terms": [{"value", "factors": [{"value", "tex", "of", "arguments"}]}], "used_by", …}`.
+    The terms add up to the value, and a term's factors multiply to it.
+    """
+    network, options = read_network_and(ExplainOptions, body)
+    explainer = Explainer(network, options, options.most)
+    return Job(explain_work(network, options), lambda: without_none(explainer.explain(options.of)))
+
+
+@post(router, "/gradcheck", json_body(LECTURE))
+def check_gradients(body: bytes, query: Mapping[str, str]) -> Job:
+    """Check the gradients against finite differences
+
+    Answers `{"ok", "max_error", "checked", "parameters", "counts", "entries", "notes", …}`. A kink, a truncation or
+    a gradient too small to measure is explained in `notes`, and is not a failure.
+    """
+    network = read_document(parse_json(body))
+    return Job(gradcheck_work(network), lambda: gradcheck(network))
+
+
+@post(router, "/nudge", json_body(FIRST_WEIGHT, NudgeOptions))
+def nudge_number(body: bytes, query: Mapping[str, str]) -> Job:
+    """Move one number and measure the loss
+
+    Answers the loss along it (`values`, `losses`), and the gradient (`analytic`) beside the slope (`numeric`).
+    """
+    network, options = read_network_and(NudgeOptions, body)
+    return Job(nudge_work(network, options), lambda: without_none(run_nudge(network, options)))
+
+
+@post(router, "/paths", json_body(FIRST_WEIGHT, PathOptions))
+def list_paths(body: bytes, query: Mapping[str, str]) -> Job:
+    """List the largest paths from a parameter to the loss
+
+    Answers `{"total", "count", "paths": [{"value", "factors", "through"}], "rest", "effort", "by_depth"}`.
+    """
+    network, options = read_network_and(PathOptions, body)
+    return Job(paths_work(network, options), lambda: without_none(find_paths(network, options)))
+
+
+DEEP = {"network": examples.read_example("deep_sigmoid"), "compare": ["relu"]}
+
+
+@post(router, "/layer-sizes", json_body(DEEP, SizeOptions))
+def measure_layers(body: bytes, query: Mapping[str, str]) -> Job:
+    """Measure each layer's gradient
+
+    Answers `{"sizes", "compared": {activation: sizes}}`, with one norm for each layer.
+    """
+    network, options = read_network_and(SizeOptions, body)
+    return Job(sizes_work(network, options), lambda: layer_sizes(network, compare=options.compare))
