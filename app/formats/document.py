@@ -16,9 +16,11 @@ from ..engine.losses import LOSSES
 from ..engine.network import Layer, Network, Truncation
 from ..messages import InputError, Location, message, quoted
 from .arrays import depth_of, read_array
+from .data import DataSchema, HeldOutSchema, drawn_into, read_held_out, write_set
 from .limits import enforce, estimate
 from .samples import read_inputs, read_targets, write_samples
 from .schema import Schema, nested, one_of, place, suggestion, unknown_key
+from .training import TrainingSchema
 
 VERSION = 1
 
@@ -56,16 +58,20 @@ class Document(Schema):
     source: Text | None = None
     """Whom the example is credited to."""
     layers: Annotated[list[LayerSchema], Field(min_length=1)]
-    inputs: Annotated[Any, nested(2, "[sample][feature], or [sample][step][feature] once a layer is recurrent.")]
+    inputs: Annotated[Any, nested(2, "[sample][feature], or [sample][step][feature] once a layer is recurrent.")] = None
+    """May be left out when `data` names a built-in set, which is then drawn."""
     targets: Annotated[Any, nested(2, "Like inputs, over output units; null for no loss there.")] = None
     loss: Annotated[str, one_of(LOSSES)] = "half_squared_error"
     reduction: Annotated[str, one_of(("sum", "mean"))] = "sum"
     truncation: TruncationSchema | None = None
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
+    test: HeldOutSchema | None = None
+    training: TrainingSchema | None = None
+    data: DataSchema | None = None
 
 
-ABOUT = ("title", "source", "seed")
-"""The keys that are kept as given, in `Network.about`."""
+ABOUT = ("title", "source", "seed", "training", "data")
+"""The keys that are kept as given, in `Network.about`. `test` is there too, as `Samples`."""
 
 
 def load(source: "dict[str, Any] | str | PathLike[str] | Network") -> Network:
@@ -92,6 +98,10 @@ def read_document(given: object) -> Network:
         if isinstance(given.get("layers"), list):
             enforce("layers", len(given["layers"]), ("layers",))
     document = Document.read(given)
+    if "inputs" not in document.model_fields_set:
+        document = document.model_copy(update=drawn_into(document.data, document.model_fields_set))
+    if document.training and document.training.optimizer:
+        document.training.optimizer.build(("training", "optimizer"))
     cells = [read_cell(layer, ("layers", at)) for at, layer in enumerate(document.layers)]
     recurrent = any(cell.states for cell, _ in cells)
     inputs = read_inputs(document.inputs, recurrent)
@@ -115,7 +125,10 @@ def read_document(given: object) -> Network:
     if document.targets is not None:
         check_loss(document.loss, layers[-1], len(layers))
         targets, scored = read_targets(document.targets, inputs, layers[-1].units, recurrent)
-    about = document.model_dump(include=document.model_fields_set.intersection(ABOUT), exclude_none=True)
+    kept = document.model_fields_set.intersection(ABOUT)
+    about = document.model_dump(mode="json", include=kept, exclude_unset=True, exclude_none=True) if kept else {}
+    if document.test:
+        about["test"] = read_held_out(document.test, sizes, features, recurrent)
     reduction: Any = document.reduction
     return Network(tuple(layers), inputs, targets, scored, document.loss, reduction, truncation, recurrent, about)
 
@@ -218,6 +231,8 @@ def write_document(network: Network) -> dict[str, Any]:
     document |= {"loss": network.loss, "reduction": network.reduction}
     if network.truncation:
         document["truncation"] = {"mode": network.truncation.mode, "steps": network.truncation.steps}
+    if "test" in document:
+        document["test"] = write_set(document.pop("test"), network.recurrent)
     return document
 
 

@@ -8,6 +8,7 @@ from ..engine.arrays import Array
 from ..engine.descent import Method, State
 from ..engine.network import Network
 from ..engine.optimizers import RULES, Optimizer
+from ..engine.training import Schedule
 from ..messages import InputError, Location
 from .arrays import read_array
 from .schema import Schema, nested, one_of, place
@@ -38,9 +39,7 @@ class OptimizerSchema(Schema):
         for key in given:
             if key not in defaults:
                 takes = ", ".join(defaults)
-                raise InputError(
-                    (*loc, key), "error.optimizer_setting", place=place(loc), name=self.name, key=key, takes=takes
-                )
+                raise InputError((*loc, key), "error.setting", place=place(loc), name=self.name, key=key, takes=takes)
         return Optimizer(self.name, **(defaults | given))
 
 
@@ -51,7 +50,7 @@ class StateSchema(Schema):
     """Updates so far, which fixes the next batch."""
     count: Count = 0
     """Updates that the optimizer's memory has seen."""
-    memory: Annotated[dict[str, Annotated[Any, nested(1, "A number for each parameter.")]], Field(max_length=3)] = {}
+    memory: dict[str, Annotated[Any, nested(1, "A number for each parameter.")]] = Field(default={}, max_length=3)
     """The optimizer's running averages. Leave it out to start the optimizer afresh."""
     carried: Annotated[list[dict[str, Any]], Field(max_length=100)] | None = None
     """With `update_each_chunk`: the states that the next chunk starts from."""
@@ -111,9 +110,21 @@ class TrainingSchema(MethodSchema):
     batch_size: Annotated[int, Field(ge=1, lt=2**53)] | None = None
     """Samples in each update. Left out, the whole data set."""
     shuffle: StrictBool = True
-    """Whether each epoch takes the samples in a new order, drawn from the document's `seed`."""
+    """Whether each epoch takes the samples in a new order."""
+    seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    """Draws those orders. Left out, the document's `seed`."""
     update_each_chunk: StrictBool = False
     """With truncation into chunks: update after each chunk, and carry the state on into the next."""
+
+    def schedule(self, network: Network) -> Schedule:
+        chunk, truncation = network.steps, network.truncation
+        if self.update_each_chunk:
+            if truncation is None or truncation.mode != "chunks":
+                raise InputError(("update_each_chunk",), "error.needs_chunks")
+            chunk = min(chunk, truncation.steps)
+        seed = network.about.get("seed", 0) if self.seed is None else self.seed
+        size = min(self.batch_size or network.samples, network.samples)
+        return Schedule(network, size, chunk, seed if self.shuffle else None)
 
 
 class UpdateOptions(MethodSchema):

@@ -1,0 +1,81 @@
+"""The calls that train a network."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from fastapi import APIRouter
+
+from .. import examples
+from ..formats.document import write_document, write_layer
+from ..formats.limits import LIMITS, cost_of, enforce
+from ..formats.schema import Schema
+from ..formats.training import UpdateOptions
+from ..messages import InputError
+from ..teach.generation import GenerateOptions, write_text
+from ..teach.training import TrainOptions, plan
+from ..teach.update import step_of
+from .calls import Job, json_body, post, read_network_and
+
+router = APIRouter(prefix="/api", tags=["training"])
+
+MAZUR = {"network": examples.read_example("mazur"), "optimizer": {"name": "sgd", "lr": 0.5}}
+
+
+class TrainQuery(Schema):
+    echo: bool = True
+    """Whether `network` is the whole document, or only its `layers`."""
+
+
+@post(router, "/train", json_body(MAZUR | {"steps": 10}, TrainOptions), query=TrainQuery)
+def train_network(body: bytes, query: Mapping[str, str]) -> Job:
+    """Train a network
+
+    Answers `{"network", "losses", "state", "updates_per_epoch", "diverged", "warnings", "report"}`. Pass `network` and
+    `state` to the next call to go on: a run cut into several calls equals one long call.
+    """
+    network, options = read_network_and(TrainOptions, body)
+    echo, planned = TrainQuery.read(dict(query)).echo, plan(network, options)
+    most = max(1, LIMITS["work"] // planned.work_per_update)
+    if options.steps > most:
+        raise InputError(("steps",), "error.train_steps", found=f"{options.steps:,}", most=f"{most:,}")
+    if options.report and options.report.generate:
+        enforce("work", options.report.generate.work(network), ("report", "generate", "length"))
+
+    def answer() -> dict[str, Any]:
+        trained = planned.run()
+        moved = trained.network
+        written = write_document(moved) if echo else {"layers": [write_layer(layer) for layer in moved.layers]}
+        return vars(trained) | {"network": written}
+
+    return Job(
+        options.steps * planned.work_per_update + (options.report.work(network) if options.report else 0), answer
+    )
+
+
+@post(router, "/update", json_body(MAZUR, UpdateOptions))
+def update_once(body: bytes, query: Mapping[str, str]) -> Job:
+    """Take one step on the whole batch, in the open
+
+    Answers `{"loss_before", "loss_predicted", "loss_after", "layers": [{"updated", "change"}], "clip", "finite",
+    "optimizer", "state"}`.
+    """
+    network, options = read_network_and(UpdateOptions, body)
+    method, state = options.resolve(network)
+    return Job(2 * cost_of(network).work, lambda: step_of(network, method, state))
+
+
+WRITER = {
+    "layers": [{"type": "rnn", "units": 4}, {"units": 3, "activation": "softmax"}],
+    "data": {"set": "text", "text": "abcabcabc", "steps": 3},
+}
+
+
+@post(router, "/generate", json_body({"network": WRITER, "prompt": "ab", "length": 20}, GenerateOptions))
+def generate_text(body: bytes, query: Mapping[str, str]) -> Job:
+    """Write text, a character at a time
+
+    The document needs `data.vocabulary`, as the `text` data set gives it. Answers `{"prompt", "text"}`.
+    """
+    network, options = read_network_and(GenerateOptions, body)
+    enforce("work", options.work(network), ("length",))
+    return Job(options.work(network), lambda: write_text(network, options))
