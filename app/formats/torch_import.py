@@ -62,7 +62,7 @@ def from_torch(
         inputs, found = np.reshape(listed(inputs), (len(inputs), -1)), found[1:]
     recurrent = any(kind_of(module) in GATES for _, module in found)
     batch_first = is_batch_first(found)
-    axes = (("sample", "step") if batch_first else ("step", "sample")) if recurrent else ("sample",)
+    axes: tuple[str, ...] = ("sample",) if not recurrent else ("sample", "step") if batch_first else ("step", "sample")
     if depth_of(inputs) == len(axes):
         axes = tuple(axis for axis in axes if axis != "sample")
     # A module that cannot be represented is the first thing to say, whatever the shape of its inputs.

@@ -20,7 +20,7 @@ def count_lines(network: Network) -> int:
     """About how many lines the table has. Raises `InputError` if that is too many."""
     per_row = network.inputs.shape[2] + sum(layer.units * len(layer.cell.equations) for layer in network.layers)
     parameters = sum(value.size for layer in network.layers for value in layer.parameters.values())
-    count = parameters + (per_row + network.layers[-1].units + 1) * network.steps * network.samples
+    count: int = parameters + (per_row + network.layers[-1].units + 1) * network.steps * network.samples
     if count > MOST_LINES:
         raise InputError((), "error.limit", what=message("limit.csv"), found=f"{count:,}", most=f"{MOST_LINES:,}")
     return count

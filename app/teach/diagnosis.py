@@ -1,0 +1,231 @@
+"""Finds out why answers differ from the right ones: by rounding, by following an earlier error, or by a slip."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from math import isfinite
+from typing import Literal
+
+import numpy as np
+
+from ..engine.arrays import Array
+from .by_hand import Precision, carrying, from_outputs, roundings
+from .slip_places import at_one_number, slips_reaching
+from .slips import Moved, Slip
+from .spots import Spot, Stage
+from .trials import Trials
+from .typed import NOISE, Typed
+from .variation import Variation
+
+Verdict = Literal["right", "more_digits", "rounding", "follows", "wrong", "unreadable", "blank"]
+
+PLACES = range(2, 9)
+DRIFT = 0.03
+"""The share of a number by which rounding at the precision typed is believed to move it."""
+COARSE_DRIFT = 0.1
+"""The same for rounding to fewer digits than were typed, which must give the typed number exactly."""
+CHANCE = 0.05
+"""A narrow slip is not named if a made-up number would fit one more often than this."""
+
+
+@dataclass
+class Attempt:
+    """One answer that could be read, and what has been found out about it."""
+
+    position: int
+    spot: Spot
+    typed: Typed
+    expected: float
+    verdict: Verdict
+    follows: "Attempt | None" = None
+    slips: list[Slip] = field(default_factory=list)
+    drift: float = 0.0
+    """How far rounding the earlier results to this answer's own precision can move it."""
+
+
+@dataclass
+class Fit:
+    """A slip, and the answers that it gives: by itself, and on top of the student's earlier numbers."""
+
+    slip: Slip
+    values: Array
+    alone: set[int]
+    carried: set[int]
+    agrees: int
+    """With how many of all the answers, right ones too, the slip by itself agrees."""
+
+
+class Diagnosis:
+    """Revises the verdict of each attempt that is "wrong". `attempts` are those that `trials` reads, in their order."""
+
+    def __init__(self, attempts: Sequence[Attempt], trials: Trials, moved: Moved, rate: float) -> None:
+        self.attempts, self.trials, self.network = attempts, trials, trials.network
+        self.expected = np.array([attempt.expected for attempt in attempts])
+        self.typed = np.array([attempt.typed.value for attempt in attempts])
+        self.tolerance = np.array([attempt.typed.tolerance for attempt in attempts]) + NOISE * np.abs(self.typed)
+        self.digits = np.array([attempt.typed.digits for attempt in attempts])
+        self.paper = from_outputs(self.network)
+        self.usable = [attempt for attempt in attempts if attempt.verdict != "more_digits"]
+        self.spent = False
+
+        carried = self.carried_on()
+        coarse = self.excuse_rounding()
+        self.follow_errors(carried)
+        if not self.having("wrong"):
+            return
+        slips = slips_reaching(self.network, [attempts[at].spot for at in self.having("wrong")], moved, rate)
+        fits = self.try_slips([slip for slip in slips if not slip.narrow])
+        self.name_slips(fits)
+        for at in self.having("wrong"):
+            if not attempts[at].slips and at in coarse:
+                attempts[at].verdict = "rounding"
+        self.try_narrow_slips(slips, fits)
+
+    def having(self, *verdicts: Verdict) -> list[int]:
+        return [at for at, attempt in enumerate(self.attempts) if attempt.verdict in verdicts]
+
+    def going_on_from(self, attempts: Sequence[Attempt], shift: int | None = None) -> Variation:
+        """With `shift`, 0 or 1, every other number is moved as far as it can have been rounded."""
+        return carrying(
+            (one.spot, one.typed.value + (at % 2 == shift) * min(one.typed.tolerance, DRIFT * abs(one.typed.value)))
+            for at, one in enumerate(attempts)
+            if isfinite(one.typed.value)
+        )
+
+    def runs(self, *variations: Variation) -> list[Array]:
+        return [values for variation in variations if (values := self.trials.run(variation)) is not None]
+
+    def carried_on(self) -> tuple[list[Array], Array]:
+        """Each answer as the student's own earlier numbers give it, and how far their rounding may have moved that."""
+        if len(self.usable) < 2:
+            return [], np.zeros(len(self.attempts))
+        wrong = [self.attempts[at] for at in self.having("wrong")]
+        every, errors = self.going_on_from(self.usable), self.going_on_from(wrong)
+        found = self.runs(self.paper + every, every, self.paper + errors, errors)
+        shifted = self.runs(*(self.paper + self.going_on_from(wrong, half) for half in (0, 1)))
+        if len(found) < 4:
+            return found, np.zeros(len(self.attempts))
+        moved = sum((np.abs(values - found[2]) for values in shifted), np.zeros(len(self.attempts)))
+        return found, np.nan_to_num(np.minimum(moved, DRIFT * np.abs(found[2])))
+
+    def excuse_rounding(self) -> set[int]:
+        """Marks what rounding at the precision typed explains. Returns what only coarser rounding gives."""
+        wrong, coarse = self.having("wrong"), set()
+        typed = [self.attempts[at].typed for at in wrong]
+        own = {Precision("decimals", one.decimals) for one in typed} | {
+            Precision("digits", one.digits) for one in typed
+        }
+        every = [Precision(kind, places) for places in PLACES for kind in ("decimals", "digits")]
+        finest = max(max(one.digits, one.decimals) for one in typed)
+        ways = [
+            (precision not in own, rank, precision, way)
+            for precision in every
+            if precision.places <= max(finest, 2)
+            for rank, way in enumerate(roundings(self.network, precision))
+        ]
+        for _, _, precision, way in sorted(ways, key=lambda entry: entry[:2]):
+            if (values := self.trials.run(way, keep=0.7)) is None:
+                break
+            for at in wrong:
+                attempt, moved = self.attempts[at], abs(values[at] - self.expected[at])
+                if precision.places >= getattr(attempt.typed, precision.kind):
+                    attempt.drift = max(attempt.drift, min(moved, DRIFT * abs(attempt.expected)))
+                if attempt.typed.digits > 2 and moved <= COARSE_DRIFT * abs(attempt.expected):
+                    coarse |= {at} if attempt.typed.matches(values[at]) else set()
+        for attempt in (self.attempts[at] for at in wrong):
+            if attempt.typed.matches(attempt.expected, attempt.drift):
+                attempt.verdict = "rounding"
+        return coarse
+
+    def follow_errors(self, carried: tuple[list[Array], Array]) -> None:
+        """An answer that the student's earlier numbers give follows from an error among them, or else from rounding."""
+        runs, slack = carried
+        self.reach: dict[int, set[int]] = {}
+        """For each wrong answer, the answers that are computed from it."""
+        untraced = False
+        for at in self.having("wrong"):
+            attempt = self.attempts[at]
+            source = self.source_of(at)
+            room = attempt.drift + (slack[at] if source else 0)
+            if any(attempt.typed.matches(values[at], room) for values in runs) and (source or not untraced):
+                attempt.verdict, attempt.follows = "follows" if source else "rounding", source
+            elif at < len(self.attempts) - 1:
+                values = self.trials.run(self.paper + self.going_on_from([attempt]), keep=0.5)
+                untraced |= values is None
+                same = np.isclose(self.expected if values is None else values, self.expected, rtol=1e-7, atol=0)
+                self.reach[at] = {int(later) for later in np.flatnonzero(~same) if later > at}
+
+    def source_of(self, at: int) -> Attempt | None:
+        return next((self.attempts[wrong] for wrong, reached in self.reach.items() if at in reached), None)
+
+    def given_by(self, values: Array | None) -> set[int]:
+        """The answers that these numbers reproduce. One digit is no evidence unless it is the whole number."""
+        if values is None:
+            return set()
+        off = np.abs(values - self.typed)
+        exact = off <= NOISE * np.maximum(np.abs(self.typed), 1e-3 * np.abs(self.expected))
+        return set(np.flatnonzero(exact | ((off <= self.tolerance) & (self.digits > 1))).tolist())
+
+    def try_slips(self, slips: Sequence[Slip]) -> list[Fit]:
+        every, fits = self.going_on_from(self.usable), []
+        wrong = set(self.having("wrong"))
+        for slip in slips:
+            if (values := self.trials.run(slip.variation)) is None:
+                self.spent = True
+                break
+            alone, carried = self.given_by(values), set()
+            changed = {at for at in wrong - alone if not np.isclose(values[at], self.expected[at], rtol=1e-9, atol=0)}
+            if changed - {0} and len(self.usable) > 1:
+                carried = self.given_by(self.trials.run(self.paper + slip.variation + every)) & changed
+            near = [at for at in changed - carried if abs(values[at] - self.typed[at]) <= 4 * self.tolerance[at]]
+            for at in [at for at in near if self.digits[at] > 2 and not slip.narrow][:2]:
+                typed = self.attempts[at].typed
+                for precision in (Precision("decimals", typed.decimals), Precision("digits", typed.digits)):
+                    for way in roundings(self.network, precision)[:2]:
+                        carried |= self.given_by(self.trials.run(way + slip.variation)) & {at}
+            agrees = int((np.abs(values - self.typed) <= self.tolerance).sum())
+            fits.append(Fit(slip, values, alone, carried, agrees))
+        return fits
+
+    def name_slips(self, fits: Sequence[Fit]) -> None:
+        """For each kind of slip that gives an answer, name the place that agrees best with the other answers."""
+        ranked = sorted(fits, key=lambda fit: (-fit.agrees, len(fit.slip.variation.edits)))
+        for at in self.having("wrong", "follows"):
+            attempt = self.attempts[at]
+            if attempt.slips:
+                continue
+            giving = [fit.slip for fit in ranked if at in fit.alone]
+            if attempt.verdict == "wrong":
+                giving = giving or [fit.slip for fit in ranked if at in fit.carried]
+            best: dict[str, Slip] = {}
+            for slip in giving:
+                best.setdefault(slip.name, slip)
+            attempt.slips = list(best.values())
+            # The source's slip may also have spoilt numbers beside it, which the student did not type.
+            source = self.source_of(at) if attempt.verdict == "wrong" else None
+            for slip in source.slips if source else ():
+                once = len(slip.variation.edits) <= 1 or slip.stage == Stage.LOSS
+                elsewhere = all(edit.node != attempt.spot.node for edit in slip.variation.edits)
+                if once and elsewhere and any(slip is one for one in giving):
+                    attempt.verdict, attempt.follows = "follows", source
+
+    def try_narrow_slips(self, slips: Sequence[Slip], fits: Sequence[Fit]) -> None:
+        unexplained = [at for at in self.having("wrong") if not self.attempts[at].slips]
+        if not unexplained:
+            return
+        found = self.try_slips([slip for slip in slips if slip.narrow])
+        for fit in [*fits, *found]:
+            if not self.spent and not np.allclose(
+                fit.values[unexplained], self.expected[unexplained], rtol=1e-9, atol=0
+            ):
+                found += self.try_slips(list(at_one_number(self.network, fit.slip)))
+        for at in unexplained:
+            typed = self.attempts[at].typed
+            rivals = {
+                f"{fit.values[at]:.9g}" for fit in found if abs(fit.values[at] - typed.value) < abs(typed.value) / 4
+            }
+            doubtful = max(len(rivals), 1) * 2 * typed.tolerance > CHANCE * abs(typed.value) / 2
+            for fit in found:
+                if doubtful and not typed.equals(fit.values[at]):
+                    fit.alone.discard(at)
+                    fit.carried.discard(at)
+        self.name_slips(found)

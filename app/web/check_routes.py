@@ -1,0 +1,42 @@
+"""The calls behind "Check my work"."""
+
+from collections.abc import Mapping
+
+from fastapi import APIRouter, Request, Response
+
+from .. import examples
+from ..formats.document import write_document
+from ..teach.check import CheckOptions, Marking
+from ..teach.exercises import ExerciseOptions, exercise
+from .calls import Job, json_body, post, read_network_and
+from .encoding import json_response
+
+router = APIRouter(prefix="/api", tags=["check"])
+
+ANSWERS = [
+    {"of": {"layer": 1, "name": "a", "index": [0, 0]}, "value": "0.751"},
+    {"of": {"layer": 1, "name": "W", "index": [0, 0], "grad": True}, "value": "0.4398"},
+    {"of": {"layer": 1, "name": "W", "index": [0, 0], "updated": True}, "value": "0.1801"},
+]
+EXAMPLE = {"network": examples.read_example("mazur"), "answers": ANSWERS, "optimizer": {"name": "sgd", "lr": 0.5}}
+
+
+@post(router, "/check", json_body(EXAMPLE, CheckOptions))
+def check_answers(body: bytes, query: Mapping[str, str]) -> Job:
+    """Mark a student's answers
+
+    Answers `{"answers": [{"correct", "expected", "slips", "verdict", "follows", "msg"}], "first_wrong", "complete"}`.
+    """
+    marking = Marking(*read_network_and(CheckOptions, body))
+    return Job(marking.work, marking.run)
+
+
+PARAMETERS = [
+    {"name": name, "in": "query", "schema": schema}
+    for name, schema in ExerciseOptions.model_json_schema()["properties"].items()
+]
+
+
+@router.get("/exercise", summary="Make a practice network from a seed", openapi_extra={"parameters": PARAMETERS})
+def new_exercise(request: Request) -> Response:
+    return json_response(write_document(exercise(**request.query_params)))
