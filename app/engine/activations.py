@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import HALF, ONE, ZERO, Array, add, divide, exp, multiply, reciprocal, subtract
+from .arrays import HALF, ONE, ZERO, Array, add, divide, exp, logaddexp, maximum, multiply, reciprocal, subtract
 
 LEAK = 0.01
 MANY = 600
@@ -69,7 +69,7 @@ def mend_saturated(slope: Array, z: Array, exact: Callable[[Array], Array]) -> A
 
 
 def relu(z: Array, out: Array | None = None) -> Array:
-    return np.maximum(z, ZERO, out=out)
+    return maximum(z, ZERO, out=out)
 
 
 def relu_slope(z: Array, a: Array, out: Array | None = None) -> Array:
@@ -77,15 +77,15 @@ def relu_slope(z: Array, a: Array, out: Array | None = None) -> Array:
 
 
 def leaky_relu(z: Array, out: Array | None = None) -> Array:
-    return np.maximum(z, LEAK * z, out=out)
+    return maximum(z, LEAK * z, out=out)
 
 
 def leaky_relu_slope(z: Array, a: Array, out: Array | None = None) -> Array:
-    return np.maximum(np.sign(z), LEAK, out=out)
+    return maximum(np.sign(z), LEAK, out=out)
 
 
 def elu(z: Array, out: Array | None = None) -> Array:
-    return add(np.maximum(z, ZERO), np.expm1(np.minimum(z, ZERO)), out)
+    return add(maximum(z, ZERO), np.expm1(np.minimum(z, ZERO)), out)
 
 
 def elu_slope(z: Array, a: Array, out: Array | None = None) -> Array:
@@ -93,7 +93,7 @@ def elu_slope(z: Array, a: Array, out: Array | None = None) -> Array:
 
 
 def softplus(z: Array, out: Array | None = None) -> Array:
-    return np.logaddexp(ZERO, z, out)
+    return logaddexp(ZERO, z, out)
 
 
 def softplus_slope(z: Array, a: Array, out: Array | None = None) -> Array:

@@ -18,3 +18,5 @@ multiply: Callable[..., Array] = np.multiply
 divide: Callable[..., Array] = np.divide
 reciprocal: Callable[..., Array] = np.reciprocal
 exp: Callable[..., Array] = np.exp
+maximum: Callable[..., Array] = np.maximum
+logaddexp: Callable[..., Array] = np.logaddexp

@@ -1,6 +1,5 @@
 """Reads nested lists of numbers, and names the entry that is wrong."""
 
-from collections.abc import Iterator
 from itertools import chain
 from math import isfinite
 from numbers import Real
@@ -12,23 +11,28 @@ from ..engine.arrays import Array
 from ..messages import InputError, Location, Message, message, quoted
 from .schema import place
 
+NUMBERS = {float, int}
+
 
 def listed(given: Any) -> Any:
     """An array or tensor as lists; anything else as it is."""
-    return given.tolist() if hasattr(given, "tolist") else given
+    return given.tolist() if type(given) is not list and hasattr(given, "tolist") else given
 
 
 def is_list(given: object) -> bool:
-    return isinstance(given, list | tuple)
+    return isinstance(given, (list, tuple))
 
 
 def depth_of(given: Any) -> int:
     """How deeply lists are nested, going by the first entry that is not null."""
     depth = 0
-    while is_list(given := listed(given)) and depth < 8:
+    while isinstance(given, (list, tuple)) and depth < 8:
         depth += 1
-        given = next((entry for entry in given if entry is not None), None)
-    return depth
+        entries, given = given, None
+        for given in entries:
+            if given is not None:
+                break
+    return depth + int(getattr(given, "ndim", 0))
 
 
 def position(loc: Location, axes: tuple[str, ...], index: tuple[int, ...]) -> Message:
@@ -40,26 +44,37 @@ def position(loc: Location, axes: tuple[str, ...], index: tuple[int, ...]) -> Me
 
 def read_array(given: Any, loc: Location, axes: tuple[str, ...]) -> Array:
     """A read-only array with the named axes, every entry a finite number."""
-    given = listed(given)
-    try:
-        entries: Iterator[Any] = iter([given])
-        for _ in axes:
-            entries = chain.from_iterable(entries)
-        # NumPy alone would take "3" and true for numbers.
-        plain = set(map(type, entries)) <= {float, int}
-        array = np.array(given, dtype=np.float64) if plain else None
-    except (TypeError, ValueError, OverflowError):
-        array = None
-    if array is None or array.ndim != len(axes) or not array.size or not np.isfinite(array).all():
-        check_entries(given, loc, axes, (), {})
+    array = plain_array(given, len(axes))
+    if array is None:
+        given = check_entries(given, loc, axes, (), {})
         array = np.array(given, dtype=np.float64)
-    array.flags.writeable = False
+    array.setflags(write=False)
     return array
+
+
+def plain_array(given: Any, depth: int) -> Array | None:
+    """The quick way, or None where something may be wrong."""
+    if isinstance(given, np.ndarray):
+        fits = given.dtype.kind in "fiu" and given.ndim == depth and given.size and np.isfinite(given).all()
+        return np.array(given, dtype=np.float64, order="C") if fits and not np.ma.is_masked(given) else None
+    try:
+        entries = given = given if type(given) is list else listed(given)
+        for _ in range(1, depth):
+            entries = [*chain.from_iterable(entries)]
+        # NumPy alone would take "3" and true for numbers.
+        if not (NUMBERS.issuperset(map(type, entries)) and isfinite(sum(entries))):
+            return None
+        array = np.array(given, np.float64)
+    except (TypeError, ValueError, OverflowError):
+        return None
+    return array if array.ndim == depth and array.size else None
 
 
 def check_entries(
     given: Any, loc: Location, axes: tuple[str, ...], index: tuple[int, ...], lengths: dict[int, int]
-) -> None:
+) -> Any:
+    """The entries, ready for `np.array`. `lengths` holds the length first seen along each axis."""
+
     def wrong(key: str, **args: Any) -> InputError:
         return InputError((*loc, *index), key, place=position(loc, axes, index), **args)
 
@@ -69,12 +84,14 @@ def check_entries(
             raise wrong("error.type", found=quoted(given), expected=message("expected.number"))
         if (isinstance(given, int) and given.bit_length() > 1023) or not isfinite(given):
             raise wrong("error.not_finite")
-        return
+        return float(given)
     if not is_list(given):
         raise wrong("error.type", found=quoted(given), expected=message(f"expected.list_of_{axes[depth]}"))
     if not given:
         raise wrong("error.empty")
     if lengths.setdefault(depth, len(given)) != len(given):
         raise wrong("error.ragged", found=len(given), expected=lengths[depth])
-    for at, entry in enumerate(given):
-        check_entries(entry, loc, axes, (*index, at), lengths)
+    row = plain_array(given, 1) if depth == len(axes) - 1 else None
+    if row is not None:
+        return row
+    return [check_entries(entry, loc, axes, (*index, at), lengths) for at, entry in enumerate(given)]

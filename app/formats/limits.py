@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import prod
 
 from ..engine.equations import Cell
@@ -10,6 +11,7 @@ from ..messages import InputError, Location, message
 
 LIMITS = {
     "body": 32 * 2**20,
+    "values": 4_500_000,
     "layers": 100,
     "units": 2048,
     "steps": 2000,
@@ -19,7 +21,8 @@ LIMITS = {
     "answer": 8_000_000,
     "work": 10_000_000_000,
 }
-"""`numbers` counts the values and gradients held at once, `answer` those sent, and `work` the multiplications."""
+"""`body` counts a request's bytes and `values` the numbers, lists and keys in it. `numbers` counts the values and
+gradients held at once, `answer` those sent, and `work` the multiplications."""
 
 CALL_WORK = 2000
 """One NumPy call takes about as long as this many multiplications."""
@@ -47,6 +50,13 @@ def estimate(
     layers: Sequence[tuple[Cell, int]], features: int, steps: int, samples: int, truncation: Truncation | None = None
 ) -> Cost:
     """`layers` gives each layer's cell and units."""
+    return remembered_estimate(tuple(layers), features, steps, samples, truncation)
+
+
+@lru_cache(maxsize=256)
+def remembered_estimate(
+    layers: tuple[tuple[Cell, int], ...], features: int, steps: int, samples: int, truncation: Truncation | None
+) -> Cost:
     parameters, per_row, calls, width = 0, features, 0, features
     for cell, units in layers:
         parameters += sum(prod(shape) for shape in cell.shapes(width, units).values())
@@ -61,5 +71,7 @@ def estimate(
 
 
 def cost_of(network: Network) -> Cost:
-    layers = [(layer.cell, layer.units) for layer in network.layers]
-    return estimate(layers, network.inputs.shape[2], network.steps, network.samples, network.truncation)
+    steps, samples, features = network.inputs.shape
+    return estimate(
+        [(layer.cell, layer.units) for layer in network.layers], features, steps, samples, network.truncation
+    )

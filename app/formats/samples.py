@@ -6,14 +6,16 @@ import numpy as np
 
 from ..engine.arrays import Array, Mask
 from ..messages import InputError, Location
-from .arrays import depth_of, is_list, listed, read_array
+from .arrays import depth_of, is_list, listed, plain_array, read_array
 from .limits import enforce
 from .schema import place
 
 
 def step_first(array: Array, recurrent: bool) -> Array:
-    turned = np.ascontiguousarray(array.swapaxes(0, 1)) if recurrent else array[None]
-    turned.flags.writeable = False
+    if not recurrent:
+        return array[None]
+    turned = np.ascontiguousarray(array.swapaxes(0, 1))
+    turned.setflags(write=False)
     return turned
 
 
@@ -22,9 +24,13 @@ def read_inputs(given: Any, recurrent: bool, loc: Location = ("inputs",)) -> Arr
     depth = depth_of(given)
     if depth == 3 and not recurrent:
         raise InputError(loc, "error.steps_without_state", place=place(loc))
-    array = read_array(given, loc, axes[1:])[None] if depth == len(axes) - 1 else read_array(given, loc, axes)
-    for limit, size in zip(("samples", "steps") if recurrent else ("samples",), array.shape, strict=False):
-        enforce(limit, size, loc)
+    if depth == 1 and recurrent and len(given):
+        raise InputError(loc, "error.flat_sequence", place=place(loc))
+    single = depth == len(axes) - 1 and len(given)
+    array = read_array(given, loc, axes[1:])[None] if single else read_array(given, loc, axes)
+    enforce("samples", len(array), loc)
+    if recurrent:
+        enforce("steps", array.shape[1], loc)
     enforce("units", array.shape[-1], loc)
     return step_first(array, recurrent)
 
@@ -34,19 +40,19 @@ def read_targets(
 ) -> tuple[Array, Mask | None]:
     """The targets with zeros in place of null, and where they were given, unless that is everywhere."""
     steps, samples, _ = inputs.shape
+    shape = (samples, steps, units) if recurrent else (samples, units)
+    enforce("numbers", samples * steps * units, loc)
+    array = plain_array(given, len(shape))
+    if array is not None and array.shape == shape:
+        array.setflags(write=False)
+        return step_first(array, recurrent), None
+
     axes = ("sample", "step", "unit") if recurrent else ("sample", "unit")
     given = listed(given)
-    depth = depth_of(given)
-    # Nulls hide how deep the lists go, so a single sample with no target at all is told by its length.
-    single = (
-        depth == len(axes) - 1 and samples == 1 and (any(holds_number(row) for row in given) or given[0:1] == [None])
-    )
-    if single and not (not recurrent and given == [None]):
-        given = [given]
-    elif recurrent and depth == 1 and samples == 1 and all(entry is None for entry in given):
-        given = [given if len(given) == steps else None]
-    if not is_list(given):
+    if not is_list(given) or not given:
         read_array(given, loc, axes)
+    if samples == 1 and is_one_sample(given, recurrent):
+        given = [given]
     if len(given) != samples:
         raise InputError(loc, "error.target_samples", place=place(loc), found=len(given), expected=samples)
 
@@ -58,7 +64,6 @@ def read_targets(
     first = next((listed(row) for row in rows if row is not None), None)
     if first is not None and is_list(first) and len(first) != units:
         raise InputError(loc, "error.target_units", place=place(loc), found=len(first), expected=units)
-    enforce("numbers", len(rows) * units, loc)
     nothing = [0.0] * units
     filled = [[nothing if row is None else row for row in rows] if is_list(rows) else rows for rows in sequences]
     array = read_array(filled if recurrent else filled[0], loc, axes)
@@ -66,9 +71,14 @@ def read_targets(
     return step_first(array, recurrent), None if scored.all() else scored
 
 
-def holds_number(row: Any) -> bool:
-    row = listed(row)
-    return any(entry is not None for entry in row) if is_list(row) else row is not None
+def is_one_sample(targets: list[Any], recurrent: bool) -> bool:
+    """Whether the outer list has been dropped. Nulls hide how deep the lists go, so a number has to tell."""
+    if all(entry is None for entry in targets):
+        return recurrent and len(targets) > 1
+    first = listed(next(entry for entry in targets if entry is not None))
+    if not is_list(first):
+        return True
+    return recurrent and any(entry is not None and not is_list(listed(entry)) for entry in first)
 
 
 def write_samples(array: Array, scored: Mask | None, recurrent: bool) -> list[Any]:

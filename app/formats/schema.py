@@ -22,7 +22,7 @@ def one_of(names: Collection[str]) -> GetPydanticSchema:
     """Marks a string that must be one of a table's keys. Letter case, spaces and hyphens do not matter."""
 
     def choose(text: str) -> str:
-        name = text.strip().lower().replace("-", "_").replace(" ", "_")
+        name = text if text in names else text.strip().lower().replace("-", "_").replace(" ", "_")
         if name not in names:
             raise PydanticCustomError("choice", "not a choice", {"choices": list(names)})
         return name
@@ -42,9 +42,10 @@ class Schema(BaseModel):
     @classmethod
     def _refuse_unknown_keys(cls, given: Any) -> Any:
         if isinstance(given, dict) and cls.model_config["extra"] == "forbid":
+            fields = cls.__pydantic_fields__
             for key in given:
-                if key not in cls.model_fields:
-                    raise PydanticCustomError("key", "unknown key", {"key": key, "choices": list(cls.model_fields)})
+                if key not in fields:
+                    raise PydanticCustomError("key", "unknown key", {"key": key, "choices": list(fields)})
         return given
 
     @classmethod

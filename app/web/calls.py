@@ -1,51 +1,26 @@
-"""How a POST call is declared, documented and run.
+"""How a POST call is declared and documented; `lanes.py` runs it.
 
 Bodies do not go through FastAPI's own parsing, which is several times slower on long lists of numbers than the
 readers in `formats/`, and would word its errors differently from the Python interface.
 """
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
 from typing import Any, TypeVar
 
-from anyio import CapacityLimiter, to_thread
-from fastapi import APIRouter, Request, Response
+from fastapi import APIRouter, Response
 
 from ..engine.network import Network
 from ..formats.document import Document, parse_json, read_document
 from ..formats.schema import Schema, place, unknown_key
 from ..messages import InputError, message, quoted
-from .encoding import json_response
+from .lanes import CALLS, MIDDLING_WORK, Job, Prepare, answer_call
 
-LIGHT_BODY = 100_000
-LIGHT_WORK = 5_000_000
-"""Up to these sizes, in bytes and multiplications, a call is done sooner than it could be handed to a thread."""
-
-heavy = CapacityLimiter(1)
-"""Heavy calls wait for each other, which bounds a worker's memory and leaves it free to answer light ones."""
+__all__ = ["MIDDLING_WORK", "SCHEMAS", "Job", "json_body", "post", "read_network_and"]
 
 SCHEMAS: list[type[Schema]] = [Document]
 """The schemas that the OpenAPI description refers to."""
 
-Result = TypeVar("Result")
 Options = TypeVar("Options", bound=Schema)
-
-
-@dataclass(frozen=True)
-class Job:
-    """A checked request. `run` gives a `Response`, or a value to send as JSON."""
-
-    work: int
-    """About how many multiplications `run` takes; see `formats/limits.py`."""
-    run: Callable[[], Any]
-
-    def respond(self) -> Response:
-        answer = self.run()
-        return answer if isinstance(answer, Response) else json_response(answer)
-
-
-Prepare = Callable[[bytes, Mapping[str, str]], Job]
-"""Turns a body and a query string into a job, or raises `InputError`."""
 
 
 def read_network_and(options: type[Options], body: bytes) -> tuple[Network, Options]:
@@ -88,13 +63,7 @@ def post(
     """Serve the decorated function at `path`. Its docstring and `body`, an OpenAPI content map, document the call."""
 
     def declare(prepare: Prepare) -> Prepare:
-        async def endpoint(request: Request) -> Response:
-            content, given = await request.body(), request.query_params
-            if len(content) > LIGHT_BODY:
-                return await to_thread.run_sync(lambda: prepare(content, given).respond(), limiter=heavy)
-            job = prepare(content, given)
-            return job.respond() if job.work <= LIGHT_WORK else await to_thread.run_sync(job.respond, limiter=heavy)
-
+        CALLS[router.prefix + path] = prepare
         summary, _, description = (prepare.__doc__ or "").partition("\n")
         parameters = query.model_json_schema()["properties"] if query else {}
         router.post(
@@ -112,7 +81,7 @@ def post(
                 "requestBody": {"required": True, "content": body},
                 "parameters": [{"name": name, "in": "query", "schema": schema} for name, schema in parameters.items()],
             },
-        )(endpoint)
+        )(answer_call)
         return prepare
 
     return declare

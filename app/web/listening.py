@@ -1,8 +1,10 @@
 """Puts the application on a port."""
 
 import errno
+import gc
 import os
 import socket
+import sys
 import threading
 from ipaddress import ip_address
 
@@ -43,6 +45,10 @@ def worker() -> FastAPI:
     from .server import app
 
     threadpool_limits(1)
+    # How long an edit waits, several times over, for a thread that is busy with a middling call. The default is 5 ms.
+    sys.setswitchinterval(0.0005)
+    # What was imported stays, so the collector need not go through it again while someone waits.
+    gc.freeze()
     return app
 
 
@@ -53,6 +59,7 @@ def configure(app: FastAPI | str, workers: int = 1) -> uvicorn.Config:
         workers=workers,
         backlog=BACKLOG,
         ws="none",
+        proxy_headers=False,
         log_level="warning",
         access_log=False,
         server_header=False,

@@ -6,33 +6,27 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, Request, Response
+from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 from pydantic.json_schema import models_json_schema
 
-from ..formats.limits import LIMITS
-from ..messages import InputError, message
 from . import opened, pages
 from .calls import SCHEMAS
-from .errors import error_response
+from .lanes import Shortcut
 
-app = FastAPI(docs_url=None, redoc_url=None, max_body_size=LIMITS["body"])
+app = FastAPI(
+    docs_url=None,
+    redoc_url=None,
+    # A redirect would lose a proxy's sub-path.
+    redirect_slashes=False,
+    telemetry={"tracing": False, "metrics": False, "logs": False},
+)
 for routes in sorted(Path(__file__).parent.glob("*_routes.py"), reverse=True):
     app.include_router(import_module(f".{routes.stem}", __package__).router)
 app.include_router(pages.router)
 app.include_router(opened.router)
 app.mount("/static", pages.RevalidatedFiles(directory=pages.STATIC))
-
-
-@app.exception_handler(InputError)
-async def refuse(request: Request, error: InputError) -> Response:
-    return error_response(error)
-
-
-@app.exception_handler(413)
-async def refuse_body(request: Request, error: Exception) -> Response:
-    too_large = InputError((), "error.body", what=message("limit.body"), most=f"{LIMITS['body']:,}")
-    return error_response(too_large, 413)
+app.add_middleware(Shortcut)
 
 
 @cache

@@ -1,6 +1,7 @@
 """The calls that give documents and traces."""
 
 from collections.abc import Mapping
+from math import isfinite
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Path, Response
@@ -9,8 +10,9 @@ from .. import examples
 from ..engine.activations import FUNCTIONS
 from ..engine.arrays import Array
 from ..engine.equations import Activation, Cell
-from ..engine.network import Network
+from ..engine.network import Layer, Network
 from ..engine.sweep import quietly
+from ..engine.tracing import LayerTrace
 from ..formats.address import Index
 from ..formats.document import parse_json, read_document, write_document
 from ..formats.limits import cost_of, enforce
@@ -18,7 +20,7 @@ from ..formats.schema import Schema, place, suggestion
 from ..messages import InputError, quoted
 from ..teach.trace import trace
 from .calls import Job, json_body, post
-from .encoding import json_response
+from .encoding import dumps, json_response
 from .errors import error_response
 
 router = APIRouter(prefix="/api", tags=["trace"])
@@ -36,6 +38,9 @@ class TraceQuery(Schema):
     """Adds `slopes`: for each layer that ends in an elementwise activation, σ′(z) under the name of its output."""
 
 
+WHOLE = TraceQuery()
+
+
 @post(router, "/trace", json_body(examples.read_example("lecture")), query=TraceQuery)
 def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
     """Run a network forward and backward
@@ -43,35 +48,51 @@ def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
     Answers `{"loss", "losses", "input_grads", "layers": [{"values", "grads"}], "warnings"}`.
     """
     network = read_document(parse_json(body))
-    wanted = TraceQuery.read(dict(query))
+    wanted = TraceQuery.read(query) if query else WHOLE
     if wanted.sample is not None and wanted.sample >= network.samples:
         raise InputError(("sample",), "error.index", name="sample", found=wanted.sample, shape=[network.samples])
     cost = cost_of(network)
-    per_row = network.inputs.shape[2] + sum(2 * layer.units * len(layer.cell.equations) for layer in network.layers)
+    per_row = network.inputs.shape[2]
+    for layer in network.layers:
+        per_row += layer.units * (2 * len(layer.cell.equations) + wanted.slopes)
     numbers = 2 * cost.parameters + per_row * network.steps * (network.samples if wanted.sample is None else 1)
+    numbers += network.steps * network.samples
     enforce("answer", numbers)
     return Job(cost.work + ENCODING_WORK * numbers, lambda: trace_answer(network, wanted))
 
 
-def trace_answer(network: Network, wanted: TraceQuery) -> dict[str, Any]:
+def trace_answer(network: Network, wanted: TraceQuery) -> Response:
     traced = trace(network)
-    answer = {"loss": traced.loss, "losses": traced.losses, "input_grads": traced.input_grads}
-    notes: dict[str, Any] = {"warnings": traced.warnings} | ({"overflow": traced.overflow} if traced.overflow else {})
     rows = slice(None) if wanted.sample is None else slice(wanted.sample, wanted.sample + 1)
+    input_grads, layers = (
+        traced.input_grads,
+        [{"values": found.values, "grads": found.grads} for found in traced.layers],
+    )
+    if wanted.sample is not None or not wanted.echo:
+        input_grads = None if input_grads is None else input_grads[rows]
+        layers = [cut(*pair, rows, wanted.echo) for pair in zip(network.layers, traced.layers, strict=True)]
+    answer: dict[str, Any] = {"loss": traced.loss, "losses": traced.losses, "input_grads": input_grads}
+    answer["layers"], answer["warnings"] = layers, []
     if wanted.slopes:
-        notes["slopes"] = [
-            output_slope(layer.cell, found.values, rows)
-            for layer, found in zip(network.layers, traced.layers, strict=True)
-        ]
-    if wanted.sample is not None:
-        answer["input_grads"] = None if traced.input_grads is None else traced.input_grads[rows]
-        for layer, found in zip(network.layers, traced.layers, strict=True):
-            for arrays in (found.values, found.grads):
-                arrays |= {name: array[rows] for name, array in arrays.items() if name not in layer.parameters}
-    if not wanted.echo:
-        for layer, found in zip(network.layers, traced.layers, strict=True):
-            found.values = {name: array for name, array in found.values.items() if name not in layer.parameters}
-    return {**answer, "layers": traced.layers, **notes}
+        pairs = zip(network.layers, traced.layers, strict=True)
+        answer["slopes"] = [output_slope(layer.cell, found.values, rows) for layer, found in pairs]
+
+    # Searching a small trace for overflow takes longer than making it, and an answer without a null has none.
+    if wanted.sample is None and traced.loss is not None and isfinite(traced.loss):
+        content = dumps(answer)
+        if b"null" not in content:
+            return Response(content, media_type="application/json")
+        del content
+    if traced.overflow:
+        answer |= {"warnings": traced.warnings, "overflow": traced.overflow}
+    return json_response(answer)
+
+
+def cut(layer: Layer, found: LayerTrace, rows: slice, echo: bool) -> dict[str, dict[str, Array]]:
+    whole = layer.parameters
+    values = {name: array[rows] for name, array in found.values.items() if name not in whole}
+    grads = {name: array if name in whole else array[rows] for name, array in found.grads.items()}
+    return {"values": values | whole if echo else values, "grads": grads}
 
 
 @quietly
@@ -92,7 +113,11 @@ def complete_network(body: bytes, query: Mapping[str, str]) -> Job:
     Answers the document with every default, every sample axis and every seeded weight filled in.
     """
     network = read_document(parse_json(body))
-    return Job(ENCODING_WORK * cost_of(network).parameters, lambda: write_document(network))
+    numbers = (
+        cost_of(network).parameters + network.inputs.size + (0 if network.targets is None else network.targets.size)
+    )
+    enforce("answer", numbers)
+    return Job(2 * ENCODING_WORK * numbers, lambda: write_document(network))
 
 
 @router.get("/examples", summary="List the examples")

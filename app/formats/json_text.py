@@ -1,0 +1,22 @@
+"""The bytes of a file or a request, as a JSON value."""
+
+import json
+from typing import Any
+
+import orjson
+
+from ..messages import InputError
+from .limits import LIMITS, enforce
+
+
+def parse_json(content: bytes) -> Any:
+    """Takes UTF-8, UTF-16 and UTF-32, with or without a byte order mark."""
+    if len(content) > LIMITS["values"]:
+        # As Python objects, a text full of "[0]," is forty times its size.
+        enforce("values", sum(map(content.count, b",:[{")))
+    try:
+        return orjson.loads(content.decode(json.detect_encoding(content)))
+    except UnicodeDecodeError as error:
+        raise InputError((), "error.json_encoding", line=content.count(b"\n", 0, error.start) + 1) from None
+    except orjson.JSONDecodeError as error:
+        raise InputError((), "error.json", line=error.lineno, column=error.colno, cause=error.msg) from None
