@@ -1,0 +1,106 @@
+"""The `backpath` command and `backpath.show`."""
+
+import base64
+import json
+import socket
+import sys
+import webbrowser
+import zlib
+from pathlib import Path
+from types import SimpleNamespace
+
+import httpx
+import pytest
+from running import running
+
+import backpath
+from backpath import examples
+from backpath.cli import main
+
+COMMAND = (sys.executable, "-m", "backpath", "--port", "0")
+BIG = {"layers": [{"units": 100}], "inputs": [1] * 50}
+
+
+def get(address):
+    return httpx.get(address, trust_env=False, timeout=60)
+
+
+def opened_by(address):
+    """The document that the page would open at this address."""
+    page, _, fragment = address.partition("#")
+    kind, value = fragment.split("=")
+    if kind == "n":
+        return json.loads(zlib.decompress(base64.urlsafe_b64decode(value + "==")))
+    return get(f"{page}opened/{value}").json()
+
+
+def test_it_serves_on_loopback_and_opens_the_file(tmp_path):
+    (tmp_path / "xor.json").write_text(json.dumps(examples.read_example("xor")))
+    with running(*COMMAND, "xor.json", cwd=tmp_path) as address:
+        assert address.startswith("http://127.0.0.1:")
+        assert opened_by(address) == examples.example("xor")
+        assert "<title>Backpath" in get(address).text
+
+
+def test_every_worker_has_a_network_too_big_for_a_link(tmp_path):
+    (tmp_path / "big.json").write_text(json.dumps(BIG))
+    (scratch := tmp_path / "scratch").mkdir()
+    with running(*COMMAND, "--workers", "2", tmp_path / "big.json", env={"TMPDIR": str(scratch)}) as address:
+        assert "#open=" in address
+        for _ in range(6):
+            assert opened_by(address) == backpath.dump(backpath.load(BIG))
+        assert get(address.split("#")[0] + "opened/" + "0" * 32).status_code == 404
+    assert not list(scratch.iterdir())
+
+
+def test_a_busy_port():
+    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SystemExit, match=r"Port \d+ is in use"):
+        main(["--port", str(taken.getsockname()[1])])
+
+
+@pytest.mark.parametrize(
+    ("content", "words"), [(None, "No such file"), ("{", "not valid JSON"), ('{"layers": []}', "layers is too short")]
+)
+def test_a_bad_file(tmp_path, content, words):
+    path = tmp_path / "network.json"
+    if content:
+        path.write_text(content)
+    with pytest.raises(SystemExit, match=f"network.json: .*{words}"):
+        main([str(path)])
+
+
+@pytest.mark.parametrize("option", ["--port=70000", "--port=http", "--workers=0"])
+def test_a_bad_option(option, capsys):
+    with pytest.raises(SystemExit):
+        main([option])
+    assert "is not a whole number from" in capsys.readouterr().err
+
+
+def test_a_script_serves_until_it_is_interrupted_and_runs_only_once(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(
+        f"import backpath\nopen('log', 'a').write('a')\nbackpath.show({BIG})\nopen('log', 'a').write('b')"
+    )
+    with running(sys.executable, script, cwd=tmp_path) as address:
+        heavy = json.dumps(opened_by(address)) + " " * 5_000_000
+        assert httpx.post(address.split("#")[0] + "api/trace", content=heavy, trust_env=False, timeout=60).is_success
+    assert Path(tmp_path, "log").read_text() == "ab"
+
+
+def test_show_opens_a_browser_and_keeps_one_server(monkeypatch):
+    opened = []
+    monkeypatch.setattr(webbrowser, "open", opened.append)
+    addresses = [backpath.show(document, block=False) for document in (examples.example("xor"), backpath.load(BIG))]
+    assert opened == addresses
+    assert len({address.split("#")[0] for address in addresses}) == 1
+    assert list(map(opened_by, addresses)) == [examples.example("xor"), backpath.dump(backpath.load(BIG))]
+
+
+def test_show_in_a_notebook(monkeypatch):
+    shown = []
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=1)))
+    monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=lambda data, raw: shown.append(data)))
+    monkeypatch.setattr(webbrowser, "open", lambda address: pytest.fail("opened a browser"))
+    address = backpath.show(examples.example("xor"), height=500)
+    assert f'<iframe src="{address}"' in shown[0]["text/html"]
+    assert 'height="500"' in shown[0]["text/html"]
