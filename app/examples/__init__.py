@@ -23,7 +23,6 @@ GROUPS: dict[str, tuple[str, ...]] = {
         "learn_text",
     ),
 }
-GROUPS = {g: tuple(n for n in ns if (files(__package__) / f"{n}.json").is_file()) for g, ns in GROUPS.items()}
 """The examples' names, as the page's menu groups and orders them."""
 
 NAMES = tuple(name for names in GROUPS.values() for name in names)

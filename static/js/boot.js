@@ -1,0 +1,8 @@
+// What the server put into the page, so that it opens without further requests.
+
+/** @import { Catalog, Network } from "./model/types.js" */
+
+/** @type {{catalog: Catalog, strings: Record<string, Record<string, string>>, network: Network}} */
+export const boot = JSON.parse(document.getElementById("boot")?.textContent ?? "");
+
+export const catalog = boot.catalog;

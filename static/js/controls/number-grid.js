@@ -1,0 +1,114 @@
+// A grid of a trace's numbers, editable where the document gives them. Only the cells in view are rendered.
+
+import { useSignal } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
+import { signedColour } from "../charts/palette.js";
+import { addressKey, placeKey } from "../model/address.js";
+import { isGiven } from "../model/network.js";
+import { editNumber, network } from "../state/document.js";
+import { nameOf } from "../state/names.js";
+import { notifyError } from "../state/notices.js";
+import { isHidden } from "../state/playback.js";
+import { digits } from "../state/preferences.js";
+import { numberAt } from "../state/trace.js";
+import { hover, select, selection } from "../state/view.js";
+import { show } from "../state/words.js";
+import { useSize } from "./hooks.js";
+import { html } from "./html.js";
+import { NumberField } from "./number-field.js";
+
+/** @import { Signal } from "@preact/signals" */
+/** @import { Address } from "../model/types.js" */
+
+/** In rem. */
+const ROW = 1.75;
+const HEAD = 2.25;
+
+/**
+ * @typedef {object} Props
+ * @property {number} rows
+ * @property {number} columns
+ * @property {string} label
+ * @property {(row: number, column: number) => Address} addressAt
+ * @property {(row: number) => string} rowName
+ * @property {(column: number) => string} columnName
+ * @property {number} [most] The magnitude that gets the deepest colour. Without it, cells are not coloured.
+ * @property {(text: string, row: number, column: number) => void} [onPaste] May throw `Unreadable`.
+ * @property {Signal<{left: number, top: number}>} [scroll] Share one between grids that are to scroll together.
+ */
+
+/** @param {{address: Address, most?: number, box: object, onPaste?: (text: string) => void}} props */
+function Cell({ address, most, box, onPaste }) {
+  const hidden = isHidden(address);
+  const value = hidden ? undefined : numberAt(address);
+  const marked = (/** @type {Address | null} */ other) => !!other && placeKey(other) === placeKey(address);
+  const attributes = {
+    "data-address": addressKey(address),
+    style: most && value ? { background: signedColour.value((0.5 * value) / most) } : {},
+    onPointerEnter: () => (hover.value = address),
+    onPointerLeave: () => (hover.value = null),
+  };
+  /** @param {ClipboardEvent} event */
+  function paste(event) {
+    const text = event.clipboardData?.getData("text/plain") ?? "";
+    if (!onPaste || !/[\s;[]|,.*,|\..*,/.test(text.trim())) return;
+    event.preventDefault();
+    try {
+      onPaste(text);
+    } catch (error) {
+      notifyError(error);
+    }
+  }
+  return html`<div class="cell ${marked(selection.value) ? "selected" : ""} ${marked(hover.value) ? "lit" : ""}" style=${box}>
+    ${
+      isGiven(network.value, address)
+        ? html`<${NumberField} value=${value} label=${nameOf(address)} attributes=${{ ...attributes, onPaste: paste, onFocusIn: () => select(address) }}
+            onChange=${(/** @type {number} */ next, /** @type {unknown} */ gesture) => editNumber(address, next, gesture)} />`
+        : html`<button type="button" class="computed" ...${attributes} aria-label="${nameOf(address)}: ${hidden ? "?" : show(value)}"
+            onClick=${() => select(address)}>${hidden ? "?" : show(value)}</button>`
+    }
+  </div>`;
+}
+
+/** @param {Props} props */
+export function NumberGrid({ rows, columns, label, addressAt, rowName, columnName, most, onPaste, scroll: shared }) {
+  const own = useSignal({ left: 0, top: 0 });
+  const scroll = shared ?? own;
+  const { ref, width, height } = useSize();
+  const { left, top } = scroll.value;
+  useLayoutEffect(() => {
+    if (ref.current && (ref.current.scrollLeft !== left || ref.current.scrollTop !== top))
+      ref.current.scrollTo(left, top);
+  }, [left, top]);
+
+  const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+  const wide = 3.2 + 0.52 * digits.value;
+  /** @param {number} start @param {number} room @param {number} size @param {number} count */
+  function inView(start, room, size, count) {
+    const first = Math.max(0, Math.floor(start / rem / size) - 1);
+    return Array.from(
+      { length: Math.max(0, Math.min(count - first, Math.ceil((room || 400) / rem / size) + 2)) },
+      (_, at) => first + at,
+    );
+  }
+  const [shownRows, shownColumns] = [inView(top, height, ROW, rows), inView(left, width, wide, columns)];
+  const across = (/** @type {number} */ column) => ({ left: `${HEAD + column * wide}rem`, width: `${wide}rem` });
+  const down = (/** @type {number} */ row) => ({ top: `${(row + 0.75) * ROW}rem` });
+  const onScroll = () => {
+    scroll.value = { left: ref.current?.scrollLeft ?? 0, top: ref.current?.scrollTop ?? 0 };
+  };
+  return html`<div class="number-grid scrolls" role="group" aria-label=${label} ref=${ref} onScroll=${onScroll}>
+    <div class="sheet" style=${{ width: `${HEAD + columns * wide}rem`, height: `${(rows + 0.75) * ROW}rem` }}>
+      ${shownRows.flatMap((row) =>
+        shownColumns.map(
+          (
+            column,
+          ) => html`<${Cell} key="${row},${column}" address=${addressAt(row, column)} most=${most} box=${{ ...across(column), ...down(row) }}
+            onPaste=${onPaste && ((/** @type {string} */ text) => onPaste(text, row, column))} />`,
+        ),
+      )}
+      ${shownRows.map((row) => html`<span class="row-name" style=${{ ...down(row), left: `${left}px` }}>${rowName(row)}</span>`)}
+      ${shownColumns.map((column) => html`<span class="column-name" style=${{ ...across(column), top: `${top}px` }}>${columnName(column)}</span>`)}
+    </div>
+  </div>`;
+}

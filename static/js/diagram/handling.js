@@ -1,0 +1,155 @@
+// What the pointer and the keyboard do on the diagram: select, edit, pan and zoom.
+
+import { signal } from "@preact/signals";
+import * as d3 from "d3";
+import { scrub, stepped } from "../controls/scrub.js";
+import { sameAddress } from "../model/address.js";
+import { givenAt, hasAddress, isGiven } from "../model/network.js";
+import { editNumber, network } from "../state/document.js";
+import { isHidden } from "../state/playback.js";
+import { numberAt } from "../state/trace.js";
+import { hover, presenting, select } from "../state/view.js";
+import { shownBy } from "./marks.js";
+import { clamp } from "./scene.js";
+import { stripAt } from "./strips.js";
+import { weightNear } from "./wires.js";
+
+/** @import { Signal } from "@preact/signals" */
+/** @import { Address } from "../model/types.js" */
+/** @import { Camera } from "./camera.js" */
+/** @import { Mark } from "./scene.js" */
+
+/** @typedef {{address: Address, value?: number, labelled?: boolean, choose?: () => void, mark?: Mark}} Hit */
+
+export class Handling {
+  /** The number whose edit box is open, with what has been typed to open it. @type {Signal<{address: Address, typed: string} | null>} */
+  editing = signal(null);
+  /** What to say beside the pointer about a number that has no label. @type {Signal<{address: Address, text?: number, hidden: boolean, x: number, y: number} | null>} */
+  tip = signal(null);
+  keyGesture = {};
+
+  /** @param {Camera} camera @param {{current: HTMLElement | null}} scroller */
+  constructor(camera, scroller) {
+    this.camera = camera;
+    this.scroller = scroller;
+  }
+
+  /** @param {MouseEvent} event */
+  pointOf({ clientX, clientY }) {
+    const box = /** @type {HTMLElement} */ (this.scroller.current).getBoundingClientRect();
+    return { x: clientX - box.left, y: clientY - box.top };
+  }
+
+  /** @param {Event} event @returns {Hit | undefined} */
+  hit(event) {
+    const element = /** @type {Element} */ (event.target).closest(".mark");
+    if (element) {
+      const mark = /** @type {Mark} */ (d3.select(element).datum());
+      return { ...shownBy(mark), labelled: !!mark.font, choose: mark.choose, mark };
+    }
+    if (!(event instanceof MouseEvent)) return undefined;
+    const point = this.pointOf(event);
+    const [x, y] = [point.x, point.y].map((along) => along / this.camera.scale.peek());
+    const scene = this.camera.scene.peek();
+    const cell = stripAt(scene, x, y);
+    if (cell) return { ...cell, choose: cell.strip.choose && (() => cell.strip.choose?.(cell.address)) };
+    const address = weightNear(scene, x, y);
+    return address && { address, value: numberAt(address) };
+  }
+
+  /** @param {Hit} hit */
+  choose({ address, labelled, choose }, typed = "") {
+    if (choose) return choose();
+    if (hasAddress(network.peek(), address)) select(address);
+    this.editing.value = labelled && isGiven(network.peek(), address) && !presenting.peek() ? { address, typed } : null;
+  }
+
+  /** @param {PointerEvent} event */
+  onPointerDown = (event) => {
+    if (event.button !== 0) return;
+    const hit = this.hit(event);
+    if (hit?.mark && isGiven(network.peek(), hit.address)) {
+      const change = (/** @type {number} */ value, /** @type {unknown} */ gesture) =>
+        editNumber(hit.address, value, gesture);
+      return scrub(event, { value: hit.value ?? 0, change, click: () => this.choose(hit) });
+    }
+    const scroller = /** @type {HTMLElement} */ (this.scroller.current);
+    const { scrollLeft, scrollTop } = scroller;
+    const drag = new AbortController();
+    const moved = (/** @type {PointerEvent} */ now) => [event.clientX - now.clientX, event.clientY - now.clientY];
+    /** @param {PointerEvent} now */
+    const end = (now) => {
+      drag.abort();
+      if (now.type !== "pointerup" || Math.hypot(...moved(now)) > 5) return;
+      if (hit) this.choose(hit);
+      else select(null);
+    };
+    // A finger scrolls by itself.
+    if (event.pointerType === "mouse") {
+      addEventListener(
+        "pointermove",
+        (now) => scroller.scrollTo(scrollLeft + moved(now)[0], scrollTop + moved(now)[1]),
+        drag,
+      );
+    }
+    addEventListener("pointerup", end, drag);
+    addEventListener("pointercancel", end, drag);
+  };
+
+  /** @param {PointerEvent} event */
+  onPointerMove = (event) => {
+    const hit =
+      event.type === "pointerleave" || event.pointerType === "touch"
+        ? undefined
+        : event.buttons
+          ? null
+          : this.hit(event);
+    if (hit === null) return;
+    const address = hit && hasAddress(network.peek(), hit.address) ? hit.address : null;
+    if (!sameAddress(address, hover.peek())) hover.value = address;
+    this.tip.value =
+      address && hit && !hit.labelled
+        ? { address, text: hit.value, hidden: isHidden(address), ...this.pointOf(event) }
+        : null;
+  };
+
+  /** @param {KeyboardEvent} event */
+  onKeyDown = (event) => {
+    const hit = this.hit(event);
+    if (!hit || event.ctrlKey || event.metaKey) return;
+    const given = isGiven(network.peek(), hit.address);
+    const next = given ? stepped(event, givenAt(network.peek(), hit.address) ?? 0) : undefined;
+    if (next !== undefined) editNumber(hit.address, next, this.keyGesture);
+    else if (event.key === "Enter") this.choose(hit);
+    else if (given && /^[\d.,+−-]$/.test(event.key)) this.choose(hit, event.key);
+    else return;
+    event.preventDefault();
+  };
+
+  onFocusIn = () => {
+    this.keyGesture = {};
+  };
+
+  /** @param {WheelEvent} event */
+  onWheel = (event) => {
+    if (!(event.ctrlKey || event.metaKey) || this.camera.scene.peek().mostZoom <= 1) return;
+    event.preventDefault();
+    this.zoomBy(2 ** (-clamp(event.deltaY, -60, 60) / 120), this.pointOf(event));
+  };
+
+  /** Zooms, keeping what is under a point in its place. @param {number} factor @param {{x: number, y: number}} [point] */
+  zoomBy(factor, point) {
+    const { camera } = this;
+    const scroller = /** @type {HTMLElement} */ (this.scroller.current);
+    const { x, y } = point ?? { x: camera.size.peek().width / 2, y: camera.size.peek().height / 2 };
+    const before = camera.scene.peek();
+    const { scrollLeft, scrollTop } = scroller;
+    camera.zoom.value = clamp(camera.zoom.peek() * factor, 1, before.mostZoom);
+    const after = camera.scene.peek();
+    scroller.scrollTo(
+      ((scrollLeft + x) * after.width) / before.width - x,
+      ((scrollTop + y) * after.height) / before.height - y,
+    );
+    camera.scroll.value = { left: scroller.scrollLeft, top: scroller.scrollTop };
+  }
+}

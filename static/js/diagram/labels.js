@@ -1,0 +1,60 @@
+// Paints the parts of a scene that hold no number: outlines, headings and symbols.
+
+import * as d3 from "d3";
+import { say } from "../state/words.js";
+
+/** @import { Selection } from "d3" */
+/** @import { Label, Shape } from "./scene.js" */
+
+/** @param {Selection<SVGGElement, unknown, null, undefined>} layer @param {Shape[]} shapes */
+export function paintShapes(layer, shapes) {
+  layer
+    .selectAll("path")
+    .data(shapes)
+    .join("path")
+    .attr("class", ({ style }) => `shape ${style}`)
+    .attr("d", ({ d }) => d)
+    .attr("opacity", ({ opacity = 1 }) => (opacity < 1 ? opacity : null));
+}
+
+const SCRIPT = 0.68;
+/** How far a superscript and a subscript stand from the baseline, and how wide one of their digits is, in ems. */
+const SHIFT = { "^": -0.4, _: 0.26 };
+const DIGIT = 0.5;
+
+/** A symbol's runs as tspans. A subscript after a superscript steps back to stand under it. @param {string[]} symbol */
+function runsOf(symbol) {
+  let baseline = 0;
+  return symbol.map((run, at) => {
+    const script = run[0] === "^" || run[0] === "_" ? run[0] : undefined;
+    const text = script || run[0] === "=" ? run.slice(1) : run;
+    const level = script ? SHIFT[script] : 0;
+    const dy = (level - baseline) / (script ? SCRIPT : 1);
+    baseline = level;
+    const back = script === "_" && symbol[at - 1][0] === "^" ? (symbol[at - 1].length - 1) * DIGIT : 0;
+    return { text, dy, dx: -back, size: script ? SCRIPT : 1, upright: run[0] === "=" || /^\d/.test(text) };
+  });
+}
+
+/** @param {Selection<SVGGElement, unknown, null, undefined>} layer @param {Label[]} labels */
+export function paintLabels(layer, labels) {
+  layer
+    .selectAll("text")
+    .data(labels)
+    .join("text")
+    .attr("class", ({ style }) => style)
+    .attr("x", ({ x }) => x)
+    .attr("y", ({ y }) => y + 4.5)
+    .attr("opacity", ({ opacity = 1 }) => (opacity < 1 ? opacity : null))
+    .each(function ({ words, symbol = [] }) {
+      d3.select(this)
+        .selectAll("tspan")
+        .data(words ? [{ text: say(words), dx: 0, dy: 0, size: 1, upright: false }] : runsOf(symbol))
+        .join("tspan")
+        .attr("class", ({ upright }) => (upright ? "upright" : null))
+        .attr("dx", ({ dx }) => `${dx}em`)
+        .attr("dy", ({ dy }) => `${dy}em`)
+        .attr("font-size", ({ size }) => `${size}em`)
+        .text(({ text }) => text);
+    });
+}

@@ -1,0 +1,158 @@
+// Paints the numbers of a scene.
+
+import { addressKey, placeKey } from "../model/address.js";
+import { isGiven } from "../model/network.js";
+import { formatWithin } from "../model/numbers.js";
+import { network } from "../state/document.js";
+import { nameOf } from "../state/names.js";
+import { isHidden, resting, revealedUpTo, timeline } from "../state/playback.js";
+import { digits } from "../state/preferences.js";
+import { numberAt } from "../state/trace.js";
+import { afterUpdate } from "../state/update.js";
+import { concealed, edgeLabels, highlight, hover, selection } from "../state/view.js";
+import { t } from "../state/words.js";
+import { rounded } from "./scene.js";
+
+/** @import { Selection } from "d3" */
+/** @import { Address } from "../model/types.js" */
+/** @import { Mark } from "./scene.js" */
+
+/** The average width of a character of a number, in ems. */
+const CHARACTER = 0.6;
+const SMALLEST_FONT = 9.5;
+
+/** The radii at the left and the right of each style's box. @type {Record<string, number[]>} */
+const CORNERS = {
+  sum: [99, 0],
+  output: [0, 99],
+  "dot-value": [99, 0],
+  "dot-grad": [0, 99],
+  node: [99],
+  grad: [99],
+  given: [9],
+  loss: [10],
+};
+
+/**
+ * What a mark shows now. A parameter's label turns into its gradient, and then its new value, as playback gets there.
+ * @param {Mark} mark
+ * @returns {{address: Address, value: number | undefined, prefix: string, hidden: boolean}}
+ */
+export function shownBy(mark) {
+  const { address, prefix = "" } = mark;
+  if (mark.style.startsWith("parameter") && network.value.targets) {
+    const grad = { ...address, grad: true };
+    const updated = { ...address, updated: true };
+    const reached = (/** @type {Address} */ what) =>
+      !resting.value && revealedUpTo.value >= timeline.value.appearsAt(what);
+    if (reached(updated))
+      return { address: updated, value: afterUpdate(address), prefix, hidden: !!concealed.value?.(updated) };
+    if (resting.value ? edgeLabels.value === "gradients" : reached(grad)) {
+      const value = mark.share && network.value.inputs.length > 1 ? mark.share() : numberAt(grad);
+      return { address: grad, value, prefix: prefix && `∂${address.name} `, hidden: isHidden(grad) };
+    }
+  }
+  return {
+    address,
+    value: mark.read ? mark.read() : numberAt(address),
+    prefix,
+    hidden: isHidden(mark.knownWith ?? address),
+  };
+}
+
+/** @typedef {SVGGElement & {painted?: string}} MarkElement */
+
+/** Makes an element for each mark. @param {Selection<SVGGElement, unknown, null, undefined>} layer @param {Mark[]} marks */
+export function placeMarks(layer, marks) {
+  layer
+    .selectAll("g")
+    .data(marks, (mark) => `${addressKey(/** @type {Mark} */ (mark).address)} ${/** @type {Mark} */ (mark).style}`)
+    .join((enter) => {
+      const group = enter.append("g").attr("role", "button");
+      group.append("path");
+      group.append("text");
+      return group;
+    })
+    .attr("transform", ({ x, y }) => `translate(${x},${y})`)
+    .attr("opacity", ({ opacity = 1 }) => (opacity < 1 ? opacity : null))
+    .attr("tabindex", ({ font }) => (font ? 0 : -1));
+}
+
+/** Writes the current numbers into the marks, touching only the elements that change. @param {Selection<SVGGElement, unknown, null, undefined>} layer */
+export function paintMarks(layer) {
+  const groups = /** @type {Selection<MarkElement, Mark, SVGGElement, unknown>} */ (layer.selectAll("g"));
+  const marks = groups.data();
+  const shown = marks.map(shownBy);
+  const most = { value: 1, grad: 0 };
+  for (const [at, { value = 0, address, hidden }] of shown.entries()) {
+    const tone = address.grad ? "grad" : "value";
+    const counts =
+      !hidden &&
+      Number.isFinite(value) &&
+      address.layer !== undefined &&
+      !marks[at].prefix &&
+      !marks[at].style.startsWith("parameter");
+    if (counts) most[tone] = Math.max(most[tone], Math.abs(value));
+  }
+  const selected = selection.value && (selection.value.term ? placeKey(selection.value) : addressKey(selection.value));
+  const selectedPlace = selection.value && placeKey(selection.value);
+  const lit = new Set([...highlight.value, hover.value ?? []].flat().map(addressKey));
+  const document = network.value;
+  const words = [t("name.comma"), document.inputs.length > 1];
+
+  groups.each(function (mark, at) {
+    const { address, value, prefix, hidden } = shown[at];
+    const key = addressKey(address);
+    const given = isGiven(document, address);
+    const parameter = mark.style.startsWith("parameter");
+    const room = Math.floor((mark.w - 5) / (SMALLEST_FONT * CHARACTER)) - prefix.length;
+    const number = hidden
+      ? "?"
+      : value === undefined
+        ? given
+          ? "–"
+          : ""
+        : formatWithin(value, digits.value + (address.updated ? 1 : 0), room);
+    const text = mark.font ? prefix + number : "";
+    const level =
+      hidden || !value ? 0 : Math.min(1, Math.sqrt(Math.abs(value) / most[address.grad ? "grad" : "value"])) || 0;
+    const classes = [
+      "mark",
+      mark.style,
+      given ? "editable" : "computed",
+      !mark.font && "shade",
+      hidden && "hidden",
+      given && value === undefined && "absent",
+      parameter && address.grad && "as-grad",
+      address.updated && "as-updated",
+      !mark.knownWith &&
+        !mark.choose &&
+        (parameter ? placeKey(address) === selectedPlace : key === selected) &&
+        "selected",
+      (lit.has(key) || (parameter && (lit.has(placeKey(address)) || lit.has(`${placeKey(address)}:grad`)))) && "lit",
+    ].filter(Boolean);
+    const painted = [key, text, number, level.toFixed(2), classes, mark.w, mark.h, mark.font, words].join();
+    if (painted === this.painted) return;
+    this.painted = painted;
+
+    const [path, label] = this.children;
+    const font = Math.min(
+      mark.font ?? 0,
+      (mark.w - (mark.style.startsWith("sum") ? 9 : 5)) / (text.length * CHARACTER),
+    );
+    const w = mark.snug ? Math.min(mark.w, Math.max(24, text.length * font * CHARACTER + 10)) : mark.w;
+    const [left = 6, right = left] = CORNERS[mark.style.split(" ")[0]] ?? [];
+    path.setAttribute("d", rounded({ x: 0, y: 0, w, h: mark.h }, left, right));
+    label.textContent = text;
+    label.setAttribute("font-size", font.toFixed(1));
+    label.setAttribute("x", mark.style === "sum" ? "2" : mark.style === "output" ? "-1" : "0");
+    label.setAttribute("y", mark.style === "loss" ? String(mark.h * 0.18) : "0");
+    this.setAttribute("class", classes.join(" "));
+    this.setAttribute("data-address", key);
+    this.setAttribute(
+      "aria-label",
+      `${mark.knownWith ? t("diagram.slope_of", { of: nameOf(mark.knownWith) }) : nameOf(address)}: ${number}`,
+    );
+    this.style.setProperty("--level", level.toFixed(2));
+  });
+}

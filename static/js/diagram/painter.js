@@ -1,0 +1,120 @@
+// Keeps the diagram's layers painted: a canvas for what is numerous, SVG for what is read, and a canvas for what moves.
+
+import { computed, effect } from "@preact/signals";
+import * as d3 from "d3";
+import { beat, progress } from "../state/playback.js";
+import { hover, selection } from "../state/view.js";
+import { paintLabels, paintShapes } from "./labels.js";
+import { paintMarks, placeMarks } from "./marks.js";
+import { paintPulses, pulsesOf } from "./pulses.js";
+import { rounded } from "./scene.js";
+import { cellsOf, hiddenParts, paintStrips } from "./strips.js";
+import { hasManyWires, paintManyWires, paintWires } from "./wires.js";
+
+/** @import { Camera } from "./camera.js" */
+
+/**
+ * Sizes a canvas to the diagram and clears it. One with nothing to show is taken out of the compositor's work.
+ * @param {HTMLCanvasElement} canvas
+ * @param {Camera} camera
+ * @param {boolean} needed
+ */
+function cleared(canvas, camera, needed) {
+  canvas.hidden = !needed;
+  if (!needed) return undefined;
+  const [width, height] = [camera.size.value.width, camera.size.value.height].map((side) =>
+    Math.round(side * devicePixelRatio),
+  );
+  if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
+  const context = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d"));
+  context.resetTransform();
+  context.clearRect(0, 0, width, height);
+  context.scale(camera.scale.value * devicePixelRatio, camera.scale.value * devicePixelRatio);
+  return context;
+}
+
+/**
+ * Fills an empty element with the diagram. Returns the way to take it down.
+ * @param {HTMLElement} figure
+ * @param {Camera} camera
+ */
+export function paint(figure, camera) {
+  const root = d3.select(figure);
+  const under = root.append("svg").attr("aria-hidden", true);
+  const many = /** @type {HTMLCanvasElement} */ (root.append("canvas").attr("class", "computed").node());
+  const svg = root.append("svg").attr("class", "numbers");
+  const moving = /** @type {HTMLCanvasElement} */ (root.append("canvas").attr("class", "pulses").node());
+  svg
+    .append("marker")
+    .attr("id", "backward-arrow")
+    .attr("viewBox", "0 -5 10 10")
+    .attr("markerUnits", "userSpaceOnUse")
+    .attr("markerWidth", 11)
+    .attr("markerHeight", 11)
+    .attr("refX", 1)
+    .append("path")
+    .attr("class", "arrow")
+    .attr("d", "M0,0L10,-5L8,0L10,5Z");
+  const backdrop = under.append("g");
+  const [wires, grounds, covers, marks, outlines, labels, rings] = Array.from({ length: 7 }, () => svg.append("g"));
+  for (const silent of [wires, grounds, covers, outlines, labels, rings]) silent.attr("aria-hidden", true);
+  const { scene } = camera;
+  const pulses = computed(() => (beat.value ? pulsesOf(scene.value, beat.value) : []));
+
+  /** @type {import("./scene.js").Scene | undefined} */
+  let placed;
+  const stops = [
+    camera.followMorph(),
+    effect(() => {
+      const { width, height } = camera.size.value;
+      const scale = camera.scale.value;
+      root
+        .selectAll("svg")
+        .attr("viewBox", `0 0 ${width / scale} ${height / scale}`)
+        .attr("width", width)
+        .attr("height", height);
+    }),
+    effect(() => {
+      paintShapes(backdrop, scene.value.backdrop);
+      paintShapes(grounds, scene.value.grounds);
+      paintShapes(outlines, scene.value.outlines);
+      paintLabels(labels, scene.value.labels);
+    }),
+    effect(() => {
+      if (placed !== scene.value) placeMarks(marks, scene.value.marks);
+      placed = scene.value;
+      paintMarks(marks);
+    }),
+    effect(() => paintWires(wires, scene.value)),
+    effect(() => {
+      const context = cleared(many, camera, scene.value.strips.length > 0 || hasManyWires(scene.value));
+      if (!context) return;
+      paintManyWires(context, scene.value);
+      paintStrips(context, scene.value);
+    }),
+    effect(() =>
+      paintShapes(
+        covers,
+        hiddenParts(scene.value).map((box) => ({ d: rounded(box, 0), style: "cover" })),
+      ),
+    ),
+    effect(() => {
+      const cells = [selection.value ?? [], hover.value ?? []]
+        .flat()
+        .flatMap((address) => cellsOf(scene.value, address));
+      paintShapes(
+        rings,
+        cells.map((box) => ({ d: rounded(box, 2), style: "ring" })),
+      );
+    }),
+    effect(() => {
+      const context = cleared(moving, camera, !!beat.value);
+      if (context)
+        paintPulses(context, pulses.value, progress.value, scene.value.marks.length < 150 ? scene.value.marks : []);
+    }),
+  ];
+  return () => {
+    for (const stop of stops) stop();
+    figure.replaceChildren();
+  };
+}

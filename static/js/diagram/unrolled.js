@@ -1,0 +1,319 @@
+// The layout of a recurrent network: its steps side by side, or folded into a loop.
+
+import * as d3 from "d3";
+import { cellOf, isPlain, parameterFor, stepsOf } from "../model/network.js";
+import { largest, norm } from "../model/numbers.js";
+import { keeps } from "../model/timeline.js";
+import { numberAt, traced } from "../state/trace.js";
+import { LINE, NAME_WIDTH, PARAMETER_WIDTH, placeRows } from "./rows.js";
+import { across, clamp, rounded, Scene, straight, times } from "./scene.js";
+import { addressOf, drawRow, overTime, unitY } from "./steps.js";
+
+/** @import { Network } from "../model/types.js" */
+/** @import { Row } from "./rows.js" */
+/** @import { Viewport, Wire } from "./scene.js" */
+/** @import { Unrolling } from "./steps.js" */
+
+/** @typedef {ReturnType<typeof placeRows>} Places */
+
+/** @param {Unrolling} drawing @param {Parameters<typeof overTime>[0]} address @param {number} t */
+function sizeAt(drawing, address, t) {
+  const entries = overTime(address, drawing.sample)?.[t];
+  return entries?.length === 1 ? entries[0] : entries && norm(entries);
+}
+
+/** @param {import("../model/types.js").Layer} layer @param {string} reads */
+const matrices = (layer, reads) =>
+  Object.keys(cellOf(layer).parameters).filter((name) => cellOf(layer).parameters[name] === reads);
+
+/** The wire up into a row at one step. @param {Unrolling} drawing @param {Row} below @param {Row} row @param {number} t */
+function wireUp(drawing, below, row, t) {
+  const { scene, network, sample, xOf } = drawing;
+  const layer = network.layers[row.layer];
+  if (!layer && !network.targets?.[sample][t]) return;
+  const source = addressOf(drawing, below.layer, t, 0);
+  const carries = layer && matrices(layer, "input");
+  const one =
+    layer && isPlain(layer) && row.units * below.units === 1
+      ? { layer: row.layer, name: carries[0], index: [0, 0] }
+      : undefined;
+  const arriving = layer ? { ...addressOf(drawing, row.layer, t, 0), grad: true } : { ...source, grad: true };
+  const sum = { layer: row.layer, name: layer && cellOf(layer).equations[0].name, grad: true };
+  scene.wires.push({
+    curve: straight(xOf(t), below.y - below.h / 2, xOf(t), row.y + row.h / 2),
+    from: { layer: below.layer, t },
+    to: { layer: row.layer, t },
+    ...(one ? { weight: one } : { carries, style: "plain" }),
+    opacity: drawing.opacityOf(t),
+    forward: () => times(one ? numberAt(one) : 1, sizeAt(drawing, source, t)),
+    backward: () => (one ? times(numberAt(one), sizeAt(drawing, sum, t)) : sizeAt(drawing, arriving, t)),
+  });
+}
+
+/**
+ * The wires that bring a row's state into step t, unit to unit where each stands for one weight.
+ * @param {Unrolling} drawing
+ * @param {Row} row
+ * @param {number} t
+ * @param {(y1: number, y2: number, lane: number) => number[]} curve
+ */
+function wiresInto(drawing, row, t, curve) {
+  const { scene, network, sample, followed } = drawing;
+  const { layer, units } = row;
+  const cell = cellOf(network.layers[layer]);
+  const cut = t > 0 && !keeps(network, followed === undefined || t > followed ? t : followed, t - 1);
+  const common = { opacity: drawing.opacityOf(t), style: cut ? "cut" : "" };
+  const before = (/** @type {string} */ state, /** @type {number} */ unit) =>
+    t
+      ? overTime({ layer, name: state }, sample)?.[t - 1][unit]
+      : numberAt({ layer, name: `${state}0`, index: [sample, unit] });
+
+  if (isPlain(network.layers[layer]) && units <= (row.level === "bands" ? 1 : 4)) {
+    const name = parameterFor(network.layers[layer], "units") ?? "";
+    const sum = { layer, name: cell.equations[0].name, grad: true };
+    for (const [i, j] of d3.cross(d3.range(units), d3.range(units))) {
+      const weight = { layer, name, index: [i, j] };
+      scene.wires.push({
+        ...common,
+        curve: curve(unitY(row, j), unitY(row, i), i * units + j),
+        from: { layer, t: t - 1, unit: j },
+        to: { layer, t, unit: i },
+        weight,
+        forward: () => times(numberAt(weight), before(cell.output, j)),
+        backward: () => (cut ? undefined : times(numberAt(weight), overTime(sum, sample)?.[t][i])),
+      });
+    }
+    return;
+  }
+  cell.states.forEach((state, at) => {
+    const y = row.y - (at - (cell.states.length - 1) / 2) * 14;
+    scene.wires.push({
+      ...common,
+      curve: curve(y, y, at),
+      from: { layer, t: t - 1 },
+      to: { layer, t },
+      carries: at ? [] : matrices(network.layers[layer], "units"),
+      style: `${common.style} ${at ? "memory" : "plain"}`,
+      forward: () => norm(d3.range(units).map((unit) => before(state, unit) ?? 0)),
+      backward: () => (cut || !t ? undefined : sizeAt(drawing, { layer, name: state, grad: true }, t - 1)),
+    });
+  });
+}
+
+/** The initial state, and the wires from each step to the next. @param {Unrolling} drawing @param {Row} row @param {Places} places */
+function drawRecurrence(drawing, row, { start, pitch, gutter }) {
+  const { scene, network, sample, first, end, xOf, slot, followed } = drawing;
+  const { layer, units } = row;
+  const cell = cellOf(network.layers[layer]);
+  const half = pitch < 26 ? 0 : row.w / 2;
+  const startX = xOf(0) - pitch / 2 - start / 2;
+  const showStart = start > 0 && first === 0 && row.level !== "bands" && startX - slot / 2 > gutter - 8;
+  for (let unit = 0; showStart && unit < units; unit++) {
+    const address = { layer, name: `${cell.output}0`, index: [sample, unit] };
+    scene.marks.push({
+      x: startX,
+      y: unitY(row, unit),
+      w: slot - 14,
+      h: LINE - 1,
+      address,
+      style: "given",
+      font: 12.5,
+      opacity: drawing.opacityOf(0),
+    });
+  }
+  if (showStart)
+    scene.labels.push({
+      x: startX,
+      y: unitY(row, 0) - 23,
+      style: "symbol",
+      symbol: [cell.output, "_0"],
+      opacity: drawing.opacityOf(0),
+    });
+  for (let t = first; t < Math.min(end + 1, stepsOf(network)); t++) {
+    const from = t ? xOf(t - 1) + half : showStart ? startX + slot / 2 - 7 : xOf(0) - pitch / 2;
+    wiresInto(drawing, row, t, (y1, y2) => across(Math.max(gutter, from), y1, xOf(t) - half, y2));
+    const scalar = units === 1 && isPlain(network.layers[layer]) && pitch - row.w >= 46;
+    if (scalar && t > first && followed !== undefined && t <= followed && keeps(network, followed, t - 1)) {
+      const weight = { layer, name: parameterFor(network.layers[layer], "units") ?? "", index: [0, 0] };
+      const address = { ...addressOf(drawing, layer, t - 1, 0), grad: true };
+      const read = () => times(numberAt(weight), traced.value?.trace.slopes?.[layer][cell.output]?.[0][t][0]);
+      scene.marks.push({
+        x: xOf(t) - pitch / 2,
+        y: row.y - 15,
+        w: pitch - row.w + 2,
+        h: 16,
+        address,
+        read,
+        style: "factor",
+        prefix: "×",
+        font: 12,
+        choose() {},
+      });
+    }
+  }
+}
+
+/** A folded row's wires leave at the right, and come round over the top into its left. @param {Unrolling} drawing @param {Row} row */
+function drawLoop(drawing, row) {
+  const x = drawing.xOf(drawing.first);
+  const [from, to] = [x + row.w / 2, x - row.w / 2];
+  wiresInto(drawing, row, drawing.first, (y1, y2, lane) => {
+    const lift = row.y - (row.h * 0.7 + 24 + (lane % 4) * 4);
+    return [from, y1, from + 150, lift, to - 150, lift, to, y2];
+  });
+}
+
+/** The symbols, controls and parameters at the left. @param {Unrolling} drawing @param {Row} row @param {Places} places @param {Viewport} view */
+function drawGutter(drawing, row, { controls, gutter }, view) {
+  const { scene, network, followed } = drawing;
+  const { layer, units } = row;
+  const declared = network.layers[layer];
+  const x = (controls + gutter) / 2;
+  /** @param {number} y @param {string[]} symbol */
+  const write = (y, symbol, style = "symbol") => scene.labels.push({ x, y, style, symbol });
+  if (controls)
+    scene.controls.push({
+      kind: "row",
+      x: 12,
+      y: row.parameters ? row.y - (units * LINE) / 2 : layer === network.layers.length ? row.y - row.h / 2 + 13 : row.y,
+      layer,
+    });
+  if (layer < 0) return write(row.y, ["x", "_t"]);
+  if (!declared) {
+    write(row.y - row.h / 2 + 13, ["C", "_t"]);
+    return scene.labels.push({ x, y: row.y + 15, style: "hint", words: { key: "diagram.target" } });
+  }
+  const cell = cellOf(declared);
+  const isOutput = layer === network.layers.length - 1 && !cell.states.length;
+  const stacked = network.layers.filter((other) => cellOf(other).output === cell.output).length > 1 && !isOutput;
+  const name = [isOutput ? "y" : cell.output, ...(stacked ? [`^${layer + 1}`] : []), "_t"];
+  const [above, below] = { single: [0, 29], numbers: [-11, 11], bands: [-row.h / 4, row.h / 4] }[row.level];
+  write(row.y + (network.targets ? above : 0), name);
+  const loss = followed === undefined ? ["L"] : ["C", `_${followed + 1}`];
+  if (network.targets) write(row.y + below, ["=∂", ...loss, "=/∂", ...name], "symbol of-grad");
+
+  let left = 12;
+  const top = row.y - (units * LINE) / 2 + (view.bare ? 0 : 16);
+  for (const name of row.parameters ? Object.keys(cell.parameters) : []) {
+    const columns = declared[name][0].length;
+    scene.labels.push({ x: left + NAME_WIDTH / 2, y: top + (units * LINE) / 2, style: "symbol", symbol: [name] });
+    for (const [i, j] of d3.cross(d3.range(units), d3.range(columns ?? 1))) {
+      const box = {
+        x: left + NAME_WIDTH + (j + 0.5) * PARAMETER_WIDTH,
+        y: top + (i + 0.5) * LINE,
+        w: PARAMETER_WIDTH - 2,
+        h: LINE - 2,
+      };
+      const style = declared.frozen?.includes(name) ? "parameter frozen" : "parameter";
+      scene.marks.push({ ...box, address: { layer, name, index: columns ? [i, j] : [i] }, style, font: 12 });
+    }
+    left += NAME_WIDTH + (columns ?? 1) * PARAMETER_WIDTH + 4;
+  }
+}
+
+/** The chunks or the window of a truncation, and the steps' numbers. @param {Unrolling} drawing @param {Places} places @param {number} at */
+function drawTime({ scene, network, first, end, xOf, opacityOf }, { pitch, top, foot, rows }, at, folded = false) {
+  const { truncation } = network;
+  const steps = stepsOf(network);
+  /** @param {number} from @param {number} to */
+  function shade(from, to) {
+    const [x0, x1] = [xOf(Math.max(from, first)) - pitch / 2, xOf(Math.min(to, end - 1)) + pitch / 2];
+    const inset = Math.min(7, (x1 - x0) * 0.08);
+    if (x1 > x0)
+      scene.backdrop.push({
+        d: rounded(
+          { x: (x0 + x1) / 2, y: (top + foot - 9) / 2, w: x1 - x0 - 2 * inset, h: foot - 9 - top },
+          Math.min(12, pitch),
+        ),
+        style: "chunk",
+      });
+  }
+  /** @param {number} t */
+  function cutBefore(t) {
+    if (t <= first || t >= end) return;
+    for (const row of rows.filter(
+      ({ layer }) => network.layers[layer] && cellOf(network.layers[layer]).states.length,
+    )) {
+      const x = xOf(t) - pitch / 2;
+      scene.outlines.push({
+        d: `M${x},${row.y - row.h / 2 - 3}v${row.h + 6}`,
+        style: pitch * (truncation?.steps ?? 1) < 20 ? "cut thin" : "cut",
+      });
+      if (pitch - row.w >= 30)
+        scene.labels.push({ x, y: row.y - row.h / 2 - 14, style: "hint", words: { key: "diagram.cut" } });
+    }
+  }
+  if (truncation && truncation.steps < steps && !folded) {
+    const k = truncation.steps;
+    const starts =
+      truncation.mode === "window" ? [at - k + 1] : pitch * k < 4 ? [] : d3.range(first - (first % k), end, k);
+    for (const from of starts) {
+      shade(from, from + k - 1);
+      cutBefore(from);
+    }
+  }
+  const every = pitch >= 30 ? 1 : d3.tickStep(0, 70 / pitch, 1);
+  for (let t = first; t < end; t++) {
+    const words = { key: pitch * every >= 52 ? "diagram.step" : "diagram.number", args: { number: t + 1 } };
+    if ((t + 1) % every === 0)
+      scene.labels.push({ x: xOf(t), y: foot + 3, style: "hint", words, opacity: opacityOf(t) });
+  }
+}
+
+/**
+ * @param {Network} network
+ * @param {number} sample
+ * @param {Viewport} view
+ * @param {{followed?: number, at: number}} attention The followed loss's step, and the step to fold onto or to end a window at.
+ */
+export function layOutUnrolled(network, sample, view, { followed, at }) {
+  const steps = stepsOf(network);
+  const folded = view.morph === 1;
+  const places = placeRows(network, folded ? { ...view, zoom: 1 } : view, folded ? 1 : steps);
+  const { rows, pitch, left, gutter, width, height, mostZoom, detail } = places;
+  const scene = Object.assign(new Scene(), { width, height, mostZoom, detail });
+  const centre = (gutter + view.width) / 2;
+  const first = folded ? at : clamp(Math.ceil((gutter - left) / pitch - 0.1), 0, steps - 1);
+  const end = folded ? at + 1 : clamp(Math.ceil((view.width - left) / pitch), first + 1, steps);
+  /** @type {Unrolling} */
+  const drawing = {
+    ...{ scene, network, sample, followed, first, end, pitch, slot: view.slot },
+    xOf: (t) => (left + (t + 0.5) * pitch) * (1 - view.morph) + centre * view.morph,
+    opacityOf: (t) => (t === at ? 1 : 1 - view.morph),
+  };
+
+  rows.forEach((row, position) => {
+    if (row.y + row.room < 0 || row.y - row.room > view.height) return;
+    drawGutter(drawing, row, places, view);
+    drawRow(drawing, row);
+    const layer = network.layers[row.layer];
+    for (let t = first; t < end && position > 0 && pitch >= 26; t++) {
+      wireUp(drawing, rows[position - 1], row, t);
+      if (layer && !isPlain(layer) && view.morph % 1 === 0) {
+        scene.controls.push({
+          kind: "cell",
+          x: drawing.xOf(t) + row.w / 2 - 2,
+          y: row.y - row.h / 2 - 2,
+          layer: row.layer,
+          t,
+        });
+      }
+    }
+    if (layer && cellOf(layer).states.length) {
+      if (folded) drawLoop(drawing, row);
+      else drawRecurrence(drawing, row, places);
+    }
+  });
+  // Between bands there is no room for wires, but the pulses still run along them.
+  if (pitch < 26) for (const wire of scene.wires) wire.style = "unseen";
+  drawTime(drawing, places, followed ?? at, view.morph > 0);
+
+  scene.positionOf = ({ t }) => (t === undefined || folded ? undefined : left + view.left + (t + 0.5) * pitch);
+  scene.strongest = (backward) =>
+    Math.max(
+      ...d3
+        .range(-1, network.layers.length)
+        .map((layer) => largest(overTime({ ...addressOf(drawing, layer, 0, 0), grad: backward }, sample), true)),
+    );
+  return scene;
+}

@@ -1,0 +1,132 @@
+// Paints the wires of a scene: as SVG while they are few, and on a canvas beyond that.
+
+import * as d3 from "d3";
+import { palette } from "../charts/palette.js";
+import { placeKey } from "../model/address.js";
+import { givenAt } from "../model/network.js";
+import { network } from "../state/document.js";
+import { beat } from "../state/playback.js";
+import { followedLoss, highlight, hover, selection } from "../state/view.js";
+import { pathOf, pulseOn, wiresOf } from "./attention.js";
+import { pointOn } from "./scene.js";
+
+/** @import { Selection } from "d3" */
+/** @import { Scene, Wire } from "./scene.js" */
+
+const MOST_IN_SVG = 400;
+const MOST_LIT = 300;
+
+/** @param {Scene} scene */
+const drawn = (scene) => scene.wires.filter(({ style }) => style !== "unseen");
+
+/** Width is magnitude, on a scale that only large weights change. @param {Wire[]} wires */
+function widths(wires) {
+  const document = network.value;
+  const weights = wires.map(({ weight }) => weight && givenAt(document, weight));
+  const many = wires.length > 60;
+  const most = Math.max(many ? 1e-9 : 4, d3.max(weights, (weight = 0) => Math.abs(weight)) ?? 0);
+  const [least, range] = wires.length > MOST_IN_SVG ? [0.2, 1.1] : many ? [0.4, 2] : [0.8, 4];
+  return { weights, widthOf: (/** @type {number} */ weight) => least + range * Math.min(1, Math.abs(weight) / most) };
+}
+
+/** The colour of each wire that is lit. @param {Scene} scene @param {Wire[]} wires */
+function litWires(scene, wires) {
+  const document = network.value;
+  /** @type {Map<Wire, string>} */
+  const lit = new Map();
+  /** @param {(wire: Wire) => boolean} test @param {string} tone */
+  function light(test, tone) {
+    const found = wires.filter(test);
+    for (const wire of found.length <= MOST_LIT ? found : []) lit.set(wire, tone);
+    return found.length;
+  }
+  const now = beat.value;
+  if (now && now.phase !== "weights" && wires.length <= MOST_IN_SVG) {
+    light((wire) => !!pulseOn(document, now, wire), now.phase === "backward" ? "lit-grad" : "lit-value");
+  }
+  if (followedLoss.value && !now) light(pathOf(document, followedLoss.value), "lit-grad");
+  const selected = now || selection.value?.term ? null : selection.value;
+  for (const address of [selected ?? [], highlight.value, hover.value ?? []].flat()) {
+    const tone = address.grad || highlight.value.includes(address) ? "lit-grad" : "lit-value";
+    const missing = light(wiresOf(document, address), tone) ? undefined : scene.wireOf(address);
+    if (missing) lit.set(missing, tone);
+  }
+  return lit;
+}
+
+/**
+ * @param {Selection<SVGGElement, unknown, null, undefined>} layer
+ * @param {Scene} scene
+ */
+export function paintWires(layer, scene) {
+  const all = drawn(scene);
+  const lit = litWires(scene, all);
+  const wires = [
+    ...new Set([...(all.length > MOST_IN_SVG ? [] : all.filter((wire) => !lit.has(wire))), ...lit.keys()]),
+  ];
+  const { weights, widthOf } = widths(wires);
+  layer
+    .classed("dimmed", highlight.value.length > 0)
+    .selectAll("path")
+    .data(wires)
+    .join("path")
+    .each(function (wire, at) {
+      const weight = weights[at];
+      const { curve, style = "", opacity = 1 } = wire;
+      const classes = `wire ${style} ${lit.get(wire) ?? ""} ${weight !== undefined && weight < 0 ? "negative" : ""}`;
+      const arrow = scene.reversed && all.length <= 80 && !!wire.backward;
+      const painted = [curve, classes, weight === undefined ? "" : widthOf(weight), opacity, arrow].join();
+      if (this.painted === painted) return;
+      this.painted = painted;
+      d3.select(this)
+        .attr("class", classes)
+        .attr("d", `M${curve.slice(0, 2)}C${curve.slice(2)}`)
+        .attr("data-weight", wire.weight ? placeKey(wire.weight) : null)
+        .attr("stroke-width", weight === undefined ? 1.5 : widthOf(weight))
+        .attr("opacity", opacity < 1 ? opacity : null)
+        .attr("marker-start", arrow ? "url(#backward-arrow)" : null);
+    });
+}
+
+/** Dashes are too slow and too fine for thousands of wires, so here the sign is a colour. @param {CanvasRenderingContext2D} context @param {Scene} scene */
+export function paintManyWires(context, scene) {
+  const wires = drawn(scene);
+  if (wires.length <= MOST_IN_SVG) return;
+  const { weights, widthOf } = widths(wires);
+  const { positive, negative, wire: plain } = palette.value;
+  // Lines of one pixel or less take a far quicker way through the rasterizer, so magnitude is shown as opacity.
+  context.lineWidth = 1 / context.getTransform().a;
+  const crowding = Math.min(1, 22 / Math.sqrt(wires.length) + 0.15);
+  wires.forEach(({ curve }, at) => {
+    const weight = weights[at];
+    context.strokeStyle = weight === undefined ? plain : weight < 0 ? negative : positive;
+    context.globalAlpha = weight === undefined ? 1 : Math.min(1, (widthOf(weight) - 0.15) * crowding);
+    context.beginPath();
+    context.moveTo(curve[0], curve[1]);
+    if (weight === undefined) context.bezierCurveTo(curve[2], curve[3], curve[4], curve[5], curve[6], curve[7]);
+    else context.lineTo(curve[6], curve[7]);
+    context.stroke();
+  });
+  context.globalAlpha = 1;
+}
+
+/** @param {Scene} scene */
+export const hasManyWires = (scene) => drawn(scene).length > MOST_IN_SVG;
+
+/** The weight whose wire passes nearest to a point, within a few pixels. @param {Scene} scene @param {number} x @param {number} y */
+export function weightNear(scene, x, y) {
+  let best = { distance: 5, weight: /** @type {Wire["weight"]} */ (undefined) };
+  for (const { curve, weight } of drawn(scene)) {
+    if (!weight || x < Math.min(curve[0], curve[6]) - 5 || x > Math.max(curve[0], curve[6]) + 5) continue;
+    let from = pointOn(curve, 0);
+    for (let part = 1; part <= 10; part++) {
+      const to = pointOn(curve, part / 10);
+      const [dx, dy] = [to.x - from.x, to.y - from.y];
+      const along = Math.max(0, Math.min(1, ((x - from.x) * dx + (y - from.y) * dy) / (dx * dx + dy * dy)));
+      const distance = Math.hypot(from.x + along * dx - x, from.y + along * dy - y);
+      if (distance < best.distance) best = { distance, weight };
+      from = to;
+    }
+  }
+  return best.weight;
+}

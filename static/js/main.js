@@ -1,0 +1,39 @@
+// Starts the page.
+
+import { effect } from "@preact/signals";
+import { render } from "preact";
+import { html } from "./controls/html.js";
+import { openFile } from "./panels/files.js";
+import { listenToKeys } from "./panels/keyboard.js";
+import { Page } from "./panels/page.js";
+import { startAddressBar } from "./state/address-bar.js";
+import { waiting } from "./state/api.js";
+import { network } from "./state/document.js";
+import { titleOf } from "./state/names.js";
+import { current, stale } from "./state/trace.js";
+import { embedded, presenting } from "./state/view.js";
+import { language } from "./state/words.js";
+
+await startAddressBar();
+
+const root = document.documentElement;
+effect(() => {
+  root.lang = language.value === "zh" ? "zh-Hans" : language.value;
+  document.title = `${titleOf(network.value)} · Backpath`;
+});
+for (const [name, state] of Object.entries({ presenting, embedded, stale })) {
+  effect(() => void root.classList.toggle(name, state.value));
+}
+effect(() => void root.toggleAttribute("data-settled", current.value && waiting.value === 0));
+
+// A file dropped outside any drop zone would otherwise replace the page.
+addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
+addEventListener("drop", (event) => {
+  const file = event.defaultPrevented ? undefined : event.dataTransfer?.files[0];
+  if (!file) return;
+  event.preventDefault();
+  openFile(file);
+});
+
+listenToKeys();
+render(html`<${Page} />`, /** @type {HTMLElement} */ (document.getElementById("page")));

@@ -1,0 +1,276 @@
+// Changes to a document. Each returns a new one, and keeps every number that still has a place.
+
+import * as d3 from "d3";
+import { catalog } from "../boot.js";
+import { cellOf, featuresOf, isRecurrent, outputFunction, parameterFor, sizesOf, stepsOf, unitsOf } from "./network.js";
+
+/** @import { Address, Layer, Network } from "./types.js" */
+
+/** @template T @param {number} length @param {(at: number) => T} make */
+const listOf = (length, make) => Array.from({ length }, (_, at) => make(at));
+
+/** @param {number[] | undefined} list @param {number} length @param {() => number} fresh */
+const resized = (list, length, fresh = () => 0) => listOf(length, (at) => list?.[at] ?? fresh());
+
+/**
+ * @param {any} array
+ * @param {number[]} index
+ * @param {any} value
+ * @returns {any}
+ */
+export function withEntry(array, [at, ...rest], value) {
+  return at === undefined ? value : array.with(at, withEntry(array[at], rest, value));
+}
+
+/** @param {Network} network @param {number} at @param {Partial<Layer>} changes @returns {Network} */
+export const withLayer = (network, at, changes) => ({
+  ...network,
+  layers: network.layers.with(at, { ...network.layers[at], ...changes }),
+});
+
+/**
+ * An initial state that all samples share stays shared.
+ * @param {Network} network
+ * @param {Address} address
+ * @param {number} value
+ * @returns {Network}
+ */
+export function withNumber(network, { layer, name, index }, value) {
+  if (name === "inputs") return { ...network, inputs: withEntry(network.inputs, index, value) };
+  if (layer === undefined) {
+    const { targets = [] } = withTarget(network, index.slice(0, -1), true);
+    return { ...network, targets: withEntry(targets, index, value) };
+  }
+  const array = network.layers[layer][name];
+  return withLayer(network, layer, {
+    [name]: withEntry(array, Array.isArray(array[0]) ? index : index.slice(-1), value),
+  });
+}
+
+/**
+ * Puts a loss at one sample and step, or takes it away.
+ * @param {Network} network
+ * @param {number[]} row `[sample]` or `[sample, step]`
+ * @param {boolean} wanted
+ * @returns {Network}
+ */
+export function withTarget(network, row, wanted) {
+  const targets = network.targets ?? eachRow(network.inputs, isRecurrent(network), () => null);
+  const present = row.reduce((entry, at) => entry[at], targets);
+  const units = unitsOf(network.layers[network.layers.length - 1]);
+  return { ...network, targets: withEntry(targets, row, wanted ? (present ?? resized([], units)) : null) };
+}
+
+/** @param {any[]} samples @param {boolean} recurrent @param {(row: any) => any} change */
+const eachRow = (samples, recurrent, change) =>
+  samples.map((sample) => (recurrent ? sample.map(change) : change(sample)));
+
+/**
+ * Applies a change to the training samples and to the held-out ones alike.
+ * @param {Network} network
+ * @param {(samples: any[], name: "inputs" | "targets") => any[]} change
+ * @returns {Network}
+ */
+function withSamples(network, change) {
+  /** @param {{inputs: any[], targets?: any[]}} set */
+  const changed = (set) => ({
+    ...set,
+    inputs: change(set.inputs, "inputs"),
+    ...(set.targets && { targets: change(set.targets, "targets") }),
+  });
+  return { ...network, ...changed(network), ...(network.test && { test: changed(network.test) }) };
+}
+
+/**
+ * Small weights with few digits, which are easy to follow by hand. They are never 0, so that a new unit takes part.
+ * @param {number} inputs
+ * @param {() => number} random
+ */
+function friendlyWeight(inputs, random) {
+  const tenths = (1 + Math.floor(random() * 9)) * (random() < 0.5 ? -1 : 1);
+  return inputs <= 6 ? tenths / 10 : Number(((tenths / 10) * Math.sqrt(3 / inputs)).toPrecision(2));
+}
+
+/**
+ * Gives a layer exactly the arrays that its declaration calls for, in the right shapes.
+ * @param {Layer} layer
+ * @param {number} inputs
+ * @param {number} units
+ * @param {() => number} random
+ * @returns {Layer}
+ */
+function fitLayer(layer, inputs, units, random) {
+  const { type, options, bias, parameters, states } = cellOf(layer);
+  /** @type {Layer} */
+  const fitted = { type, ...options };
+  for (const [name, reads] of Object.entries(parameters)) {
+    const old = layer[name];
+    const columns = reads === "input" ? inputs : units;
+    if (old?.length === units && (reads === "nothing" || old[0].length === columns)) fitted[name] = old;
+    else if (reads === "nothing") fitted[name] = resized(old, units);
+    else fitted[name] = listOf(units, (row) => resized(old?.[row], columns, () => friendlyWeight(columns, random)));
+  }
+  for (const name of states.map((state) => `${state}0`)) {
+    const old = layer[name];
+    fitted[name] = Array.isArray(old?.[0])
+      ? old.map((/** @type {number[]} */ row) => resized(row, units))
+      : resized(old, units);
+  }
+  const frozen = layer.frozen?.filter((name) => name in parameters) ?? [];
+  return { ...fitted, ...(bias ? {} : { bias }), ...(frozen.length ? { frozen } : {}) };
+}
+
+/**
+ * Makes the layers, the data and the loss agree with each other again after a change of structure.
+ * @param {Network} network The document before the change.
+ * @param {Layer[]} layers
+ * @param {number[]} sizes The number of inputs, then of each layer's units.
+ * @returns {Network}
+ */
+function refit(network, layers, sizes) {
+  const random = d3.randomLcg((network.seed ?? 0) + sizes.reduce((sum, size) => (sum * 31 + size) % 1e6, 7));
+  random();
+  const fitted = layers.map((layer, at) => fitLayer(layer, sizes[at], sizes[at + 1], random));
+  const [was, is] = [isRecurrent(network), isRecurrent({ layers })];
+  const outputs = sizes[sizes.length - 1];
+  const sameData = was === is && sizes[0] === featuresOf(network) && outputs === sizesOf(network).at(-1);
+  const needs = catalog.losses[network.loss].after;
+  const loss = needs && needs !== outputFunction(fitted[fitted.length - 1]) ? "half_squared_error" : network.loss;
+  if (sameData) return { ...network, layers: fitted, loss };
+
+  const { data: _, ...rest } = withSamples(network, (samples, name) => {
+    let shaped = samples;
+    if (is && !was) shaped = samples.map((row) => [row, row, row]);
+    if (was && !is) shaped = samples.map((steps) => (name === "inputs" ? steps[0] : (steps.find(Boolean) ?? null)));
+    return eachRow(
+      shaped,
+      is,
+      (row) => row && (name === "inputs" ? resized(row, sizes[0], () => 1) : resized(row, outputs)),
+    );
+  });
+  return { ...rest, layers: fitted, loss, truncation: is ? network.truncation : undefined };
+}
+
+/**
+ * @param {Network} network
+ * @param {number} at A layer, or −1 for the input.
+ * @param {number} units
+ */
+export const withUnits = (network, at, units) => refit(network, network.layers, sizesOf(network).with(at + 1, units));
+
+/**
+ * Changes a layer's type, options or bias. A new type keeps the matrices that play the same part in it.
+ * @param {Network} network
+ * @param {number} at
+ * @param {Partial<Layer>} changes
+ */
+export function withLayerSettings(network, at, changes) {
+  const old = network.layers[at];
+  let layer = { ...old, ...changes };
+  if (layer.type !== old.type) {
+    layer = { type: layer.type, ...catalog.types[layer.type], bias: old.bias, h0: old.h0 };
+    for (const reads of /** @type {const} */ (["input", "units", "nothing"])) {
+      const [from, to] = [parameterFor(old, reads), parameterFor(layer, reads)];
+      if (from && to) layer[to] = old[from];
+    }
+  }
+  return refit(network, network.layers.with(at, layer), sizesOf(network));
+}
+
+/** Puts a new dense layer at position `at`. @param {Network} network @param {number} at */
+export function withNewLayer(network, at) {
+  const sizes = sizesOf(network);
+  const like = network.layers[Math.max(0, at - 1)].activation;
+  const activation = like && like !== "softmax" && like !== "linear" ? like : "sigmoid";
+  const units = at === 0 ? Math.min(sizes[0], 16) : sizes[at];
+  return refit(
+    network,
+    network.layers.toSpliced(at, 0, { type: "dense", activation }),
+    sizes.toSpliced(at + 1, 0, units),
+  );
+}
+
+/** @param {Network} network @param {number} at */
+export const withoutLayer = (network, at) =>
+  refit(network, network.layers.toSpliced(at, 1), sizesOf(network).toSpliced(at + 1, 1));
+
+/**
+ * A cross-entropy brings the activation that it needs.
+ * @param {Network} network
+ * @param {string} loss
+ * @returns {Network}
+ */
+export function withLoss(network, loss) {
+  const activation = catalog.losses[loss].after;
+  const last = network.layers.length - 1;
+  return { ...(activation ? withLayer(network, last, { activation }) : network), loss };
+}
+
+/**
+ * New steps repeat the last input. A loss that was at the last step alone stays there.
+ * @param {Network} network
+ * @param {number} steps
+ */
+export function withSteps(network, steps) {
+  const old = stepsOf(network);
+  return withSamples(network, (samples, name) =>
+    samples.map((rows) => {
+      const lastOnly = name === "targets" && old > 1 && rows.findIndex(Boolean) === old - 1;
+      return listOf(steps, (t) => (lastOnly ? (t === steps - 1 ? rows[old - 1] : null) : rows[Math.min(t, old - 1)]));
+    }),
+  );
+}
+
+/**
+ * @param {Network} network
+ * @param {(samples: any[]) => any[]} change Applied to everything that has a row for each sample.
+ * @returns {Network}
+ */
+function withSampleList(network, change) {
+  const layers = network.layers.map((layer) => {
+    const own = cellOf(layer)
+      .states.map((state) => `${state}0`)
+      .filter((name) => Array.isArray(layer[name][0]));
+    return own.length ? { ...layer, ...Object.fromEntries(own.map((name) => [name, change(layer[name])])) } : layer;
+  });
+  return { ...network, layers, inputs: change(network.inputs), targets: network.targets && change(network.targets) };
+}
+
+/** Adds a copy of a sample at the end. @param {Network} network @param {number} sample */
+export const withCopiedSample = (network, sample) =>
+  withSampleList(network, (samples) => [...samples, samples[sample]]);
+
+/** @param {Network} network @param {number} sample */
+export const withoutSample = (network, sample) => withSampleList(network, (samples) => samples.toSpliced(sample, 1));
+
+/**
+ * A document in which the server is to draw these layers' weights anew.
+ * @param {Network} network
+ * @param {number[]} which
+ * @param {string} init
+ * @param {number} seed
+ * @returns {Network}
+ */
+export function withoutWeights(network, which, init, seed) {
+  const layers = network.layers.map((layer, at) => {
+    if (!which.includes(at)) return layer;
+    const kept = Object.entries(layer).filter(([name]) => !(name in cellOf(layer).parameters));
+    return { ...Object.fromEntries(kept), type: layer.type, units: unitsOf(layer), init };
+  });
+  return { ...network, layers, seed };
+}
+
+/** A small network to start from. @param {boolean} recurrent @returns {Network} */
+export function newNetwork(recurrent) {
+  const random = d3.randomLcg(2027);
+  const first = recurrent ? { type: "rnn", activation: "tanh" } : { type: "dense", activation: "sigmoid" };
+  const width = recurrent ? 1 : 2;
+  const layers = [
+    fitLayer(first, width, width, random),
+    fitLayer({ type: "dense", activation: recurrent ? "linear" : "sigmoid" }, width, 1, random),
+  ];
+  const data = recurrent
+    ? { inputs: [[[1], [0.5], [-0.5]]], targets: [[[0], [1], [0.5]]] }
+    : { inputs: [[1, 0.5]], targets: [[1]] };
+  return { version: 1, layers, ...data, loss: "half_squared_error", reduction: "sum" };
+}

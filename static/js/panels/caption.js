@@ -1,0 +1,80 @@
+// The sentence that says what the current step of playback does.
+
+import { computed } from "@preact/signals";
+import { cellOf, isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
+import { keeps } from "../model/timeline.js";
+import { network } from "../state/document.js";
+import { beat, resting } from "../state/playback.js";
+import { followedLoss, reversed, sample } from "../state/view.js";
+import { t } from "../state/words.js";
+
+/** @import { Beat } from "../model/timeline.js" */
+/** @import { Network } from "../model/types.js" */
+
+/** @param {Network} document @param {Beat} now */
+function feedForwardKey(document, { phase, layer = 0 }) {
+  const last = layer === document.layers.length - 1;
+  const { activation } = document.layers[layer];
+  if (phase === "forward") return activation === "linear" ? "caption.forward_linear" : "caption.forward";
+  if (last && document.loss.endsWith("cross_entropy")) return "caption.backward_cross_entropy";
+  if (activation === "softmax") return "caption.backward_softmax";
+  return last ? "caption.backward_output" : "caption.backward";
+}
+
+/** @param {Network} document @param {Beat} now */
+function recurrentKey(document, { phase, layer, t: step = 0 }) {
+  const shown = layer === undefined ? undefined : document.layers[layer];
+  const carries = !shown || cellOf(shown).states.length > 0;
+  if (phase === "forward") {
+    if (!carries) return "caption.step_dense";
+    return shown && !isPlain(shown) ? "caption.step_gated" : "caption.step";
+  }
+  const followed = followedLoss.value?.t;
+  if (!carries)
+    return (followed ?? step) === step && document.targets?.[sample.value][step]
+      ? "caption.back_dense"
+      : "caption.back_dense_idle";
+  if (followed !== undefined)
+    return step > 0 && !keeps(document, followed, step - 1) ? "caption.back_one_cut" : "caption.back_one";
+  if (step === stepsOf(document) - 1) return "caption.back_last";
+  if (!keeps(document, step + 1, step)) return "caption.back_cut";
+  return document.truncation?.mode === "window" ? "caption.back_window" : "caption.back";
+}
+
+export const caption = computed(() => {
+  const document = network.value;
+  const letter = totalLetter(document);
+  const now = beat.value;
+  if (!now) {
+    if (!resting.value) return t("caption.start");
+    if (!document.targets) return t("caption.no_targets");
+    return t(reversed.value && !isRecurrent(document) ? "caption.reversed" : "caption.rest");
+  }
+  const { phase, layer, unit } = now;
+  const number = (layer ?? 0) + 1;
+  const activation = document.layers[layer ?? 0].activation;
+  const args = {
+    letter,
+    layer: number,
+    next: number + 1,
+    who: t(unit === undefined ? "caption.each_unit" : "caption.one_unit", { layer: number, unit: (unit ?? 0) + 1 }),
+    function: activation && t(`function.${activation}`),
+    loss: t(`loss.${document.loss}`),
+    step: (now.t ?? 0) + 1,
+    from: (followedLoss.value?.t ?? 0) + 1,
+    k: document.truncation?.steps,
+  };
+  if (phase === "loss") return t(letter === "C" ? "caption.loss" : `caption.loss_${document.reduction}`, args);
+  if (phase === "update") return t("caption.update", args);
+  if (phase === "weights") {
+    return t(
+      isRecurrent(document)
+        ? "caption.weights_shared"
+        : layer === undefined
+          ? "caption.weights_all"
+          : "caption.weights",
+      args,
+    );
+  }
+  return t(isRecurrent(document) ? recurrentKey(document, now) : feedForwardKey(document, now), args);
+});

@@ -1,0 +1,45 @@
+// Saving and opening the document, and sharing it as a link.
+
+import { copy, download } from "../controls/handing-out.js";
+import { stringify } from "../model/json.js";
+import { makeLink } from "../state/address-bar.js";
+import { complete, network, open } from "../state/document.js";
+import { titleOf } from "../state/names.js";
+import { notify, notifyError } from "../state/notices.js";
+
+/** One key or layer a line, so that the file can be read and compared. */
+export function save() {
+  const lines = Object.entries(network.peek())
+    .filter(([, value]) => value !== undefined)
+    .map(
+      ([key, value]) =>
+        `  "${key}": ${key === "layers" ? `[\n    ${value.map(stringify).join(",\n    ")}\n  ]` : stringify(value)}`,
+    );
+  download(titleOf(network.peek()), "json", `{\n${lines.join(",\n")}\n}\n`);
+}
+
+/** @param {File} file */
+export async function openFile(file) {
+  try {
+    open(await complete(file));
+  } catch (error) {
+    const cause = /** @type {any} */ (error).said;
+    notifyError(cause ? { said: { key: "file.refused", args: { name: file.name, cause } } } : error);
+  }
+}
+
+export function chooseFile() {
+  const input = Object.assign(document.createElement("input"), { type: "file", accept: ".json,application/json" });
+  input.addEventListener("change", () => input.files?.[0] && openFile(input.files[0]));
+  input.click();
+}
+
+export function offerFile() {
+  notify({ said: { key: "link.too_big" }, action: { label: { key: "file.save" }, run: save } });
+}
+
+export async function copyLink() {
+  const link = await makeLink();
+  if (link) await copy(link);
+  else offerFile();
+}

@@ -1,0 +1,41 @@
+// The frame of the page: the header, one tab, the transport and the inspector.
+
+import { useComputed } from "@preact/signals";
+import { html } from "../controls/html.js";
+import { embedded, presenting, selection, tab } from "../state/view.js";
+import { t } from "../state/words.js";
+import { Notices, Overflow } from "./banners.js";
+import { CheckTab } from "./check/check-tab.js";
+import { HiddenAnswers } from "./check/hidden-answers.js";
+import { DataTab } from "./data/data-tab.js";
+import { Header } from "./header.js";
+import { Inspector } from "./inspector/inspector.js";
+import { Lesson } from "./lessons/lesson.js";
+import { LeavePresenter } from "./presenter.js";
+import { TraceTab } from "./trace-tab.js";
+import { TrainingBadge } from "./train/run-bar.js";
+import { TrainTab } from "./train/train-tab.js";
+import { Transport } from "./transport.js";
+import { WeightsTab } from "./weights/weights-tab.js";
+
+/** @type {Record<string, () => any>} */
+const PANELS = { trace: TraceTab, weights: WeightsTab, data: DataTab, train: TrainTab, check: CheckTab };
+
+export function Page() {
+  const bare = presenting.value || embedded.value;
+  const inspecting = useComputed(() => tab.value !== "train" || !!selection.value).value;
+  return html`${!bare && html`<${Header} />`}
+    <main class="stage" aria-label=${t(`tab.${tab.value}`)}>
+      <${Overflow} />
+      <${HiddenAnswers} />
+      <div class="tab ${tab.value}-tab" key=${tab.value}><${PANELS[tab.value]} /></div>
+    </main>
+    <${Transport} />
+    <aside class="side" aria-label=${t("page.side")}>
+      <${Lesson} />
+      <div class="side-inspector">${inspecting && html`<${Inspector} />`}</div>
+      ${presenting.value && html`<${LeavePresenter} />`}
+    </aside>
+    <${TrainingBadge} />
+    <${Notices} />`;
+}

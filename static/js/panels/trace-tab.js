@@ -1,0 +1,130 @@
+// The Trace tab: the diagram with its toolbar and, for a recurrent network, the panel on time.
+
+import { useComputed } from "@preact/signals";
+import { catalog } from "../boot.js";
+import { Counter, Menu, Segmented } from "../controls/choices.js";
+import { html } from "../controls/html.js";
+import { Icon } from "../controls/icon.js";
+import { NumberField } from "../controls/number-field.js";
+import { CellView } from "../diagram/cell/cell-view.js";
+import { Diagram } from "../diagram/diagram.js";
+import { withCopiedSample, withoutSample, withSteps } from "../model/edits.js";
+import { isRecurrent, stepsOf, totalLetter } from "../model/network.js";
+import { choiceInLink } from "../state/address-bar.js";
+import { edit, network } from "../state/document.js";
+import { isHidden, resting, seek } from "../state/playback.js";
+import { narrow } from "../state/preferences.js";
+import { numberAt } from "../state/trace.js";
+import * as view from "../state/view.js";
+import { show, t } from "../state/words.js";
+import { startOf } from "./structure/settings.js";
+import { SettingsButton } from "./structure/structure-controls.js";
+import { ThroughTime } from "./time/through-time.js";
+import { TruncationControl } from "./time/truncation-control.js";
+
+choiceInLink("below", view.timePanel, [true, false]);
+
+export function SampleChoice() {
+  const count = network.value.inputs.length;
+  const shown = view.sample.value;
+  function add() {
+    edit(withCopiedSample(network.peek(), shown));
+    view.showSample(count);
+  }
+  const addLabel = t("sample.add");
+  if (count === 1)
+    return html`<button type="button" class="button small editing" title=${addLabel} onClick=${add}><${Icon} name="plus" />${t("sample.one")}</button>`;
+  /** @param {string} icon @param {number} to */
+  const go = (icon, to) =>
+    html`<button type="button" aria-label=${t(`sample.${icon}`)} onClick=${() => view.showSample((to + count) % count)}><${Icon} name=${icon} /></button>`;
+  return html`<div class="row tight">
+    <div class="counter sample-choice" role="group" aria-label=${t("sample.shown")}>
+      ${go("left", shown - 1)}<span>${t("sample.one")}</span>
+      <${NumberField} whole label=${t("sample.shown")} value=${shown + 1} min=${1} max=${count} onChange=${(/** @type {number} */ n) => view.showSample(n - 1)}
+        attributes=${{ style: { width: `${String(count).length + 1}ch` } }} />
+      <span>/ ${count}</span>${go("right", shown + 1)}
+    </div>
+    <${Menu} class="small square editing" label=${t("sample.more")} button=${html`<${Icon} name="more" />`}>
+      <button type="button" class="item" disabled=${count >= catalog.limits.samples} onClick=${add}>${addLabel}</button>
+      <button type="button" class="item" onClick=${() => edit(withoutSample(network.peek(), shown))}>${t("sample.remove")}</button>
+      <button type="button" class="item" onClick=${() => (view.tab.value = "data")}>${t("structure.show_data")}</button>
+    <//>
+  </div>`;
+}
+
+function LabelChoice() {
+  if (!network.value.targets) return null;
+  /** @param {"weights" | "gradients"} next */
+  function choose(next) {
+    view.edgeLabels.value = next;
+    if (!resting.peek()) seek(null);
+  }
+  const options = [
+    { value: "weights", label: t("labels.weights") },
+    { value: "gradients", label: t("labels.gradients") },
+  ];
+  return html`<${Segmented} label=${t("labels.label")} value=${view.edgeLabels.value} options=${options} onChange=${choose} />`;
+}
+
+/** @param {{state: import("@preact/signals").Signal<boolean>, name: string}} props */
+const Toggle = ({ state, name }) =>
+  html`<button type="button" class="button small" aria-pressed=${state.value} title=${t(`toggle.${name}.hint`)} onClick=${() => (state.value = !state.value)}>${t(`toggle.${name}`)}</button>`;
+
+function Legend() {
+  const { inputs, reduction } = network.value;
+  const letter = totalLetter(network.value);
+  const shares = inputs.length > 1 && view.edgeLabels.value === "gradients";
+  return html`<p class="legend note">
+    <span><i class="value"></i>${t("legend.value")}</span>
+    <span><i class="grad"></i>∂${letter}/∂z${inputs.length > 1 && reduction === "mean" ? t("legend.mean", { count: inputs.length }) : ""}</span>
+    <span class="wide-only">${t(shares ? "legend.shares" : "legend.wires")}</span>
+  </p>`;
+}
+
+function Steps() {
+  return html`<div class="row tight editing"><span class="label">${t("steps.label")}</span>
+    <${Counter} label=${t("steps.label")} value=${stepsOf(network.value)} max=${catalog.limits.steps}
+      onChange=${(/** @type {number} */ steps, /** @type {unknown} */ gesture) => edit(withSteps(startOf(gesture), steps), gesture)} />
+  </div>`;
+}
+
+function Total() {
+  const address = { name: "loss", index: [] };
+  if (!network.value.targets) return null;
+  return html`<button type="button" class="button small total-loss computed" data-address=":loss:" onClick=${() => view.select(address)}>
+    ${totalLetter(network.value)} = ${isHidden(address) ? "?" : show(numberAt(address))}
+  </button>`;
+}
+
+function Below() {
+  if (view.openCell.value) return html`<div class="below cell-open"><${CellView} /></div>`;
+  const open = view.timePanel.value;
+  const label = t(open ? "below.hide" : "below.show");
+  return html`<div class="below ${open ? "" : "shut"}">
+    <button type="button" class="button small below-toggle" aria-expanded=${open} aria-label=${label} title=${label} onClick=${() => (view.timePanel.value = !open)}>
+      <${Icon} name=${open ? "down" : "up"} />${!open && label}
+    </button>
+    ${open && html`<${ThroughTime} />`}
+  </div>`;
+}
+
+export function TraceTab() {
+  const recurrent = useComputed(() => isRecurrent(network.value)).value;
+  const backward = useComputed(() => !!network.value.targets).value;
+  const layers = useComputed(() => network.value.layers.length).value;
+  if (!recurrent) {
+    return html`<${Diagram} />
+      <div class="toolbar">
+        <${Legend} /><${SampleChoice} /><${LabelChoice} />
+        ${backward && html`<${Toggle} state=${view.reversed} name="reversed" />`}
+      </div>`;
+  }
+  return html`<div class="toolbar">
+      <${Steps} /><${SampleChoice} /><${TruncationControl} />
+      ${narrow.value && Array.from({ length: layers + 2 }, (_, at) => html`<span class="editing"><${SettingsButton} layer=${at - 1} /></span>`)}
+      <span class="spacer"></span>
+      <${LabelChoice} /><${Toggle} state=${view.folded} name="folded" /><${Total} />
+    </div>
+    <${Diagram} />
+    <${Below} />`;
+}

@@ -1,0 +1,25 @@
+// The gradients that the unrolled diagram shows: those of the total, or of the one loss that is being followed.
+
+import { computed } from "@preact/signals";
+import { live } from "./api.js";
+import { network } from "./document.js";
+import { shape, traced, tracePath } from "./trace.js";
+import { followedLoss, sample } from "./view.js";
+
+const step = computed(() => followedLoss.value?.t);
+
+const { answer } = live(() => {
+  const t = step.value;
+  if (t === undefined) return null;
+  const { targets = [], test: _, ...rest } = network.value;
+  const alone = targets.map((rows) => rows.map((/** @type {number[] | null} */ row, at) => (at === t ? row : null)));
+  const body = { ...rest, targets: alone, reduction: "sum" };
+  return { path: tracePath(sample.value), body, key: [t, sample.value, shape.value].join() };
+});
+
+/** @type {import("@preact/signals").ReadonlySignal<import("../model/types.js").Trace | undefined>} */
+export const shownGradients = computed(() => {
+  if (step.value === undefined) return traced.value?.trace;
+  const { data, query } = answer.value;
+  return query?.key === [step.value, sample.value, shape.value].join() ? data : undefined;
+});

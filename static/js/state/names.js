@@ -1,0 +1,42 @@
+// What numbers and networks are called, in words and in plain symbols.
+
+import { catalog } from "../boot.js";
+import { isRecurrent, kindOf, rowOf, sizesOf, totalLetter } from "../model/network.js";
+import { network } from "./document.js";
+import { hasWords, t } from "./words.js";
+
+/** @import { Address, Network } from "../model/types.js" */
+
+/** An example's title is translated; a user's is shown as typed. @param {{name: string, title: string}} example */
+export const exampleTitle = ({ name, title }) => (hasWords(`example.${name}`) ? t(`example.${name}`) : title);
+
+/** @param {Network} document */
+export function titleOf(document) {
+  const example = catalog.examples.find(({ title }) => title === document.title);
+  const sizes = sizesOf(document);
+  const untitled = t(isRecurrent(document) ? "title.recurrent" : "title.network", {
+    sizes: sizes.length > 6 ? `${sizes[0]}-…-${sizes.at(-1)}` : sizes.join("-"),
+  });
+  return example ? exampleTitle(example) : document.title || untitled;
+}
+
+/** A number's accessible name: "gradient of z, layer 1, unit 2". @param {Address} address */
+export function nameOf(address) {
+  const document = network.value;
+  const { layer, name, index } = address;
+  const kind = kindOf(document, address);
+  const { sample, step } = rowOf(document, address);
+  const own =
+    name === "loss"
+      ? t("name.loss", { letter: totalLetter(document) })
+      : layer === undefined
+        ? t(`name.${name}`)
+        : name;
+  const parts = [address.grad ? t("name.grad", { of: own }) : address.updated ? t("name.updated", { of: own }) : own];
+  if (layer !== undefined) parts.push(t("name.layer", { number: layer + 1 }));
+  if (kind === "parameter" && index.length === 2) parts.push(t("name.entry", { to: index[0] + 1, from: index[1] + 1 }));
+  else if (kind !== "loss") parts.push(t("place.unit", { number: index[index.length - 1] + 1 }));
+  if (step !== undefined) parts.push(t("place.step", { number: step + 1 }));
+  if (sample !== undefined && document.inputs.length > 1) parts.push(t("place.sample", { number: sample + 1 }));
+  return parts.join(t("name.comma"));
+}

@@ -1,0 +1,156 @@
+// The playhead. Everything that moves is drawn from it and the trace alone.
+
+import { batch, computed, effect, signal } from "@preact/signals";
+import { cellOf, isGiven, isRecurrent, parameterFor, stepsOf } from "../model/network.js";
+import { ARRIVED, SETTLED, Timeline } from "../model/timeline.js";
+import { network } from "./document.js";
+import { preference, reducedMotion } from "./preferences.js";
+import { shape } from "./trace.js";
+import { chosenLoss, concealed, followedLoss, onOpening, sample, selection } from "./view.js";
+
+/** @import { Signal } from "@preact/signals" */
+/** @import { Address } from "../model/types.js" */
+
+export const SPEEDS = [0.25, 0.5, 1, 2, 4];
+export const speed = preference("speed", 1, (value) => SPEEDS.includes(value));
+/** @type {Signal<"layer" | "unit">} */
+export const grain = signal("layer");
+
+const plan = computed(() => {
+  const { layers, truncation } = network.value;
+  return JSON.stringify([shape.value, layers.map((layer) => layer.activation), truncation, followedLoss.value?.t]);
+});
+
+export const timeline = computed(() => {
+  plan.value;
+  return new Timeline(network.peek(), grain.value, followedLoss.peek()?.t);
+});
+
+/** Where the reader put the playhead; null at rest, when everything shows. @type {Signal<number | null>} */
+export const position = signal(null);
+
+/** Beat k runs from k to k + 1. This changes every frame during playback: read `beat` where that will do. */
+export const playhead = computed(() => Math.min(position.value ?? timeline.value.complete, timeline.value.length));
+
+export const resting = computed(() => position.value === null);
+
+/** The position of the beat under way or just finished; −1 before the first, and at rest. */
+export const beatIndex = computed(() => (resting.value ? -1 : Math.ceil(playhead.value) - 1));
+
+export const beat = computed(
+  () => /** @type {import("../model/timeline.js").Beat | undefined} */ (timeline.value.beats[beatIndex.value]),
+);
+
+/** How far the current beat has got, from 0 to 1. */
+export const progress = computed(() => (beat.value ? playhead.value - beatIndex.value : 0));
+
+/** The playhead, rounded down to the last moment at which a number appeared. */
+export const revealedUpTo = computed(() => {
+  const whole = Math.floor(playhead.value);
+  return whole + ([SETTLED, ARRIVED].find((moment) => playhead.value >= whole + moment) ?? 0);
+});
+
+/** Whether a number is to show as "?": playback has not reached it, or it is an exercise's answer. @param {Address} address */
+export function isHidden(address) {
+  if (isGiven(network.value, address)) return false;
+  if (concealed.value?.(address)) return true;
+  return !resting.value && !address.updated && revealedUpTo.value < timeline.value.appearsAt(address);
+}
+
+/** Where the playhead is heading; null when it stands still. @type {Signal<number | null>} */
+const goal = signal(null);
+export const playing = computed(() => goal.value !== null);
+
+const BEAT_SECONDS = 1.7;
+const LONGEST_SECONDS = 45;
+
+effect(() => {
+  const end = goal.value;
+  if (end === null) return undefined;
+  let before = performance.now();
+  let exact = playhead.peek();
+  let frame = requestAnimationFrame(function advance(now) {
+    const { length } = timeline.peek();
+    const beatsPerSecond = speed.peek() / Math.min(BEAT_SECONDS, LONGEST_SECONDS / length);
+    const stop = Math.min(end, length);
+    exact = Math.min(stop, exact + (Math.max(0, Math.min(now - before, 100)) / 1000) * beatsPerSecond);
+    before = now;
+    position.value = reducedMotion.peek() ? Math.ceil(exact) : exact;
+    if (exact < stop) frame = requestAnimationFrame(advance);
+    else goal.value = null;
+  });
+  return () => cancelAnimationFrame(frame);
+});
+
+/** Stops, with the playhead at a position, or at rest for null. @param {number | null} to */
+export function seek(to) {
+  batch(() => {
+    goal.value = null;
+    position.value = to === null ? null : Math.max(0, Math.min(to, timeline.peek().length));
+  });
+}
+
+/** @param {number} from @param {number} to */
+export function playBetween(from, to) {
+  seek(from);
+  goal.value = to;
+}
+
+export function pause() {
+  goal.value = null;
+}
+
+export function togglePlay() {
+  const { length } = timeline.peek();
+  if (playing.peek()) pause();
+  else playBetween(resting.peek() || playhead.peek() >= length ? 0 : playhead.peek(), length);
+}
+
+/** Plays the next beat. If one is playing already, it is finished at once. */
+export function stepForward() {
+  const at = playhead.peek();
+  const from = resting.peek() ? 0 : playing.peek() ? Math.max(Math.floor(at) + 1, Math.ceil(at)) : at;
+  const to = Math.floor(from) + 1;
+  if (reducedMotion.peek() || to > timeline.peek().length) seek(to);
+  else playBetween(from, to);
+}
+
+export const stepBack = () => seek(Math.ceil(playhead.peek()) - 1);
+
+/** Plays the gradient of the loss at step t back through time. @param {number} t */
+export function playLoss(t) {
+  chosenLoss.value = { t };
+  const { beats } = timeline.peek();
+  const backward = (/** @type {{phase: string}} */ { phase }) => phase === "backward";
+  playBetween(beats.findIndex(backward), beats.findLastIndex(backward) + 1);
+}
+
+/** The number that the current beat is about, for the inspector to follow. Null at rest. */
+export const beatAddress = computed(() => {
+  if (!beat.value) return null;
+  shape.value;
+  const document = network.peek();
+  const { phase, t, unit = 0 } = beat.value;
+  const fallback = document.layers.findIndex((layer) => cellOf(layer).states.length);
+  const layer = beat.value.layer ?? Math.max(0, fallback);
+  const cell = cellOf(document.layers[layer]);
+  const row = isRecurrent(document) ? [sample.value, t ?? stepsOf(document) - 1] : [sample.value];
+  /** @type {Address} */
+  let address = { layer, name: parameterFor(document.layers[layer], "input") ?? "", index: [0, 0] };
+  const selected = selection.peek();
+  if (
+    phase === "update" &&
+    selected?.layer !== undefined &&
+    selected.name in cellOf(document.layers[selected.layer]).parameters
+  ) {
+    address = { layer: selected.layer, name: selected.name, index: selected.index };
+  }
+  if (phase === "update") return { ...address, updated: true };
+  if (phase === "weights") return { ...address, grad: true };
+  if (phase === "loss") return { name: "loss", index: [] };
+  // In a dense layer the sum is where both passes do their work; in a recurrent one it is the state.
+  const name = cell.states.length ? cell.output : cell.equations[0].name;
+  return /** @type {Address} */ ({ layer, name, index: [...row, unit], grad: phase === "backward" });
+});
+
+onOpening(() => seek(null));

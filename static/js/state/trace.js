@@ -1,0 +1,81 @@
+// The live trace of the document, and the way to read any number of it.
+
+import { computed, effect, signal } from "@preact/signals";
+import { entryAt, givenAt, isGiven, kindOf, shapeOf } from "../model/network.js";
+import { live, online } from "./api.js";
+import { network, revertTo } from "./document.js";
+import { notifyError } from "./notices.js";
+import { sample } from "./view.js";
+
+/** @import { Address, Network, Trace } from "../model/types.js" */
+
+/** @param {number} shown */
+export const tracePath = (shown) => `api/trace?echo=false&slopes=true&sample=${shown}`;
+
+const { answer } = live(() => ({ path: tracePath(sample.value), body: network.value, sample: sample.value }));
+
+/** @typedef {{trace: Trace, network: Network, sample: number, shape: string}} Traced */
+
+/** @type {import("@preact/signals").Signal<Traced | null>} */
+const newest = signal(null);
+
+effect(() => {
+  const { data, query, error, refused } = answer.value;
+  if (query && data !== newest.peek()?.trace) {
+    newest.value = { trace: data, network: query.body, sample: query.sample, shape: shapeOf(query.body) };
+  }
+  const good = newest.peek()?.network;
+  if (error && refused?.body === network.peek()) {
+    if (good && good !== refused.body) revertTo(good);
+    notifyError(error);
+  }
+});
+
+/** Changes only when the document's structure does. */
+export const shape = computed(() => shapeOf(network.value));
+
+/**
+ * The newest trace that fits the document's shape and the sample shown. Quantities hold that sample alone, as row 0;
+ * `values` holds no parameters. During a drag it is a frame or so behind the document.
+ */
+export const traced = computed(() => {
+  const found = newest.value;
+  return found && found.shape === shape.value && found.sample === sample.value ? found : null;
+});
+
+/** Whether the trace is that of the document as it is now. */
+export const current = computed(() => traced.value?.network === network.value);
+
+const OVERDUE_MS = 400;
+const overdue = signal(false);
+effect(() => {
+  const arrived = newest.value;
+  overdue.value = false;
+  if (current.value) return undefined;
+  const timer = setTimeout(() => {
+    overdue.value = newest.peek() === arrived;
+  }, OVERDUE_MS);
+  return () => clearTimeout(timer);
+});
+
+/** Whether the numbers on the page have been out of date for long enough to be marked so. */
+export const stale = computed(() => !current.value && (overdue.value || !online.value));
+
+/**
+ * The number at an address: undefined before its trace has come, or if it belongs to a sample that is not shown.
+ * @param {Address} address
+ * @param {Traced | null} from
+ * @returns {number | undefined}
+ */
+export function numberAt(address, from = traced.value) {
+  const document = network.value;
+  if (isGiven(document, address)) return givenAt(document, address);
+  if (!from || address.updated || address.term) return undefined;
+  const { layer, name, index, grad } = address;
+  const { trace } = from;
+  if (name === "loss") return grad ? 1 : (trace.loss ?? undefined);
+  if (name === "losses") return grad ? undefined : entryAt(trace.losses, index);
+  const array = layer === undefined ? trace.input_grads : trace.layers[layer]?.[grad ? "grads" : "values"][name];
+  if (kindOf(document, address) === "parameter") return entryAt(array, index);
+  return index[0] === from.sample ? entryAt(array, index.with(0, 0)) : undefined;
+}

@@ -1,0 +1,101 @@
+// What the reader is looking at: the tab, the sample, the selection and what is lit.
+
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { hasAddress, isRecurrent, rowOf, stepsOf } from "../model/network.js";
+import { network, openings } from "./document.js";
+
+/** @import { Signal } from "@preact/signals" */
+/** @import { Address } from "../model/types.js" */
+
+export const TABS = ["trace", "weights", "data", "train", "check"];
+export const tab = signal("trace");
+
+/** @type {Signal<"weights" | "gradients">} */
+export const edgeLabels = signal("weights");
+/** Whether the diagram shows the backward pass as a network of its own. */
+export const reversed = signal(false);
+/** Whether a recurrent network is drawn as a loop. */
+export const folded = signal(false);
+/** Whether the panel on time is open under an unrolled network. */
+export const timePanel = signal(true);
+export const presenting = signal(false);
+/** Whether the page is in another's frame, without its header and editing controls. */
+export const embedded = signal(false);
+
+export const chosenSample = signal(0);
+/** The sample that the diagram shows. */
+export const sample = computed(() => Math.min(chosenSample.value, network.value.inputs.length - 1));
+
+/** @type {Signal<Address | null>} */
+export const chosen = signal(null);
+/** The selected number, while the network has it. */
+export const selection = computed(() =>
+  chosen.value && hasAddress(network.value, chosen.value) ? chosen.value : null,
+);
+
+/** Selects a number, and shows the sample that it belongs to. @param {Address | null} address */
+export function select(address) {
+  batch(() => {
+    chosen.value = address;
+    const own = address ? rowOf(network.peek(), address).sample : undefined;
+    if (own !== undefined) chosenSample.value = own;
+  });
+}
+
+/** Shows another sample. The selection moves to the same number of that sample. @param {number} next */
+export function showSample(next) {
+  const address = selection.peek();
+  batch(() => {
+    chosenSample.value = next;
+    if (address && rowOf(network.peek(), address).sample !== undefined) {
+      chosen.value = { ...address, index: address.index.with(0, next) };
+    }
+  });
+}
+
+/** The number under the pointer, wherever on the page that is. @type {Signal<Address | null>} */
+export const hover = signal(null);
+
+/** Numbers that the diagram lights while it dims the rest, such as the weights along a path. @type {Signal<Address[]>} */
+export const highlight = signal([]);
+
+/** @type {Signal<{t: number, s?: number} | null>} */
+export const chosenLoss = signal(null);
+/** One loss to follow back through time, at step t, and perhaps the step s at which its path ends. */
+export const followedLoss = computed(() => {
+  const { value } = chosenLoss;
+  const possible = value && network.value.targets && isRecurrent(network.value) && value.t < stepsOf(network.value);
+  return possible ? value : null;
+});
+
+/** @type {Signal<{layer: number, t: number} | null>} */
+export const chosenCell = signal(null);
+/** The step of a gated layer whose inside is shown. */
+export const openCell = computed(() => {
+  const { value } = chosenCell;
+  const possible = value && isRecurrent(network.value) && network.value.layers[value.layer];
+  return possible && value.t < stepsOf(network.value) ? value : null;
+});
+
+/**
+ * While set, the computed numbers for which it is true show as "?" everywhere.
+ * @type {Signal<((address: Address) => boolean) | null>}
+ */
+export const concealed = signal(null);
+
+/** Runs `reset` whenever another network is opened. @param {() => void} reset */
+export function onOpening(reset) {
+  let seen = openings.peek();
+  return effect(() => {
+    if (openings.value === seen) return;
+    seen = openings.value;
+    untracked(() => batch(reset));
+  });
+}
+
+onOpening(() => {
+  chosen.value = hover.value = chosenLoss.value = chosenCell.value = null;
+  highlight.value = [];
+  chosenSample.value = 0;
+  reversed.value = folded.value = false;
+});
