@@ -194,9 +194,10 @@ def mark(attempt: Attempt | None, text: str, expected: float) -> Marked:
 def describe(slip: Slip) -> dict[str, Any]:
     place = slip.place
     where = message("slip.throughout")
-    if "layer" in place:
-        where = message("slip.in_equation" if "name" in place else "slip.in_layer", layer=place["layer"] + 1)
-        where["args"] |= {"name": place["name"]} if "name" in place else {}
+    if "name" in place:
+        where = message("slip.in_equation", layer=place["layer"] + 1, name=place["name"])
+    elif "layer" in place:
+        where = message("slip.in_layer", layer=place["layer"] + 1)
     elif place:
         where = message("slip.in_loss")
     for axis in ("sample", "step", "unit"):

@@ -123,7 +123,7 @@ class Diagnosis:
             for rank, way in enumerate(roundings(self.network, precision))
         ]
         for _, _, precision, way in sorted(ways, key=lambda entry: entry[:2]):
-            if (values := self.trials.run(way, keep=0.7)) is None:
+            if (values := self.trials.run(way, keep=0.8)) is None:
                 break
             for at in wrong:
                 attempt, moved = self.attempts[at], abs(values[at] - self.expected[at])
@@ -182,6 +182,12 @@ class Diagnosis:
                 for precision in (Precision("decimals", typed.decimals), Precision("digits", typed.digits)):
                     for way in roundings(self.network, precision)[:2]:
                         carried |= self.given_by(self.trials.run(way + slip.variation)) & {at}
+            # There are too many rare slips for one answer of two digits to be evidence of any.
+            if not slip.common and len((alone | carried) & wrong) == 1:
+                sure = {
+                    at for at in alone | carried if self.digits[at] > 2 or self.attempts[at].typed.equals(values[at])
+                }
+                alone, carried = alone & sure, carried & sure
             agrees = int((np.abs(values - self.typed) <= self.tolerance).sum())
             fits.append(Fit(slip, values, alone, carried, agrees))
         return fits

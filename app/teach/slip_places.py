@@ -26,7 +26,7 @@ HALVES = {
 
 
 def slips_reaching(network: Network, spots: Sequence[Spot], moved: Moved, rate: float) -> list[Slip]:
-    """The slips that could change any of these spots. First those throughout, then those nearest the first spot."""
+    """The slips that could change any of these spots. Common ones come first, and those nearest the first spot."""
     reached = {(spot.stage, spot.node.layer) for spot in spots if spot.node}
     local = [slip for at in range(len(network.layers)) for slip in LayerSlips(network, at, moved, rate)]
     found = [*in_loss(network), *in_truncation(network), *habits(local, len(network.layers)), *local]
@@ -36,7 +36,13 @@ def slips_reaching(network: Network, spots: Sequence[Spot], moved: Moved, rate: 
 
     def distance(slip: Slip) -> tuple[int, ...]:
         away = abs(slip.place["layer"] - layer) + 1 if "layer" in slip.place else 0
-        return slip.narrow, away, backward and slip.stage < Stage.LOSS
+        return (
+            slip.narrow,
+            not slip.common,
+            away,
+            slip.name not in ("no_carry", "window"),
+            backward and slip.stage < Stage.LOSS,
+        )
 
     return sorted((slip for slip in found if any(reaches(slip, *there) for there in reached)), key=distance)
 

@@ -1,5 +1,6 @@
 """The slips that students make, each as a variation of the engine. A layer's are read off its declared equations."""
 
+import re
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -19,6 +20,7 @@ WIDEST = 16
 """The paths of a longer sum are not tried one by one."""
 FEW = 4
 """Leaving out one of more paths than this gives so many numbers that one may fit by chance."""
+COMMON = "no_slope|slope_at_a|sign.error|half|mean_for_sum|transposed.backward|no_bias|early_update|no_carry|window"
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,10 @@ class Slip:
     @property
     def name(self) -> str:
         return self.key.partition(".")[0]
+
+    @property
+    def common(self) -> bool:
+        return bool(re.match(COMMON, self.key))
 
 
 def negated(values: Array, view: View) -> Array:

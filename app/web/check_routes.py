@@ -8,6 +8,7 @@ from .. import examples
 from ..formats.document import write_document
 from ..teach.check import CheckOptions, Marking
 from ..teach.exercises import ExerciseOptions, exercise
+from ..teach.worksheet import MOST_BOXES, WorksheetOptions, worksheet
 from .calls import Job, json_body, post, read_network_and
 from .encoding import json_response
 
@@ -29,6 +30,19 @@ def check_answers(body: bytes, query: Mapping[str, str]) -> Job:
     """
     marking = Marking(*read_network_and(CheckOptions, body))
     return Job(marking.work, marking.run)
+
+
+BOX_WORK = 100_000
+
+
+@post(router, "/worksheet", json_body({"network": EXAMPLE["network"]}, WorksheetOptions))
+def list_worksheet(body: bytes, query: Mapping[str, str]) -> Job:
+    """List the numbers to work out, in order and without their answers
+
+    Answers `{"given", "conditions", "parts": [{"phase", "place", "rows": [[{"of", "tex"}]]}], "reach"}`.
+    """
+    network, options = read_network_and(WorksheetOptions, body)
+    return Job(BOX_WORK * (MOST_BOXES + len(options.also)), lambda: worksheet(network, options))
 
 
 PARAMETERS = [

@@ -9,6 +9,8 @@ from ..formats.document import parse_json, read_document
 from ..formats.limits import cost_of
 from ..formats.torch_script import to_pytorch
 from ..formats.trace_csv import count_lines, to_csv
+from ..teach.latex import to_latex
+from ..teach.solution import SolutionOptions, solution_work, solve
 from .calls import Job, json_body, post
 
 router = APIRouter(prefix="/api/export", tags=["export"])
@@ -43,3 +45,20 @@ def export_csv(body: bytes, query: Mapping[str, str]) -> Job:
     network = read_document(parse_json(body))
     work = cost_of(network).work + WRITING_WORK * count_lines(network)
     return Job(work, lambda: text_response(to_csv(network), "text/csv"))
+
+
+@post(router, "/latex", EXAMPLE, query=SolutionOptions, answer="text/plain")
+def export_latex(body: bytes, query: Mapping[str, str]) -> Job:
+    """Write the worked solution as a LaTeX document"""
+    network, options = read_document(parse_json(body)), SolutionOptions.read(dict(query))
+    return Job(solution_work(network), lambda: text_response(to_latex(network, **options.model_dump()), "text/plain"))
+
+
+@post(router, "/solution", EXAMPLE, query=SolutionOptions)
+def export_solution(body: bytes, query: Mapping[str, str]) -> Job:
+    """Give the worked solution as lines of TeX, for a page to lay out
+
+    Answers `{"given", "conditions", "sections": [{"phase", "place", "lines"}]}`.
+    """
+    network, options = read_document(parse_json(body)), SolutionOptions.read(dict(query))
+    return Job(solution_work(network), lambda: solve(network, options))

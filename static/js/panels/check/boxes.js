@@ -1,0 +1,115 @@
+// One part of the worksheet: its boxes, and what is said about the answers in them.
+
+import { signal } from "@preact/signals";
+import { useLayoutEffect, useRef } from "preact/hooks";
+import { html } from "../../controls/html.js";
+import { Tex } from "../../controls/tex.js";
+import { addressKey, fromKey } from "../../model/address.js";
+import { format } from "../../model/numbers.js";
+import { nameOf } from "../../state/names.js";
+import { digits } from "../../state/preferences.js";
+import { say, t } from "../../state/words.js";
+import { answer, checked, HELP, marks, sheet } from "../../state/worksheet.js";
+
+/** @import { Address, Message } from "../../model/types.js" */
+/** @import { Mark } from "../../state/worksheet.js" */
+
+/** @typedef {{of: Address, tex: string}} Entry */
+/** @typedef {{phase: string, place: Message | null, rows: Entry[][]}} PartOfSheet */
+
+/** The key of the box that the student is at. @type {import("@preact/signals").Signal<string | null>} */
+export const chosenBox = signal(null);
+
+const SIGNS = { right: "✓", wrong: "✕", follows: "↳", rounding: "≈", more_digits: "…", unreadable: "?", blank: "" };
+
+/** @param {Address} address */
+export const toneOf = ({ grad, updated }) => (updated ? "update" : grad ? "grad" : "value");
+
+/** An update is small beside its weight, and takes more digits to show. @param {number | undefined} value @param {Address} address */
+export const showAnswer = (value, address) => format(value, Math.max(digits.value, address.updated ? 6 : 4));
+
+/** @param {string} key */
+export function goToBox(key) {
+  const input = /** @type {HTMLElement | null} */ (document.querySelector(`.box[data-key="${key}"] input`));
+  input?.focus();
+  input?.scrollIntoView({ block: "center" });
+}
+
+/** @param {KeyboardEvent} event */
+function onKeyDown(event) {
+  if (event.key !== "Enter" || event.isComposing) return;
+  const input = /** @type {HTMLInputElement} */ (event.target);
+  const inputs = /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(".box input")]);
+  inputs[inputs.indexOf(input) + (event.shiftKey ? -1 : 1)]?.focus();
+}
+
+/** @param {Entry} props */
+function Box({ of, tex }) {
+  const key = addressKey(of);
+  const found = marks.value.get(key);
+  const mark = found?.verdict === "blank" ? undefined : found;
+  const text = sheet.value.typed[key] ?? "";
+  const ref = useRef(/** @type {HTMLInputElement | null} */ (null));
+  // The text is set only when the sheet changes it, so that a mark that arrives never overwrites what is being typed.
+  useLayoutEffect(() => {
+    if (ref.current) ref.current.value = text;
+  }, [text]);
+  const revealed = sheet.value.help[key] >= HELP.revealed;
+  return html`<label class="box" data-key=${key} data-verdict=${mark?.verdict} data-first=${mark?.first || undefined}
+      data-chosen=${chosenBox.value === key || undefined} data-revealed=${revealed || undefined} title=${mark && say(mark.message)}>
+    <${Tex} class=${toneOf(of)} tex=${`\\displaystyle ${tex}`} />
+    <span class="field">
+      <input ref=${ref} maxlength="100" autocomplete="off" autocapitalize="off" spellcheck=${false} enterkeyhint="next"
+        placeholder=${revealed ? showAnswer(found?.expected, of) : ""} aria-label=${nameOf(of)} aria-invalid=${mark?.verdict === "wrong"} onKeyDown=${onKeyDown}
+        onFocus=${() => (chosenBox.value = key)} onChange=${() => answer(key, ref.current?.value ?? "")} />
+      ${mark && html`<span class="sign" role="img" aria-label=${say(mark.message)}>${SIGNS[mark.verdict]}</span>`}
+    </span>
+  </label>`;
+}
+
+/** @param {{mark: Mark, symbols: Map<string, string>}} props */
+function Verdict({ mark, symbols }) {
+  const { verdict, slips, source, first } = mark;
+  if (verdict === "follows" && source) {
+    const of = /** @type {Address} */ (fromKey(source));
+    return html`${say(mark.message)} ${t("check.follows")}${" "}
+      <button type="button" class="source" aria-label=${nameOf(of)} onClick=${() => goToBox(source)}><${Tex} tex=${symbols.get(source) ?? ""} /></button>`;
+  }
+  if (verdict !== "wrong") return say(mark.message);
+  const unexplained = checked.value.data?.complete ? "check.no_slip" : "check.incomplete";
+  return html`${first && html`<strong class="first">${t("check.first_wrong")}</strong>`}
+    ${slips.length ? slips.slice(0, 2).map((slip, at) => html`<span class="slip"><b>${t(at ? "check.or" : "check.likely")}</b> ${say(slip.message)} </span>`) : t(unexplained)}`;
+}
+
+/** Answers with the same thing to say share one line. @param {{part: PartOfSheet, symbols: Map<string, string>}} props */
+function Remarks({ part, symbols }) {
+  const marked = part.rows.flat().flatMap((entry) => {
+    const mark = marks.value.get(addressKey(entry.of));
+    return mark && !["right", "blank"].includes(mark.verdict) ? [{ ...entry, mark }] : [];
+  });
+  const alike = Map.groupBy(marked, ({ mark }) =>
+    JSON.stringify([mark.message, mark.source ?? mark.slips.map((slip) => slip.message), mark.first]),
+  );
+  return [...alike.values()].map(
+    (group) => html`<p class="said" data-verdict=${group[0].mark.verdict}>
+      <${Tex} tex=${
+        group
+          .slice(0, 3)
+          .map(({ tex }) => tex)
+          .join(",\\ ") + (group.length > 3 ? ",\\ldots" : "")
+      } />
+      <span><${Verdict} mark=${group[0].mark} symbols=${symbols} /></span>
+    </p>`,
+  );
+}
+
+/** @param {{part: PartOfSheet, symbols: Map<string, string>}} props */
+export function Part({ part, symbols }) {
+  // Arrays of one number share a line; a longer one starts its own.
+  const rows = part.rows.every((row) => row.length === 1) ? [part.rows.flat()] : part.rows;
+  return html`<div class="part">
+    ${part.place && html`<h3 class="label">${say(part.place)}</h3>`}
+    ${rows.map((row) => html`<div class="boxes ${row.length > 2 ? "long" : ""}">${row.map((entry) => html`<${Box} key=${addressKey(entry.of)} ...${entry} />`)}</div>`)}
+    <${Remarks} part=${part} symbols=${symbols} />
+  </div>`;
+}

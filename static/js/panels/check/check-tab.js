@@ -1,0 +1,109 @@
+// The "Check my work" tab: the given numbers beside a worksheet whose answers are hidden.
+
+import { computed } from "@preact/signals";
+import { Select } from "../../controls/choices.js";
+import { copy } from "../../controls/handing-out.js";
+import { useLive } from "../../controls/hooks.js";
+import { html } from "../../controls/html.js";
+import { NumberField } from "../../controls/number-field.js";
+import { addressKey, fromKey } from "../../model/address.js";
+import { isGiven } from "../../model/network.js";
+import { makeLink } from "../../state/address-bar.js";
+import { network } from "../../state/document.js";
+import { notify, notifyError } from "../../state/notices.js";
+import { preference } from "../../state/preferences.js";
+import { shape } from "../../state/trace.js";
+import { setTraining, updateOptions } from "../../state/training.js";
+import { selection } from "../../state/view.js";
+import { say, t } from "../../state/words.js";
+import { answers, BLANK, checked, hiding, marks, openExercise, setSheet, sheet } from "../../state/worksheet.js";
+import { showSolution } from "../export/solution-page.js";
+import { offerFile } from "../files.js";
+import { goToBox, Part } from "./boxes.js";
+import { Givens } from "./givens.js";
+import { Help } from "./help.js";
+
+/** @import { PartOfSheet } from "./boxes.js" */
+
+const KINDS = ["neuron", "relu", "sigmoid", "softmax", "rnn", "truncated", "lstm"];
+const kind = preference("exercise", "sigmoid", (value) => KINDS.includes(value));
+
+/** The keys that need a box even where the worksheet is cut short. As text, it changes only when they do. */
+const wanted = computed(() => {
+  const selected = selection.value && !isGiven(network.value, selection.value) ? [selection.value] : [];
+  return [...answers.value.map(({ of }) => of), ...selected].map(addressKey).sort().join(" ");
+});
+
+async function copyExerciseLink() {
+  const link = await makeLink({ exercise: "true", tab: "check", select: undefined, at: undefined });
+  if (link) await copy(link);
+  else offerFile();
+}
+
+function clear() {
+  const old = sheet.peek();
+  setSheet(BLANK);
+  notify({ said: { key: "check.cleared" }, action: { label: { key: "edit.undo" }, run: () => setSheet(old) } });
+}
+
+function Toolbar() {
+  const kinds = KINDS.map((value) => ({ value, label: t(`exercise.${value}`) }));
+  return html`<div class="sheet-bar">
+    <button type="button" class="button small primary editing" onClick=${() => openExercise(kind.peek()).catch(notifyError)}>${t("check.new")}</button>
+    <${Select} class="editing" label=${t("check.kind")} options=${kinds} value=${kind.value} onChange=${(/** @type {string} */ next) => (kind.value = next)} />
+    <label class="hide editing"><input type="checkbox" checked=${hiding.value} onChange=${() => (hiding.value = !hiding.peek())} /> ${t("check.hide")}</label>
+    <button type="button" class="button small quiet editing" onClick=${copyExerciseLink}>${t("check.link")}</button>
+    <button type="button" class="button small quiet" onClick=${() => showSolution(false)}>${t("check.print")}</button>
+    <button type="button" class="button small quiet" disabled=${sheet.value === BLANK} onClick=${clear}>${t("check.clear")}</button>
+  </div>`;
+}
+
+/** @param {{boxes: number}} props */
+function Tally({ boxes }) {
+  const count = answers.value.length;
+  const right = [...marks.value.values()].filter(({ verdict }) => verdict === "right").length;
+  const first = [...marks.value].find(([, mark]) => mark.first)?.[0];
+  if (checked.value.error) return html`<p class="tally" role="alert">${say(checked.value.error.said)}</p>`;
+  return html`<p class="tally" role="status">
+    ${count ? html`<b>${t(right === boxes ? "check.all_done" : "check.tally", { right, count })}</b>` : t("check.intro")}
+    ${count > 0 && html`<progress max=${boxes} value=${right} aria-hidden="true" />`}
+    ${first && html`<button type="button" class="button small" onClick=${() => goToBox(first)}>${t("check.first_wrong")}</button>`}
+  </p>`;
+}
+
+/** @param {{rate: number}} props */
+function Rate({ rate }) {
+  /** @param {number} lr @param {unknown} gesture */
+  const change = (lr, gesture) => setTraining({ optimizer: { ...network.peek().training?.optimizer, lr } }, gesture);
+  return html`<span class="rate editing">${t("check.rate")} η <${NumberField} value=${rate} min=${0} label=${t("check.rate")} onChange=${change} /></span>`;
+}
+
+export function CheckTab() {
+  const { data, query, error } = useLive(() => ({
+    path: "api/worksheet",
+    body: { ...updateOptions(), network: network.value, also: wanted.value.split(" ").map(fromKey).filter(Boolean) },
+    shape: shape.value,
+  }));
+  if (error) return html`<${Toolbar} /><p class="tally" role="alert">${say(error.said)}</p>`;
+  if (query?.shape !== shape.value) return html`<${Toolbar} />`;
+  /** @type {PartOfSheet[]} */
+  const parts = data.parts;
+  const symbols = new Map(parts.flatMap(({ rows }) => rows.flat().map(({ of, tex }) => [addressKey(of), tex])));
+  return html`<${Toolbar} />
+    <div class="sheet">
+      <section class="givens scrolls" tabindex="0" aria-label=${t("sheet.given")}><${Givens} ...${data} /></section>
+      <div class="work">
+        <${Tally} boxes=${symbols.size} />
+        <div class="phases">
+          ${[...Map.groupBy(parts, ({ phase }) => phase)].map(
+            ([phase, own]) => html`<section class="card" key=${phase} data-phase=${phase}>
+              <header><h2>${t(`sheet.${phase}_phase`)}</h2>${phase === "update" && html`<${Rate} rate=${data.rate} />`}</header>
+              ${own.map((part) => html`<${Part} part=${part} symbols=${symbols} />`)}
+            </section>`,
+          )}
+          ${data.reach && html`<p class="note">${t("sheet.abridged", { reach: data.reach })} ${t("check.more")}</p>`}
+        </div>
+        <${Help} symbols=${symbols} />
+      </div>
+    </div>`;
+}

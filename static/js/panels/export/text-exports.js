@@ -1,0 +1,51 @@
+// The exports that are text: files that the server writes, and commands and links for the clipboard.
+
+import { copy, download } from "../../controls/handing-out.js";
+import { stringify } from "../../model/json.js";
+import { makeLink } from "../../state/address-bar.js";
+import { fetchText } from "../../state/api.js";
+import { network } from "../../state/document.js";
+import { titleOf } from "../../state/names.js";
+import { notifyError } from "../../state/notices.js";
+import { digits } from "../../state/preferences.js";
+import { language } from "../../state/words.js";
+import { offerFile } from "../files.js";
+
+/** @param {string} path @param {string} extension @param {string} suffix Tells the file from the network's own. */
+export function saveAnswer(path, extension, suffix = "") {
+  const title = titleOf(network.peek());
+  return fetchText(path, { ...network.peek(), title }).then(
+    (text) => download(`${title.slice(0, 45)} ${suffix}`, extension, text),
+    notifyError,
+  );
+}
+
+/** @param {boolean} answers */
+export const solutionQuery = (answers) => `answers=${answers}&digits=${Math.max(4, digits.peek())}`;
+
+/** @param {boolean} answers */
+export function saveLatex(answers) {
+  const path = `api/export/latex?${solutionQuery(answers)}&language=${language.peek()}`;
+  return saveAnswer(path, "tex", answers ? "solution" : "exercise");
+}
+
+/** Linux refuses a single argument of 128 KiB, and a character may take three bytes. */
+const LONGEST_ARGUMENT = 40_000;
+
+export function copyCurl() {
+  // With its own escape for the apostrophe, JSON has nothing left that could end a shell's single quotes.
+  const body = stringify(network.peek()).replaceAll("'", "\\u0027");
+  const url = new URL("api/trace", location.href).href.replaceAll("'", "%27");
+  const data = body.length > LONGEST_ARGUMENT ? `@- <<'JSON'\n${body}\nJSON` : `'${body}'`;
+  return copy(`curl '${url}' -H 'Content-Type: application/json' --data-binary ${data}\n`);
+}
+
+/** @param {boolean} asFrame Whether to copy an iframe's HTML and not only its address. */
+export async function copyEmbed(asFrame) {
+  const src = await makeLink({ embed: "true", presenting: undefined });
+  if (!src) return offerFile();
+  // An element of a document without a window loads nothing, and serialising it escapes the title.
+  const frame = document.implementation.createHTMLDocument().createElement("iframe");
+  Object.assign(frame, { src, title: titleOf(network.peek()), width: "100%", height: "640" });
+  return copy(asFrame ? frame.outerHTML : src);
+}
