@@ -26,8 +26,11 @@ from .explanation import Factor, Written
 from .traced import Traced
 from .wiring import Spot, Wire, address_of, is_scored, read_by, use_of, wires_from
 
-MOST_FACTORS = 60
+MOST_FACTORS = 20
 """A longer path is given by its two ends, with the product of its middle as one factor."""
+MOST_PLACES = 200
+MOST_TURNS = 3
+GAP = r"\cdots"
 
 
 class PathOptions(Schema):
@@ -45,6 +48,8 @@ class Path:
     factors: list[Factor]
     through: list[Written]
     """The values that it passes, from the parameter's own sum to the loss."""
+    route: list[str]
+    """Its name: the symbols of a few places that tell it from other paths, and of the loss that it ends at."""
 
 
 @dataclass
@@ -150,24 +155,46 @@ class PathFinder:
         return sorted(ways, key=lambda way: -way[0])[:most]
 
 
-def spelled_path(traced: Traced, start: Spot, unit: int, forward: list[Factor], last: Hop | None) -> Path:
+def unwound(last: Hop | None) -> list[Hop]:
     hops: list[Hop] = []
     while last:
         hops.append(last)
         last = last.before
-    hops.reverse()
+    return hops[::-1]
+
+
+def two_ends(hops: list[Hop], most: int) -> tuple[list[Hop], list[Hop], list[Hop]]:
+    """The start, the middle that makes a path longer than `most`, and the end."""
+    half = most // 2
+    return (hops, [], []) if len(hops) <= most + 1 else (hops[:half], hops[half:-half], hops[-half:])
+
+
+def route_of(traced: Traced, hops: list[Hop], largest: list[Hop]) -> list[str]:
+    """A few of the turns that a path takes at forks: if it is long, from where it leaves the largest path."""
+    turns = [hop for hop in hops if hop.wire.link.mixes or len(wires_from(traced.network, hop.wire.source)) > 1]
+    shared = {(hop.wire, hop.from_unit, hop.unit) for hop in largest}
+    parting = next((at for at, hop in enumerate(turns) if (hop.wire, hop.from_unit, hop.unit) not in shared), 0)
+    first, count = (parting, MOST_TURNS - 1) if len(turns) > MOST_TURNS else (0, MOST_TURNS)
+    route = [traced.symbol(hop.wire.target, hop.unit) for hop in turns[first : first + count]]
+    return [GAP] * (first > 0) + route + [GAP] * (first + count < len(turns))
+
+
+def spelled_path(
+    traced: Traced, start: Spot, unit: int, forward: list[Factor], hops: list[Hop], largest: list[Hop]
+) -> Path:
+    def slopes(part: list[Hop]) -> list[Factor]:
+        return [found for hop in part for found in traced.slope_factors(hop.wire, hop.from_unit, hop.unit, hop.slope)]
+
     end, end_unit = (hops[-1].wire.target, hops[-1].unit) if hops else (start, unit)
-    half = MOST_FACTORS // 2
-    parts = [hops] if len(hops) <= MOST_FACTORS else [hops[:half], hops[-half:]]
-    factors = list(forward)
-    for part in parts:
-        if part is not parts[0]:
-            factors.append(Factor(prod(hop.slope for hop in hops[half:-half]), r"\cdots"))
-        factors += [f for hop in part for f in traced.slope_factors(hop.wire, hop.from_unit, hop.unit, hop.slope)]
-    factors += first_gradient(traced, end, end_unit)
-    passed = [(start, unit), *((hop.wire.target, hop.unit) for part in parts for hop in part), (loss_at(end), None)]
+    first, middle, last = two_ends(hops, MOST_FACTORS)
+    folded = [Factor(prod(hop.slope for hop in middle), GAP)] if middle else []
+    factors = [*forward, *slopes(first), *folded, *slopes(last), *first_gradient(traced, end, end_unit)]
+    first, _, last = two_ends(hops, MOST_PLACES)
+    passed = [(start, unit), *((hop.wire.target, hop.unit) for hop in first + last), (loss_at(end), None)]
     through = [address_of(traced.network, *place).written() for place in passed]
-    return Path(prod(factor.value for factor in factors), factors, through)
+    route = route_of(traced, hops, largest) or [traced.symbol(start, unit)]
+    route.append(traced.factor(loss_at(end), None).tex)
+    return Path(prod(factor.value for factor in factors), factors, through, route)
 
 
 def paths_work(network: Network, options: PathOptions) -> int:
@@ -200,7 +227,8 @@ def find_paths(network: Network, options: PathOptions) -> Paths:
     start, unit = Spot(address.layer, total, options.sample, options.step), address.index[0]
     forward = [] if read is None else [traced.factor(read_by(network, start, read), address.index[1])]
     finder = PathFinder(traced, start)
-    found = [spelled_path(traced, start, unit, forward, last) for last in finder.largest(unit, options.most)]
+    walks = [unwound(last) for last in finder.largest(unit, options.most)]
+    found = [spelled_path(traced, start, unit, forward, hops, walks[0]) for hops in walks]
     added = prod(factor.value for factor in forward) * traced.factor(start, unit, True).value
     rest = added - sum(path.value for path in found) if len(found) < finder.count else 0.0
     gradient = traced.at(address.model_copy(update={"grad": True}))

@@ -24,7 +24,11 @@ TOLERANCE = 1e-6
 ROUNDING = 16 * float(np.finfo(np.float64).eps)
 STEPS = (1e-5, 1e-7, 1e-9, 1e-11, 1e-13)
 """Tried in turn, relative to the size of the number, until the loss is straight enough to be measured."""
+LEAST_STEP_AT_KINK = 1e-9
+WIDE_STEP = 1e-3
+"""Tried when the first step changes the loss by too little for its rounding."""
 SETTLED = 1e-3
+"""A measurement that is less certain than this, relative to its size, says little."""
 NUDGE = "nudge"
 
 Status = Literal["agrees", "tiny", "kink", "rough", "overflow", "wrong"]
@@ -51,6 +55,14 @@ class Measurement:
     above: float
     below: float
     """The loss one `step` up and one down."""
+
+
+class Trial(NamedTuple):
+    """A measurement with one step, and bounds on its two kinds of error."""
+
+    found: Measurement
+    bending: float = inf
+    noise: float = inf
 
 
 class Prober:
@@ -85,29 +97,34 @@ class Prober:
         return Reading(loss, self.inner_rounding + ROUNDING * size, same)
 
     def measure(self, address: Address) -> Measurement:
-        """Central differences at h and h/2. Their gap bounds the error that the loss's bending causes."""
+        """The best of a few steps, chosen without regard to whether it agrees with the gradient."""
         analytic, size = self.value(address, grad=True), max(1.0, abs(self.value(address)))
-        best, least = Measurement(analytic, nan, 0.0, "overflow", nan, nan, nan), inf
-        for step in (size * relative for relative in STEPS if isfinite(analytic)):
-            readings = [self.read(address, change) for change in (step, -step, step / 2, -step / 2)]
-            above, below, near_above, near_below = (reading.loss for reading in readings)
-            wide, narrow = (above - below) / (2 * step), (near_above - near_below) / step
-            numeric, bending = (4 * narrow - wide) / 3, abs(narrow - wide)
-            noise = 2 * max(reading.rounding for reading in readings) / step
-            if not isfinite(numeric + noise):
-                continue
-            found = Measurement(analytic, numeric, 0.0, "kink", step, above, below)
-            if not all(reading.same_side for reading in readings):
-                best = found if best.status == "overflow" else best
-                # With a much smaller step, rounding would swallow the nudge and hide the kink.
-                if step <= size * STEPS[2]:
-                    break
-                continue
-            if bending + noise < least:
-                best, least = judged(found, bending, noise), bending + noise
-            if bending <= noise + TOLERANCE * abs(numeric) or bending + noise > least:
+        trials = [Trial(Measurement(analytic, nan, 0.0, "overflow", nan, nan, nan))]
+        for relative in STEPS if isfinite(analytic) else ():
+            trial = self._try(address, analytic, size * relative)
+            trials.append(trial)
+            # With a much smaller step, rounding would swallow the nudge and hide the kink.
+            if trial.found.status == "kink" and relative <= LEAST_STEP_AT_KINK:
                 break
-        return best
+            if trial.noise < inf and trial.bending <= trial.noise + TOLERANCE * abs(trial.found.numeric):
+                if relative == STEPS[0] and trial.noise > TOLERANCE * abs(trial.found.numeric):
+                    trials.append(self._try(address, analytic, size * WIDE_STEP))
+                break
+        return min(trials, key=lambda trial: (trial.bending + trial.noise, trial.found.status == "overflow")).found
+
+    def _try(self, address: Address, analytic: float, step: float) -> Trial:
+        """Central differences at h and h/2. Their gap bounds the error that the loss's bending causes."""
+        readings = [self.read(address, change) for change in (step, -step, step / 2, -step / 2)]
+        above, below, near_above, near_below = (reading.loss for reading in readings)
+        wide, narrow = (above - below) / (2 * step), (near_above - near_below) / step
+        numeric, bending = (4 * narrow - wide) / 3, abs(narrow - wide)
+        noise = 2 * max(reading.rounding for reading in readings) / step
+        found = Measurement(analytic, numeric, 0.0, "overflow", step, above, below)
+        if not isfinite(numeric + noise):
+            return Trial(found)
+        if not all(reading.same_side for reading in readings):
+            return Trial(replace(found, status="kink"))
+        return Trial(judged(found, bending, noise), bending, noise)
 
 
 def judged(found: Measurement, bending: float, noise: float) -> Measurement:

@@ -1,0 +1,128 @@
+// One number explained: its symbol and value, what it means, its rule, the rule worked out, and what uses it.
+
+import { useState } from "preact/hooks";
+import { useLive } from "../../controls/hooks.js";
+import { html } from "../../controls/html.js";
+import { NumberField } from "../../controls/number-field.js";
+import { Tex } from "../../controls/tex.js";
+import { addressKey } from "../../model/address.js";
+import { givenAt, hasAddress, isGiven, totalLetter } from "../../model/network.js";
+import { editNumber, network } from "../../state/document.js";
+import { nameOf } from "../../state/names.js";
+import { isHidden } from "../../state/playback.js";
+import { shape } from "../../state/trace.js";
+
+import { updateOptions } from "../../state/training.js";
+import { concealed } from "../../state/view.js";
+import { say, show, t } from "../../state/words.js";
+import { TermView } from "../time/term-view.js";
+import { ActivationCurve } from "./activation-curve.js";
+import { Formula, pageStyle, Rule, symbolLink, toneOf, WorkedOut } from "./formula.js";
+import { Shares } from "./shares.js";
+import { longestSum, SHORT_SUM, Speller } from "./spelling.js";
+import { Tools } from "./tools.js";
+
+/** @import { Address } from "../../model/types.js" */
+/** @import { Explanation, Factor } from "./types.js" */
+
+const FEW_USERS = 6;
+
+/** Until the answer for a new address has come, the last one stays, so that the panel does not flash. @param {{address: Address}} props */
+export function Explained({ address }) {
+  const { data, query, error } = useLive(() => {
+    if (!hasAddress(network.value, address)) return null;
+    const update = address.updated ? updateOptions() : {};
+    return {
+      path: "api/explain",
+      body: { ...update, network: network.value, of: address },
+      shape: shape.value,
+    };
+  }, [addressKey(address)]);
+  if (error) return html`<p class="remark">${say(error.said)}</p>`;
+  if (query?.shape !== shape.value) return null;
+  return html`<${Explanation} key=${addressKey(data.of)} explanation=${data} />`;
+}
+
+/** @param {{explanation: Explanation}} props */
+function Explanation({ explanation }) {
+  const { of, tex, value, meaning, notes, curve, shares } = explanation;
+  const [unfolded, setUnfolded] = useState(false);
+  const given = isGiven(network.value, of);
+  // With marks for samples or steps, a symbol is worth saying in words.
+  const manyMarks = totalLetter(network.value) === "L" && of.name !== "loss";
+  const withheld = isHidden(of);
+  // A slope, a share or a note may give away another number that is an exercise's answer.
+  const candid = !withheld && !concealed.value;
+  return html`<article class="explanation computed" data-of=${addressKey(of)} aria-label=${nameOf(of)}>
+    <header>
+      <h2 class=${toneOf(of)} title=${nameOf(of)}><${Tex} tex=${`\\displaystyle ${tex}`} /></h2>
+      ${given ? html`<${Given} address=${of} />` : html`<output class=${toneOf(of)} aria-live="off" aria-label=${nameOf(of)}>${withheld ? "?" : show(value)}</output>`}
+    </header>
+    ${manyMarks && !of.term && html`<p class="spoken">${nameOf(of)}</p>`}
+    <p class="meaning">${say(meaning)}</p>
+    ${of.term ? candid && html`<${TermView} explanation=${explanation} />` : !given && html`<${Working} ...${{ explanation, withheld, unfolded, setUnfolded }} />`}
+    ${candid && curve && html`<${ActivationCurve} curve=${curve} />`}
+    ${candid && !of.term && notes.map((note) => html`<${Remark} note=${note} />`)}
+    ${candid && shares && html`<${Shares} shares=${shares} total=${value} />`}
+    <${UsedBy} users=${explanation.users} incomplete=${explanation.more_users} />
+    ${!withheld && !given && html`<${Tools} explanation=${explanation} unfolded=${unfolded} />`}
+  </article>`;
+}
+
+/** @param {{address: Address}} props */
+function Given({ address }) {
+  const value = givenAt(network.value, address);
+  if (value === undefined) return null;
+  const change = (/** @type {number} */ next, /** @type {unknown} */ gesture) => editNumber(address, next, gesture);
+  return html`<${NumberField} class=${toneOf(address)} value=${value} label=${nameOf(address)} onChange=${change} />`;
+}
+
+/** @param {{explanation: Explanation, withheld: boolean, unfolded: boolean, setUnfolded: (to: boolean) => void}} props */
+function Working({ explanation, withheld, unfolded, setUnfolded }) {
+  const { of, rule, terms, value, steps = [] } = explanation;
+  const { length, complete } = longestSum(terms);
+  const more = complete ? t("inspector.all", { count: length }) : t("inspector.largest", { count: length - 1 });
+  return html`${steps.map(
+    (step) => html`<section class="step">
+        <${Rule} tex=${`${step.tex}=${step.rule}`} />
+        ${!withheld && !concealed.value && html`<${WorkedOut} terms=${step.terms} value=${step.value} tone="plain" />`}
+      </section>`,
+  )}
+    <section>
+      <h3 class="label">${t("inspector.rule")}</h3>
+      <${Rule} tex=${rule} />
+    </section>
+    <section class="numbers">
+      <h3 class="label">${t("inspector.numbers")}
+        ${
+          length > SHORT_SUM + 1 &&
+          html`<button type="button" class="more" aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>${unfolded ? t("inspector.fewer") : more}</button>`
+        }
+      </h3>
+      <${WorkedOut} ...${{ terms, value, withheld, unfolded }} tone=${toneOf(of)} />
+    </section>`;
+}
+
+/** @param {{note: Explanation["notes"][number]}} props */
+function Remark({ note }) {
+  const { about } = note;
+  const pieces = about && [`${about.tex}=${new Speller(pageStyle()).number(about, true)}`];
+  return html`<p class="remark">${say(note)} ${pieces && html`<${Formula} pieces=${pieces} />`}</p>`;
+}
+
+/** @param {{users: Factor[], incomplete: boolean}} props */
+function UsedBy({ users, incomplete }) {
+  const [open, setOpen] = useState(false);
+  if (!users.length) return null;
+  const listed = open ? users : users.slice(0, FEW_USERS);
+  const cut = listed.length < users.length || incomplete;
+  return html`<section class="used-by">
+    <h3 class="label">${t("inspector.used_by")}
+      ${
+        users.length > FEW_USERS &&
+        html`<button type="button" class="more" aria-expanded=${open} onClick=${() => setOpen(!open)}>${t(open ? "inspector.fewer" : "inspector.more")}</button>`
+      }
+    </h3>
+    <${Formula} pieces=${[...listed.map(symbolLink), ...(cut ? ["\\cdots"] : [])]} />
+  </section>`;
+}

@@ -1,0 +1,103 @@
+// The size of the gradient in each layer on a log scale, beside what another activation would give.
+
+import { useState } from "preact/hooks";
+import { useLive } from "../../controls/hooks.js";
+import { html } from "../../controls/html.js";
+import { withLayerSettings } from "../../model/edits.js";
+import { edit, network } from "../../state/document.js";
+import { say, show, t } from "../../state/words.js";
+import { Axes, Legend, lineThrough, Plot, powerOfTen, wholeTicks } from "./plot.js";
+
+/** @import { Network } from "../../model/types.js" */
+
+/** From this many layers on, the comparison is shown unasked. */
+const DEEP = 5;
+
+/** @param {Network} document */
+const hiddenActivations = (document) => [
+  ...new Set(document.layers.slice(0, -1).flatMap((layer) => layer.activation ?? [])),
+];
+
+/** The activation worth comparing with, if the hidden layers have any. @param {Network} document */
+function rivalOf(document) {
+  const used = hiddenActivations(document);
+  if (!used.length) return undefined;
+  return used.every((name) => name === "relu") ? "sigmoid" : "relu";
+}
+
+/** @param {string} activation */
+function switchTo(activation) {
+  let next = network.peek();
+  next.layers.slice(0, -1).forEach((layer, at) => {
+    if (layer.activation) next = withLayerSettings(next, at, { activation });
+  });
+  edit(next);
+}
+
+export function LayerSizes() {
+  const [asked, setAsked] = useState(/** @type {boolean | null} */ (null));
+  const { data, query, error } = useLive(() => {
+    const rival = rivalOf(network.value);
+    const compare = rival && (asked ?? network.value.layers.length >= DEEP) ? [rival] : [];
+    return network.value.targets && { path: "api/layer-sizes", body: { network: network.value, compare } };
+  }, [asked]);
+  if (error) return html`<p class="note">${say(error.said)}</p>`;
+  if (!data || !query) return null;
+
+  const used = hiddenActivations(query.body.network);
+  const rival = rivalOf(query.body.network);
+  const comparing = query.body.compare.length > 0;
+  const name = t(`function.${rival ?? "relu"}`);
+  /** @type {{tone: string, label: string, sizes: number[]}[]} */
+  const series = [
+    { tone: "grad", label: t(used.length === 1 ? `function.${used[0]}` : "inspector.sizes.own"), sizes: data.sizes },
+  ];
+  if (rival && comparing) series.push({ tone: "muted", label: name, sizes: data.compared[rival] });
+  const layers = series[0].sizes.map((_, at) => at + 1);
+  const powers = series.flatMap(({ sizes }) => sizes.map(Math.log10)).filter(Number.isFinite);
+  const top = powers.length ? Math.ceil(Math.max(...powers)) : 0;
+  const bottom = Math.min(top - 2, Math.floor(Math.min(...powers)));
+
+  /** @param {import("./plot.js").Frame} frame */
+  function draw(frame) {
+    const { x, y, em } = frame;
+    return html`<${Axes} frame=${frame} across=${wholeTicks(x, layers.length > 12 ? 6 : 10)} up=${wholeTicks(y, 5, powerOfTen)} title=${t("inspector.sizes.layer")} />
+      <${Legend} frame=${frame} keys=${series} />
+      ${series.toReversed().map(({ tone, sizes }) => {
+        const logs = sizes.map(Math.log10);
+        // A log scale has no place for 0 or ∞, so they are written at its edges.
+        const dots = logs.map((log, at) =>
+          Number.isFinite(log)
+            ? html`<circle class="dot ${tone}" cx=${x(at + 1)} cy=${y(log)} r=${(layers.length > 25 ? 0.15 : 0.28) * em}><title>${show(sizes[at])}</title></circle>`
+            : html`<text class="key ${tone}" x=${x(at + 1)} y=${log < 0 ? y(bottom) - em / 4 : y(top) + em} text-anchor="middle">${show(sizes[at])}</text>`,
+        );
+        return html`<path class="line ${tone}" d=${lineThrough(frame, layers, logs)} />${dots}`;
+      })}`;
+  }
+
+  /** @param {number[]} sizes */
+  function verdict(sizes) {
+    const ratio = sizes[0] / sizes[sizes.length - 1];
+    if (sizes[0] === 0) return t("inspector.sizes.zero");
+    return ratio > 0 && Number.isFinite(ratio)
+      ? t("inspector.sizes.ratio", { ratio: show(ratio) })
+      : t("inspector.sizes.no_ratio");
+  }
+
+  return html`<section class="layer-sizes computed">
+    <h3 class="label">${t("inspector.sizes")}</h3>
+    <${Plot} name="gradient-by-layer" label=${t("inspector.sizes")} height=${15} margins=${[2.2, 0.5, 3.1, 3.4]}
+      across=${[0.6, layers.length + 0.4]} up=${[bottom, top]} draw=${draw} />
+    ${series.map(
+      ({ tone, label, sizes }) =>
+        html`<p class="ratio">${comparing && html`<b class=${tone}>${t("inspector.sizes.with", { name: label })} </b>`}${verdict(sizes)}</p>`,
+    )}
+    ${
+      rival &&
+      html`<div class="row">
+        <button type="button" class="button small" aria-pressed=${comparing} onClick=${() => setAsked(!comparing)}>${t("inspector.sizes.compare", { name })}</button>
+        ${comparing && html`<button type="button" class="button small editing" onClick=${() => switchTo(rival)}>${t("inspector.sizes.switch", { name })}</button>`}
+      </div>`
+    }
+  </section>`;
+}
