@@ -1,0 +1,57 @@
+// Puts a data set into a document, and gives the network the ends that it needs for it.
+
+import { cellOf, isRecurrent, outputFunction, sizesOf, unitsOf } from "./network.js";
+
+/** @import { Layer, Network } from "./types.js" */
+
+/**
+ * @typedef {object} Dataset An answer of /api/dataset or /api/table/dataset.
+ * @property {any[]} inputs
+ * @property {any[]} targets
+ * @property {any} test
+ * @property {any} data
+ * @property {string} loss
+ * @property {string} reduction
+ * @property {Layer} last_layer
+ * @property {boolean} recurrent
+ */
+
+/** A layer's shape without its numbers, which the server draws. @param {Layer} layer @returns {Layer} */
+export function outlineOf(layer) {
+  const { type, options, bias } = cellOf(layer);
+  return { type, ...options, bias, frozen: layer.frozen, units: unitsOf(layer) };
+}
+
+/** @param {boolean} recurrent @returns {Layer[]} */
+const usualHidden = (recurrent) =>
+  recurrent ? [{ type: "gru", units: 8 }] : [8, 8].map((units) => ({ type: "dense", activation: "tanh", units }));
+
+export const USUAL_TRAINING = { optimizer: { name: "adam", lr: 0.01 }, batch_size: 32 };
+
+/** Whether the layers can stay as they are, numbers and all. @param {Network} network @param {Dataset} dataset */
+function fits(network, { inputs, recurrent, last_layer: last }) {
+  const sizes = sizesOf(network);
+  const perSample = network.layers.some((layer) => cellOf(layer).states.some((s) => Array.isArray(layer[`${s}0`][0])));
+  const features = (recurrent ? inputs[0][0] : inputs[0]).length;
+  return !perSample && isRecurrent(network) === recurrent && sizes[0] === features && sizes.at(-1) === last.units;
+}
+
+/**
+ * The document with other samples. Layers that do not fit them are left for the server to draw.
+ * @param {Network} network
+ * @param {Dataset} dataset
+ * @param {"all" | "hidden" | "none"} keep What to keep of the layers, where that is possible.
+ * @returns {Network}
+ */
+export function withDataset(network, dataset, keep) {
+  const { last_layer: last, recurrent, test, ...keys } = dataset;
+  const next = { ...network, ...keys, test: test ?? undefined, truncation: recurrent ? network.truncation : undefined };
+  if (!recurrent && next.training) next.training = { ...next.training, update_each_chunk: undefined };
+  if (keep === "all" && fits(network, dataset)) return { ...next, loss: network.loss, reduction: network.reduction };
+  const own = network.layers.slice(0, -1);
+  const end = network.layers[own.length];
+  // A last layer with a state is all the memory that such a network has.
+  if (cellOf(end).states.length && outputFunction(end) !== "softmax") own.push(end);
+  const possible = keep !== "none" && isRecurrent({ layers: own }) === recurrent;
+  return { ...next, layers: [...(possible ? own.map(outlineOf) : usualHidden(recurrent)), last] };
+}

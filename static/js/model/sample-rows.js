@@ -1,0 +1,52 @@
+// A document's samples as the rows of one table: its inputs, then its targets.
+
+import { withCopiedSample, withEntry, withSteps } from "./edits.js";
+import { featuresOf, isRecurrent, sizesOf, stepsOf } from "./network.js";
+import { Unreadable } from "./numbers.js";
+
+/** @import { Network } from "./types.js" */
+
+/** The rows are the samples, or in a recurrent network the steps of one sample. @param {Network} network */
+export const rowCount = (network) => (isRecurrent(network) ? stepsOf(network) : network.inputs.length);
+
+/** @param {Network} network @param {number} rows At least as many as it has. */
+function withRows(network, rows) {
+  if (isRecurrent(network)) return rows > stepsOf(network) ? withSteps(network, rows) : network;
+  let grown = network;
+  while (grown.inputs.length < rows) grown = withCopiedSample(grown, grown.inputs.length - 1);
+  return grown;
+}
+
+/**
+ * Pastes a block with its first cell at a row and column, adding rows as needed. Throws `Unreadable`.
+ * @param {Network} network
+ * @param {number[][]} block
+ * @param {{sample: number, row: number, column: number}} at
+ * @param {number} mostRows
+ * @returns {Network}
+ */
+export function withBlock(network, block, { sample, row, column }, mostRows) {
+  const [features, outputs] = [featuresOf(network), sizesOf(network).at(-1) ?? 0];
+  const end = column + block[0].length;
+  if (end > features + outputs) {
+    throw new Unreadable("data.paste_too_wide", { found: block[0].length, room: features + outputs - column });
+  }
+  if (row + block.length > mostRows) throw new Unreadable("data.paste_too_long", { most: mostRows });
+  const grown = withRows(network, row + block.length);
+  const recurrent = isRecurrent(network);
+
+  /** @param {any[]} samples @param {number} start The table's column of their first entry. @param {number} width */
+  function pasted(samples, start, width) {
+    if (end <= start || column >= start + width) return samples;
+    const rows = (recurrent ? samples[sample] : samples).map(
+      (/** @type {number[] | null} */ old, /** @type {number} */ at) =>
+        block[at - row]
+          ? Array.from({ length: width }, (_, entry) => block[at - row][start + entry - column] ?? old?.[entry] ?? 0)
+          : old,
+    );
+    return recurrent ? withEntry(samples, [sample], rows) : rows;
+  }
+  const none = () => grown.inputs.map((steps) => (recurrent ? steps.map(() => null) : null));
+  const targets = end > features ? pasted(grown.targets ?? none(), features, outputs) : grown.targets;
+  return { ...grown, inputs: pasted(grown.inputs, 0, features), targets };
+}

@@ -1,0 +1,66 @@
+// What a document's samples mean: their names and classes.
+
+import { featuresOf, unitsOf } from "./network.js";
+
+/** @import { Network } from "./types.js" */
+
+/** @type {Record<string, string>} */
+export const FEATURE_NAMES = {
+  x1_squared: "x₁²",
+  x2_squared: "x₂²",
+  product: "x₁x₂",
+  sin_x1: "sin πx₁",
+  sin_x2: "sin πx₂",
+};
+
+/** @param {number} number */
+export const subscript = (number) => [...String(number)].map((digit) => "₀₁₂₃₄₅₆₇₈₉"[Number(digit)]).join("");
+
+/** A character that can be seen, also when it is a space or a line's end. @param {string} character */
+export const visible = (character) => ({ " ": "␣", "\n": "↵", "\t": "⇥" })[character] ?? character;
+
+/** @param {string[] | undefined} names @param {number} count @param {string} letter @returns {string[]} */
+const namesOr = (names, count, letter) =>
+  names?.length === count
+    ? names
+    : Array.from({ length: count }, (_, at) => (count > 1 ? letter + subscript(at + 1) : letter));
+
+/** @param {Network} network */
+export function inputNames(network) {
+  const { input_names: given, vocabulary, features } = network.data ?? {};
+  const extended = features && ["x₁", "x₂", ...features.map((/** @type {string} */ name) => FEATURE_NAMES[name])];
+  return namesOr(given ?? vocabulary?.map(visible) ?? extended, featuresOf(network), "x");
+}
+
+/** @param {Network} network */
+export function outputNames(network) {
+  const { output_names: given, vocabulary } = network.data ?? {};
+  return namesOr(given ?? vocabulary?.map(visible), unitsOf(network.layers[network.layers.length - 1]), "y");
+}
+
+/** A single output unit stands for two classes. @param {Network} network @returns {string[]} */
+export function classNames(network) {
+  const units = unitsOf(network.layers[network.layers.length - 1]);
+  const given = network.data?.classes ?? network.data?.vocabulary?.map(visible);
+  if (given?.length === Math.max(2, units)) return given;
+  return units === 1 ? ["0", "1"] : outputNames(network);
+}
+
+/** The largest entry's place, or for a single entry whether it is above ½. @param {number[]} row */
+export const classOf = (row) => (row.length === 1 ? Number(row[0] > 0.5) : Math.max(0, row.indexOf(Math.max(...row))));
+
+/**
+ * Moves a held-out sample to the end of the training samples.
+ * @param {Network} network
+ * @param {number} at
+ * @returns {Network}
+ */
+export function withTestSampleMoved(network, at) {
+  const { inputs, targets } = network.test;
+  return {
+    ...network,
+    inputs: [...network.inputs, inputs[at]],
+    targets: [...(network.targets ?? []), targets[at]],
+    test: inputs.length > 1 ? { inputs: inputs.toSpliced(at, 1), targets: targets.toSpliced(at, 1) } : undefined,
+  };
+}

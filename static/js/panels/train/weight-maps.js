@@ -1,0 +1,91 @@
+// The network as heatmaps of its matrices, for when its units cannot be drawn over a plane.
+
+import * as d3 from "d3";
+import { signedChannels } from "../../charts/class-colours.js";
+import { Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
+import { html } from "../../controls/html.js";
+import { cellOf } from "../../model/network.js";
+import { largest } from "../../model/numbers.js";
+import { show } from "../../state/words.js";
+import { inspect } from "./unit-maps.js";
+
+/** @import { Network } from "../../model/types.js" */
+
+const MOST_PIXELS = 160;
+
+/**
+ * A layer's matrices in rows of two: the input's on the left and the state's on the right.
+ * @param {Network} network
+ * @param {number} at
+ * @param {{centre: number, width: number, height: number, unit: number}} room
+ */
+function arrange(network, at, { centre, width, height, unit }) {
+  const layer = network.layers[at];
+  const entries = Object.entries(cellOf(layer).parameters);
+  const sides = ["input", "units"]
+    .map((kind) => entries.filter(([, reads]) => reads === kind).map(([name]) => name))
+    .filter((names) => names.length);
+  const [rows, columns] = [layer[sides[0][0]].length, sides.map(([name]) => layer[name][0].length)];
+  const [gap, label] = [0.5 * unit, 1.15 * unit];
+  const tallest = height / sides[0].length - label - 2;
+  const across = Math.min((width - gap * (sides.length + 2)) / d3.sum(columns), 1.9 * unit);
+  const tall = Math.min(tallest, rows * Math.max(across, Math.min(4, 1.9 * unit)));
+  const widths = columns.map((count) => Math.max(0.6 * unit, count * across));
+  const [left, top] = [
+    centre - (d3.sum(widths) + gap * (sides.length - 1)) / 2,
+    (height - sides[0].length * (tall + label)) / 2,
+  ];
+  return sides.flatMap((names, side) =>
+    names.map((name, row) => {
+      const box = [left + side * (widths[0] + gap), top + row * (tall + label) + label, widths[side], tall].map(
+        Math.round,
+      );
+      return { at, name, box, matrix: /** @type {number[][]} */ (layer[name]), scale: largest(layer[name]) };
+    }),
+  );
+}
+
+/** @param {{network: Network, xs: number[], pitch: number, width: number, height: number}} props */
+export function WeightMaps({ network, xs, pitch, width, height }) {
+  const unit = rem();
+  const blocks = network.layers.flatMap((_, at) =>
+    arrange(network, at, { centre: xs[at], width: pitch, height, unit }),
+  );
+
+  /** @param {CanvasRenderingContext2D} context */
+  function draw(context) {
+    const shade = signedChannels.value;
+    for (const { matrix, box, scale } of blocks) {
+      const [rows, columns] = [matrix.length, matrix[0].length].map((count) => Math.min(count, MOST_PIXELS));
+      /** @param {number} cell */
+      function colourAt(cell) {
+        const row = matrix[Math.floor((Math.floor(cell / columns) * matrix.length) / rows)];
+        return shade(row[Math.floor(((cell % columns) * row.length) / columns)] / scale);
+      }
+      paintGrid(context, { rows, columns, colourAt, cells: true }, box);
+    }
+  }
+
+  return html`<${Canvas} width=${width} height=${height} draw=${draw} inputs=${[network.layers, signedChannels.value]} />
+    <svg width=${width} height=${height}>${blocks.map(({ at, name, box, matrix, scale }) => {
+      const [letter, gate] = name.split("_");
+      /** @param {MouseEvent} event */
+      function onClick(event) {
+        const {
+          x,
+          y,
+          width: wide,
+          height: tall,
+        } = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
+        const within = (/** @type {number} */ share, /** @type {number} */ count) =>
+          Math.max(0, Math.min(count - 1, Math.floor(share * count)));
+        inspect({
+          layer: at,
+          name,
+          index: [within((event.y - y) / tall, matrix.length), within((event.x - x) / wide, matrix[0].length)],
+        });
+      }
+      return html`<text x=${box[0]} y=${box[1] - 4}><tspan class="symbol">${letter}</tspan>${gate && html`<tspan class="symbol lowered">${gate}</tspan>`}${box[2] > 3.6 * unit && html`<tspan dx="0.4em">±${show(scale)}</tspan>`}</text>
+        <rect class="unit" x=${box[0]} y=${box[1]} width=${box[2]} height=${box[3]} onClick=${onClick}><title>${name}: ±${show(scale)}</title></rect>`;
+    })}</svg>`;
+}

@@ -1,0 +1,213 @@
+// Runs training, a call at a time, and carries the optimizer's memory between it and the timeline's Update.
+
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { featuresOf, unitsOf } from "../model/network.js";
+import { PACES, Pacer } from "../model/pace.js";
+import { settingsOf, stateFor } from "../model/run.js";
+import { choiceInLink } from "./address-bar.js";
+import { call } from "./api.js";
+import { edit, network } from "./document.js";
+import { notify, notifyError } from "./notices.js";
+import { branchAt, departure, record, run, travelTo } from "./runs.js";
+import { tab } from "./view.js";
+
+/** @import { Signal } from "@preact/signals" */
+/** @import { Moment, Report } from "../model/run.js" */
+/** @import { Address, Layer, Message, Network } from "../model/types.js" */
+
+/** @type {Signal<(typeof PACES)[number]>} */
+export const pace = signal("gradual");
+choiceInLink("pace", pace, [...PACES]);
+
+/** The newest report, with the document that it describes. @type {Signal<{network: Network, report: Report} | null>} */
+export const seen = signal(null);
+
+/** The first of the sequences in the picture, and how to generate text. */
+export const firstSequence = signal(0);
+export const writing = signal({ prompt: "", temperature: 0.5, seed: 0 });
+
+/** @type {Signal<{layers: Layer[], message: Message, of: Address | null} | null>} */
+const lastDivergence = signal(null);
+/** Why training stopped, while the document has the weights that it stopped at. */
+export const divergence = computed(() =>
+  lastDivergence.value?.layers === network.value.layers ? lastDivergence.value : null,
+);
+
+/**
+ * A stretch of training, which is also its gesture for undo. The document is a few calls behind `head`.
+ * @typedef {{began: Network, given: Layer[], givenAt: number, head?: Moment}} Stretch
+ */
+
+/** @type {Signal<Stretch | null>} */
+const stretch = signal(null);
+export const running = computed(() => stretch.value !== null);
+
+/** The characters that the network reads and writes, if it does. @param {Network} document @returns {string[] | null} */
+export function vocabularyOf(document) {
+  const size = document.data?.vocabulary?.length;
+  const fits = size === featuresOf(document) && size === unitsOf(document.layers[document.layers.length - 1]);
+  return fits ? document.data.vocabulary : null;
+}
+
+/** What to ask /api/train to measure. @param {Network} document */
+export function reportOptions(document) {
+  if (tab.value !== "train") return {};
+  const vocabulary = vocabularyOf(document);
+  const prompt = [...writing.value.prompt].filter((character) => vocabulary?.includes(character)).join("");
+  return { picture: true, sample: firstSequence.value, generate: vocabulary && { ...writing.value, prompt } };
+}
+
+export const TRAIN_PATH = "api/train?echo=false";
+
+/** @param {Report} report @returns {Report} */
+const figuresOf = ({ picture: _, generated: __, ...figures }) => figures;
+
+/** Every edit sends a trace, which on the Train tab nobody sees, and on large data takes time from training. */
+const editInterval = (/** @type {number} */ overhead) =>
+  (tab.peek() === "train" ? 400 : 0) + 10 * Math.max(0, overhead - 10);
+
+/** @param {Stretch} mine */
+function handOver(mine) {
+  if (!mine.head?.layers) return;
+  mine.given = mine.head.layers;
+  mine.givenAt = performance.now();
+  travelTo(mine.head, mine);
+}
+
+/** Stops at the weights on show. A call that is under way is dropped: going on repeats it exactly. */
+export function pause() {
+  const mine = stretch.peek();
+  if (!mine) return;
+  if (mine.head) mine.head.stop = true;
+  batch(() => {
+    stretch.value = null;
+    handOver(mine);
+  });
+}
+
+// Any other change to the weights or the samples ends the stretch; a change of settings applies from the next call.
+effect(() => {
+  const [now, mine] = [network.value, stretch.peek()];
+  const keys = /** @type {const} */ (["inputs", "targets", "test", "loss", "reduction"]);
+  if (mine && (now.layers !== mine.given || keys.some((key) => now[key] !== mine.began[key]))) {
+    untracked(() => (stretch.value = null));
+  }
+});
+
+/**
+ * @param {Stretch} mine
+ * @param {Pick<Moment, "layers" | "state" | "settings" | "step" | "epoch"> & Partial<Moment>} from
+ * @param {number} steps
+ * @returns {Promise<{moment: Moment, answer: any, sent: Network} | null>} Null if the stretch ended meanwhile.
+ */
+async function ask(mine, from, steps) {
+  const sent = { ...network.peek(), layers: from.layers ?? mine.given };
+  const state = stateFor(/** @type {Moment} */ (from), sent);
+  const answer = await call(TRAIN_PATH, { network: sent, ...sent.training, steps, state, report: reportOptions(sent) });
+  if (stretch.peek() !== mine) return null;
+  const done = answer.losses.length;
+  const moment = {
+    step: from.step + done,
+    epoch: from.epoch + done / answer.updates_per_epoch,
+    report: figuresOf(answer.report),
+    layers: done ? answer.network.layers : sent.layers,
+    state: answer.state,
+    settings: settingsOf(sent),
+  };
+  return { moment, answer, sent };
+}
+
+/** @param {Stretch} mine @param {"run" | "step" | "epoch"} extent */
+async function advance(mine, extent) {
+  const first = await ask(mine, { step: 0, epoch: 0, ...departure.peek(), layers: mine.given }, 0);
+  if (!first) return;
+  mine.head = { ...first.moment, stop: true };
+  branchAt(mine.head);
+  const pacer = new Pacer();
+  for (let left = { run: Infinity, step: 1, epoch: first.answer.updates_per_epoch }[extent]; left > 0; ) {
+    const [speed, began] = [extent === "run" ? pace.peek() : "full", performance.now()];
+    const steps = Math.min(left, pacer.updates(speed, mine.head.step));
+    const next = await ask(mine, mine.head, steps);
+    if (!next) return;
+    const { moment, answer, sent } = next;
+    const wait = pacer.timed(speed, steps, performance.now() - began);
+    left -= steps;
+    batch(() => {
+      if (answer.losses.length) {
+        mine.head = moment;
+        record(moment);
+      }
+      seen.value = { network: { ...sent, layers: moment.layers ?? [] }, report: answer.report };
+      if (performance.now() - mine.givenAt >= editInterval(pacer.overhead)) handOver(mine);
+    });
+    if (answer.diverged) {
+      pause();
+      lastDivergence.value = { ...answer.diverged, layers: moment.layers };
+      if (tab.peek() !== "train") notify({ said: answer.diverged.message, tone: "error" });
+      return;
+    }
+    if (wait > 0 && left > 0) await new Promise((resolve) => setTimeout(resolve, wait));
+    if (stretch.peek() !== mine) return;
+  }
+}
+
+/** Trains without end, for one update, or for one epoch. @param {"run" | "step" | "epoch"} extent */
+export async function train(extent = "run") {
+  pause();
+  const began = network.peek();
+  const mine = { began, given: began.layers, givenAt: performance.now() };
+  stretch.value = mine;
+  try {
+    await advance(mine, extent);
+    if (stretch.peek() === mine) pause();
+  } catch (error) {
+    if (stretch.peek() !== mine) return;
+    pause();
+    notifyError(error);
+  }
+}
+
+export const toggleTraining = () => (running.peek() ? pause() : train());
+
+/** Goes back to the weights that the run began with. Its curve stays. */
+export function reset() {
+  pause();
+  const first = run.peek()?.moments[0];
+  if (first) travelTo(first);
+}
+
+/** @param {Record<string, any>} changes To the document's `training`; undefined removes a key. @param {unknown} [gesture] */
+export function setTraining(changes, gesture) {
+  const now = network.peek();
+  edit({ ...now, training: { ...now.training, ...changes } }, gesture);
+}
+
+/** The keys that /api/update, /api/explain and /api/check need to take the step that training would take next. */
+export function updateOptions() {
+  const { optimizer, l1, l2, clip_norm } = network.value.training ?? {};
+  const { step, count, memory } = stateFor(departure.value, network.value) ?? {};
+  return { optimizer, l1, l2, clip_norm, state: memory && { step, count, memory } };
+}
+
+/** Applies an answer of /api/update to the document, as one more moment of the run. @param {any} answer */
+export function applyUpdate(answer) {
+  pause();
+  const now = network.peek();
+  const from = departure.peek();
+  const { step = 0, epoch = 0 } = from ?? {};
+  const layers = now.layers.map((layer, at) => ({ ...layer, ...answer.layers[at].updated }));
+  const before = {
+    step,
+    epoch,
+    ...from,
+    report: { ...from?.report, train_loss: answer.loss_before },
+    layers: now.layers,
+  };
+  const state = { ...answer.state, step: step + 1 };
+  const report = { train_loss: answer.loss_after };
+  batch(() => {
+    branchAt({ ...before, stop: true });
+    record({ step: step + 1, epoch: epoch + 1, report, layers, state, settings: settingsOf(now), stop: true });
+    edit({ ...now, layers });
+  });
+}
