@@ -6,12 +6,14 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI
+from fastapi import FastAPI, Request, Response
 from fastapi.openapi.utils import get_openapi
 from pydantic.json_schema import models_json_schema
 
+from ..messages import InputError
 from . import opened, pages
 from .calls import SCHEMAS
+from .errors import error_response
 from .lanes import Shortcut
 
 app = FastAPI(
@@ -27,6 +29,11 @@ app.include_router(pages.router)
 app.include_router(opened.router)
 app.mount("/static", pages.RevalidatedFiles(directory=pages.STATIC))
 app.add_middleware(Shortcut)
+
+
+@app.exception_handler(InputError)
+async def refuse(request: Request, error: InputError) -> Response:
+    return error_response(error)
 
 
 @cache
