@@ -1,0 +1,1 @@
+"""Backpath's speed and memory, measured beside a baseline. `make bench` runs this package."""

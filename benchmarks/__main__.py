@@ -1,0 +1,58 @@
+"""Prints the benchmarks as Markdown tables. Name some sections to run only those: `make bench ARGS="targets"`."""
+
+import os
+import platform
+import sys
+from argparse import ArgumentParser
+from collections.abc import Iterable, Iterator, Sequence
+from importlib.metadata import version
+
+import psutil
+from threadpoolctl import threadpool_limits
+
+from . import calls, crowding, engine, page, serving
+
+TARGET_HEADINGS = ("Work", "Backpath", "Beside", "That takes", "Result", "Target", "Met")
+
+
+def targets() -> Iterator[tuple[str, ...]]:
+    for measure in (engine.traces, engine.flow_table, engine.training, serving.over_http, page.in_the_page):
+        for row in measure():
+            yield row.work, row.ours, row.baseline, row.theirs, row.result, row.target, "yes" if row.met else "**no**"
+
+
+SECTIONS = {
+    "targets": (TARGET_HEADINGS, targets),
+    "calls": (calls.HEADINGS, calls.every_call),
+    "tabs": (page.HEADINGS, page.every_tab),
+    "load": (page.LOAD_HEADINGS, page.first_load),
+    "heaviest": (crowding.HEADINGS, crowding.heaviest),
+    "workers": (crowding.WORKER_HEADINGS, crowding.workers),
+}
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    print("|", " | ".join(headings), "|")
+    print("|" + " --- |" * len(headings))
+    for row in rows:
+        print("|", " | ".join(row), "|", flush=True)
+
+
+def main() -> None:
+    parser = ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("sections", nargs="*", metavar="SECTION", help=", ".join(SECTIONS))
+    chosen = parser.parse_args().sections or list(SECTIONS)
+    if unknown := set(chosen) - SECTIONS.keys():
+        sys.exit(f"There is no section {', '.join(unknown)}. Use any of: {', '.join(SECTIONS)}.")
+    threadpool_limits(1)
+    versions = ", ".join(f"{name} {version(name)}" for name in ("numpy", "torch", "fastapi"))
+    print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {psutil.getloadavg()[0]:.1f}.")
+    print(f"Python {platform.python_version()}, {versions}.")
+    for name in chosen:
+        headings, rows = SECTIONS[name]
+        print(f"\n### {name}\n")
+        print_table(headings, rows())
+
+
+if __name__ == "__main__":
+    main()

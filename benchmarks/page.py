@@ -1,0 +1,132 @@
+"""The page in headless Chromium at 1366×768, against a server of its own."""
+
+import shutil
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median, quantiles
+from typing import Any
+
+import orjson
+from playwright.sync_api import Page, sync_playwright
+
+import backpath
+from backpath import examples
+
+from .documents import dense, recurrent, written
+from .servers import serving
+from .timing import Row, duration, ratio_row
+
+BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+ANIMATED = {
+    "100 edges": lambda: dense([5, 10, 5]),
+    "1,000 edges": lambda: dense([20, 25, 20]),
+    "5,000 edges": lambda: dense([50, 50, 50]),
+    "200 steps": lambda: recurrent("rnn", 4, 200),
+}
+TABS = ("trace", "weights", "data", "train", "check")
+HEADINGS = ("Network", "Open", *(f"{tab.capitalize()} tab" for tab in TABS[1:]), "Script memory")
+SHOWN = {
+    "2-8-8-1, 250 samples": lambda: dense([2, 8, 8, 1], 250),
+    "2-30-30-1, 2,500 samples": lambda: dense([2, 30, 30, 1], 2500),
+    "784-128-10, 10 samples": lambda: dense([784, 128, 10], 10),
+    "50 layers of 8": lambda: dense([8] * 51),
+    "LSTM of 16, 50 steps": lambda: recurrent("lstm", 16, 50),
+    "LSTM of 16, 500 steps": lambda: recurrent("lstm", 16, 500),
+}
+LOAD_HEADINGS = ("Visit", "Connection", "Until every number is shown", "Requests", "Transferred")
+CONNECTIONS = {"loopback": (0, -1), "20 Mbit/s, 20 ms": (20, 2.5e6)}
+
+
+@contextmanager
+def browsing() -> Iterator[Callable[[], Page]]:
+    """Gives a function that opens a blank page with an empty cache."""
+    with serving() as server, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, BROWSERS)), None))
+        yield lambda: browser.new_page(base_url=server.url, viewport={"width": 1366, "height": 768}, locale="en-US")
+        browser.close()
+
+
+def visit(page: Page) -> None:
+    page.goto("/")
+    page.locator("html[data-settled]").wait_for(state="attached")
+
+
+def instruments(page: Page) -> Callable[..., Any]:
+    """Opens Backpath, and gives a way to call the functions of `page.js` in it."""
+    visit(page)
+    handle = page.evaluate_handle(Path(__file__).with_suffix(".js").read_text("utf-8"))
+    return lambda name, argument: handle.evaluate("(all, [name, argument]) => all[name](argument)", [name, argument])
+
+
+def as_text(document: dict[str, Any]) -> str:
+    return orjson.dumps(written(document)).decode()
+
+
+def in_the_page() -> Iterator[Row]:
+    with browsing() as new_page:
+        measure = instruments(new_page())
+        frame = 1000 / measure("frameRate", 1000)
+        edited = measure("edits", 100)
+        loss = backpath.trace(backpath.load(edited["network"])).loss
+        assert f"{loss:.3g}" in edited["shown"], (loss, edited["shown"])
+        delays = {"median": (median(edited["delays"]), 1), "p95": (quantiles(edited["delays"], n=20)[-1], 2)}
+        for name, (delay, most) in delays.items():
+            frames = round(delay / frame)
+            work, times = f"Edit to repaint, 2-2-2-2, {name}", (duration(delay / 1000), duration(frame / 1000))
+            yield Row(work, times[0], "one display frame", times[1], f"{frames} frames", f"≤ {most}", frames <= most)
+
+        for name, document in ANIMATED.items():
+            measure("open", as_text(document()))
+            rates = [(measure("frameRate", 400), measure("playing", 1400)) for _ in range(3)]
+            idle, playing = (median(side) for side in zip(*rates, strict=True))
+            yield ratio_row(
+                f"Animation, {name}", f"{playing:.0f}/s", "an idle page", f"{idle:.0f}/s", playing / idle, 0.9
+            )
+
+        document = examples.example("learn_spirals")
+        measure("open", as_text(document))
+        measure("showTab", "train")
+        rates = [(measure("updatesASecond", 2000), updates_alone(document)) for _ in range(3)]
+        on_page, alone = (median(side) for side in zip(*rates, strict=True))
+        work = "Training on the page with its charts, spirals"
+        yield ratio_row(work, f"{on_page:,.0f}/s", "`backpath.train` alone", f"{alone:,.0f}/s", on_page / alone, 0.6)
+
+
+def updates_alone(document: dict[str, Any], steps: int = 5000) -> float:
+    network, started = backpath.load(document), time.perf_counter()
+    backpath.train(network, steps=steps, **document["training"])
+    return steps / (time.perf_counter() - started)
+
+
+def every_tab() -> Iterator[tuple[str, ...]]:
+    with browsing() as new_page:
+        for name, document in SHOWN.items():
+            page = new_page()
+            measure = instruments(page)
+            times = [measure("open", as_text(document())), *(measure("showTab", tab) for tab in TABS[1:])]
+            heap = page.context.new_cdp_session(page).send("Runtime.getHeapUsage")["usedSize"]
+            yield name, *(duration(ms / 1000) for ms in times), f"{heap / 1e6:.0f} MB"
+            page.close()
+
+
+def first_load() -> Iterator[tuple[str, ...]]:
+    with browsing() as new_page:
+        visit(new_page())
+        for connection, (latency, speed) in CONNECTIONS.items():
+            page = new_page()
+            conditions = {"offline": False, "latency": latency, "downloadThroughput": speed, "uploadThroughput": speed}
+            session = page.context.new_cdp_session(page)
+            session.send("Network.enable")
+            session.send("Network.emulateNetworkConditions", conditions)
+            sizes: list[int] = []
+            session.on("Network.loadingFinished", lambda event, sizes=sizes: sizes.append(event["encodedDataLength"]))
+            for which in ("first", "later"):
+                page.goto("about:blank")
+                sizes.clear()
+                started = time.perf_counter()
+                visit(page)
+                seconds = time.perf_counter() - started
+                yield which, connection, duration(seconds), str(len(sizes)), f"{sum(sizes) / 1e3:,.0f} kB"
+            page.close()
