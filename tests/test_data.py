@@ -110,6 +110,13 @@ def test_headers_and_cells(content, columns, rows):
     assert (table.columns, table.rows) == (columns, rows)
 
 
+@pytest.mark.parametrize("encoding", ["gbk", "utf-8", "utf-16", "utf-16-le", "cp1252"])
+def test_a_few_names_decide_the_encoding_of_a_long_table(encoding):
+    name = "Größe" if encoding == "cp1252" else "性别长度"
+    rows = "".join(f"{n / 7:.3f},{('setosa', 'virginica')[n % 2]}\n" for n in range(2000))
+    assert read_table(f"{name},label\n{rows}".encode(encoding)).columns == [name, "label"]
+
+
 @pytest.mark.parametrize(
     ("text", "value"),
     [

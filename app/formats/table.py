@@ -22,6 +22,8 @@ from .schema import Schema, one_of
 DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
 DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
 """A few names in a table of numbers are too little to tell more encodings apart; the others can be asked for."""
+PLAIN_RUN = re.compile(rb"(?<=[\t-~]{2})(?:[\t-~]{2}){1,500}(?=[\t-~]{2})")
+"""ASCII says nothing about the encoding, and a long table of it would outweigh its header. Pairs keep UTF-16 whole."""
 ENCODINGS = ("utf_8", "utf_16", "gbk", "big5", "shift_jis", "euc_kr", "cp1250", "cp1251", "cp1252", "mac_roman")
 MOST = {"bytes": 8 * 2**20, "rows": 100_000, "columns": LIMITS["units"], "cells": 500_000}
 SAMPLE_LINES, SAMPLE_CHARACTERS = 60, 12_000
@@ -102,7 +104,7 @@ def at_most(what: str, found: int) -> None:
 
 
 def decode(content: bytes, encoding: str | None) -> str:
-    encoding = encoding or chardet.detect(content, max_bytes=MOST["bytes"], include_encodings=DETECTED)["encoding"]
+    encoding = encoding or chardet.detect(PLAIN_RUN.sub(b"", content), include_encodings=DETECTED)["encoding"]
     if encoding is None:
         raise InputError((), "table.not_text")
     try:

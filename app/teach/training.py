@@ -88,7 +88,10 @@ def divergence(run: Run, method: Method) -> dict[str, Any] | None:
     if run.overflowed is None:
         return None
     overflow = trace(run.overflowed).overflow
-    where = overflow["message"]["args"]["place"] if overflow else message("diverged.in_update")
+    where = message("diverged.in_update")
+    if overflow:
+        in_loss = overflow["of"]["name"] in ("loss", "losses")
+        where = message("diverged.in_loss") if in_loss else overflow["message"]["args"]["place"]
     advice = message("diverged.lower_or_clip" if method.clip_norm is None else "diverged.lower", lr=method.optimizer.lr)
     said = message("diverged.stopped", step=run.state.step + 1, place=where, advice=advice)
     return {"step": run.state.step, "of": overflow and overflow["of"], "message": said}

@@ -6,7 +6,7 @@ import { dark } from "../state/preferences.js";
 import { palette, signedColour } from "./palette.js";
 
 /** @param {string} colour */
-export function channels(colour) {
+function channels(colour) {
   const { r, g, b } = d3.rgb(colour);
   return [r, g, b];
 }
@@ -24,6 +24,16 @@ export const classColour = computed(() => {
 export const strong = computed(() => {
   const by = dark.value ? 0.9 : -0.45;
   return (/** @type {string} */ colour) => d3.lab(colour).brighter(by).formatHex();
+});
+
+/** The channels of a class's colour, at a strength from 0 to 1. */
+export const classChannels = computed(() => {
+  const zero = channels(palette.value.zero);
+  const full = d3.range(2 + FURTHER.length).map((at) => channels(classColour.value(at)));
+  return (/** @type {number} */ at, /** @type {number} */ strength) =>
+    zero.map(
+      (base, channel) => base + (full[at % full.length][channel] - base) * Math.max(0, Math.min(1, strength || 0)),
+    );
 });
 
 const LEVELS = 100;

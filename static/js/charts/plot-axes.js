@@ -20,7 +20,7 @@ export function Axes({ x, y, xTicks, yTicks, grid = true, yText = tickText }) {
   return html`<g class="plot-axes">
     ${grid && html`<path d=${`${yTicks.map((tick) => `M${left},${Math.round(y(tick)) + 0.5}H${right}`).join("")}`} />`}
     ${yTicks.map((tick) => html`<text x=${left - 6} y=${y(tick)} dy="0.33em" text-anchor="end">${yText(tick)}</text>`)}
-    ${xTicks.map((tick) => html`<text x=${x(tick)} y=${bottom} dy="1.3em" text-anchor="middle">${tickText(tick)}</text>`)}
+    ${xTicks.map((tick) => html`<text x=${x(tick)} y=${bottom} dy="1.5em" text-anchor="middle">${tickText(tick)}</text>`)}
   </g>`;
 }
 

@@ -103,7 +103,8 @@ effect(() => {
 async function ask(mine, from, steps) {
   const sent = { ...network.peek(), layers: from.layers ?? mine.given };
   const state = stateFor(/** @type {Moment} */ (from), sent);
-  const answer = await call(TRAIN_PATH, { network: sent, ...sent.training, steps, state, report: reportOptions(sent) });
+  const settings = { ...sent.training, ...(sent.truncation?.mode !== "chunks" && { update_each_chunk: false }) };
+  const answer = await call(TRAIN_PATH, { network: sent, ...settings, steps, state, report: reportOptions(sent) });
   if (stretch.peek() !== mine) return null;
   const done = answer.losses.length;
   const moment = {

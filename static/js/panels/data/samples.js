@@ -1,6 +1,7 @@
 // The document's samples as a table: the training ones to edit, and the held-out ones to look at.
 
 import { signal } from "@preact/signals";
+import { useMemo } from "preact/hooks";
 import { catalog } from "../../boot.js";
 import { Counter, Segmented } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
@@ -8,6 +9,7 @@ import { Icon } from "../../controls/icon.js";
 import { NumberGrid } from "../../controls/number-grid.js";
 import { withCopiedSample, withoutSample, withSteps, withTarget } from "../../model/edits.js";
 import { entryAt, isRecurrent, rowOf, stepsOf } from "../../model/network.js";
+import { largest } from "../../model/numbers.js";
 import { parseMatrix } from "../../model/paste.js";
 import { rowCount, withBlock } from "../../model/sample-rows.js";
 import { inputNames, outputNames } from "../../model/samples.js";
@@ -24,6 +26,7 @@ function Grid() {
   const document = network.value;
   const [inputs, outputs, recurrent] = [inputNames(document), outputNames(document), isRecurrent(document)];
   const names = [...inputs, ...outputs.map((name) => `→ ${name}`), ...(document.targets ? [t("data.loss")] : [])];
+  const most = useMemo(() => largest([document.inputs, document.targets]), [document.inputs, document.targets]);
   /** @param {number} row @param {number} column */
   function addressAt(row, column) {
     const index = recurrent ? [sample.value, row] : [row];
@@ -43,7 +46,7 @@ function Grid() {
       ),
     );
   }
-  return html`<${NumberGrid} rows=${rowCount(document)} columns=${names.length} label=${t("data.samples")} addressAt=${addressAt} scroll=${scroll}
+  return html`<${NumberGrid} rows=${rowCount(document)} columns=${names.length} label=${t("data.samples")} addressAt=${addressAt} most=${most} scroll=${scroll}
     rowName=${(/** @type {number} */ row) => String(row + 1)} columnName=${(/** @type {number} */ column) => names[column]} onPaste=${onPaste} />`;
 }
 

@@ -13,6 +13,9 @@ import { shortened } from "./unit-maps.js";
 
 /** @typedef {{network: import("../../model/types.js").Network, report: import("../../model/run.js").Report, width: number, height: number}} Props */
 
+/** A place far outside a plot, brought near enough for a browser to draw the line to it. @param {number} pixels */
+export const drawable = (pixels) => Math.max(-1e5, Math.min(1e5, pixels));
+
 /** A range that holds the values, with a margin. @param {(number | undefined)[]} values */
 export function roomFor(values) {
   const [low = 0, high = 1] = d3.extent(/** @type {number[]} */ (values).filter((value) => Math.abs(value) < 1e300));
@@ -25,7 +28,7 @@ function frame(across, up, width, height) {
   const unit = rem();
   const bottom = height - 2.7 * unit;
   const x = d3.scaleLinear(across, [2.6 * unit, width - 0.6 * unit]);
-  return { x, y: d3.scaleLinear(up, [bottom, 0.4 * unit]).clamp(true), legendY: bottom + 2.35 * unit };
+  return { x, y: d3.scaleLinear(up, [bottom, 0.4 * unit]), legendY: bottom + 2.35 * unit };
 }
 
 /** @param {{x: d3.ScaleLinear<number, number>, y: d3.ScaleLinear<number, number>, across: string, up: string}} props */
@@ -58,12 +61,12 @@ export function Curve({ network, report: { picture, classifies }, width, height 
   const line = d3
     .line(
       (_, at) => along(at),
-      (/** @type {number} */ output) => y(output),
+      (/** @type {number} */ output) => drawable(y(output)),
     )
     .defined(Number.isFinite);
   return html`<${Points} points=${points} width=${width} height=${height}>
     <${Named} x=${x} y=${y} across=${inputNames(network)[0]} up=${several ? t("train.probability") : outputNames(network)[0]} />
-    ${curves.map((curve, at) => html`<path class="fit" d=${line(curve)} style=${{ color: several ? classColour.value(at) : value }} />`)}
+    <svg class="window" width=${width} height=${y.range()[0]}>${curves.map((curve, at) => html`<path class="fit" d=${line(curve)} style=${{ color: several ? classColour.value(at) : value }} />`)}</svg>
     <${Legend} x=${x.range()[0]} y=${legendY} entries=${[{ mark: "━", colour: value, label: t("train.prediction") }, ...setEntries(network)]} />
   <//>`;
 }
@@ -72,11 +75,14 @@ export function Curve({ network, report: { picture, classifies }, width, height 
 export function Predictions({ network, report: { picture }, width, height }) {
   const targets = network.targets ?? [];
   const range = useMemo(() => roomFor(targets.map((row) => row?.[0])), [targets]);
-  const { x, y, legendY } = frame(range, range, width, height);
+  const [low = 0, high = 0] = d3.extent(
+    /** @type {number[]} */ (picture.outputs[0]).filter((value) => Math.abs(value) < 1e300),
+  );
+  const { x, y, legendY } = frame(range, [Math.min(range[0], low), Math.max(range[1], high)], width, height);
   const points = picture.outputs[0].flatMap((/** @type {number} */ output, /** @type {number} */ place) => {
     const at = place * picture.stride;
     return targets[at] && Number.isFinite(output)
-      ? [{ x: x(targets[at][0]), y: y(output), colour: palette.value.value, at }]
+      ? [{ x: x(targets[at][0]), y: drawable(y(output)), colour: palette.value.value, at }]
       : [];
   });
   const name = outputNames(network)[0];

@@ -1,7 +1,7 @@
 // The controls above the network's columns: how many layers and units, and of what kind.
 
 import { catalog } from "../../boot.js";
-import { Counter, Select } from "../../controls/choices.js";
+import { Counter, Menu, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { cellOf, unitsOf } from "../../model/network.js";
@@ -14,8 +14,8 @@ import { t } from "../../state/words.js";
 /** @param {number} at @param {(layer: Layer) => Layer} change @param {unknown} [gesture] */
 const reshapeLayer = (at, change, gesture) => reshape((layers) => layers.with(at, change(layers[at])), { gesture });
 
-/** A layer with a state is chosen by its type, and one without by its activation. @param {{at: number}} props */
-export function LayerHead({ at }) {
+/** A layer with a state is chosen by its type, and one without by its activation. @param {{at: number, folded: boolean}} props */
+export function LayerHead({ at, folded }) {
   const { layers } = network.value;
   const layer = layers[at];
   if (!layer) return null;
@@ -31,9 +31,11 @@ export function LayerHead({ at }) {
     : html`<${Select} label=${t("train.layer_activation", { layer: name })} value=${layer.activation}
         options=${catalog.options.activation.map((value) => ({ value, label: t(`function.${value}`) }))}
         onChange=${(/** @type {string} */ activation) => reshapeLayer(at, (old) => ({ ...old, activation }))} />`;
-  return html`<${Counter} class="editing" value=${unitsOf(layer)} max=${catalog.limits.units} label=${t("train.layer_units", { layer: name })}
+  const controls = html`<${Counter} value=${unitsOf(layer)} max=${catalog.limits.units} label=${t("train.layer_units", { layer: name })}
       onChange=${(/** @type {number} */ units, /** @type {unknown} */ drag) => reshapeLayer(at, (old) => ({ ...old, units }), drag)} />
     ${kind}`;
+  if (!folded) return controls;
+  return html`<${Menu} class="small" label=${name} button=${unitsOf(layer)}><h2>${name}</h2><div class="setting">${controls}</div><//>`;
 }
 
 export function NetworkTools() {

@@ -13,7 +13,8 @@ import { WeightMaps } from "./weight-maps.js";
 
 const MOST_WIRES = 900;
 /** In rem. */
-const NARROWEST_COLUMN = 4.9;
+const NARROWEST_COLUMN = 3;
+const ROOM_FOR_CONTROLS = 6;
 const HEAD_HEIGHT = 3.9;
 
 /** @param {{width: number, height: number}} props */
@@ -34,13 +35,13 @@ function Columns({ width: room, height }) {
   return html`<div class="heads" style=${{ width: `${width}px`, height: `${HEAD_HEIGHT}rem` }}>
       ${xs.map(
         (x, at) => html`<div class="head" style=${{ left: `${x}px` }}>
-        ${mapped && at === 0 ? html`<b>${t("train.input")}</b>` : html`<${LayerHead} at=${mapped ? at - 1 : at} />`}
+        ${mapped && at === 0 ? html`<b>${t("train.input")}</b>` : html`<${LayerHead} at=${mapped ? at - 1 : at} folded=${pitch < ROOM_FOR_CONTROLS * unit} />`}
       </div>`,
       )}
     </div>
     <div class="plot computed" data-figure="network" aria-label=${t(mapped ? "train.units" : "train.weights")}
       style=${{ width: `${width}px`, height: `${size.height}px` }}>
-      ${mapped ? html`<${UnitMaps} picture=${report.picture} ...${size} />` : html`<${WeightMaps} pitch=${pitch} ...${size} />`}
+      ${mapped ? html`<${UnitMaps} picture=${report.picture} classifies=${report.classifies} ...${size} />` : html`<${WeightMaps} pitch=${pitch} ...${size} />`}
     </div>`;
 }
 

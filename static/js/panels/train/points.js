@@ -106,7 +106,7 @@ export const pointsOf = (document, place) =>
 
 /** @param {{entries: {mark: string, colour?: string, label: string}[], x: number, y: number}} props */
 export const Legend = ({ entries, x, y }) =>
-  html`<text class="legend" x=${x} y=${y}>${entries.map(
+  html`<text x=${x} y=${y}>${entries.map(
     ({ mark, colour, label }, at) =>
       html`<tspan class="key" dx=${at ? "0.9em" : 0} style=${{ color: colour }}>${mark}</tspan><tspan dx=${mark || !at ? "0.3em" : "1.2em"}>${label}</tspan>`,
   )}</text>`;

@@ -9,7 +9,7 @@ import { classNames, classOf, inputNames } from "../../model/samples.js";
 import { network as document } from "../../state/document.js";
 import { firstSequence, seen, vocabularyOf, writing } from "../../state/training.js";
 import { t } from "../../state/words.js";
-import { roomFor } from "./fits.js";
+import { drawable, roomFor } from "./fits.js";
 import { Legend, traceSample } from "./points.js";
 import { shortened } from "./unit-maps.js";
 
@@ -20,9 +20,10 @@ import { shortened } from "./unit-maps.js";
 /** The first input as bars, and the first output as a line through its targets' rings. @param {RowProps} props */
 function Numbers({ inputs, targets, outputs, left, pitch, height }) {
   const x = (/** @type {number} */ step) => left + (step + 0.5) * pitch;
-  const y = d3
-    .scaleLinear(roomFor([0, ...inputs.map(([value]) => value), ...targets.map((row) => row?.[0])]), [height, 0])
-    .clamp(true);
+  const y = d3.scaleLinear(roomFor([0, ...inputs.map(([value]) => value), ...targets.map((row) => row?.[0])]), [
+    height,
+    0,
+  ]);
   const radius = Math.min(4.5, pitch * 0.3);
   const bars = inputs
     .map(([value], step) => `M${x(step).toFixed(1)},${y(0).toFixed(1)}V${y(value).toFixed(1)}`)
@@ -30,7 +31,7 @@ function Numbers({ inputs, targets, outputs, left, pitch, height }) {
   const line = d3
     .line(
       (_, step) => x(step),
-      (/** @type {number[]} */ row) => y(row[0]),
+      (/** @type {number[]} */ row) => drawable(y(row[0])),
     )
     .defined(([value]) => Number.isFinite(value))
     .digits(1);
@@ -46,7 +47,7 @@ function Numbers({ inputs, targets, outputs, left, pitch, height }) {
     <path class="baseline" d="M${left},${y(0)}h${pitch * inputs.length}" />
     ${marked ? targets.map((row, step) => row && html`<circle class="ring" cx=${x(step)} cy=${y(row[0])} r=${radius} />`) : html`<path class="ring" stroke-linecap="round" d=${targetLine(targets)} />`}
     <path class="fit thin" d=${line(outputs)} style=${{ color: palette.value.value }} />
-    ${marked && outputs.map(([value], step) => Number.isFinite(value) && html`<circle class="predicted" cx=${x(step)} cy=${y(value)} r=${radius * 0.55} />`)}`;
+    ${marked && outputs.map(([value], step) => Number.isFinite(value) && html`<circle class="predicted" cx=${x(step)} cy=${drawable(y(value))} r=${radius * 0.55} />`)}`;
 }
 
 /** Each step's target above its predicted class, which is the greener or more purple the surer it is. @param {RowProps} props */
@@ -99,8 +100,8 @@ export function Sequences({ network, report: { picture, classifies }, width, hei
         <title>${t("train.trace_sample", { number: at + 1 })}</title>
         <rect class="band" width=${width} height=${rowHeight - 4} rx="6" />
         <text x=${0.4 * unit} y=${rowHeight / 2 - 2} dy="0.33em">${at + 1}</text>
-        <${labelled ? Classes : Numbers} network=${network} inputs=${network.inputs[at]} targets=${targets} outputs=${outputs}
-          left=${left} pitch=${(width - left - 6) / outputs.length} height=${rowHeight - 4} />
+        <svg class="window" width=${width} height=${rowHeight - 4}><${labelled ? Classes : Numbers} network=${network} inputs=${network.inputs[at]} targets=${targets} outputs=${outputs}
+          left=${left} pitch=${(width - left - 6) / outputs.length} height=${rowHeight - 4} /></svg>
       </g>`;
     })}
     <${Legend} x=${0.4 * unit} y=${height - 0.35 * unit} entries=${entries} />

@@ -2,7 +2,7 @@
 
 import * as d3 from "d3";
 import { useMemo } from "preact/hooks";
-import { channels, classColour, signedChannels, strong } from "../../charts/class-colours.js";
+import { classChannels, classColour, signedChannels, strong } from "../../charts/class-colours.js";
 import { palette, signedColour } from "../../charts/palette.js";
 import { Axes, Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
@@ -32,17 +32,13 @@ function signedPaint(values) {
 
 /** Each place has its leading class's colour, the stronger the further it leads. @param {number[][]} outputs @returns {Paint} */
 function classPaint(outputs) {
-  const zero = channels(palette.value.zero);
-  const colours = outputs.map((_, at) => channels(classColour.value(at)));
   const leads = outputs.map((own) =>
     own.map((value, cell) => value - Math.max(...outputs.map((other) => (other === own ? -Infinity : other[cell])))),
   );
   /** @param {number} cell */
   function colourAt(cell) {
     const winner = leads.findIndex((lead) => lead[cell] >= 0);
-    if (winner < 0) return zero;
-    const share = Math.min(1, leads[winner][cell]) * TINT;
-    return zero.map((base, channel) => base + (colours[winner][channel] - base) * share);
+    return classChannels.value(Math.max(0, winner), Math.min(1, leads[winner]?.[cell]) * TINT);
   }
   return { colourAt, fields: leads, faint: [0.4, 0.8] };
 }

@@ -28,7 +28,8 @@ function timeScale(moments, logarithmic) {
   const end = Math.max(1, last?.epoch ?? 0);
   if (!logarithmic || end <= 10) return { x: d3.scaleLinear().domain([0, end]), ticks: d3.ticks(0, end, 4) };
   const powers = d3.range(0, Math.log10(end) + 1e-9).map((power) => 10 ** power);
-  const ticks = powers.length > 5 ? powers.filter((_, at) => at % 2 === 0) : powers;
+  const between = powers.length < 3 ? powers.map((power) => 3 * power).filter((tick) => tick <= end) : [];
+  const ticks = powers.length > 5 ? powers.filter((_, at) => at % 2 === 0) : [...powers, ...between];
   return { x: d3.scaleSymlog().domain([0, end]), ticks: [0, ...ticks] };
 }
 
@@ -63,12 +64,14 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
   const before = (compare && comparison.value?.moments) || [];
   const now = running.value ? moments.at(-1) : here.value;
   const unit = rem();
-  const [left, right, top, bottom] = [3.1 * unit, width - 0.9 * unit, 2.1 * unit, height - 1.45 * unit];
+  const [left, right, top, bottom] = [3.1 * unit, width - 0.9 * unit, 2.1 * unit, height - 1.6 * unit];
 
-  const all = [...moments, ...before];
-  const values = series
-    .flatMap(({ read }) => all.map(({ report }) => read(report) ?? Number.NaN))
-    .filter(Number.isFinite);
+  const [own, earlier] = [moments, before].map((among) =>
+    series.flatMap(({ read }) => among.map(({ report }) => read(report) ?? Number.NaN)).filter(Number.isFinite),
+  );
+  // A last run that diverged must not flatten this one.
+  const ceiling = own.length ? 10 * Math.abs(Math.max(...own)) : Infinity;
+  const values = [...own, ...earlier.filter((value) => value <= ceiling)];
   const { x, ticks: xTicks } = timeScale([...moments, ...(comparison.value?.moments ?? [])], logarithmic);
   const { y, ticks: yTicks } = valueScale(values, kind);
   x.range([left, right]);
@@ -113,7 +116,7 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
   }
 
   const legend = series.filter(({ label }) => label);
-  return html`<div class="card time-chart ${name}">
+  return html`<div class="card run-chart ${name}">
     <div class="plot" ref=${ref} data-figure=${name} aria-label=${title}>${
       width > 0 &&
       html`<svg width=${width} height=${height} role="slider" tabindex="0" aria-label=${t("train.travel", { chart: title })}
@@ -127,7 +130,7 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
         html`<tspan dx="0.9em" class="key before">━</tspan><tspan dx="0.25em">${t("train.last_run")}</tspan>`
       }</text>
       <${Axes} x=${x} y=${y} xTicks=${xTicks} yTicks=${yTicks} yText=${kind === "share" ? d3.format(".0%") : tickText} />
-      <text x=${0.4 * unit} y=${bottom} dy="1.3em">${t("train.epoch_axis")}</text>
+      <text x=${0.4 * unit} y=${bottom} dy="1.5em">${t("train.epoch_axis")}</text>
       ${lines(before, "before")}
       ${lines(moments.slice(split), "ahead")}
       ${lines(moments.slice(0, split + 1), "behind")}
@@ -143,7 +146,8 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
       </g>`
       }
       ${
-        !all.length &&
+        !moments.length &&
+        !before.length &&
         name === "loss" &&
         html`<text class="waiting" x=${(left + right) / 2} y=${(top + 3 * bottom) / 4} dy="0.3em" text-anchor="middle">${t("train.no_run")}</text>`
       }

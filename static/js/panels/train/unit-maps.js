@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import * as d3 from "d3";
-import { signedChannels } from "../../charts/class-colours.js";
+import { classChannels, signedChannels } from "../../charts/class-colours.js";
 import { palette } from "../../charts/palette.js";
 import { Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
@@ -55,8 +55,8 @@ function traceCurve(context, values, [x, y, side]) {
   context.stroke();
 }
 
-/** @param {{network: Network, picture: any, xs: number[], width: number, height: number}} props */
-export function UnitMaps({ network, picture, xs, width, height }) {
+/** @param {{network: Network, picture: any, classifies: boolean, xs: number[], width: number, height: number}} props */
+export function UnitMaps({ network, picture, classifies, xs, width, height }) {
   const maps = /** @type {Maps[]} */ (picture.maps);
   const sizes = sizesOf(network);
   const unit = rem();
@@ -81,12 +81,16 @@ export function UnitMaps({ network, picture, xs, width, height }) {
     for (const { column, at, box } of units) {
       const values = signedMap(network, maps, column, at);
       const points = Math.sqrt(values.length);
+      const ofClass = classifies && column === maps.length - 1 && sizes[column] > 1;
+      const least = outputFunction(network.layers[network.layers.length - 1]) === "sigmoid" ? -1 : 0;
+      const colourAt = (/** @type {number} */ cell) =>
+        ofClass ? classChannels.value(at, (values[cell] - least) / (1 - least)) : shade(values[cell]);
       context.save();
       context.beginPath();
       context.roundRect(box[0], box[1], side, side, radius);
       context.clip();
       if (picture.kind === "curve") traceCurve(context, values, box);
-      else paintGrid(context, { columns: points, rows: points, colourAt: (cell) => shade(values[cell]) }, box);
+      else paintGrid(context, { columns: points, rows: points, colourAt }, box);
       context.restore();
     }
   }
