@@ -1,0 +1,102 @@
+// One step of a recurrent layer, opened: its diagram beside the equations in force.
+
+import { useEffect, useState } from "preact/hooks";
+import { Counter } from "../../controls/choices.js";
+import { html } from "../../controls/html.js";
+import { Icon } from "../../controls/icon.js";
+import { Tex } from "../../controls/tex.js";
+import { cellOf, kindOf, stepsOf, totalLetter, unitsOf } from "../../model/network.js";
+import { memoryGate, PREVIOUS } from "../../model/through-time.js";
+import { network } from "../../state/document.js";
+import { beat, isHidden, playBetween, seek, timeline } from "../../state/playback.js";
+import { numberAt } from "../../state/trace.js";
+import { chosenCell, chosenLoss, openCell, select, selection } from "../../state/view.js";
+import { show, t } from "../../state/words.js";
+import { addressIn, CellDiagram } from "./cell-diagram.js";
+import { drawingOf } from "./drawings.js";
+import { texOf } from "./equations.js";
+
+/** @import { Place } from "./cell-diagram.js" */
+
+/** A click on any symbol selects its number, which is also the way to a gate's weights. @param {{place: Place}} props */
+function Equations({ place }) {
+  const cell = cellOf(network.value.layers[place.layer]);
+  const selected = selection.value?.layer === place.layer ? selection.value?.name : undefined;
+  const memory = memoryGate(cell);
+  const gate = memory && addressIn(memory.gate, place);
+
+  /** @param {MouseEvent} event */
+  function onClick(event) {
+    const name = /** @type {Element} */ (event.target).closest("[data-name]")?.getAttribute("data-name");
+    if (name) select(addressIn(name.replace("-", PREVIOUS), place));
+  }
+  return html`<div class="cell-equations scrolls" tabindex="0" role="group" aria-label=${t("time.cell.equations")}>
+    <ul onClick=${onClick}>
+      ${cell.equations.map(
+        (equation) =>
+          html`<li class="${equation.name === selected ? "selected" : ""}"><${Tex} tex=${texOf(equation)} /></li>`,
+      )}
+    </ul>
+    ${gate && html`<p class="note computed">${t("time.cell.highway", { ...memory, value: isHidden(gate) ? "?" : show(numberAt(gate)) })}</p>`}
+  </div>`;
+}
+
+export function CellView() {
+  const [wantedUnit, setUnit] = useState(0);
+  const document = network.value;
+  const { layer = 0, t: opened = 0 } = openCell.value ?? {};
+  const [now, selected] = [beat.value, selection.value];
+  const step = now?.t ?? opened;
+  const own = document.layers[layer];
+  const units = unitsOf(own);
+  const unit = Math.min((now?.layer === layer ? now.unit : undefined) ?? wantedUnit, units - 1);
+  const place = { layer, step, unit };
+  const drawing = drawingOf(cellOf(own));
+
+  useEffect(() => {
+    if (step !== opened && chosenCell.peek()) chosenCell.value = { layer, t: step };
+  }, [step]);
+  useEffect(() => {
+    if (selected?.layer === layer && kindOf(document, selected) === "quantity") setUnit(selected.index[2]);
+  }, [selected]);
+
+  /** @param {number} number Counted from 1. */
+  function turnTo(number) {
+    seek(null);
+    chosenCell.value = { layer, t: number - 1 };
+  }
+  /** @param {"forward" | "backward"} phase */
+  function play(phase) {
+    chosenLoss.value = null;
+    const at = timeline.peek().find({ phase, layer, t: step, unit });
+    if (at !== undefined) playBetween(at, at + 1);
+  }
+  function close() {
+    chosenCell.value = null;
+  }
+  const type = t(`type.${own.type}`);
+  const title =
+    document.layers.length > 1 ? t("time.cell.title_of", { type, layer: layer + 1 }) : t("time.cell.title", { type });
+
+  return html`<section class="cell-view" aria-label=${title}>
+    <header>
+      <h2>${title}</h2>
+      <span class="label">${t("time.cell.step")}</span>
+      <${Counter} value=${step + 1} max=${stepsOf(document)} label=${t("time.cell.step")} onChange=${turnTo} />
+      ${
+        units > 1 &&
+        html`<span class="label">${t("time.cell.unit")}</span>
+        <${Counter} value=${unit + 1} max=${units} label=${t("time.cell.unit")} onChange=${(/** @type {number} */ number) => setUnit(number - 1)} />`
+      }
+      <button type="button" class="button small value" onClick=${() => play("forward")}><${Icon} name="play" />${t("time.cell.forward")}</button>
+      <button type="button" class="button small grad" disabled=${!document.targets} onClick=${() => play("backward")}><${Icon} name="play" />${t("time.cell.backward")}</button>
+      <span class="note colours"><b class="value">${t("time.cell.value")}</b>${document.targets && html` · <b class="grad">${t("time.cell.grad", { letter: totalLetter(document) })}</b>`}</span>
+      <button type="button" class="button small square quiet" aria-label=${t("time.cell.close")} title=${t("time.cell.close")} onClick=${close}><${Icon} name="close" /></button>
+    </header>
+    ${
+      drawing &&
+      html`<div class="cell-picture"><div data-figure="cell" role="group" aria-label=${title}><${CellDiagram} drawing=${drawing} place=${place} /></div></div>`
+    }
+    <${Equations} place=${place} />
+  </section>`;
+}
