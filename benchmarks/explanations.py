@@ -1,6 +1,7 @@
 """How long an explanation and its tools take, beside the trace that each needs: `python -m benchmarks.explanations`."""
 
 from functools import partial
+from time import process_time
 from timeit import repeat
 
 import backpath
@@ -23,7 +24,10 @@ def main() -> None:
         weight = {"layer": 0, "name": next(iter(network.layers[0].parameters)), "index": [0, 0], "grad": True}
         of_weight = [partial(call, of=weight) for call in (backpath.explain, backpath.nudge, backpath.paths)]
         calls = [backpath.trace, *of_weight, backpath.gradcheck]
-        times = [f"{1000 * min(repeat(partial(call, network), number=1, repeat=3)):,.1f}" for call in calls]
+        times = [
+            f"{1000 * min(repeat(partial(call, network), timer=process_time, number=1, repeat=3)):,.1f}"
+            for call in calls
+        ]
         check = backpath.gradcheck(network)
         print("|", " | ".join([name, *times, f"{check.checked:,} of {check.parameters:,}"]), "|")
 

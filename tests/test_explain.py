@@ -10,12 +10,12 @@ from networks import random_network
 from reference import reference_trace
 
 import backpath
-from backpath import examples
+from backpath import examples, explain
 from backpath.engine.activations import ACTIVATIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
 from backpath.formats.address import Address
-from backpath.teach.explain import Explainer, explain
+from backpath.teach.explain import Explainer
 from backpath.teach.symbols import symbol
 
 LECTURE = examples.example("lecture")
@@ -170,9 +170,10 @@ def test_the_lectures_rule_for_a_hidden_unit():
     [
         ("lecture", at(1, "W", 0, 1, grad=True), r"\frac{\partial C}{\partial w^{2}_{12}}"),
         ("xor", at(0, "z", 2, 1, grad=True), r"\frac{\partial L}{\partial z^{1(3)}_{2}}"),
-        ("xor", at(None, "losses", 1), "C^{(2)}"),
+        ("xor", at(None, "losses", 1), "C^{2}"),
         ("gomez_lstm", at(0, "z_f", 0, 1, 0), "z_{f,2}"),
         ("gomez_lstm", at(0, "c0", 0, 0), "c_{0}"),
+        ("lecture_rnn", at(1, "a", 0, 2, 1), "y_{3,2}"),
         ("gomez_lstm", at(0, "U_i", 0, 1), "U_{i,12}"),
         ("gomez_lstm", at(None, "losses", 0, 1), "C_{2}"),
     ],

@@ -8,13 +8,11 @@ from networks import random_network
 from reference import reference_trace
 
 import backpath
-from backpath import examples
+from backpath import examples, gradcheck, nudge
 from backpath.engine.activations import FUNCTIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
 from backpath.engine.program import compile_cell
-from backpath.teach.gradcheck import gradcheck
-from backpath.teach.nudge import nudge
 
 
 def check(document):

@@ -9,10 +9,8 @@ from networks import random_network
 from reference import reference_trace
 
 import backpath
-from backpath import examples
+from backpath import examples, layer_sizes, paths
 from backpath.engine.layers import LAYER_TYPES
-from backpath.teach.layer_sizes import layer_sizes
-from backpath.teach.paths import paths
 
 FIRST = {"layer": 0, "name": "W", "index": [0, 0]}
 
@@ -77,6 +75,14 @@ def test_more_paths_than_atoms(api):
     assert math.prod(factor["value"] for factor in answer["paths"][0]["factors"]) == answer["paths"][0]["value"]
 
 
+def test_a_search_that_would_take_too_long_is_refused(api):
+    layers = [{"type": "rnn", "units": 1}, {"units": 2000, "activation": "softmax"}, {"units": 1}]
+    document = {"layers": layers, "inputs": [[1]] * 500, "targets": [[0]] * 500}
+    answer = api.post("/api/paths", {"network": document, "of": FIRST})
+    assert answer.status_code == 422
+    assert "multiplications" in answer.json()["detail"][0]["msg"]
+
+
 def test_counts_through_time():
     layer = {"type": "rnn", "U": [[1]], "W": [[1]]}
     effort = paths(backpath.load({"layers": [layer], "inputs": [[1]] * 3, "targets": [[1]] * 3}), FIRST).effort
@@ -85,7 +91,7 @@ def test_counts_through_time():
 
 
 def test_ten_sigmoid_layers_vanish_and_relu_cures_it():
-    document = backpath.dump(backpath.load(examples.read_example("deep_sigmoid") | {"seed": 1}))
+    document = examples.example("deep_sigmoid")
     found = layer_sizes(backpath.load(document), compare=["relu"])
     wanted = [math.hypot(*g["grads"]["W"].flat, *g["grads"]["b"]) for g in reference_trace(document)["layers"]]
     assert found.sizes == pytest.approx(wanted)

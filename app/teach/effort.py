@@ -7,9 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log10, prod
 
+from ..engine.bptt import use_of
 from ..engine.equations import INPUT, PREVIOUS, Cell
 from ..engine.network import Network
-from .wiring import links, use_of
+from .wiring import links
 
 Shape = Sequence[tuple[Cell, int]]
 """Each layer's cell and units."""

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ..engine.arrays import Array
+from ..engine.bptt import use_of
 from ..engine.equations import PREVIOUS, grad
 from ..formats.address import Address
 from . import symbols
@@ -14,7 +15,7 @@ from .explanation import Factor, Share, computed, fill
 from .sums import Run, add_up, largest, over, single
 from .symbols import Mark
 from .traced import Traced
-from .wiring import Spot, Wire, address_of, is_cut, is_scored, output_at, read_by, use_of, wires_from
+from .wiring import Spot, Wire, address_of, is_cut, is_scored, output_at, read_by, wires_from
 
 MOST_SHARES = 64
 

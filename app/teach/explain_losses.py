@@ -33,7 +33,7 @@ FORMS = {
     "binary_cross_entropy": Forms(
         r"[-#1\cdot \ln(#0)-(1-#1)\cdot \ln(1-#0)]", r"\left(\frac{1-#1}{1-#0}-\frac{#1}{#0}\right)"
     ),
-    "cross_entropy": Forms(r"(-#1\cdot \ln(#0))", r"\left(-\frac{#1}{#0}\right)"),
+    "cross_entropy": Forms(r"[-#1\cdot \ln(#0)]", r"\left(-\frac{#1}{#0}\right)"),
     "weighted_sum": Forms(r"#1\cdot #0", "#1", grad_reads_output=False),
 }
 

@@ -7,6 +7,7 @@ from math import isfinite
 import numpy as np
 
 from ..engine.activations import FUNCTIONS
+from ..engine.bptt import use_of
 from ..engine.equations import Activation, Cell, Product
 from ..engine.losses import LOSSES
 from ..engine.network import Network
@@ -18,7 +19,7 @@ from .explain_users import wires_into
 from .explanation import Curve, Factor, sentence
 from .trace import first_overflow
 from .traced import CONSTANT_SLOPES, Traced
-from .wiring import Spot, Wire, is_cut, is_scored, links, output_at, spot_of, use_of, wires_from
+from .wiring import Spot, Wire, is_cut, is_scored, links, output_at, spot_of, wires_from
 
 SATURATED = 0.1
 """A unit is saturated below this share of its function's steepest slope."""

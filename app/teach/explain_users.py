@@ -3,11 +3,12 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice, product
 
+from ..engine.bptt import use_of
 from ..formats.address import Address, Kind
 from .explain_gradients import carries_back
 from .explain_losses import FORMS, loss_at, target_at, weighs_by_target_sum
 from .traced import CONSTANT_SLOPES, Traced
-from .wiring import Spot, Wire, address_of, is_cut, is_scored, output_at, read_by, spot_of, use_of, wires_from
+from .wiring import Spot, Wire, address_of, is_cut, is_scored, output_at, read_by, spot_of, wires_from
 
 User = tuple[Spot, int | None, bool] | tuple[int, str, tuple[int, ...]] | None
 """A spot, its unit and whether its gradient is meant; the gradient of (layer, parameter, index); or the total loss.

@@ -5,7 +5,7 @@ product that any path from it can reach; with that as a guide, the paths come ou
 """
 
 from dataclasses import dataclass
-from heapq import heappop, heappush
+from heapq import heappop, heappush, nsmallest
 from itertools import count as counter
 from math import prod
 from typing import Annotated, Any, NamedTuple
@@ -14,22 +14,24 @@ import numpy as np
 from pydantic import Field
 
 from ..engine.arrays import Array
+from ..engine.bptt import use_of
 from ..engine.network import Network
 from ..engine.sweep import quietly
 from ..formats.address import Address, Index, locate
-from ..formats.limits import CALL_WORK, cost_of, enforce
+from ..formats.limits import ELEMENT_WORK, cost_of, enforce
 from ..formats.schema import Schema
 from ..messages import InputError
 from .effort import Count, Effort, count, efforts
 from .explain_losses import first_gradient, loss_at
 from .explanation import Factor, Written
 from .traced import Traced
-from .wiring import Spot, Wire, address_of, is_scored, read_by, use_of, wires_from
+from .wiring import Spot, Wire, address_of, is_scored, links, read_by, wires_from
 
 MOST_FACTORS = 20
 """A longer path is given by its two ends, with the product of its middle as one factor."""
 MOST_PLACES = 200
 MOST_TURNS = 3
+VISIT_WORK = 45_000
 GAP = r"\cdots"
 
 
@@ -78,7 +80,8 @@ class Hop(NamedTuple):
 
 def size(values: Array) -> Array:
     """log |value|, kept finite so that sums of them still order paths through a zero or an overflow."""
-    return np.nan_to_num(np.log(np.abs(values)), nan=1e6, posinf=1e6, neginf=-1e6)
+    found: Array = np.fmax(np.fmin(np.log(np.abs(values)), 1e6), -1e6)
+    return found
 
 
 class PathFinder:
@@ -137,6 +140,8 @@ class PathFinder:
                     heappush(waiting, (-way[0], next(order), *way[1:]))
                 _, so_far, hop, ended = ways[0]
             found.append(hop)
+            # Only this many can still be wanted, and a sorted list is a heap.
+            waiting = nsmallest(most - len(found), waiting)
         return found
 
     def _ways(
@@ -206,9 +211,16 @@ def paths_work(network: Network, options: PathOptions) -> int:
     for name, found, limit in (("sample", options.sample, network.samples), ("step", options.step, network.steps)):
         if found >= limit:
             raise InputError((name,), "error.index", name=name, found=found, shape=[limit])
-    cost, equations = cost_of(network), sum(len(layer.cell.equations) for layer in network.layers)
-    visits = network.steps * equations * (3 + options.most)
-    work = 10 * CALL_WORK * visits + 4 * network.steps * cost.parameters
+    cost, most = cost_of(network), options.most
+    work = 4 * network.steps * cost.parameters
+    for layer in network.layers:
+        # The guiding sweep visits each equation at each step. A path passes a few, and at a matrix has many ways on.
+        passes = most * (network.steps if layer.cell.states else 1)
+        work += VISIT_WORK * (
+            3 * network.steps * len(layer.cell.equations) + passes * (3 + min(most, layer.units) // 4)
+        )
+        if any(link.function and link.mixes for found in links(layer.cell).values() for link in found):
+            work += ELEMENT_WORK * layer.units**2 * (network.steps + passes)
     enforce("work", work)
     return cost.work + work
 

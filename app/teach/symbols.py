@@ -49,8 +49,8 @@ def total_loss(network: Network) -> str:
 
 
 def row_loss(network: Network, sample: Mark = None, step: Mark = None) -> str:
-    """The loss of one sample at one step."""
-    return marked("C", [sample_mark(network, sample)], [shown(step) if network.steps > 1 else ""])
+    """The loss of one sample at one step. With no layer to tell it from, the sample needs no brackets: Cⁿ."""
+    return marked("C", [shown(sample) if network.samples > 1 else ""], [shown(step) if network.steps > 1 else ""])
 
 
 def quantity(
@@ -67,6 +67,8 @@ def quantity(
         if isinstance(equation, Activation) and equation.function == "complement":
             letter, _, tag = equation.of.partition("_")
             letter = rf"\bar{{{letter}}}"
+        if is_readout(network, layer, name):
+            letter, layer = "y", None
     below = [tag, shown(step), shown(unit) if width > 1 else ""] if network.recurrent else [tag, shown(unit)]
     return marked(letter, [layer_mark(network, layer), sample_mark(network, sample)], below)
 
@@ -81,6 +83,12 @@ def parameter(network: Network, layer: int, name: str, row: Mark = None, column:
     entry = ("" if all(len(mark) == 1 for mark in marks) else ",").join(marks)
     alone = network.recurrent and found.parameters[name].size == 1
     return marked(letter, [layer_mark(network, layer)], [tag, "" if alone else entry])
+
+
+def is_readout(network: Network, layer: int, name: str) -> bool:
+    """Whether this is the output of a last, stateless layer above a recurrent one, which the lecture calls y."""
+    cell = network.layers[layer].cell
+    return network.recurrent and layer == len(network.layers) - 1 and not cell.states and name == cell.output
 
 
 def shown(mark: Mark) -> str:

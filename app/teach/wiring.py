@@ -5,7 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 from ..engine.activations import FUNCTIONS
-from ..engine.equations import INPUT, PREVIOUS, Activation, Cell, Matrix, Product, Sum
+from ..engine.equations import INPUT, PREVIOUS, Activation, Cell, Matrix, Product
 from ..engine.network import Network
 from ..formats.address import Address
 
@@ -39,18 +39,6 @@ def links(cell: Cell) -> dict[str, list[Link]]:
                 found[term.left].append(Link(equation.name, partner=term.right))
                 found[term.right].append(Link(equation.name, partner=term.left))
     return dict(found)
-
-
-@cache
-def use_of(cell: Cell, parameter: str) -> tuple[str, str | None]:
-    """The sum that a parameter is a term of, and the name that it multiplies there, unless it is a bias."""
-    return next(
-        (equation.name, term.of if isinstance(term, Matrix) else None)
-        for equation in cell.equations
-        if isinstance(equation, Sum)
-        for term in equation.terms
-        if not isinstance(term, Product) and term.parameter == parameter
-    )
 
 
 class Spot(NamedTuple):

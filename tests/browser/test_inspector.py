@@ -203,6 +203,7 @@ def test_paths_add_up_and_are_lit_in_turn(page):
     page.locator(".paths .part").nth(1).hover()
     settle(page)
     assert state(page, "state/view", weights) == [[0, 0], [0, 0], [0, 0]]
+    expect(page.locator(".diagram .dimmed path.lit-grad")).to_have_count(5)
     press(page, "Close this explanation")
     assert state(page, "state/view", weights) == []
 
@@ -234,3 +235,33 @@ def test_ten_sigmoid_layers_vanish_and_relu_cures_it(page):
     press(page, "Switch to ReLU")
     assert [layer["activation"] for layer in document(page)["layers"]] == ["relu"] * 9 + ["sigmoid"]
     assert ratio() > 0.1
+
+
+@pytest.mark.parametrize("tool", ["nudge", "paths"])
+def test_removing_the_selected_unit_closes_its_explanation(page, tool):
+    visit(page, "lecture", select="1:W:1,1:grad", tool=tool)
+    expect(page.locator(f".inspector .{tool}")).to_be_visible()
+    fewer = "(await import('./static/js/model/edits.js')).withUnits(m.network.value, 1, 1)"
+    state(page, "state/document", f"m.edit({fewer})")
+    settle(page)
+    expect(page.locator(".inspector .overview")).to_be_visible()
+
+
+def test_an_exercises_answers_are_not_given_away(page):
+    visit(page, "lecture", select="0:z:0,0:grad")
+    state(page, "state/view", "void (m.concealed.value = (address) => !!address.grad)")
+    expect(explanation(page, "0:z:0,0:grad").locator("output")).to_have_text("?")
+    for secret in ("0.00357", "0.0458", "0.202", "0.0177", "1.8%"):
+        expect(page.locator(".inspector")).not_to_contain_text(secret)
+
+
+def test_fifteen_digits_wrap(page):
+    visit(page, "lecture", select="0:z:0,0:grad")
+    state(page, "state/preferences", "m.digits.value = 15")
+    settle(page)
+    assert result(page, "0:z:0,0:grad") == pytest.approx(LECTURE["layers"][0]["grads"]["z"][0, 0], rel=1e-13)
+    assert_fits(page)
+    for key in (":loss:", "2:z:0,0:grad"):
+        state(page, "state/view", f"m.select((await import('./static/js/model/address.js')).fromKey('{key}'))")
+        expect(explanation(page, key)).to_be_visible()
+        assert_fits(page)

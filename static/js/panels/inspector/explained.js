@@ -7,19 +7,21 @@ import { NumberField } from "../../controls/number-field.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey } from "../../model/address.js";
 import { givenAt, hasAddress, isGiven, totalLetter } from "../../model/network.js";
+import { format } from "../../model/numbers.js";
 import { editNumber, network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
 import { isHidden } from "../../state/playback.js";
+import { digits } from "../../state/preferences.js";
 import { shape } from "../../state/trace.js";
 
 import { updateOptions } from "../../state/training.js";
 import { concealed } from "../../state/view.js";
-import { say, show, t } from "../../state/words.js";
+import { say, t } from "../../state/words.js";
 import { TermView } from "../time/term-view.js";
 import { ActivationCurve } from "./activation-curve.js";
 import { Formula, pageStyle, Rule, symbolLink, toneOf, WorkedOut } from "./formula.js";
 import { Shares } from "./shares.js";
-import { longestSum, SHORT_SUM, Speller } from "./spelling.js";
+import { digitsFor, longestSum, SHORT_SUM, Speller } from "./spelling.js";
 import { Tools } from "./tools.js";
 
 /** @import { Address } from "../../model/types.js" */
@@ -56,7 +58,7 @@ function Explanation({ explanation }) {
   return html`<article class="explanation computed" data-of=${addressKey(of)} aria-label=${nameOf(of)}>
     <header>
       <h2 class=${toneOf(of)} title=${nameOf(of)}><${Tex} tex=${`\\displaystyle ${tex}`} /></h2>
-      ${given ? html`<${Given} address=${of} />` : html`<output class=${toneOf(of)} aria-live="off" aria-label=${nameOf(of)}>${withheld ? "?" : show(value)}</output>`}
+      ${given ? html`<${Given} address=${of} />` : html`<output class=${toneOf(of)} aria-live="off" aria-label=${nameOf(of)}>${withheld ? "?" : format(value, digitsFor(explanation, digits.value))}</output>`}
     </header>
     ${manyMarks && !of.term && html`<p class="spoken">${nameOf(of)}</p>`}
     <p class="meaning">${say(meaning)}</p>
@@ -99,7 +101,7 @@ function Working({ explanation, withheld, unfolded, setUnfolded }) {
           html`<button type="button" class="more" aria-expanded=${unfolded} onClick=${() => setUnfolded(!unfolded)}>${unfolded ? t("inspector.fewer") : more}</button>`
         }
       </h3>
-      <${WorkedOut} ...${{ terms, value, withheld, unfolded }} tone=${toneOf(of)} />
+      <${WorkedOut} ...${{ terms, value, withheld, unfolded }} tone=${toneOf(of)} places=${digitsFor(explanation, digits.value)} />
     </section>`;
 }
 

@@ -6,6 +6,7 @@ import { html } from "../../controls/html.js";
 import { renderTex, Tex } from "../../controls/tex.js";
 import { addressKey, fromKey } from "../../model/address.js";
 import { kindOf } from "../../model/network.js";
+
 import { network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
 import { isHidden } from "../../state/playback.js";
@@ -117,10 +118,10 @@ export const Rule = ({ tex }) =>
 
 /**
  * A sum of products with its numbers put in, worked out line by line.
- * @param {{terms: Term[], value: number, tone: string, withheld?: boolean, unfolded?: boolean}} props
+ * @param {{terms: Term[], value: number, tone: string, places?: number, withheld?: boolean, unfolded?: boolean}} props
  */
-export function WorkedOut({ terms, value, tone, withheld, unfolded }) {
-  const speller = new Speller(pageStyle({ unfolded, ...(withheld && { withheld }) }));
+export function WorkedOut({ terms, value, tone, places, withheld, unfolded }) {
+  const speller = new Speller(pageStyle({ unfolded, digits: places ?? digits.value, ...(withheld && { withheld }) }));
   const lines = speller.lines(terms).map((line, at) => (at ? line.with(0, `{}=${line[0]}`) : line));
   lines.at(-1)?.push(`{}=\\htmlClass{result ${tone}}{${withheld ? "{?}" : speller.digits(value, true)}}`);
   return html`<div class="worked">${lines.map((pieces) => html`<${Formula} pieces=${pieces} />`)}</div>`;

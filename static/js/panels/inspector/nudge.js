@@ -1,25 +1,38 @@
 // Nudge and measure: the loss along one number, the gradient as its tangent, and the finite difference beside it.
 
 import { useState } from "preact/hooks";
+import { catalog } from "../../boot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { Tex } from "../../controls/tex.js";
+import { cellOf, hasAddress, kindOf } from "../../model/network.js";
 import { formatTex } from "../../model/numbers.js";
 import { network } from "../../state/document.js";
 import { say, t } from "../../state/words.js";
 import { closely, GradientCheck } from "./gradient-check.js";
 import { Axes, Legend, lineThrough, Plot, rangeOf, roundTicks, tangent } from "./plot.js";
 
+/** @import { Address } from "../../model/types.js" */
+
 const ZOOM = 4;
 const NARROWEST = 1e-9;
 const WIDEST = 1e6;
 
-/** It is keyed by its address, so that an answer is never that of another number. @param {{address: import("../../model/types.js").Address}} props */
+/** The loss cannot be nudged, nor an output that the loss goes around. @param {Address} address */
+export function canNudge(address) {
+  const document = network.value;
+  if (!hasAddress(document, address) || kindOf(document, address) === "loss") return false;
+  const last = document.layers.length - 1;
+  const isOutput = address.layer === last && address.name === cellOf(document.layers[last]).output;
+  return !(isOutput && catalog.losses[document.loss].after);
+}
+
+/** It is keyed by its address, so that an answer is never that of another number. @param {{address: Address}} props */
 export function Nudge({ address }) {
   const [span, setSpan] = useState(/** @type {number | undefined} */ (undefined));
   const { data, error } = useLive(
-    () => ({ path: "api/nudge", body: { network: network.value, of: address, span } }),
+    () => (canNudge(address) ? { path: "api/nudge", body: { network: network.value, of: address, span } } : null),
     [span],
   );
   if (error) return html`<p class="note">${say(error.said)}</p>`;

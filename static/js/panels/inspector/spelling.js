@@ -39,6 +39,17 @@ export function longestSum(terms) {
 }
 
 /**
+ * An update is often too small to show at the usual precision. Gives enough digits for it to show.
+ * @param {Working & {of?: Address}} working
+ * @param {number} digits
+ */
+export function digitsFor({ of, terms, value }, digits) {
+  const change = of?.updated && terms[1]?.value;
+  const needed = change ? Math.ceil(Math.log10(Math.abs(value / change))) + 2 : 0;
+  return needed > digits && needed <= 15 ? needed : digits;
+}
+
+/**
  * @typedef {object} Style
  * @property {number} digits
  * @property {boolean} [unfolded]
@@ -147,11 +158,13 @@ export class Speller {
  * @param {Style} style
  */
 export function latexOf(workings, style) {
-  const speller = new Speller(style);
   const wrapped = (/** @type {string[]} */ pieces) =>
     pieces.map((piece, at) => (at && at % 3 === 0 ? ` \\\\\n  &\\quad ${piece}` : piece)).join("");
-  const rows = workings.map(({ tex, rule, terms, value }) => {
-    const sides = [...(rule ? [rule, ...speller.lines(terms).map(wrapped)] : []), formatTex(value, style.digits)];
+  const rows = workings.map((working) => {
+    const { tex, rule, terms, value } = working;
+    const digits = digitsFor(working, style.digits);
+    const speller = new Speller({ ...style, digits });
+    const sides = [...(rule ? [rule, ...speller.lines(terms).map(wrapped)] : []), formatTex(value, digits)];
     return `${tex} &= ${sides.join(" \\\\\n  &= ")}`;
   });
   return `\\begin{aligned}\n${rows.join(" \\\\\n")}\n\\end{aligned}`;

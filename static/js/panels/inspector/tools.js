@@ -1,18 +1,17 @@
 // The buttons under an explanation, and the tool that one of them has opened.
 
 import { useEffect, useRef } from "preact/hooks";
-import { catalog } from "../../boot.js";
 import { copy } from "../../controls/handing-out.js";
 import { html } from "../../controls/html.js";
 import { placeKey } from "../../model/address.js";
-import { cellOf, kindOf } from "../../model/network.js";
+import { kindOf } from "../../model/network.js";
 import { network } from "../../state/document.js";
 import { reducedMotion } from "../../state/preferences.js";
 import { shape } from "../../state/trace.js";
 import { concealed } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { pageStyle } from "./formula.js";
-import { Nudge } from "./nudge.js";
+import { canNudge, Nudge } from "./nudge.js";
 import { Paths } from "./paths.js";
 import { latexOf } from "./spelling.js";
 import { following, tool } from "./trail.js";
@@ -21,13 +20,8 @@ import { following, tool } from "./trail.js";
 
 /** @param {Address} address @returns {("nudge" | "paths")[]} */
 function toolsFor(address) {
-  const document = network.value;
-  const { layers, loss } = document;
-  const kind = kindOf(document, address);
-  if (!address.grad || address.term || kind === "loss" || following.value || concealed.value) return [];
-  if (kind === "parameter") return ["nudge", "paths"];
-  const isOutput = address.layer === layers.length - 1 && address.name === cellOf(layers[address.layer]).output;
-  return isOutput && catalog.losses[loss].after ? [] : ["nudge"];
+  if (!address.grad || address.term || following.value || concealed.value || !canNudge(address)) return [];
+  return kindOf(network.value, address) === "parameter" ? ["nudge", "paths"] : ["nudge"];
 }
 
 /** @param {{explanation: import("./types.js").Explanation, unfolded: boolean}} props */
