@@ -11,7 +11,7 @@ from ..engine.arrays import Array
 from ..messages import InputError, Location, Message, message, quoted
 from .schema import place
 
-NUMBERS = {float, int}
+LISTS, NUMBERS = {list, tuple}, {float, int}
 
 
 def listed(given: Any) -> Any:
@@ -57,17 +57,24 @@ def plain_array(given: Any, depth: int) -> Array | None:
     if isinstance(given, np.ndarray):
         fits = given.dtype.kind in "fiu" and given.ndim == depth and given.size and np.isfinite(given).all()
         return np.array(given, dtype=np.float64, order="C") if fits and not np.ma.is_masked(given) else None
+    entries = given if type(given) is list else listed(given)
+    if type(entries) is not list:
+        return None
+    shape = [len(entries)]
     try:
-        entries = given = given if type(given) is list else listed(given)
         for _ in range(1, depth):
+            if not LISTS.issuperset(map(type, entries)):
+                return None
+            (length,) = set(map(len, entries))
+            shape.append(length)
             entries = [*chain.from_iterable(entries)]
         # NumPy alone would take "3" and true for numbers.
-        if not (NUMBERS.issuperset(map(type, entries)) and isfinite(sum(entries))):
-            return None
-        array = np.array(given, np.float64)
-    except (TypeError, ValueError, OverflowError):
-        return None
-    return array if array.ndim == depth and array.size else None
+        if entries and NUMBERS.issuperset(map(type, entries)) and isfinite(sum(entries)):
+            array = np.array(entries, np.float64)
+            return array if depth == 1 else array.reshape(shape)
+    except (ValueError, OverflowError):
+        pass
+    return None
 
 
 def check_entries(

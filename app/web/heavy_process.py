@@ -12,8 +12,9 @@ import sys
 import threading
 from collections.abc import Callable
 from contextlib import suppress
-from importlib import import_module
 from typing import Any, TypeVar
+
+from .listening import worker
 
 IDLE_SECONDS = 60
 Result = TypeVar("Result")
@@ -68,7 +69,7 @@ def serve_parent() -> None:
     if sys.platform != "win32":
         os.nice(10)
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    import_module(".server", __package__)
+    worker()
     with suppress(EOFError, BrokenPipeError):
         while True:
             function, arguments = pickle.load(requests)

@@ -41,14 +41,16 @@ def address_of(listener: socket.socket) -> str:
 
 
 def worker() -> FastAPI:
-    """The application in a process of its own, where BLAS threads would only fight the other workers for cores."""
+    """The application, in a process that does nothing else."""
     from .server import app
 
+    # More BLAS threads would only fight the other workers for cores.
     threadpool_limits(1)
     # How long an edit waits, several times over, for a thread that is busy with a middling call. The default is 5 ms.
     sys.setswitchinterval(0.0005)
-    # What was imported stays, so the collector need not go through it again while someone waits.
+    # JSON has no cycles, yet searching a big body's lists for them again and again would take longer than reading it.
     gc.freeze()
+    gc.set_threshold(200_000, 50, 50)
     return app
 
 
