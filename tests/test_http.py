@@ -12,7 +12,7 @@ from networks import random_network
 import backpath
 from backpath import examples
 from backpath.formats.limits import LIMITS
-from backpath.web import lanes, pages
+from backpath.web import assets, lanes
 from backpath.web.encoding import encode
 from backpath.web.heavy_process import HeavyProcess
 from backpath.web.server import app
@@ -205,20 +205,26 @@ def test_a_page_allows_only_its_own_scripts(api, path):
     response = api.get(path)
     policy = dict(rule.split(" ", 1) for rule in response.headers["content-security-policy"].split("; "))
     assert policy["default-src"] == "'none'"
-    assert re.fullmatch(r"'self' 'sha256-\S+'", policy["script-src"])
+    assert re.fullmatch(r"'self'( 'sha256-\S+')?", policy["script-src"])
     for address in re.findall(r'(?:src|href)="([^"]+)"', response.text):
         assert address.startswith("data:") or api.get("/" + address).status_code == 200, address
         assert not address.startswith(("/", "http"))
 
 
-@pytest.mark.parametrize("file", pages.MODULES.values())
+@pytest.mark.parametrize("file", assets.MODULES.values())
 def test_a_module_is_sent_compressed_and_only_when_it_has_changed(api, file):
     path = f"/static/vendor/{file}"
     response = api.get(path)
-    assert response.content == (pages.STATIC / "vendor" / file).read_bytes()
+    assert response.content == (assets.STATIC / "vendor" / file).read_bytes()
     assert response.headers["content-type"].startswith("text/javascript")
     assert (response.headers["content-encoding"], response.headers["cache-control"]) == ("gzip", "no-cache")
     assert api.get(path, headers={"If-None-Match": response.headers["etag"]}).status_code == 304
     plain = api.get(path, headers={"Accept-Encoding": "identity"})
     assert "content-encoding" not in plain.headers
     assert plain.content == response.content
+
+
+def test_a_file_may_be_kept_only_under_the_version_of_its_content(api):
+    address = re.search(r'rel="modulepreload" href="\.([^"]+)"', api.get("/").text)[1]
+    assert "immutable" in api.get(address).headers["cache-control"]
+    assert api.get(address + "0").headers["cache-control"] == "no-cache"

@@ -12,6 +12,7 @@ from pydantic.json_schema import models_json_schema
 
 from ..messages import InputError
 from . import opened, pages
+from .assets import STATIC, Assets
 from .calls import SCHEMAS
 from .errors import error_response
 from .lanes import Shortcut
@@ -27,7 +28,7 @@ for routes in sorted(Path(__file__).parent.glob("*_routes.py"), reverse=True):
     app.include_router(import_module(f".{routes.stem}", __package__).router)
 app.include_router(pages.router)
 app.include_router(opened.router)
-app.mount("/static", pages.RevalidatedFiles(directory=pages.STATIC))
+app.mount("/static", Assets(directory=STATIC))
 app.add_middleware(Shortcut)
 
 

@@ -1,8 +1,8 @@
-"""The /docs page, and the vendored modules."""
+"""The /docs page, and how the page's scripts are loaded."""
 
 from playwright.sync_api import expect
 
-from backpath.web.pages import MODULES
+from backpath.web.assets import MODULES
 
 
 def test_an_example_runs_from_the_docs_page(page):
@@ -18,3 +18,11 @@ def test_every_vendored_module_loads(page):
     page.goto("/")
     for name in MODULES:
         assert page.evaluate("async (name) => Object.keys(await import(name)).length", name) > 0
+
+
+def test_each_script_is_fetched_once_and_was_announced(page):
+    fetched = []
+    page.on("request", lambda request: request.resource_type == "script" and fetched.append(request.url))
+    page.goto("/")
+    announced = page.evaluate("[...document.querySelectorAll('[rel=modulepreload]')].map((link) => link.href)")
+    assert sorted(fetched) == sorted([*announced, page.evaluate("document.querySelector('[type=module]').src")])
