@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from time import perf_counter
+from time import process_time
 from typing import Any
 
 import numpy as np
@@ -46,9 +46,10 @@ NETWORKS = {
 
 
 def milliseconds(run: Callable[[], object]) -> str:
-    start = perf_counter()
+    """Processor time, which other work on the machine disturbs less than time on the clock."""
+    start = process_time()
     run()
-    return f"{1000 * (perf_counter() - start):,.0f}"
+    return f"{1000 * (process_time() - start):,.1f}"
 
 
 def times() -> None:

@@ -177,6 +177,17 @@ def test_later_errors_follow_from_the_earliest_even_if_no_slip_explains_it():
     assert {(mark.verdict, mark.follows) for mark in followers} == {("follows", result.first_wrong)}
 
 
+def test_errors_follow_within_a_step_of_a_truncated_network():
+    document = RECURRENT | {"truncation": {"mode": "window", "steps": 2}}
+    h = backpath.trace(backpath.load(document)).layers[0].values["h"][0, 2, 0]
+    typed = {"h": 0.86421, "z": 0.86421 * (1 - h * h)}
+    answers = [
+        {"of": {"layer": 0, "name": name, "index": [0, 2, 0], "grad": True}, "value": f"{value:.5f}"}
+        for name, value in typed.items()
+    ]
+    assert [mark.verdict for mark in marked(answers, document).answers] == ["wrong", "follows"]
+
+
 def test_an_independent_later_error_does_not_follow():
     answers = [answer(RIGHT, 0, "∂W", 0, 0) | {"value": "0.8642"}, answer(RIGHT, 2, "∂z", 0, 0) | {"value": "0.4321"}]
     result = marked(answers)

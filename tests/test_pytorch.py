@@ -203,7 +203,7 @@ def test_what_cannot_be_represented_is_named(torch):
     twice, hooked = nn.Linear(2, 2), nn.Linear(2, 2)
     hooked.register_forward_hook(lambda module, x, y: 2 * y)
     for modules, loss, named in [
-        ([twice, nn.Sequential(nn.BatchNorm1d(2))], "squared_error", r"modules\[1\]\[0\] is a BatchNorm1d"),
+        ([twice, nn.Sequential(nn.BatchNorm1d(2))], "squared_error", r"modules\[1\]\[0\] \(BatchNorm1d\)"),
         ([Doubled(2, 2)], "squared_error", "Doubled"),
         ([nn.LSTM(2, 2, bidirectional=True)], "squared_error", "bidirectional"),
         ([nn.LSTM(2, 3, proj_size=2)], "squared_error", "proj_size"),

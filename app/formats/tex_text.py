@@ -1,4 +1,4 @@
-"""Makes any text safe to put into a LaTeX document, so that it prints as itself under every engine."""
+"""Makes any text safe to put into a LaTeX document, so that it prints as itself."""
 
 import re
 import unicodedata

@@ -46,8 +46,11 @@ def from_outputs(network: Network) -> Variation:
     return Variation(tuple(edits))
 
 
+Kind = Literal["decimals", "digits"]
+
+
 class Precision(NamedTuple):
-    kind: Literal["decimals", "digits"]
+    kind: Kind
     places: int
 
     def round(self, values: Array, view: View) -> Array:

@@ -101,7 +101,7 @@ class Marking:
         complete = True
         if any(attempt.verdict == "wrong" for attempt in computed):
             trials = Trials(self.network, [attempt.spot for attempt in computed], self.update)
-            Diagnosis(computed, trials, self.moved, self.method.optimizer.lr)
+            Diagnosis(computed, trials).revise(self.moved, self.method.optimizer.lr)
             complete = trials.complete
         by_position = {attempt.position: attempt for attempt in attempts}
         marked = [mark(by_position.get(at), self.answers[at].value, value) for at, value in enumerate(expected)]

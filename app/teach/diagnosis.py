@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from math import isfinite
-from typing import Literal
+from typing import Literal, get_args
 
 import numpy as np
 
-from ..engine.arrays import Array
-from .by_hand import Precision, carrying, from_outputs, roundings
+from ..engine.arrays import Array, Mask
+from .by_hand import Kind, Precision, carrying, from_outputs, roundings
 from .slip_places import at_one_number, slips_reaching
 from .slips import Moved, Slip
 from .spots import Spot, Stage
@@ -18,7 +18,7 @@ from .variation import Variation
 
 Verdict = Literal["right", "more_digits", "rounding", "follows", "wrong", "unreadable", "blank"]
 
-PLACES = range(2, 9)
+PLACES, KINDS = range(2, 9), get_args(Kind)
 DRIFT = 0.03
 """The share of a number by which rounding at the precision typed is believed to move it."""
 COARSE_DRIFT = 0.1
@@ -57,7 +57,7 @@ class Fit:
 class Diagnosis:
     """Revises the verdict of each attempt that is "wrong". `attempts` are those that `trials` reads, in their order."""
 
-    def __init__(self, attempts: Sequence[Attempt], trials: Trials, moved: Moved, rate: float) -> None:
+    def __init__(self, attempts: Sequence[Attempt], trials: Trials) -> None:
         self.attempts, self.trials, self.network = attempts, trials, trials.network
         self.expected = np.array([attempt.expected for attempt in attempts])
         self.typed = np.array([attempt.typed.value for attempt in attempts])
@@ -66,11 +66,16 @@ class Diagnosis:
         self.paper = from_outputs(self.network)
         self.usable = [attempt for attempt in attempts if attempt.verdict != "more_digits"]
         self.spent = False
+        """Whether a slip has been turned away for lack of budget."""
+        self.reach: dict[int, set[int]] = {}
+        """For each wrong answer, the answers that are computed from it."""
 
-        carried = self.carried_on()
+    def revise(self, moved: Moved, rate: float) -> None:
+        """The mildest cause that gives a number is taken to be its cause."""
+        attempts, carried = self.attempts, self.carried_on()
         coarse = self.excuse_rounding()
         self.follow_errors(carried)
-        if not self.having("wrong"):
+        if not self.having("wrong") or not self.trials.left:
             return
         slips = slips_reaching(self.network, [attempts[at].spot for at in self.having("wrong")], moved, rate)
         fits = self.try_slips([slip for slip in slips if not slip.narrow])
@@ -111,18 +116,11 @@ class Diagnosis:
         """Marks what rounding at the precision typed explains. Returns what only coarser rounding gives."""
         wrong, coarse = self.having("wrong"), set()
         typed = [self.attempts[at].typed for at in wrong]
-        own = {Precision("decimals", one.decimals) for one in typed} | {
-            Precision("digits", one.digits) for one in typed
-        }
-        every = [Precision(kind, places) for places in PLACES for kind in ("decimals", "digits")]
-        finest = max(max(one.digits, one.decimals) for one in typed)
-        ways = [
-            (precision not in own, rank, precision, way)
-            for precision in every
-            if precision.places <= max(finest, 2)
-            for rank, way in enumerate(roundings(self.network, precision))
-        ]
-        for _, _, precision, way in sorted(ways, key=lambda entry: entry[:2]):
+        own = {Precision(kind, getattr(one, kind)) for one in typed for kind in KINDS}
+        finest = max(2, *(precision.places for precision in own))
+        every = [Precision(kind, places) for places in PLACES for kind in KINDS if places <= finest]
+        every.sort(key=lambda precision: precision not in own)
+        for precision, way in ((one, way) for one in every for way in roundings(self.network, one)):
             if (values := self.trials.run(way, keep=0.8)) is None:
                 break
             for at in wrong:
@@ -139,8 +137,6 @@ class Diagnosis:
     def follow_errors(self, carried: tuple[list[Array], Array]) -> None:
         """An answer that the student's earlier numbers give follows from an error among them, or else from rounding."""
         runs, slack = carried
-        self.reach: dict[int, set[int]] = {}
-        """For each wrong answer, the answers that are computed from it."""
         untraced = False
         for at in self.having("wrong"):
             attempt = self.attempts[at]
@@ -151,8 +147,12 @@ class Diagnosis:
             elif at < len(self.attempts) - 1:
                 values = self.trials.run(self.paper + self.going_on_from([attempt]), keep=0.5)
                 untraced |= values is None
-                same = np.isclose(self.expected if values is None else values, self.expected, rtol=1e-7, atol=0)
-                self.reach[at] = {int(later) for later in np.flatnonzero(~same) if later > at}
+                if values is not None:
+                    self.reach[at] = {later for later in np.flatnonzero(self.changed(values)).tolist() if later > at}
+
+    def changed(self, values: Array) -> Mask:
+        same: Mask = np.abs(values - self.expected) <= 1e-8 * np.abs(self.expected)
+        return ~same
 
     def source_of(self, at: int) -> Attempt | None:
         return next((self.attempts[wrong] for wrong, reached in self.reach.items() if at in reached), None)
@@ -173,7 +173,7 @@ class Diagnosis:
                 self.spent = True
                 break
             alone, carried = self.given_by(values), set()
-            changed = {at for at in wrong - alone if not np.isclose(values[at], self.expected[at], rtol=1e-9, atol=0)}
+            changed = (wrong - alone).intersection(np.flatnonzero(self.changed(values)).tolist())
             if changed - {0} and len(self.usable) > 1:
                 carried = self.given_by(self.trials.run(self.paper + slip.variation + every)) & changed
             near = [at for at in changed - carried if abs(values[at] - self.typed[at]) <= 4 * self.tolerance[at]]
@@ -220,9 +220,7 @@ class Diagnosis:
             return
         found = self.try_slips([slip for slip in slips if slip.narrow])
         for fit in [*fits, *found]:
-            if not self.spent and not np.allclose(
-                fit.values[unexplained], self.expected[unexplained], rtol=1e-9, atol=0
-            ):
+            if not self.spent and self.changed(fit.values)[unexplained].any():
                 found += self.try_slips(list(at_one_number(self.network, fit.slip)))
         for at in unexplained:
             typed = self.attempts[at].typed

@@ -1,4 +1,4 @@
-"""The worked solution as a LaTeX document, for pdfLaTeX, XeLaTeX or LuaLaTeX."""
+"""The worked solution as a LaTeX document, for pdfLaTeX or XeLaTeX."""
 
 from collections.abc import Iterator
 from itertools import groupby

@@ -17,7 +17,7 @@ from .spots import Node, Stage, updated
 from .variation import Change, Edit, Variation, View, share
 
 WIDEST = 16
-"""The paths of a longer sum are not tried one by one."""
+"""The paths of a longer sum are not tried one by one, nor those of more than two in a network with more layers."""
 FEW = 4
 """Leaving out one of more paths than this gives so many numbers that one may fit by chance."""
 COMMON = "no_slope|slope_at_a|sign.error|half|mean_for_sum|transposed.backward|no_bias|early_update|no_carry|window"
@@ -76,6 +76,7 @@ class LayerSlips:
 
     def __init__(self, network: Network, at: int, moved: Moved, rate: float) -> None:
         self.network, self.at, self.layer, self.moved, self.rate = network, at, network.layers[at], moved, rate
+        self.widest = WIDEST if len(network.layers) <= WIDEST else 2
 
     def __iter__(self) -> Iterator[Slip]:
         cell = self.layer.cell
@@ -195,11 +196,11 @@ class LayerSlips:
             if not self.network.recurrent and len(self.network.layers) <= WIDEST:
                 # Whoever does this in every layer also updates with the gradients that it has spoilt.
                 yield backward("early_update", moved_by_own_gradient, "own")
-        for k, one in enumerate(np.eye(units)[:, :, None] if 1 < units <= WIDEST else ()):
+        for k, one in enumerate(np.eye(units)[:, :, None] if 1 < units <= self.widest else ()):
             yield backward("missed_path.unit", masked(1 - one), k, units, unit=k + 1)
             if units > 2:
                 yield backward("missed_path.only", masked(one), k, units, unit=k + 1)
-        for k, one in enumerate(np.eye(inputs) if 1 < inputs <= WIDEST else ()):
+        for k, one in enumerate(np.eye(inputs) if 1 < inputs <= self.widest else ()):
             yield forward("missed_path.input", masked(1 - one), None, inputs, unit=k + 1)
 
     def in_parameter(self, name: str) -> Iterator[Slip]:
@@ -218,7 +219,7 @@ class LayerSlips:
 
         samples, steps = network.samples, network.steps
         for axis, count in (("sample", samples), ("step", steps)):
-            for k in range(count if 1 < count <= WIDEST else 0):
+            for k in range(count if 1 < count <= self.widest else 0):
                 part = rows_share(
                     slice(k, None, samples) if axis == "sample" else slice(k * samples, (k + 1) * samples)
                 )

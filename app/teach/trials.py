@@ -48,7 +48,7 @@ class Trials:
         network, cost = self.network, self.cost
         cut = variation.truncation or network.truncation
         windowed = network.recurrent and cut and cut.mode == "window" and cut.steps < network.steps
-        sweeps = self.term_sweeps + (cut.steps if cut and windowed else 1)
+        sweeps = self.term_sweeps + (cut.steps + 1 if cut and windowed else 1)
         rows, edits = network.steps * network.samples, len(variation.edits) + len(variation.copies)
         # An edit may take a product with a matrix, or several passes over its array.
         per_edit = EDIT_WORK * network.steps + (2 * rows * cost.parameters + 20 * cost.numbers) // len(network.layers)

@@ -12,8 +12,8 @@ from itertools import cycle
 
 import numpy as np
 
-from ..engine.arrays import Array, Mask
-from ..engine.equations import INPUT, PREVIOUS, Cell, grad
+from ..engine.arrays import ZERO, Array, Mask
+from ..engine.equations import PREVIOUS, Cell, grad
 from ..engine.layer_pass import LayerPass, RecurrentPass
 from ..engine.network import Network, Truncation
 from ..engine.program import Instruction, Program, compile_cell
@@ -84,6 +84,8 @@ class VariedSweep:
         self.copying = True
         self.cuts: range = range(0)
         """The steps from which nothing is carried further back."""
+        self.carried: dict[Node, Array] = {}
+        """Stands in for what each step passes back to the one before."""
         self.sweep.passes = [self._tapped(at, layer_pass) for at, layer_pass in enumerate(self.sweep.passes)]
         stage = max(spot.stage for spot in spots)
         self.sweep.forward()
@@ -136,7 +138,12 @@ class VariedSweep:
             rows = next(each_call)
             if carries and rows.start // self.network.samples in self.cuts:
                 values.fill(0)
-            self._apply(node, values, View(self.sweep.passes[node.layer or 0].arrays, rows))
+            view = View(self.sweep.passes[node.layer or 0].arrays, rows)
+            if node in self.carried:
+                values[...] = self.carried[node][rows]
+                self._copy(node, values, view)
+            else:
+                self._apply(node, values, view)
             return values
 
         return Instruction(node.name, tap, node.name)
@@ -200,26 +207,17 @@ class VariedSweep:
             return self.sweep.backward(seed, cut)
         # The engine's own window does not run a pass's program, and so would miss the taps. But the losses that are a
         # whole window apart have windows that do not overlap, and these are chunks.
-        below, above = copy(self.sweep), copy(self.sweep)
-        top = 1 + max(at for at, layer in enumerate(self.network.layers) if layer.initial)
-        below.passes, above.passes = self.sweep.passes[:top], self.sweep.passes[top:]
-        if above.passes:
-            above.backward(seed, None)
-            seed = above.passes[0].arrays[grad(INPUT)]
         self.copying = False
-        totals: Parameters = [{} for _ in below.passes]
+        totals: dict[Node, Array] = {}
         for first in range(cut.steps):
             self.cuts = range(first + 1, steps, cut.steps)
-            below.backward(self._only(seed, slice(first, None, cut.steps)), None)
-            for layer_pass, total in zip(below.passes, totals, strict=True):
-                cell = layer_pass.layer.cell
-                for name in map(grad, (INPUT, *cell.quantities, *(state + PREVIOUS for state in cell.states))):
-                    total[name] = total.get(name, 0) + layer_pass.arrays[name]
-        self.copying = True
-        for at, (layer_pass, total) in enumerate(zip(below.passes, totals, strict=True)):
-            for name, values in total.items():
-                self._copy(Node(at, name), values, View(layer_pass.arrays, ALL))
-            layer_pass.accept(total)
+            self.sweep.backward(self._only(seed, slice(first, None, cut.steps)), None)
+            for at, layer_pass in enumerate(self.sweep.passes):
+                for node in (Node(at, grad(state + PREVIOUS)) for state in layer_pass.layer.cell.states):
+                    totals[node] = totals.get(node, ZERO) + layer_pass.arrays[node.name]
+        # With all that is carried between steps known, one more pass gives the totals within each step.
+        self.copying, self.carried = True, totals
+        self.sweep.backward(seed, None)
 
     def _parameter_grads(self, terms: dict[Node, Array]) -> Parameters:
         self.sweep.parameter_grads()

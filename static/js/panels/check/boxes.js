@@ -9,7 +9,7 @@ import { format } from "../../model/numbers.js";
 import { nameOf } from "../../state/names.js";
 import { digits } from "../../state/preferences.js";
 import { say, t } from "../../state/words.js";
-import { answer, checked, HELP, marks, sheet } from "../../state/worksheet.js";
+import { answer, askForHelp, checked, HELP, marks, sheet } from "../../state/worksheet.js";
 
 /** @import { Address, Message } from "../../model/types.js" */
 /** @import { Mark } from "../../state/worksheet.js" */
@@ -33,6 +33,12 @@ export function goToBox(key) {
   const input = /** @type {HTMLElement | null} */ (document.querySelector(`.box[data-key="${key}"] input`));
   input?.focus();
   input?.scrollIntoView({ block: "center" });
+}
+
+/** @param {string} key */
+function hintAt(key) {
+  chosenBox.value = key;
+  if (!sheet.peek().help[key]) askForHelp([key], HELP.hint);
 }
 
 /** @param {KeyboardEvent} event */
@@ -99,6 +105,7 @@ function Remarks({ part, symbols }) {
           .join(",\\ ") + (group.length > 3 ? ",\\ldots" : "")
       } />
       <span><${Verdict} mark=${group[0].mark} symbols=${symbols} /></span>
+      ${group[0].mark.verdict === "wrong" && html`<button type="button" class="button small" onClick=${() => hintAt(addressKey(group[0].of))}>${t("check.hint")}</button>`}
     </p>`,
   );
 }

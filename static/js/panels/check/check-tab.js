@@ -91,7 +91,10 @@ export function CheckTab() {
   const symbols = new Map(parts.flatMap(({ rows }) => rows.flat().map(({ of, tex }) => [addressKey(of), tex])));
   return html`<${Toolbar} />
     <div class="sheet">
-      <section class="givens scrolls" tabindex="0" aria-label=${t("sheet.given")}><${Givens} ...${data} /></section>
+      <section class="givens scrolls" tabindex="0" aria-label=${t("sheet.given")}>
+        <${Givens} ...${data} />
+        <p class="note conditions editing">${t("check.own")}</p>
+      </section>
       <div class="work">
         <${Tally} boxes=${symbols.size} />
         <div class="phases">

@@ -1,0 +1,165 @@
+"""A student fills in the worksheet."""
+
+import re
+
+import numpy as np
+import pytest
+from browser.driving import document, mark, read, settle, state, visit
+from playwright.sync_api import expect
+
+import backpath
+from backpath.examples import example
+
+OUTPUT_DELTA, HIDDEN_DELTA = "1:z:0,0:grad", "0:z:0,0:grad"
+
+
+def box(page, key):
+    return page.locator(f'.box[data-key="{key}"]')
+
+
+def fill(page, key, text):
+    box(page, key).locator("input").fill(text)
+    page.keyboard.press("Enter")
+
+
+def test_answers_are_marked_and_the_first_slip_is_named(page):
+    visit(page, "mazur", tab="check")
+    typed = {
+        "0:a:0,0:grad": ("0.2775", "follows"),
+        "0:a:0,0": ("０,５９３", "right"),
+        OUTPUT_DELTA: ("0.7414", "wrong"),
+        "1:z:0,1:grad": ("0", "more_digits"),
+        "0:z:0,1:grad": ("0.00994", "rounding"),
+        "1:W:0,1:updated": ("<b>", "unreadable"),
+    }
+    for key, (text, _) in typed.items():
+        fill(page, key, text)
+    for key, (_, verdict) in typed.items():
+        expect(box(page, key)).to_have_attribute("data-verdict", verdict)
+    expect(page.locator('.said[data-verdict="wrong"]')).to_contain_text("slope σ′(z) was left out")
+    page.get_by_role("button", name="First wrong step").click()
+    expect(box(page, OUTPUT_DELTA).locator("input")).to_be_focused()
+    page.locator("#language").click()
+    expect(page.locator('.said[data-verdict="wrong"]')).to_contain_text("漏乘了激活函数的导数")
+
+
+def test_marks_follow_the_network_and_its_learning_rate(page):
+    visit(page, "mazur", tab="check")
+    fill(page, "1:W:0,0:updated", "0.35892")
+    expect(box(page, "1:W:0,0:updated")).to_have_attribute("data-verdict", "right")
+    page.locator(".rate input").fill("0.1")
+    page.keyboard.press("Enter")
+    expect(box(page, "1:W:0,0:updated")).to_have_attribute("data-verdict", "wrong")
+
+
+def test_hint_then_reveal_then_explanation(page):
+    visit(page, "mazur", tab="check")
+    box(page, HIDDEN_DELTA).locator("input").click()
+    page.locator('[data-help="hint"]').click()
+    expect(page.locator(".help .rule")).to_contain_text("∑")
+    assert "0.00877" not in page.locator("#page").inner_html()
+    page.locator('[data-help="reveal"]').click()
+    expect(page.locator(".help output")).to_have_text("= 0.008771")
+    expect(box(page, HIDDEN_DELTA).locator("input")).to_have_attribute("placeholder", "0.008771")
+    page.locator('[data-help="explain"]').click()
+    expect(page.locator(".inspector .numbers")).to_contain_text("0.138")
+
+
+def test_only_what_is_right_shows_on_the_diagram(page):
+    visit(page, "mazur", tab="check")
+    fill(page, "0:a:0,0", "0.593")
+    fill(page, "0:a:0,1", "0.7")
+    settle(page)
+    page.locator('[data-tab="trace"]').click()
+    expect(mark(page, "0:a:0,0")).to_contain_text("0.593")
+    expect(mark(page, "0:a:0,1")).to_contain_text("?")
+    page.get_by_role("button", name="Show them").click()
+    settle(page)
+    assert read(mark(page, "0:a:0,1")) == 0.597
+
+
+def computed_numbers(name):
+    """Each answer as the page would show it, if that has three digits and is no given number."""
+    network = backpath.load(example(name))
+    trace = backpath.trace(network)
+    arrays = [trace.loss, *(array for layer in trace.layers for array in layer.grads.values())]
+    arrays += [
+        found.values[q]
+        for found, layer in zip(trace.layers, network.layers, strict=True)
+        for q in layer.cell.quantities
+    ]
+    texts = {f"{abs(value):.3g}" for array in arrays for value in np.ravel(array)}
+    return {text for text in texts if re.fullmatch(r"0\.0*[1-9]\d\d", text)}
+
+
+READABLE = """() => [...document.querySelectorAll("#page *")].flatMap((element) => [
+  ...[...element.childNodes].filter((node) => node instanceof Text).map((node) => node.data),
+  ...["aria-label", "aria-valuetext", "title"].map((name) => element.getAttribute(name)),
+]).join(" ")"""
+
+
+def answers_on(page, name):
+    settle(page)
+    return computed_numbers(name) & set(re.findall(r"\d+\.\d+", page.evaluate(READABLE)))
+
+
+@pytest.mark.parametrize(
+    ("name", "view"),
+    [
+        ("mazur", {"select": HIDDEN_DELTA}),
+        ("mazur", {"select": "1:W:0,0", "labels": "gradients", "reversed": "true"}),
+        ("tanh_rnn", {"select": "0:W:0,0:grad"}),
+        ("gomez_lstm", {"cell": "0,1", "select": "0:c:0,1,0"}),
+    ],
+)
+def test_hidden_answers_show_in_no_tab_and_at_no_point_of_playback(page, name, view):
+    visit(page, name, **view)
+    assert answers_on(page, name)
+    visit(page, name, exercise="true", **view)
+    leaks = {}
+    for tab in ("weights", "data", "train", "check", "trace"):
+        page.locator(f'[data-tab="{tab}"]').click()
+        leaks[tab] = answers_on(page, name)
+    for beat in range(state(page, "state/playback", "m.timeline.value.length")):
+        state(page, "state/playback", f"m.seek({beat + (0.5 if beat % 2 else 1)})")
+        leaks[beat] = answers_on(page, name)
+    assert {place: found for place, found in leaks.items() if found} == {}
+
+
+def test_typed_answers_survive_a_reload_another_network_and_clearing(page):
+    visit(page, "mazur", tab="check")
+    fill(page, ":loss:", "0.298")
+    settle(page)
+    page.reload()
+    expect(box(page, ":loss:")).to_have_attribute("data-verdict", "right")
+    page.get_by_role("button", name="New exercise").click()
+    expect(box(page, ":loss:").locator("input")).to_have_value("")
+    page.locator(".header").get_by_role("button", name="Undo").click()
+    expect(box(page, ":loss:").locator("input")).to_have_value("0.298")
+    page.get_by_role("button", name="Clear").click()
+    expect(box(page, ":loss:").locator("input")).to_have_value("")
+    page.locator(".notice").get_by_role("button", name="Undo").click()
+    expect(box(page, ":loss:").locator("input")).to_have_value("0.298")
+
+
+def test_the_link_to_a_new_exercise_opens_with_its_answers_hidden(new_page):
+    page = new_page(permissions=["clipboard-read", "clipboard-write"])
+    visit(page, "mazur", tab="check")
+    page.get_by_label("Kind of exercise").select_option("relu")
+    page.get_by_role("button", name="New exercise").click()
+    expect(page.locator(".network-button")).to_contain_text("ReLU 2-2-1")
+    page.get_by_role("button", name="Copy exercise link").click()
+    page.locator(".notice").wait_for()
+    other = new_page()
+    other.goto(page.evaluate("navigator.clipboard.readText()"))
+    settle(other)
+    assert document(other) == document(page)
+    other.locator('[data-tab="trace"]').click()
+    expect(mark(other, ":loss:")).to_contain_text("?")
+
+
+def test_any_number_of_a_large_network_can_be_checked(page):
+    network = {"layers": [{"units": 30, "activation": "tanh"}, {"units": 2}], "inputs": [0.5] * 40, "targets": [1, 0]}
+    visit(page, network, tab="check", select="0:W:25,33:grad")
+    fill(page, "0:W:25,33:grad", f"{backpath.trace(backpath.load(network)).layers[0].grads['W'][25, 33]:.3g}")
+    expect(box(page, "0:W:25,33:grad")).to_have_attribute("data-verdict", "right")
