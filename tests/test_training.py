@@ -272,6 +272,13 @@ def test_the_surface_and_the_unit_maps_are_the_network_on_a_grid():
     np.testing.assert_allclose(hidden["levels"][0] * hidden["scales"][0] / 100, x1[::3, ::3].ravel(), atol=0.02)
 
 
+def test_a_surface_that_overflows_is_a_result(api):
+    huge = {"layers": [{"W": [[1e300, 1e300]]}], "inputs": [[1e9, 1], [-1e9, 2]], "targets": [[1], [0]]}
+    answer = api.post("/api/train", {"network": huge, "steps": 0, "report": {"picture": True}}).json()
+    row = answer["report"]["picture"]["outputs"][0]
+    assert (row[0], row[-1], answer["report"]["train_loss"]) == ("-Infinity", "Infinity", "Infinity")
+
+
 @pytest.mark.parametrize("name", examples.NAMES)
 def test_every_example_can_be_trained_and_pictured(api, name):
     body = {"network": examples.example(name), "steps": 2, "report": {"picture": True}, "optimizer": {"lr": 1e-6}}

@@ -18,6 +18,7 @@ CURVE_POINTS = 121
 MAP_STRIDE = 3
 MOST_UNITS = 12
 """Units of one layer that get a map or a line."""
+MOST_MAPPED_LAYERS = 12
 MOST_POINTS = 400
 MOST_CLASSES = 20
 MOST_SEQUENCES = 4
@@ -58,6 +59,14 @@ def unit_maps(columns: Array) -> dict[str, Any]:
     return {"levels": np.ascontiguousarray(levels, dtype=np.int8), "scales": scales}
 
 
+def maps_of(sweep: Sweep, points: Any) -> list[dict[str, Any]] | None:
+    """The maps of the inputs and then of each layer's units, at some of the sweep's points."""
+    if len(sweep.passes) > MOST_MAPPED_LAYERS:
+        return None
+    columns = [sweep.network.inputs[0], *(output_of(sweep, at) for at in range(len(sweep.passes)))]
+    return [unit_maps(values[points]) for values in columns]
+
+
 def plane_features(network: Network) -> list[str] | None:
     """The features that follow x₁ and x₂, if the inputs are a point in the plane and just those."""
     inputs = network.inputs
@@ -79,9 +88,9 @@ def surface(network: Network, features: list[str], resolution: int) -> dict[str,
     sweep = forward_on(network, inputs)
     stride = MAP_STRIDE if resolution == RESOLUTIONS[0] else 1
     coarse = np.arange(resolution**2).reshape(resolution, -1)[::stride, ::stride].ravel()
-    layers = [inputs[0], *(output_of(sweep, at) for at in range(len(network.layers)))]
-    maps = [unit_maps(values[coarse]) for values in layers]
-    outputs = output_of(sweep)[:, :MOST_CLASSES].T.astype(np.float32, order="C")
+    maps, outputs = maps_of(sweep, coarse), output_of(sweep)[:, :MOST_CLASSES].T
+    if np.abs(outputs).max() < np.finfo(np.float32).max:
+        outputs = outputs.astype(np.float32, order="C")
     return {"kind": "surface", "x1": x1, "x2": x2, "resolution": resolution, "outputs": outputs, "maps": maps}
 
 
@@ -89,8 +98,7 @@ def curve(network: Network) -> dict[str, Any]:
     x1 = extent(network, 0)
     inputs = np.linspace(*x1, num=CURVE_POINTS).reshape(1, -1, 1)
     sweep = forward_on(network, inputs)
-    layers = [inputs[0], *(output_of(sweep, at) for at in range(len(network.layers)))]
-    maps = [unit_maps(values[::MAP_STRIDE]) for values in layers]
+    maps = maps_of(sweep, slice(None, None, MAP_STRIDE))
     return {"kind": "curve", "x1": x1, "outputs": output_of(sweep)[:, :MOST_UNITS].T, "maps": maps}
 
 

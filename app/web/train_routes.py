@@ -30,8 +30,8 @@ class TrainQuery(Schema):
 def train_network(body: bytes, query: Mapping[str, str]) -> Job:
     """Train a network
 
-    Answers `{"network", "losses", "state", "updates_per_epoch", "diverged", "warnings", "report"}`. Pass `network` and
-    `state` to the next call to go on: a run cut into several calls equals one long call.
+    Answers `{"network", "losses", "state", "updates_per_epoch", "most_steps", "diverged", "warnings", "report"}`. Pass
+    `network` and `state` to the next call to go on: a run cut into several calls equals one long call.
     """
     network, options = read_network_and(TrainOptions, body)
     echo, planned = TrainQuery.read(dict(query)).echo, plan(network, options)
@@ -45,7 +45,7 @@ def train_network(body: bytes, query: Mapping[str, str]) -> Job:
         trained = planned.run()
         moved = trained.network
         written = write_document(moved) if echo else {"layers": [write_layer(layer) for layer in moved.layers]}
-        return vars(trained) | {"network": written}
+        return vars(trained) | {"network": written, "most_steps": most}
 
     return Job(
         options.steps * planned.work_per_update + (options.report.work(network) if options.report else 0), answer

@@ -153,6 +153,17 @@ def test_an_update_from_the_timeline_joins_the_run(page):
     np.testing.assert_allclose(document(page)["layers"][1]["W"], trained_in_python(start, 3)["layers"][1]["W"])
 
 
+def test_new_weights_keep_the_initial_states(page):
+    start = examples.example("tanh_rnn")
+    start["layers"][0]["h0"] = [0.5, -1]
+    visit(page, start, tab="train")
+    button(page, "New weights").click()
+    settle(page)
+    layer = document(page)["layers"][0]
+    assert layer["h0"] == [0.5, -1]
+    assert layer["W"] != start["layers"][0]["W"]
+
+
 def test_a_typed_text_is_learned_and_written_back(page):
     visit(page, "learn_text", tab="train", pace="full")
     page.get_by_label("The text to learn from").fill("<b>hi</b> " * 6)

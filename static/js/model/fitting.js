@@ -22,6 +22,12 @@ export function outlineOf(layer) {
   return { type, ...options, bias, frozen: layer.frozen, units: unitsOf(layer) };
 }
 
+/** Initial states are not drawn, so they stay wherever they still fit. @param {Layer} outline @param {Layer | undefined} old */
+export function withInitialStates(outline, old) {
+  if (old?.type !== outline.type || unitsOf(old) !== outline.units) return outline;
+  return { ...outline, ...Object.fromEntries(cellOf(old).states.map((state) => [`${state}0`, old[`${state}0`]])) };
+}
+
 /** @param {boolean} recurrent @returns {Layer[]} */
 const usualHidden = (recurrent) =>
   recurrent ? [{ type: "gru", units: 8 }] : [8, 8].map((units) => ({ type: "dense", activation: "tanh", units }));

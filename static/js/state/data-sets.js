@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { catalog } from "../boot.js";
-import { outlineOf, withDataset } from "../model/fitting.js";
+import { outlineOf, withDataset, withInitialStates } from "../model/fitting.js";
 import { fetchText, waiting } from "./api.js";
 import { complete, edit, fetchExample, network, open } from "./document.js";
 import { notifyError } from "./notices.js";
@@ -106,7 +106,8 @@ export const reshape = (change, { gesture, reseed = false } = {}) =>
   inTurn(async () => {
     const now = network.peek();
     const seed = reseed ? ((now.seed ?? 0) + 1) % 2 ** 31 : now.seed;
-    const { layers } = await complete({ ...now, seed, layers: change(now.layers.map(outlineOf)) });
+    const outlines = change(now.layers.map(outlineOf)).map((outline, at) => withInitialStates(outline, now.layers[at]));
+    const { layers } = await complete({ ...now, seed, layers: outlines });
     if (network.peek().layers !== now.layers) return;
     if (!reseed) chosenKeeping.value ??= true;
     edit({ ...network.peek(), seed, layers }, gesture);

@@ -124,21 +124,30 @@ async function advance(mine, extent) {
   if (!first) return;
   mine.head = { ...first.moment, stop: true };
   branchAt(mine.head);
-  const pacer = new Pacer();
+  let pacer = new Pacer();
+  let most = first.answer.most_steps;
   for (let left = { run: Infinity, step: 1, epoch: first.answer.updates_per_epoch }[extent]; left > 0; ) {
+    // Other settings, such as a larger batch, may make an update far dearer.
+    if (
+      network.peek().training !== mine.head.settings.training ||
+      network.peek().truncation !== mine.head.settings.truncation
+    )
+      pacer = new Pacer();
     const [speed, began] = [extent === "run" ? pace.peek() : "full", performance.now()];
-    const steps = Math.min(left, pacer.updates(speed, mine.head.step));
+    const steps = Math.min(left, most, pacer.updates(speed, mine.head.step));
     const next = await ask(mine, mine.head, steps);
     if (!next) return;
     const { moment, answer, sent } = next;
     const wait = pacer.timed(speed, steps, performance.now() - began);
     left -= steps;
+    most = answer.most_steps;
     batch(() => {
       if (answer.losses.length) {
         mine.head = moment;
         record(moment);
       }
-      seen.value = { network: { ...sent, layers: moment.layers ?? [] }, report: answer.report };
+      if (answer.report.picture)
+        seen.value = { network: { ...sent, layers: moment.layers ?? [] }, report: answer.report };
       if (performance.now() - mine.givenAt >= editInterval(pacer.overhead)) handOver(mine);
     });
     if (answer.diverged) {

@@ -108,7 +108,7 @@ export function Surface({ network, report, width, height }) {
 
   const pointed = pointedUnit.value;
   const inner =
-    pointed && pointed.column < network.layers.length && picture.maps[pointed.column].levels[pointed.unit]
+    pointed && pointed.column < network.layers.length && picture.maps?.[pointed.column].levels[pointed.unit]
       ? pointed
       : null;
   /** @param {CanvasRenderingContext2D} context */

@@ -121,7 +121,7 @@ export function TrainTab() {
       <button type="button" class="button primary" onClick=${() => edit(withTarget(network.value, row, true))}>${t("train.add_target")}</button>
       <${SetPicker} /></div>`;
   }
-  return html`<div class="training ${selection.value ? "" : "spacious"}">
+  return html`<div class="training ${selection.value ? "" : "spacious"} ${running.value ? "going" : ""}">
     <${RunBar} /><${Measuring} /><${Divergence} />
     <div class="train-main"><${DataCard} /><${NetworkCard} /><${PictureCard} /></div>
     <${History} />

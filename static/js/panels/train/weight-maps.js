@@ -12,6 +12,8 @@ import { inspect } from "./unit-maps.js";
 /** @import { Network } from "../../model/types.js" */
 
 const MOST_PIXELS = 160;
+/** So few rows are drawn at full height, however narrow the columns. */
+const FEW_ROWS = 8;
 
 /**
  * A layer's matrices in rows of two: the input's on the left and the state's on the right.
@@ -29,7 +31,7 @@ function arrange(network, at, { centre, width, height, unit }) {
   const [gap, label] = [0.5 * unit, 1.15 * unit];
   const tallest = height / sides[0].length - label - 2;
   const across = Math.min((width - gap * (sides.length + 2)) / d3.sum(columns), 1.9 * unit);
-  const tall = Math.min(tallest, rows * Math.max(across, Math.min(4, 1.9 * unit)));
+  const tall = Math.min(tallest, rows * Math.max(across, rows > FEW_ROWS ? 4 : 1.9 * unit));
   const widths = columns.map((count) => Math.max(0.6 * unit, count * across));
   const [left, top] = [
     centre - (d3.sum(widths) + gap * (sides.length - 1)) / 2,
