@@ -246,7 +246,7 @@ def test_a_file_as_editors_and_shells_save_it(tmp_path, encoding):
     [
         (b"", "not valid JSON"),
         (b'{\n"layers": [1,,]}', "line 2, column 14"),
-        (b'{"inputs": [NaN]}', "not valid JSON"),
+        ('{"title": "网络", "inputs": [NaN]}'.encode(), "at “NaN]}”"),
         (b'{"inputs": [1e999]}', "not valid JSON"),
         (b'{"title": "\\ud800"}', "not valid JSON"),
         (b"[" * 100_000 + b"]" * 100_000, "not valid JSON"),

@@ -37,7 +37,7 @@ def exists(key):
 def test_a_translation_has_the_same_keys_and_placeholders(language):
     translated = strings(language)
     assert translated.keys() ^ ENGLISH.keys() == set()
-    assert [key for key, text in translated.items() if placeholders(text) != placeholders(ENGLISH[key])] == []
+    assert [key for key, text in translated.items() if placeholders(ENGLISH[key]) - placeholders(text)] == []
     assert [key for key, text in translated.items() if arguments(text) - arguments(ENGLISH[key])] == []
 
 

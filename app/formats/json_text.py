@@ -5,7 +5,7 @@ from typing import Any
 
 import orjson
 
-from ..messages import InputError
+from ..messages import InputError, quoted
 from .limits import LIMITS, enforce
 
 
@@ -19,4 +19,6 @@ def parse_json(content: bytes) -> Any:
     except UnicodeDecodeError as error:
         raise InputError((), "error.json_encoding", line=content.count(b"\n", 0, error.start) + 1) from None
     except orjson.JSONDecodeError as error:
-        raise InputError((), "error.json", line=error.lineno, column=error.colno, cause=error.msg) from None
+        near = error.doc[error.pos : error.pos + 20].partition("\n")[0].strip()
+        where = {"line": error.lineno, "column": error.colno, "cause": error.msg, "near": quoted(near)}
+        raise InputError((), "error.json_near" if near else "error.json", **where) from None
