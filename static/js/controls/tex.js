@@ -5,23 +5,25 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { html } from "./html.js";
 
 /**
- * Of KaTeX's trusted commands only the two that tie a term to its address and colour are allowed.
+ * Of KaTeX's trusted commands only the two that tie a term to its address and colour are allowed, and
+ * in a `foreign` formula none.
  * @param {string} tex
  * @param {HTMLElement} element
  */
-export function renderTex(tex, element) {
+export function renderTex(tex, element, foreign = false) {
   katex.render(tex, element, {
     throwOnError: false,
     strict: false,
-    trust: ({ command }) => command === "\\htmlData" || command === "\\htmlClass",
+    maxSize: 20,
+    trust: ({ command }) => !foreign && (command === "\\htmlData" || command === "\\htmlClass"),
   });
 }
 
-/** Never put a user's text into `tex`. @param {{tex: string, class?: string}} props */
-export function Tex({ tex, class: name = "" }) {
+/** A formula from someone's file must be marked `foreign`. @param {{tex: string, class?: string, foreign?: boolean}} props */
+export function Tex({ tex, class: name = "", foreign }) {
   const ref = useRef(/** @type {HTMLSpanElement | null} */ (null));
   useLayoutEffect(() => {
-    if (ref.current) renderTex(tex, ref.current);
+    if (ref.current) renderTex(tex, ref.current, foreign);
   }, [tex]);
   return html`<span class="tex ${name}" ref=${ref}></span>`;
 }

@@ -25,14 +25,33 @@ export function wiresOf(network, address) {
         ? weight.name === name && weight.index[0] === index[0] && weight.index[1] === index[1]
         : !!carries?.includes(name));
   }
-  const layer = address.layer ?? (name === "inputs" ? -1 : network.layers.length);
+  const part = partOf(network, address);
+  return (wire) => covers(part, grad || name === "inputs" || kind === "state" ? wire.from : wire.to);
+}
+
+/** The part of the network that a number lies in, if it is no parameter. @param {Network} network @param {Address} address */
+function partOf(network, address) {
+  const kind = kindOf(network, address);
+  const layer = address.layer ?? (address.name === "inputs" ? -1 : network.layers.length);
   const t = kind === "state" ? -1 : rowOf(network, address).step;
-  const part = /** @type {Beat} */ ({
+  return /** @type {Beat} */ ({
     layer,
     t,
-    unit: kind === "loss" || name === "targets" ? undefined : index.at(-1),
+    unit: kind === "loss" || address.name === "targets" ? undefined : address.index.at(-1),
   });
-  return (wire) => covers(part, grad || layer < 0 || kind === "state" ? wire.from : wire.to);
+}
+
+/**
+ * A test for the wires that join two of the numbers, as those along a path do.
+ * @param {Network} network
+ * @param {Address[]} addresses
+ * @returns {(wire: Wire) => boolean}
+ */
+export function wiresAmong(network, addresses) {
+  const parts = addresses
+    .filter((address) => kindOf(network, address) !== "parameter")
+    .map((address) => partOf(network, address));
+  return ({ from, to }) => parts.some((part) => covers(part, from)) && parts.some((part) => covers(part, to));
 }
 
 /**

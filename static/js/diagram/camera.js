@@ -55,7 +55,11 @@ export class Camera {
     /** The largest magnification at which no detail is lost. A large screen gets a larger picture, not more space. */
     this.scale = computed(() => {
       const { width, height } = this.size.value;
-      const most = clamp(Math.min(width / 900, height / (isRecurrent(network.value) ? 290 : 500)), 1, 2.2);
+      const most = clamp(
+        isRecurrent(network.value) ? Math.min(width / 1000, height / 300) : Math.min(width / 930, height / 500),
+        1,
+        2.2,
+      );
       const scales = [most, (most * 2 + 1) / 3, (most + 2) / 3, 1, 0.92].filter(
         (scale, at) => !at || most - scale > 0.03,
       );

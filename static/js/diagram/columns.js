@@ -10,7 +10,7 @@ import { clamp } from "./scene.js";
  * From least to most: a heat strip; a dot; a and ∂C/∂z; z as well; the bias as well; the symbols as well.
  * Each is listed with the height that one unit needs.
  */
-export const ROOM = { strip: 0, dot: 11, output: 46, both: 54, bias: 88, full: 138 };
+export const ROOM = { strip: 0, dot: 11, output: 46, both: 54, bias: 88, full: 166 };
 /** @typedef {keyof typeof ROOM} Level */
 const LEVELS = /** @type {Level[]} */ (Object.keys(ROOM));
 
@@ -58,18 +58,18 @@ export function placeColumns(network, view) {
   ];
   const needs = (/** @type {(typeof plans)[0]} */ plan, gap = plan.gap) =>
     2 * margin + plan.input + layers * (plan.unit + gap) + plan.tail + lossWidth;
-  const roomy = needs(plans[0], 130);
+  const roomy = needs(plans[0], 84);
   const width = clamp(view.width * view.zoom, needs(plans[3]), Math.max(view.width, roomy));
   const plan = plans.find((candidate) => needs(candidate) <= width) ?? plans[3];
 
-  const header = view.bare ? 58 : plan === plans[0] ? 88 : 52;
-  const height = Math.max(60, view.height - header - 8);
+  const header = view.bare ? 58 : plan === plans[0] && !small ? 88 : 52;
+  const height = Math.max(60, view.height - header - 12);
   const tallest = (/** @type {number} */ units) =>
     clamp(height * view.zoom, height, Math.max(height, units * ROOM.bias));
   const overhang = tallest(Math.max(...sizes)) - height;
 
   const columns = sizes.map((units, at) => {
-    const row = Math.min(tallest(units) / units, plan === plans[0] ? WIDEST_ROW : 110);
+    const row = Math.min(tallest(units) / units, plan === plans[0] ? WIDEST_ROW : plan === plans[1] ? 100 : 56);
     const fits = LEVELS.findLast((level, rank) => ROOM[level] <= row && rank <= LEVELS.indexOf(plan.most)) ?? "strip";
     const numeric = LEVELS.indexOf(plan.most) > 1;
     const level = at === 0 && numeric && fits === "dot" && row >= GIVEN_ROW ? "output" : fits;
@@ -78,9 +78,9 @@ export function placeColumns(network, view) {
       level === "strip" ? Math.min(plan.unit, at ? 44 : 24) : level === "dot" ? Math.min(plan.unit, row - 3, 22) : wide;
     // Each column scrolls at its own pace, so that a short one stays in view beside a long one.
     const spare = height - row * units;
-    const top = header + (spare >= 0 ? spare / 2 : spare * clamp(view.top / overhang, 0, 1));
+    const top = header + (spare > -1 ? spare / 2 : spare * clamp(view.top / overhang, 0, 1));
     const first = clamp(Math.ceil((header - top) / row - 0.01), 0, units - 1);
-    const end = clamp(Math.ceil((view.height - top) / row), first + 1, units);
+    const end = clamp(Math.floor((view.height - top) / row + 0.01), first + 1, units);
     return { layer: at - 1, units, level, x: 0, w, row, top, first, end };
   });
 

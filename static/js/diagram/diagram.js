@@ -14,12 +14,11 @@ import { Camera } from "./camera.js";
 import { Handling } from "./handling.js";
 import { EditBox, Meeting, Tip } from "./overlays.js";
 import { paint } from "./painter.js";
-import { hasManyWires } from "./wires.js";
 
 /** @param {{handling: Handling}} props */
-function Zoom({ handling }) {
+export function Zoom({ handling }) {
   const { scene, zoom } = handling.camera;
-  const { mostZoom, omitted } = scene.value;
+  const { mostZoom } = scene.value;
   if (mostZoom < 1.1 && zoom.value === 1) return null;
   /** @param {string} icon @param {string} label @param {number} factor @param {boolean} disabled */
   const button = (
@@ -29,8 +28,7 @@ function Zoom({ handling }) {
     disabled,
   ) => html`<button type="button" class="button small square" aria-label=${label} title=${label}
     disabled=${disabled} onClick=${() => handling.zoomBy(factor)}><${Icon} name=${icon} /></button>`;
-  return html`<div class="zoom">
-    ${hasManyWires(scene.value) && html`<span class="note">${t("diagram.signs")}${omitted ? t("diagram.omitted") : ""}</span>`}
+  return html`<div class="row tight">
     ${button("plus", t("diagram.zoom_in"), 2, zoom.value >= mostZoom)}
     ${button("minus", t("diagram.zoom_out"), 0.5, zoom.value === 1)}
     ${zoom.value > 1 && button("fit", t("diagram.fit"), 0, false)}
@@ -48,12 +46,15 @@ function keepInView(camera, scroller) {
   });
 }
 
-/** @param {{bare?: boolean}} props `bare` leaves out the controls that change the structure. */
-export function Diagram({ bare = false }) {
-  const scroller = useRef(/** @type {HTMLDivElement | null} */ (null));
+/** The state of one diagram, for a parent that shows controls for it elsewhere. @param {boolean} bare */
+export const useHandling = (bare) => useMemo(() => new Handling(new Camera(bare)), [bare]);
+
+/** @param {{bare?: boolean, handling?: Handling}} props `bare` leaves out the controls that change the structure. */
+export function Diagram({ bare = false, handling: given }) {
   const figure = useRef(/** @type {HTMLDivElement | null} */ (null));
-  const handling = useMemo(() => new Handling(new Camera(bare), scroller), [bare]);
-  const { camera } = handling;
+  const own = useHandling(bare);
+  const handling = given ?? own;
+  const { camera, scroller } = handling;
 
   useLayoutEffect(() => {
     const element = /** @type {HTMLDivElement} */ (scroller.current);
@@ -64,6 +65,7 @@ export function Diagram({ bare = false }) {
         camera.size.value = { width, height };
     };
     measure();
+    camera.scroll.value = { left: 0, top: 0 };
     // Measuring waits for the next frame, since a scroll bar that the new size brings would resize the element again.
     const observer = new ResizeObserver(() => requestAnimationFrame(measure));
     observer.observe(element);
@@ -106,7 +108,6 @@ export function Diagram({ bare = false }) {
           <${Meeting} handling=${handling} />
           <${EditBox} handling=${handling} />
           <${Tip} handling=${handling} />
-          <${Zoom} handling=${handling} />
         </div>
       </div>
     </div>

@@ -24,7 +24,7 @@ const MOST_LABELLED = 20;
 function wire(drawing, left, right, j, i) {
   const { layer } = right;
   const weight = { layer, name: parameterFor(drawing.network.layers[layer], "input") ?? "", index: [i, j] };
-  const curve = left.units * right.units > 150 ? straight : across;
+  const curve = left.units * right.units > 150 || right.x - left.x - (left.w + right.w) / 2 < 60 ? straight : across;
   return {
     curve: curve(left.x + left.w / 2, yOf(left, j), right.x - right.w / 2, yOf(right, i)),
     from: { layer: layer - 1, unit: j },
@@ -134,10 +134,10 @@ function drawLoss(drawing, { columns, loss, targetX }) {
     const start = output.x + output.w / 2;
     const end = loss.x - loss.w / 2;
     if (network.targets) {
-      const curve = across(targetX === undefined ? start : targetX + slot / 2 - 6, y, end, loss.y);
+      const curve = across(targetX === undefined ? start : targetX + slot / 2 - 2, y, end, loss.y);
       const ends = { from: { layer, unit }, to: { layer: layer + 1 }, style: "plain" };
       scene.wires.push({ ...ends, curve, forward: () => numberAt(a), backward: () => numberAt(gradOf(a)) });
-      if (targetX !== undefined) scene.wires.push({ ...ends, curve: straight(start, y, targetX + slot / 2 - 6, y) });
+      if (targetX !== undefined) scene.wires.push({ ...ends, curve: straight(start, y, targetX + slot / 2 - 2, y) });
     }
     if (targetX === undefined || asStrip) continue;
     const box = { x: targetX, y, w: slot - 4, h: Math.min(26, row - 3) };
@@ -149,8 +149,7 @@ function drawLoss(drawing, { columns, loss, targetX }) {
         font: 13,
         opacity: 1 - morph,
       });
-    if (morph > 0)
-      scene.marks.push({ ...box, w: slot + 6, address: gradOf(a), style: "grad", font: 13, opacity: morph });
+    if (morph > 0) scene.marks.push({ ...box, address: gradOf(a), style: "grad", font: 13, opacity: morph });
     if (row >= 64) {
       const reversed = { style: "symbol", symbol: ["=∂", many ? "L" : "C", "=/∂", a.name] };
       scene.labels.push({

@@ -28,10 +28,11 @@ export class Handling {
   tip = signal(null);
   keyGesture = {};
 
-  /** @param {Camera} camera @param {{current: HTMLElement | null}} scroller */
-  constructor(camera, scroller) {
+  scroller = { current: /** @type {HTMLElement | null} */ (null) };
+
+  /** @param {Camera} camera */
+  constructor(camera) {
     this.camera = camera;
-    this.scroller = scroller;
   }
 
   /** @param {MouseEvent} event */

@@ -32,7 +32,7 @@ function runsOf(symbol) {
     const dy = (level - baseline) / (script ? SCRIPT : 1);
     baseline = level;
     const back = script === "_" && symbol[at - 1][0] === "^" ? (symbol[at - 1].length - 1) * DIGIT : 0;
-    return { text, dy, dx: -back, size: script ? SCRIPT : 1, upright: run[0] === "=" || /^\d/.test(text) };
+    return { text, dy, dx: -back, size: script ? SCRIPT : 1, upright: run[0] === "=" || /^[\d′]/.test(text) };
   });
 }
 

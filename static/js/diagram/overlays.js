@@ -2,17 +2,17 @@
 
 import { html } from "../controls/html.js";
 import { NumberField } from "../controls/number-field.js";
-import { addressKey, sameAddress } from "../model/address.js";
+import { addressKey, placeKey, sameAddress } from "../model/address.js";
 import { withTarget } from "../model/edits.js";
 import { cellOf, givenAt, hasAddress, isGiven, isRecurrent, totalLetter } from "../model/network.js";
 import { edit, editNumber, network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { isHidden, resting } from "../state/playback.js";
 import { numberAt } from "../state/trace.js";
-import { sample, selection } from "../state/view.js";
-import { show, t } from "../state/words.js";
+import { highlight, sample, selection } from "../state/view.js";
+import { show } from "../state/words.js";
 import { shownBy } from "./marks.js";
-import { clamp, pointOn, times } from "./scene.js";
+import { clamp, times } from "./scene.js";
 
 /** @import { Address } from "../model/types.js" */
 /** @import { Handling } from "./handling.js" */
@@ -61,36 +61,37 @@ export function Tip({ handling }) {
   </div>`;
 }
 
-/** ∂C/∂w is the forward number at the start of its wire times the backward number at the end. @param {{handling: Handling}} props */
-export function Meeting({ handling: { camera } }) {
+/**
+ * ∂C/∂w is the forward number at the start of its wire times the backward number at the end. Finds the two for the
+ * selected weight.
+ * @param {import("./camera.js").Camera} camera
+ */
+export function meetingOn(camera) {
   const weight = selection.value;
   const wire =
     weight && resting.value && !weight.updated && network.value.targets ? camera.scene.value.wireOf(weight) : undefined;
-  if (!wire || !weight || isHidden({ ...weight, grad: true })) return null;
+  if (!wire || !weight || isHidden({ ...weight, grad: true })) return undefined;
   const { layers } = network.value;
   const { from, to, curve } = wire;
-  const index = (/** @type {number | undefined} */ unit) => [sample.value, unit ?? 0];
+  const index = (unit = 0) => [sample.value, unit];
   /** @type {Address} */
   const a =
     from.layer < 0
       ? { name: "inputs", index: index(from.unit) }
       : { layer: from.layer, name: cellOf(layers[from.layer]).output, index: index(from.unit) };
   const z = { layer: to.layer, name: cellOf(layers[to.layer]).equations[0].name, index: index(to.unit), grad: true };
-  const text = (/** @type {Address} */ address) => (isHidden(address) ? "?" : show(numberAt(address)));
-  const scale = camera.scale.value;
-  const { width, height } = camera.size.value;
-  const middle = pointOn(curve, 0.5);
-  const letter = totalLetter(network.value);
-  /** @param {string} tone @param {string} symbol @param {string} number */
-  const part = (tone, symbol, number) => html`<span class=${tone}><small>${symbol}</small><b>${number}</b></span>`;
-  const path = `path("M${curve.slice(0, 2).map((c) => c * scale)}C${curve.slice(2).map((c) => c * scale)}")`;
-  // The card goes in the strip under the diagram's last row, where it hides no number.
-  return html`<div class="meeting" key=${addressKey({ ...weight, grad: false })} aria-hidden="true">
-    <i class="dot value" style=${{ offsetPath: path }}></i><i class="dot grad" style=${{ offsetPath: path }}></i>
-    <div class="product computed" style=${{ left: `${clamp(middle.x * scale, 150 * scale, width - 150 * scale)}px`, top: `${height}px`, scale: String(scale) }}>
-      ${part("value", t("meeting.forward", { symbol: from.layer < 0 ? "x" : a.name }), text(a))}×
-      ${part("grad", t("meeting.backward", { symbol: `∂${letter}/∂${z.name}` }), text(z))}=
-      ${part("grad", letter === "C" ? "∂C/∂w" : t("meeting.share"), show(times(numberAt(a), numberAt(z))))}
-    </div>
+  const [forward, backward] = [a, z].map((address) => (isHidden(address) ? "?" : show(numberAt(address))));
+  const symbols = [from.layer < 0 ? "x" : a.name, `∂${totalLetter(network.value)}/∂${z.name}`];
+  return { key: placeKey(weight), curve, forward, backward, symbols, product: show(times(numberAt(a), numberAt(z))) };
+}
+
+/** The two numbers run along the selected weight's wire, and meet. @param {{handling: Handling}} props */
+export function Meeting({ handling: { camera } }) {
+  const meeting = meetingOn(camera);
+  if (!meeting || highlight.value.length) return null;
+  const curve = meeting.curve.map((along) => along * camera.scale.value);
+  const style = { offsetPath: `path("M${curve.slice(0, 2)}C${curve.slice(2)}")` };
+  return html`<div class="meeting computed" key=${meeting.key} aria-hidden="true">
+    <i class="value" style=${style}><b>${meeting.forward}</b></i><i class="grad" style=${style}><b>${meeting.backward}</b></i>
   </div>`;
 }

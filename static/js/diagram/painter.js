@@ -49,9 +49,9 @@ export function paint(figure, camera) {
     .attr("id", "backward-arrow")
     .attr("viewBox", "0 -5 10 10")
     .attr("markerUnits", "userSpaceOnUse")
-    .attr("markerWidth", 11)
-    .attr("markerHeight", 11)
-    .attr("refX", 1)
+    .attr("markerWidth", 10)
+    .attr("markerHeight", 10)
+    .attr("refX", -1)
     .append("path")
     .attr("class", "arrow")
     .attr("d", "M0,0L10,-5L8,0L10,5Z");

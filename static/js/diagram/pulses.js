@@ -7,7 +7,7 @@ import { ARRIVED, SETTLED } from "../model/timeline.js";
 import { network } from "../state/document.js";
 import { concealed } from "../state/view.js";
 import { pulseOn } from "./attention.js";
-import { overlap, pointOn } from "./scene.js";
+import { clamp, overlap, pointOn } from "./scene.js";
 
 /** @import { Beat } from "../model/timeline.js" */
 /** @import { Box, Scene } from "./scene.js" */
@@ -60,9 +60,12 @@ export function pulsesOf(scene, beat) {
  */
 export function paintPulses(context, pulses, progress, taken) {
   if (progress >= SETTLED) return;
-  const way = d3.easeSinInOut(Math.min(1, progress / ARRIVED));
+
   const size = Math.min(1, progress / 0.08, (SETTLED - progress) / (SETTLED - ARRIVED));
-  const placed = pulses.map((pulse) => {
+  const placed = pulses.map((pulse, at) => {
+    // A crowd sets off a little apart, or it would cross as one solid bar.
+    const late = pulses.length > 30 ? ((at * 0.618) % 1) * 0.45 : 0;
+    const way = d3.easeSinInOut(clamp((progress / ARRIVED - late) / (1 - late), 0, 1));
     const along = pulse.meets ? way / 2 : way;
     return { ...pulse, ...pointOn(pulse.curve, pulse.backward ? 1 - along : along) };
   });

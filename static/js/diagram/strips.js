@@ -42,14 +42,14 @@ export function paintStrips(context, scene) {
       const signed = strip.columns === 1 || cells.some((value) => value < 0);
       const [zero, reach] = signed ? [strip.y, strip.h / 2 - 1] : [top + strip.h, strip.h - 2];
       const width = strip.w / columns;
-      context.fillStyle = palette.value[strip.tone];
+      context.fillStyle = d3.interpolateRgb(palette.value[strip.tone], palette.value.surface)(0.25);
       context.beginPath();
       cells.forEach((value, at) => {
         const size = value ? Math.max(0.6, Math.min(1, Math.abs(value) / most) * reach) : 0;
         context.rect(
           left + at * width + (width > 5 ? 1 : 0),
           zero,
-          width > 5 ? width - 2 : width,
+          width > 5 ? width - 2 : Math.max(2, width),
           -Math.sign(value) * size,
         );
       });

@@ -54,7 +54,7 @@ function drawInput(drawing, column, unit) {
     scene.marks.push({
       ...box,
       h: Math.min(box.h, 26),
-      w: box.w + 6,
+      w: box.w,
       address: gradOf(a),
       style: "grad",
       font: 13,
@@ -71,10 +71,11 @@ function drawUnit(drawing, column, unit) {
   const { scene, network, morph } = drawing;
   const { layer, level, x, w } = column;
   const { z, a } = addressesOf(drawing, layer, unit);
-  const h = { full: 48, bias: 34 }[/** @type {string} */ (level)] ?? (column.row >= 70 ? 32 : 24);
+  const roomy = column.row >= 116 && level !== "output";
+  const h = level === "full" ? 48 : roomy ? 42 : column.row >= 70 ? 33 : 24;
   const font = h > 30 ? 14 : 12.5;
   const y = yOf(column, unit);
-  const pill = { w: Math.min(w + 4, drawing.slot + 32), h: level === "full" ? 26 : 19 };
+  const pill = { w: Math.min(w + 4, drawing.slot + 32), h: roomy ? 25 : 19 };
   const opacity = 1 - morph;
 
   if (morph < 1) {
@@ -105,9 +106,8 @@ function drawUnit(drawing, column, unit) {
       });
   }
   if (network.targets) {
-    const below =
-      h / 2 + (level === "full" ? 12 : 2) + pill.h / 2 + (level === "full" ? 0 : Math.min(4, column.row - 46) * morph);
-    scene.marks.push({ ...pill, x, y: y + below, address: gradOf(z), style: "grad", font: level === "full" ? 14 : 12 });
+    const below = h / 2 + (level === "full" ? 12 : roomy ? 6 : 2 + Math.min(4, column.row - 46) * morph) + pill.h / 2;
+    scene.marks.push({ ...pill, x, y: y + below, address: gradOf(z), style: "grad", font: roomy ? 14 : 12 });
   }
 
   const scripts = [`^${layer + 1}`, `_${unit + 1}`];
@@ -119,13 +119,13 @@ function drawUnit(drawing, column, unit) {
       x,
       y: y - 48,
       style: "symbol",
-      symbol: ["σ", "=′(", z.name, ...scripts, "=)"],
+      symbol: ["σ", "^′", "=(", z.name, ...scripts, "=)"],
       opacity: morph,
     });
   }
   const bias = parameterFor(network.layers[layer], "nothing");
   if (bias && morph < 1 && (level === "full" || level === "bias")) {
-    const box = { x, y: y - (level === "full" ? 72 : 30), w: w - 4, h: level === "full" ? 22 : 19 };
+    const box = { x, y: y - (level === "full" ? 72 : roomy ? 37 : 29), w: w - 4, h: roomy ? 22 : 19 };
     const share = () => numberAt(gradOf(z));
     const style = network.layers[layer].frozen?.includes(bias) ? "parameter frozen" : "parameter";
     scene.marks.push({

@@ -132,6 +132,17 @@ function drawRecurrence(drawing, row, { start, pitch, gutter }) {
   for (let t = first; t < Math.min(end + 1, stepsOf(network)); t++) {
     const from = t ? xOf(t - 1) + half : showStart ? startX + slot / 2 - 7 : xOf(0) - pitch / 2;
     wiresInto(drawing, row, t, (y1, y2) => across(Math.max(gutter, from), y1, xOf(t) - half, y2));
+    if (t === Math.max(1, first + 1) && cell.states.length > 1 && pitch - row.w >= 30 && !network.truncation) {
+      cell.states.forEach((state, at) => {
+        scene.labels.push({
+          x: xOf(t) - pitch / 2,
+          y: row.y + (at ? -20 : 18),
+          style: "symbol",
+          symbol: [state],
+          opacity: drawing.opacityOf(-1),
+        });
+      });
+    }
     const scalar = units === 1 && isPlain(network.layers[layer]) && pitch - row.w >= 46;
     if (scalar && t > first && followed !== undefined && t <= followed && keeps(network, followed, t - 1)) {
       const weight = { layer, name: parameterFor(network.layers[layer], "units") ?? "", index: [0, 0] };
@@ -153,14 +164,25 @@ function drawRecurrence(drawing, row, { start, pitch, gutter }) {
   }
 }
 
-/** A folded row's wires leave at the right, and come round over the top into its left. @param {Unrolling} drawing @param {Row} row */
+/** A folded row's state leaves at its right, and comes back in one step later. @param {Unrolling} drawing @param {Row} row */
 function drawLoop(drawing, row) {
-  const x = drawing.xOf(drawing.first);
-  const [from, to] = [x + row.w / 2, x - row.w / 2];
-  wiresInto(drawing, row, drawing.first, (y1, y2, lane) => {
-    const lift = row.y - (row.h * 0.7 + 24 + (lane % 4) * 4);
-    return [from, y1, from + 150, lift, to - 150, lift, to, y2];
-  });
+  const { scene, network, first } = drawing;
+  const x = drawing.xOf(first) + row.w / 2 - 2;
+  const [out, back] = [row.y - 8, row.y + 8];
+  wiresInto(drawing, row, first, (_y1, _y2, lane) => [
+    x,
+    out,
+    x + 95 + lane * 5,
+    out - 62 - lane * 4,
+    x + 95 + lane * 5,
+    back + 62 + lane * 4,
+    x,
+    back,
+  ]);
+  scene.outlines.push({ d: `M${x},${back}l13,1l-6,10Z`, style: "loop-arrow" });
+  const layer = network.layers[row.layer];
+  const through = isPlain(layer) ? parameterFor(layer, "units") : cellOf(layer).states.join(", ");
+  scene.labels.push({ x: x + 172, y: row.y, style: "hint", words: { key: "diagram.loop", args: { through } } });
 }
 
 /** The symbols, controls and parameters at the left. @param {Unrolling} drawing @param {Row} row @param {Places} places @param {Viewport} view */
@@ -211,10 +233,11 @@ function drawGutter(drawing, row, { controls, gutter }, view) {
   }
 }
 
-/** The chunks or the window of a truncation, and the steps' numbers. @param {Unrolling} drawing @param {Places} places @param {number} at */
-function drawTime({ scene, network, first, end, xOf, opacityOf }, { pitch, top, foot, rows }, at, folded = false) {
+/** The chunks or the window of a truncation, and the steps' numbers. @param {Unrolling} drawing @param {Places} places @param {number} at @param {Viewport} view */
+function drawTime({ scene, network, first, end, xOf, opacityOf }, { pitch, top, foot, rows }, at, view) {
   const { truncation } = network;
   const steps = stepsOf(network);
+  const right = view.width - 26;
   /** @param {number} from @param {number} to */
   function shade(from, to) {
     const [x0, x1] = [xOf(Math.max(from, first)) - pitch / 2, xOf(Math.min(to, end - 1)) + pitch / 2];
@@ -243,7 +266,7 @@ function drawTime({ scene, network, first, end, xOf, opacityOf }, { pitch, top, 
         scene.labels.push({ x, y: row.y - row.h / 2 - 14, style: "hint", words: { key: "diagram.cut" } });
     }
   }
-  if (truncation && truncation.steps < steps && !folded) {
+  if (truncation && truncation.steps < steps && !view.morph) {
     const k = truncation.steps;
     const starts =
       truncation.mode === "window" ? [at - k + 1] : pitch * k < 4 ? [] : d3.range(first - (first % k), end, k);
@@ -255,7 +278,7 @@ function drawTime({ scene, network, first, end, xOf, opacityOf }, { pitch, top, 
   const every = pitch >= 30 ? 1 : d3.tickStep(0, 70 / pitch, 1);
   for (let t = first; t < end; t++) {
     const words = { key: pitch * every >= 52 ? "diagram.step" : "diagram.number", args: { number: t + 1 } };
-    if ((t + 1) % every === 0)
+    if ((t + 1) % every === 0 && xOf(t) < right)
       scene.labels.push({ x: xOf(t), y: foot + 3, style: "hint", words, opacity: opacityOf(t) });
   }
 }
@@ -306,7 +329,7 @@ export function layOutUnrolled(network, sample, view, { followed, at }) {
   });
   // Between bands there is no room for wires, but the pulses still run along them.
   if (pitch < 26) for (const wire of scene.wires) wire.style = "unseen";
-  drawTime(drawing, places, followed ?? at, view.morph > 0);
+  drawTime(drawing, places, followed ?? at, view);
 
   scene.positionOf = ({ t }) => (t === undefined || folded ? undefined : left + view.left + (t + 0.5) * pitch);
   scene.strongest = (backward) =>

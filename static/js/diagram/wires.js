@@ -7,7 +7,7 @@ import { givenAt } from "../model/network.js";
 import { network } from "../state/document.js";
 import { beat } from "../state/playback.js";
 import { followedLoss, highlight, hover, selection } from "../state/view.js";
-import { pathOf, pulseOn, wiresOf } from "./attention.js";
+import { pathOf, pulseOn, wiresAmong, wiresOf } from "./attention.js";
 import { pointOn } from "./scene.js";
 
 /** @import { Selection } from "d3" */
@@ -15,6 +15,9 @@ import { pointOn } from "./scene.js";
 
 const MOST_IN_SVG = 400;
 const MOST_LIT = 300;
+
+/** What each path was last painted as, so that an edit touches only those that change. @type {WeakMap<any, string>} */
+const paintedAs = new WeakMap();
 
 /** @param {Scene} scene */
 const drawn = (scene) => scene.wires.filter(({ style }) => style !== "unseen");
@@ -45,11 +48,15 @@ function litWires(scene, wires) {
     light((wire) => !!pulseOn(document, now, wire), now.phase === "backward" ? "lit-grad" : "lit-value");
   }
   if (followedLoss.value && !now) light(pathOf(document, followedLoss.value), "lit-grad");
-  const selected = now || selection.value?.term ? null : selection.value;
-  for (const address of [selected ?? [], highlight.value, hover.value ?? []].flat()) {
-    const tone = address.grad || highlight.value.includes(address) ? "lit-grad" : "lit-value";
-    const missing = light(wiresOf(document, address), tone) ? undefined : scene.wireOf(address);
-    if (missing) lit.set(missing, tone);
+  const path = highlight.value;
+  if (path.length) light(wiresAmong(document, path), "lit-grad");
+  const selected = now || path.length || selection.value?.term ? null : selection.value;
+  for (const address of [selected ?? [], hover.value ?? []].flat())
+    light(wiresOf(document, address), address.grad ? "lit-grad" : "lit-value");
+  // A weight that is looked at gets its wire even where only the strongest are drawn.
+  for (const address of scene.omitted ? [selected ?? [], path, hover.value ?? []].flat() : []) {
+    const missing = scene.wireOf(address);
+    if (missing) lit.set(missing, address.grad || path.length ? "lit-grad" : "lit-value");
   }
   return lit;
 }
@@ -76,8 +83,8 @@ export function paintWires(layer, scene) {
       const classes = `wire ${style} ${lit.get(wire) ?? ""} ${weight !== undefined && weight < 0 ? "negative" : ""}`;
       const arrow = scene.reversed && all.length <= 80 && !!wire.backward;
       const painted = [curve, classes, weight === undefined ? "" : widthOf(weight), opacity, arrow].join();
-      if (this.painted === painted) return;
-      this.painted = painted;
+      if (paintedAs.get(this) === painted) return;
+      paintedAs.set(this, painted);
       d3.select(this)
         .attr("class", classes)
         .attr("d", `M${curve.slice(0, 2)}C${curve.slice(2)}`)
@@ -96,11 +103,11 @@ export function paintManyWires(context, scene) {
   const { positive, negative, wire: plain } = palette.value;
   // Lines of one pixel or less take a far quicker way through the rasterizer, so magnitude is shown as opacity.
   context.lineWidth = 1 / context.getTransform().a;
-  const crowding = Math.min(1, 22 / Math.sqrt(wires.length) + 0.15);
+  const crowding = Math.min(0.55, 16 / Math.sqrt(wires.length));
   wires.forEach(({ curve }, at) => {
     const weight = weights[at];
     context.strokeStyle = weight === undefined ? plain : weight < 0 ? negative : positive;
-    context.globalAlpha = weight === undefined ? 1 : Math.min(1, (widthOf(weight) - 0.15) * crowding);
+    context.globalAlpha = weight === undefined ? 1 : Math.min(1, ((widthOf(weight) - 0.1) / 1.2) ** 2 * crowding);
     context.beginPath();
     context.moveTo(curve[0], curve[1]);
     if (weight === undefined) context.bezierCurveTo(curve[2], curve[3], curve[4], curve[5], curve[6], curve[7]);

@@ -67,16 +67,9 @@ function tableRows(text, columns) {
 
 /** Leaves out a title, a header, a column of row names, and empty columns. @param {string[][]} rows */
 function withoutMargins(rows) {
-  const first = rows.findIndex(
-    (row) =>
-      row.some(isNumber) &&
-      !/\p{L}{2}/u.test(
-        row
-          .slice(1)
-          .join(" ")
-          .replace(/nan|inf/gi, ""),
-      ),
-  );
+  const isData = (/** @type {string[]} */ [head, ...rest]) =>
+    isNumber(head) || (rest.some(isNumber) && rest.every((cell) => !cell || isNumber(cell)));
+  const first = rows.findIndex(isData);
   if (first < 0) return rows;
   // A spreadsheet's header of numbers shows by its empty corner, above the row names.
   const named =

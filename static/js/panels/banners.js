@@ -11,7 +11,7 @@ import { say, t } from "../state/words.js";
 export function Notices() {
   const shown = notice.value;
   return html`<div class="notices" role="status">
-    ${!online.value && html`<div class="notice offline">${t("server.down")}</div>`}
+    
     ${
       shown &&
       html`<div class="notice ${shown.tone ?? "info"}">
@@ -23,10 +23,13 @@ export function Notices() {
   </div>`;
 }
 
+export const ServerDown = () =>
+  !online.value && html`<div class="banner offline" role="alert">${t("server.down")}</div>`;
+
 export function Overflow() {
   const overflow = traced.value?.trace.overflow;
   if (!overflow) return null;
-  return html`<div class="overflow" role="status">
+  return html`<div class="banner overflow" role="status">
     <span>${say(overflow.message)}</span>
     <button type="button" class="button small" onClick=${() => select(overflow.of)}>${t("overflow.show")}</button>
   </div>`;

@@ -19,18 +19,21 @@ export function save() {
 }
 
 /** @param {File} file */
-export async function openFile(file) {
+const openNetwork = async (file) => open(await complete(file));
+
+/** @param {File} file @param {(file: File) => Promise<void>} use */
+export async function openFile(file, use = openNetwork) {
   try {
-    open(await complete(file));
+    await use(file);
   } catch (error) {
     const cause = /** @type {any} */ (error).said;
     notifyError(cause ? { said: { key: "file.refused", args: { name: file.name, cause } } } : error);
   }
 }
 
-export function chooseFile() {
+export function chooseFile(use = openNetwork) {
   const input = Object.assign(document.createElement("input"), { type: "file", accept: ".json,application/json" });
-  input.addEventListener("change", () => input.files?.[0] && openFile(input.files[0]));
+  input.addEventListener("change", () => input.files?.[0] && openFile(input.files[0], use));
   input.click();
 }
 

@@ -39,7 +39,7 @@ function NetworkChoices() {
         defaultValue=${title ? titleOf(network.value) : ""} onChange=${rename} />
       <${Item} onClick=${() => open(newNetwork(false))}>${t("network.new")}<//>
       <${Item} onClick=${() => open(newNetwork(true))}>${t("network.new_recurrent")}<//>
-      <${Item} onClick=${chooseFile}>${t("file.open")}<//>
+      <${Item} onClick=${() => chooseFile()}>${t("file.open")}<//>
       <${Item} onClick=${save}>${t("file.save")}<//>
     </div>
     ${source && html`<p class="note">${t("network.source", { source })}</p>`}

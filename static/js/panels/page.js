@@ -4,7 +4,7 @@ import { useComputed } from "@preact/signals";
 import { html } from "../controls/html.js";
 import { embedded, presenting, selection, tab } from "../state/view.js";
 import { t } from "../state/words.js";
-import { Notices, Overflow } from "./banners.js";
+import { Notices, Overflow, ServerDown } from "./banners.js";
 import { CheckTab } from "./check/check-tab.js";
 import { HiddenAnswers } from "./check/hidden-answers.js";
 import { DataTab } from "./data/data-tab.js";
@@ -26,6 +26,7 @@ export function Page() {
   const inspecting = useComputed(() => tab.value !== "train" || !!selection.value).value;
   return html`${!bare && html`<${Header} />`}
     <main class="stage" aria-label=${t(`tab.${tab.value}`)}>
+      <${ServerDown} />
       <${Overflow} />
       <${HiddenAnswers} />
       <div class="tab ${tab.value}-tab" key=${tab.value}><${PANELS[tab.value]} /></div>

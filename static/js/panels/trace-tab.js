@@ -7,17 +7,19 @@ import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { NumberField } from "../controls/number-field.js";
 import { CellView } from "../diagram/cell/cell-view.js";
-import { Diagram } from "../diagram/diagram.js";
+import { Diagram, useHandling, Zoom } from "../diagram/diagram.js";
+import { meetingOn } from "../diagram/overlays.js";
+import { hasManyWires } from "../diagram/wires.js";
 import { withCopiedSample, withoutSample, withSteps } from "../model/edits.js";
 import { isRecurrent, stepsOf, totalLetter } from "../model/network.js";
 import { choiceInLink } from "../state/address-bar.js";
-import { edit, network } from "../state/document.js";
+import { edit, network, startOf } from "../state/document.js";
 import { isHidden, resting, seek } from "../state/playback.js";
 import { narrow } from "../state/preferences.js";
 import { numberAt } from "../state/trace.js";
 import * as view from "../state/view.js";
 import { show, t } from "../state/words.js";
-import { startOf } from "./structure/settings.js";
+
 import { SettingsButton } from "./structure/structure-controls.js";
 import { ThroughTime } from "./time/through-time.js";
 import { TruncationControl } from "./time/truncation-control.js";
@@ -70,14 +72,32 @@ function LabelChoice() {
 const Toggle = ({ state, name }) =>
   html`<button type="button" class="button small" aria-pressed=${state.value} title=${t(`toggle.${name}.hint`)} onClick=${() => (state.value = !state.value)}>${t(`toggle.${name}`)}</button>`;
 
-function Legend() {
+/** While a weight is selected, its gradient's product stands in the legend's place. @param {{camera: import("../diagram/camera.js").Camera}} props */
+function Legend({ camera }) {
   const { inputs, reduction } = network.value;
   const letter = totalLetter(network.value);
+  const meeting = meetingOn(camera);
+  if (meeting) {
+    const { symbols, forward, backward, product } = meeting;
+    return html`<p class="legend product computed">
+      <span class="value">${t("meeting.forward", { symbol: symbols[0] })} <b>${forward}</b></span>×
+      <span class="grad">${t("meeting.backward", { symbol: symbols[1] })} <b>${backward}</b></span>=
+      <span class="grad">${letter === "C" ? "∂C/∂w" : t("meeting.share")} <b>${product}</b></span>
+    </p>`;
+  }
+  const scene = camera.scene.value;
   const shares = inputs.length > 1 && view.edgeLabels.value === "gradients";
+  const wires = scene.omitted
+    ? "legend.strongest"
+    : hasManyWires(scene)
+      ? "legend.signs"
+      : shares
+        ? "legend.shares"
+        : "legend.wires";
   return html`<p class="legend note">
     <span><i class="value"></i>${t("legend.value")}</span>
     <span><i class="grad"></i>∂${letter}/∂z${inputs.length > 1 && reduction === "mean" ? t("legend.mean", { count: inputs.length }) : ""}</span>
-    <span class="wide-only">${t(shares ? "legend.shares" : "legend.wires")}</span>
+    <span class="wide-only" title=${t(wires)}>${t(wires)}</span>
   </p>`;
 }
 
@@ -109,22 +129,25 @@ function Below() {
 }
 
 export function TraceTab() {
+  const handling = useHandling(false);
   const recurrent = useComputed(() => isRecurrent(network.value)).value;
   const backward = useComputed(() => !!network.value.targets).value;
   const layers = useComputed(() => network.value.layers.length).value;
   if (!recurrent) {
-    return html`<${Diagram} />
+    return html`<${Diagram} handling=${handling} />
       <div class="toolbar">
-        <${Legend} /><${SampleChoice} /><${LabelChoice} />
+        <${Legend} camera=${handling.camera} /><${SampleChoice} /><${LabelChoice} />
         ${backward && html`<${Toggle} state=${view.reversed} name="reversed" />`}
+        <${Zoom} handling=${handling} />
       </div>`;
   }
   return html`<div class="toolbar">
       <${Steps} /><${SampleChoice} /><${TruncationControl} />
-      ${narrow.value && Array.from({ length: layers + 2 }, (_, at) => html`<span class="editing"><${SettingsButton} layer=${at - 1} /></span>`)}
+      
       <span class="spacer"></span>
-      <${LabelChoice} /><${Toggle} state=${view.folded} name="folded" /><${Total} />
+      <${LabelChoice} /><${Toggle} state=${view.folded} name="folded" /><${Zoom} handling=${handling} /><${Total} />
+      ${narrow.value && html`<div class="row tight editing layer-buttons">${Array.from({ length: layers + 2 }, (_, at) => html`<${SettingsButton} layer=${at - 1} />`)}</div>`}
     </div>
-    <${Diagram} />
+    <${Diagram} handling=${handling} />
     <${Below} />`;
 }

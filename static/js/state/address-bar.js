@@ -94,10 +94,10 @@ inLink("at", {
   read: (text) => seek(text && Number.isFinite(Number(text)) ? Number(text) : null),
 });
 
-const writeView = () => Object.fromEntries([...fields].map(([name, field]) => [name, field.write()]));
+export const writeView = () => Object.fromEntries([...fields].map(([name, field]) => [name, field.write()]));
 
 /** @param {Record<string, string | undefined>} values */
-function readView(values) {
+export function readView(values) {
   batch(() => {
     for (const [name, field] of fields) field.read(values[name]);
   });
@@ -164,8 +164,8 @@ async function arrive() {
   following = true;
   if (saved?.documents) {
     history.value = saved.documents;
-    readView(saved.view);
     for (const [name, state] of kept) if (name in saved.kept) state.value = saved.kept[name];
+    readView(saved.view);
   } else await followLink();
   following = false;
 }

@@ -88,3 +88,16 @@ export const complete = async (given) => JSON.parse(await fetchText("api/network
 
 /** @param {string} name @returns {Promise<Network>} */
 export const fetchExample = async (name) => JSON.parse(await fetchText(`api/examples/${name}`));
+
+/** @type {WeakMap<object, Network>} */
+const beforeDrag = new WeakMap();
+
+/**
+ * The document that a change starts from: during a drag the one from before it, so that dragging a count down and up
+ * again loses nothing.
+ * @param {any} gesture
+ */
+export function startOf(gesture) {
+  if (gesture && !beforeDrag.has(gesture)) beforeDrag.set(gesture, network.peek());
+  return beforeDrag.get(gesture) ?? network.peek();
+}

@@ -12,7 +12,9 @@ const { answer } = live(() => {
   const t = step.value;
   if (t === undefined) return null;
   const { targets = [], test: _, ...rest } = network.value;
-  const alone = targets.map((rows) => rows.map((/** @type {number[] | null} */ row, at) => (at === t ? row : null)));
+  const alone = targets.map((rows) =>
+    rows.map((/** @type {number[] | null} */ row, /** @type {number} */ at) => (at === t ? row : null)),
+  );
   const body = { ...rest, targets: alone, reduction: "sum" };
   return { path: tracePath(sample.value), body, key: [t, sample.value, shape.value].join() };
 });

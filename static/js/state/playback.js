@@ -58,7 +58,7 @@ export function isHidden(address) {
 }
 
 /** Where the playhead is heading; null when it stands still. @type {Signal<number | null>} */
-const goal = signal(null);
+export const goal = signal(null);
 export const playing = computed(() => goal.value !== null);
 
 const BEAT_SECONDS = 1.7;

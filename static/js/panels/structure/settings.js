@@ -6,7 +6,7 @@ import { Counter, Segmented, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import * as edits from "../../model/edits.js";
 import { cellOf, outputFunction, sizesOf } from "../../model/network.js";
-import { complete, edit, network } from "../../state/document.js";
+import { complete, edit, network, startOf } from "../../state/document.js";
 import { notify, notifyError } from "../../state/notices.js";
 import { tab } from "../../state/view.js";
 import { t } from "../../state/words.js";
@@ -24,19 +24,6 @@ function restructure(next) {
       args: { from: { key: `loss.${before}` }, to: { key: `loss.${next.loss}` } },
     },
   });
-}
-
-/** @type {WeakMap<object, Network>} */
-const beforeDrag = new WeakMap();
-
-/**
- * The document that a change starts from: during a drag the one from before it, so that dragging a count down and up
- * again loses nothing.
- * @param {any} gesture
- */
-export function startOf(gesture) {
-  if (gesture && !beforeDrag.has(gesture)) beforeDrag.set(gesture, network.peek());
-  return beforeDrag.get(gesture) ?? network.peek();
 }
 
 /** @param {{layer: number}} props −1 is the input. */
@@ -175,3 +162,5 @@ export function summaryOf(layer) {
   const { type, activation } = layers[layer];
   return [t(`type.${type}`), units, ...(activation ? [t(`function.${activation}`)] : [])].join(" · ");
 }
+
+export { startOf };

@@ -1,0 +1,59 @@
+// A lesson's text, whose numbers are those of the page and follow every edit.
+
+import { useLive } from "../../controls/hooks.js";
+import { html } from "../../controls/html.js";
+import { Tex } from "../../controls/tex.js";
+import { addressKey } from "../../model/address.js";
+import { piecesOf } from "../../model/lesson.js";
+import { entryAt, hasAddress, isGiven, rowOf } from "../../model/network.js";
+import { network } from "../../state/document.js";
+import { nameOf } from "../../state/names.js";
+import { isHidden } from "../../state/playback.js";
+import { numberAt, traced } from "../../state/trace.js";
+import { hover, sample, select } from "../../state/view.js";
+import { language, show } from "../../state/words.js";
+
+/** @import { Words } from "../../model/lesson.js" */
+/** @import { Address } from "../../model/types.js" */
+
+/** @param {Words} words */
+export const inLanguage = (words) =>
+  typeof words === "string" ? words : (words[language.value] ?? Object.values(words)[0]);
+
+/** The number at an address, asked of the server where the page's trace does not hold it. @param {Address} address */
+export function useNumber(address, slope = false) {
+  const key = addressKey(address);
+  const elsewhere = () =>
+    !!(address.term || address.updated) || (rowOf(network.value, address).sample ?? sample.value) !== sample.value;
+  const { data, query } = useLive(
+    () =>
+      !slope && hasAddress(network.value, address) && elsewhere()
+        ? { path: "api/explain", body: { network: network.value, of: address }, key }
+        : null,
+    [key, slope],
+  );
+  if (!hasAddress(network.value, address)) return undefined;
+  if (elsewhere()) return query?.key === key ? /** @type {number} */ (data.value) : undefined;
+  return slope
+    ? entryAt(traced.value?.trace.slopes?.[address.layer ?? 0][address.name], address.index.with(0, 0))
+    : numberAt(address);
+}
+
+/** @param {{address: Address, slope?: boolean}} props */
+function LiveNumber({ address, slope }) {
+  const value = useNumber(address, slope);
+  if (!hasAddress(network.value, address)) return html`<span class="live">–</span>`;
+  const tone = slope || isGiven(network.value, address) ? "" : address.grad ? "grad computed" : "value computed";
+  return html`<button type="button" class="live ${tone}" data-address=${slope ? undefined : addressKey(address)} title=${nameOf(address)} onClick=${() => select(address)}
+    onPointerEnter=${() => (hover.value = address)} onPointerLeave=${() => (hover.value = null)}>${isHidden(address) ? "?" : show(value) || "…"}</button>`;
+}
+
+/** @param {{words: Words}} props */
+export const LessonText = ({ words }) =>
+  piecesOf(inLanguage(words)).map(({ words: plain, tex, address, slope }) =>
+    tex
+      ? html`<${Tex} tex=${tex} foreign />`
+      : address
+        ? html`<${LiveNumber} address=${address} slope=${slope} />`
+        : plain,
+  );

@@ -1,0 +1,133 @@
+// The lesson under way. It drives the page through the same fields that a link has.
+
+import { batch } from "@preact/signals";
+import { readLesson, spanOf } from "../model/lesson.js";
+import { shapeOf } from "../model/network.js";
+import { inLink, keptOnReload, readView, writeView } from "./address-bar.js";
+import { fetchText } from "./api.js";
+import { complete, fetchExample, network, open } from "./document.js";
+import { notifyError } from "./notices.js";
+import { playBetween, seek, timeline } from "./playback.js";
+import { preference } from "./preferences.js";
+
+/** @import { Lesson, Staging } from "../model/lesson.js" */
+/** @import { Network } from "../model/types.js" */
+
+/** The files in `static/lessons/`. */
+export const LESSONS = ["backpropagation", "bptt"];
+
+/** Whether the reader has taken a lesson or declined one, so that the page need not offer them again. */
+export const offered = preference("offered", false);
+
+/**
+ * @typedef {object} Progress
+ * @property {Lesson} lesson
+ * @property {string | undefined} name Of a lesson that ships with the page.
+ * @property {number} step
+ * @property {string} shape Of the network that the step was written for.
+ * @property {string | null} guess The reader's prediction, once it has been made or passed over.
+ * @property {{network: Network, view: Record<string, string | undefined>}} own What the page held before the lesson.
+ */
+
+export const progress = keptOnReload("lesson", /** @type {Progress | null} */ (null));
+
+/** The fields of a link that say how the page is used, and not what it shows. */
+const modes = () => {
+  const { embed, presenting, lesson } = writeView();
+  return { embed, presenting, lesson };
+};
+
+/** @param {Staging} staging */
+function stage({ view = "", play, stop }) {
+  readView({ ...Object.fromEntries(new URLSearchParams(view)), ...modes() });
+  const [from, to] = spanOf(timeline.peek(), play ?? stop ?? "");
+  if (play) playBetween(from, to);
+  else if (stop) seek(from);
+}
+
+/** The position of the step that brought the network which a step uses. @param {Lesson} lesson @param {number} step */
+const broughtAt = ({ steps }, step) => steps.findLastIndex((other, at) => at <= step && other.network);
+
+let moves = 0;
+
+/**
+ * The reader's edits stay from step to step, for as long as the lesson stays with one network of the same shape.
+ * @param {Pick<Progress, "lesson" | "name">} which
+ * @param {number} step
+ */
+async function show({ lesson, name }, step, afresh = false) {
+  const before = progress.peek();
+  const move = ++moves;
+  const source = broughtAt(lesson, step);
+  const stays =
+    !afresh &&
+    before?.lesson === lesson &&
+    broughtAt(lesson, before.step) === source &&
+    before.shape === shapeOf(network.peek());
+  const given = lesson.steps[source].network;
+  const next = stays ? undefined : await (typeof given === "string" ? fetchExample(given) : complete(given));
+  if (move !== moves) return;
+  const own = before?.own ?? { network: network.peek(), view: writeView() };
+  batch(() => {
+    if (next) open(next);
+    offered.value = true;
+    progress.value = { lesson, name, step, shape: shapeOf(network.peek()), guess: null, own };
+  });
+  stage(lesson.steps[step]);
+}
+
+/** @param {string} name */
+export async function startLesson(name, step = 0) {
+  try {
+    const lesson = readLesson(await fetchText(`static/lessons/${name}.json`));
+    await show({ lesson, name }, Math.min(step, lesson.steps.length - 1));
+  } catch (error) {
+    notifyError(error);
+  }
+}
+
+/** Throws if the file is no lesson. @param {File} file */
+export const startLessonFile = async (file) => show({ lesson: readLesson(await file.text()), name: undefined }, 0);
+
+/** @param {number} step @param {boolean} afresh Whether to drop the reader's edits, which undo can still bring back. */
+export function goToStep(step, afresh = false) {
+  const now = progress.peek();
+  if (now) show(now, step, afresh).catch(notifyError);
+}
+
+/** @param {string} guess */
+export function reveal(guess) {
+  const now = progress.peek();
+  const ask = now?.lesson.steps[now.step].ask;
+  if (!now || !ask) return;
+  progress.value = { ...now, guess };
+  if (ask.view !== undefined || ask.play || ask.stop) stage(ask);
+}
+
+/** @param {boolean} back Whether to bring back the reader's own network. Otherwise it is one undo away. */
+export function leaveLesson(back) {
+  const own = progress.peek()?.own;
+  if (!own) return;
+  const shown = network.peek();
+  moves++;
+  progress.value = null;
+  if (back) {
+    open(own.network);
+    readView({ ...own.view, ...modes() });
+  } else {
+    batch(() => {
+      open(own.network);
+      open(shown);
+    });
+  }
+}
+
+inLink("lesson", {
+  write: () => (progress.value?.name ? `${progress.value.name},${progress.value.step + 1}` : undefined),
+  read(text) {
+    const [, name, step = "1"] = /^(\w+)(?:,([1-9]\d?))?$/.exec(text ?? "") ?? [];
+    const now = progress.peek();
+    if (LESSONS.includes(name) && (now?.name !== name || now.step !== Number(step) - 1))
+      startLesson(name, Number(step) - 1);
+  },
+});

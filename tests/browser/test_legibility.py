@@ -1,0 +1,87 @@
+"""No label overlaps another or leaves the diagram, in any example and at any size."""
+
+import pytest
+from browser.driving import settle, state, visit
+from playwright.sync_api import expect
+
+from backpath import examples
+
+CLASHES = """() => {
+  const frame = document.querySelector(".diagram .viewport").getBoundingClientRect();
+  const shown = (element) => element.checkVisibility({ opacityProperty: true });
+  const labels = [...document.querySelectorAll(".diagram .numbers text")].filter((text) => text.textContent && shown(text));
+  const controls = [...document.querySelectorAll(".structure .control > .button, .structure .quick > *")];
+  const boxes = [...labels, ...controls].map((element) => {
+    const { left, right, top, bottom, height } = element.getBoundingClientRect();
+    // A line of text has room above and below its letters.
+    const spare = element.tagName === "text" ? height * 0.24 : 0;
+    // The activation's name is drawn under its own drop-down, for the pictures that have no controls.
+    const under = element.matches(".hint") && document.elementFromPoint((left + right) / 2, top + height / 2)?.closest(".quick");
+    return { text: element.textContent || element.ariaLabel, left, right, top: top + spare, bottom: bottom - spare, under };
+  }).filter(({ under }) => !under);
+  const clashes = boxes.flatMap((a, at) => boxes.slice(0, at)
+    .filter((b) => a.left < b.right - 0.5 && b.left < a.right - 0.5 && a.top < b.bottom && b.top < a.bottom)
+    .map((b) => `${a.text} | ${b.text}`));
+  const { scrollWidth, clientWidth } = document.querySelector(".diagram .scroller");
+  const outside = boxes.filter(({ left, right }) => scrollWidth <= clientWidth && (left < frame.left - 1 || right > frame.right + 1));
+  const wider = document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways"] : [];
+  return { count: boxes.length, clashes: [...clashes, ...outside.map(({ text }) => `${text} is cut off`), ...wider] };
+}"""
+
+
+def dense(*sizes):
+    layers = [{"units": units, "activation": "tanh"} for units in sizes[1:]]
+    return {"layers": layers, "inputs": [0.5] * sizes[0], "targets": [0.5] * sizes[-1]}
+
+
+def recurrent(kind, units, steps, depth=1):
+    layers = [{"type": kind, "units": units}] * depth + [{"units": 1}]
+    return {"layers": layers, "inputs": [[0.5]] * steps, "targets": [[1]] * steps}
+
+
+EXTREMES = {
+    "1-1": dense(1, 1),
+    "4-5-3": dense(4, 5, 3),
+    "784-128-10": dense(784, 128, 10),
+    "50 layers": dense(*[4] * 51),
+    "1,000 steps": recurrent("lstm", 16, 1000),
+    "stack": recurrent("gru", 3, 5, depth=3),
+}
+
+
+def assert_legible(page, what):
+    found = page.evaluate(CLASHES)
+    assert found["count"] > 5, what
+    assert not found["clashes"], what
+
+
+@pytest.mark.parametrize(
+    ("width", "height", "locale"), [(1366, 768, "en-US"), (1920, 1080, "zh-CN"), (390, 844, "en-US")]
+)
+def test_no_labels_overlap(new_page, width, height, locale):
+    page = new_page(viewport={"width": width, "height": height}, locale=locale, reduced_motion="reduce")
+    visit(page)
+    for name, network in {**{name: examples.read_example(name) for name in examples.NAMES}, **EXTREMES}.items():
+        page.evaluate(
+            "async (given) => { const m = await import('./static/js/state/document.js'); m.open(await m.complete(given)); }",
+            network,
+        )
+        settle(page)
+        assert_legible(page, name)
+        state(page, "state/view", "(m.edgeLabels.value = 'gradients', m.reversed.value = m.folded.value = true)")
+        settle(page)
+        assert_legible(page, f"{name}, reversed or folded")
+        state(page, "state/view", "m.edgeLabels.value = 'weights'")
+
+
+def test_zooming_in_brings_the_numbers_back_and_a_strip_answers_the_pointer(page):
+    visit(page, EXTREMES["1,000 steps"])
+    expect(page.locator(".mark.loss")).to_have_count(0)
+    box = page.locator(".shape.strip-value").first.bounding_box()
+    page.mouse.move(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
+    expect(page.locator(".tip")).to_contain_text("input, unit 1, step 50")
+    zoom = page.get_by_role("button", name="Zoom in").first
+    for _ in range(7):
+        zoom.click()
+    expect(page.locator(".mark.given").first).to_have_text("0.5")
+    assert_legible(page, "zoomed")

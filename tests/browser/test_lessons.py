@@ -1,0 +1,110 @@
+"""Both lessons, played to the end in both languages."""
+
+import json
+import re
+from importlib.resources import files
+
+import pytest
+from browser.driving import document, mark, read, settle, state, visit
+from playwright.sync_api import expect
+
+import backpath
+
+LESSONS = {path.name[:-5]: json.loads(path.read_bytes()) for path in (files("backpath.static") / "lessons").iterdir()}
+
+
+def finish_playback(page):
+    state(page, "state/playback", "m.playing.value && m.seek(m.goal.value)")
+    settle(page)
+
+
+def address_of(key):
+    layer, name, index, *rest = key.split(":")
+    address = {"name": name, "index": json.loads(f"[{index}]"), "grad": "grad" in rest}
+    return (
+        address | ({"layer": int(layer)} if layer else {}) | ({"term": json.loads(f"[{rest[1]}]")} if rest[1:] else {})
+    )
+
+
+@pytest.mark.parametrize(("language", "locale"), [("en", "en-GB"), ("zh", "zh-CN")])
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_lesson_plays_to_its_end_and_gives_the_network_back(new_page, name, language, locale):
+    page = new_page(locale=locale)
+    visit(page, "mazur")
+    own = document(page)
+    page.locator(".lesson-offer .row button").nth(["backpropagation", "bptt"].index(name)).click()
+    for step in LESSONS[name]["steps"]:
+        expect(page.locator(".lesson h2")).to_have_text(step["title"][language])
+        finish_playback(page)
+        network = backpath.load(document(page))
+        if ask := step.get("ask"):
+            expect(page.locator(".lesson .answer")).to_have_count(0)
+            if "number" in ask:
+                address = address_of(ask["number"])
+                assert state(page, "state/playback", f"m.isHidden({json.dumps(address)})")
+                page.fill(".lesson input", f"{backpath.explain(network, of=address).value:.2g}")
+                page.keyboard.press("Enter")
+            else:
+                page.locator(".lesson .choices button").nth(ask["right"] - 1).click()
+            expect(page.locator(".lesson .right")).to_have_count(1)
+            expect(page.locator(".lesson .wrong")).to_have_count(0)
+            finish_playback(page)
+        expect(page.locator(".lesson .katex-error")).to_have_count(0)
+        for number in page.locator(".lesson .live").all():
+            key, shown = number.get_attribute("data-address"), read(number)
+            if key:
+                assert shown == pytest.approx(backpath.explain(network, of=address_of(key)).value, rel=5e-3)
+        page.locator(".lesson .next").click()
+    expect(page.locator(".lesson")).to_have_count(0)
+    assert document(page) == own
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_both_languages_show_the_same_numbers(name):
+    for step in LESSONS[name]["steps"]:
+        ask = step.get("ask", {})
+        for words in (
+            step["title"],
+            step["text"],
+            *(ask[key] for key in ("question", "answer") if ask),
+            *ask.get("choices", []),
+        ):
+            english, chinese = (sorted(re.findall(r"\{\{.*?\}\}", words[language])) for language in ("en", "zh"))
+            assert english == chinese
+
+
+def test_the_text_follows_an_edit_and_a_reload_keeps_the_lesson_and_the_own_network(page):
+    visit(page, "xor")
+    own = document(page)
+    page.get_by_role("button", name="Lessons").click()
+    page.locator(".menu").get_by_role("button", name="Backpropagation", exact=True).click()
+    page.fill(".lesson input", "3")
+    page.keyboard.press("Enter")
+    expect(page.locator(".lesson .verdict")).to_have_text("3: not quite.")
+    finish_playback(page)
+    mark(page, "0:b:0").click()
+    page.keyboard.type("0\n")
+    expect(page.locator('.lesson .answer [data-address="0:z:0,0"]')).to_have_text("3")
+    expect(page.locator(".lesson .verdict")).to_have_text("3: not quite.")
+    page.reload()
+    expect(page.locator('.lesson .answer [data-address="0:z:0,0"]')).to_have_text("3")
+    page.get_by_role("button", name="Leave, and go back to my network").click()
+    assert document(page) == own
+    expect(page.locator(".lesson-offer")).to_have_count(0)
+
+
+def test_a_lecturers_own_file_runs_as_text_and_a_broken_one_is_named(page, tmp_path):
+    def open_lesson(lesson):
+        (tmp_path / "mine.json").write_text(json.dumps(lesson))
+        page.get_by_role("button", name="Lessons").click()
+        with page.expect_file_chooser() as chooser:
+            page.get_by_role("button", name="Open a lesson file…").click()
+        chooser.value.set_files(tmp_path / "mine.json")
+
+    visit(page)
+    step = {"title": "<img src=x>", "text": "The loss is {{:loss:}}.", "network": "mazur"}
+    open_lesson({"title": "Mine", "steps": [step, {"title": "Two", "text": "x", "play": "sideways"}]})
+    expect(page.locator(".notice")).to_contain_text("Step 2: “play”")
+    open_lesson({"title": "Mine", "steps": [step]})
+    expect(page.locator(".lesson h2")).to_have_text("<img src=x>")
+    expect(page.locator(".lesson-body > p")).to_have_text("The loss is 0.298.")
