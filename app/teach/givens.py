@@ -54,8 +54,9 @@ def equations_tex(network: Network, at: int) -> Iterator[str]:
         step = None if not network.recurrent else "t-1" if name.endswith(PREVIOUS) else "t"
         if name != INPUT:
             return symbols.quantity(network, at, name.removesuffix(PREVIOUS), step=step)
-        below = (at - 1, network.layers[at - 1].cell.output) if at else (None, "inputs")
-        return symbols.quantity(network, *below, None, step)
+        if at == 0:
+            return symbols.quantity(network, None, "inputs", step=step)
+        return symbols.quantity(network, at - 1, network.layers[at - 1].cell.output, step=step)
 
     def term_tex(term: Term) -> str:
         if isinstance(term, Product):
