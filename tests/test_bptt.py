@@ -246,3 +246,27 @@ def test_bad_input_names_place_and_cause(api, path, body, loc, words):
     (detail,) = answer.json()["detail"]
     assert [part for part in detail["loc"] if part != "body"] == loc
     assert words in detail["msg"]
+
+
+@pytest.mark.parametrize("factor", [1e307, 1e150, 1e-200, 1e-320, 0])
+@pytest.mark.parametrize("seed", range(6))
+def test_extreme_weights_give_an_answer_without_nan(api, seed, factor):
+    document = random_network(
+        seed, types=[RECURRENT[seed % 3], "rnn"], steps=8, activation=["relu", "linear"][seed // 3]
+    )
+    for layer in document["layers"]:
+        layer |= {name: (np.array(value) * factor).tolist() for name, value in layer.items() if name[0] in "UW"}
+    name = next(name for name in document["layers"][0] if name[0] == "W")
+    term = {"layer": 0, "name": name, "index": [0, 0], "grad": True, "term": [7, 1]}
+    for path, asked in [
+        ("", {"parameter": name}),
+        ("", {"parameter": name, "index": [0, 0], "resolution": 3}),
+        ("/jacobians", {}),
+        ("/jacobians", {"layer": 1}),
+        ("/truncation", {}),
+        ("/chain", {"of": term}),
+    ]:
+        answer = api.post("/api/bptt" + path, {"network": document, **asked})
+        assert answer.status_code == 200
+        assert path in ("/truncation", "/chain") or "NaN" not in answer.text
+        assert "by nan" not in answer.text

@@ -16,7 +16,7 @@ import { html } from "../controls/html.js";
  * @property {Box} [clip]
  */
 
-const FADED = 90;
+const FADED = 140;
 
 /** @param {Grid} grid */
 function bitmapOf({ rows, columns, colourAt, faded }) {

@@ -44,7 +44,7 @@ function Matrix({ values }) {
   const most = largest(values, true) || 1;
   const columns = values[0].length;
   const numbered = columns <= MOST_NUMBERED;
-  const style = { gridTemplateColumns: `repeat(${columns}, ${numbered ? "auto" : "minmax(0, 1.1rem)"})` };
+  const style = { gridTemplateColumns: `repeat(${columns}, ${numbered ? "auto" : "minmax(0, 0.7rem)"})` };
   return html`<div class="small-matrix ${numbered ? "numbered" : ""}" style=${style}>
     ${values.flat().map(
       (value) => html`<span title=${show(value)} style=${{ background: signedColour.value((0.8 * value) / most) }}>

@@ -49,7 +49,7 @@ export function ThroughTime() {
           html`<${Select} value=${entry.value.layer} options=${ofLayers} label=${t("time.layer")}
             onChange=${(/** @type {number} */ layer) => showEntry(firstEntry(layer))} />`
         }
-        ${inputs.length > 1 && html`<${Segmented} value=${wholeBatch.value} options=${ofSamples} label=${t("time.samples")} onChange=${setting(wholeBatch)} />`}
+        ${inputs.length > 1 && timeView.value !== "states" && html`<${Segmented} value=${wholeBatch.value} options=${ofSamples} label=${t("time.samples")} onChange=${setting(wholeBatch)} />`}
         <button type="button" class="button small square quiet resize" aria-pressed=${enlarged.value} aria-label=${resize} title=${resize}
           onClick=${() => setting(enlarged)(!enlarged.value)}><${Icon} name="fit" /></button>
       </span>
