@@ -11,10 +11,9 @@ import { stepsOf } from "../../model/network.js";
 import { Unreadable } from "../../model/numbers.js";
 import { parseMatrix } from "../../model/paste.js";
 import { PATTERNS, scoredSteps, sequenceOf, withInputs, withLossAt, withTargets } from "../../model/through-time.js";
-import { edit, network } from "../../state/document.js";
+import { edit, network, startOf } from "../../state/document.js";
 import { sample } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
-import { startOf } from "../structure/settings.js";
 import { Figure } from "./figure.js";
 
 /** @import { Message, Network } from "../../model/types.js" */
