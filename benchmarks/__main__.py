@@ -10,13 +10,14 @@ from importlib.metadata import version
 import psutil
 from threadpoolctl import threadpool_limits
 
-from . import calls, crowding, engine, page, serving
+from . import calls, crowding, engine, page, serving, training
 
 TARGET_HEADINGS = ("Work", "Backpath", "Beside", "That takes", "Result", "Target", "Met")
 
 
 def targets() -> Iterator[tuple[str, ...]]:
-    for measure in (engine.traces, engine.flow_table, engine.training, serving.over_http, page.in_the_page):
+    in_python = engine.traces, engine.flow_table, engine.training
+    for measure in (*in_python, training.training_in_the_page, serving.over_http, page.in_the_page):
         for row in measure():
             yield row.work, row.ours, row.baseline, row.theirs, row.result, row.target, "yes" if row.met else "**no**"
 

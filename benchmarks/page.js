@@ -1,18 +1,25 @@
 // The measurements that have to be made inside the page. `page.py` evaluates this file and calls what it gives.
 
 (async () => {
-  const names = ["document", "playback", "runs", "trace", "training", "view"];
+  const names = ["document", "playback", "trace", "view"];
   const loaded = await Promise.all(names.map((name) => import(`./static/js/state/${name}.js`)));
-  const [documents, playback, runs, trace, training, view] = loaded;
+  const [documents, playback, trace, view] = loaded;
   const frame = () => new Promise(requestAnimationFrame);
-  const sleep = (ms) => new Promise((done) => setTimeout(done, ms));
+
+  /** The time of the first frame at which a condition holds. */
+  async function until(condition) {
+    for (const deadline = performance.now() + 30_000; performance.now() < deadline; ) {
+      const now = await frame();
+      if (condition()) return now;
+    }
+    throw new Error(`Still waiting after 30 s for ${condition}`);
+  }
 
   /** The milliseconds until the page has every answer that it asked for, and has painted it. */
   async function settled(change) {
     const started = performance.now();
     change();
-    do await frame();
-    while (!document.documentElement.hasAttribute("data-settled"));
+    await until(() => document.documentElement.hasAttribute("data-settled"));
     await frame();
     return performance.now() - started;
   }
@@ -45,32 +52,13 @@
     const shown = () => document.querySelector('.diagram .mark[data-address=":loss:"]').textContent;
     for (let at = 0; at < count; at++) {
       const [before, started] = [shown(), await frame()];
-      documents.editNumber(address, (at % 2 ? -1 : 1) * (1 + at / count), gesture);
-      let painted;
-      do painted = await frame();
-      while (!trace.current.peek() || shown() === before);
-      found.push(painted - started);
+      documents.editNumber(address, (at % 2 ? -1 : 1) * (1 + at / 100), gesture);
+      found.push((await until(() => trace.current.peek() && shown() !== before)) - started);
     }
     return { delays: found, shown: shown(), network: documents.network.peek() };
   }
 
-  async function updatesASecond(ms) {
-    const step = () => runs.run.peek().moments.at(-1).step;
-    const nextAnswer = async () => {
-      for (const before = step(); step() === before; ) await sleep(2);
-      return [step(), performance.now()];
-    };
-    training.pace.value = "full";
-    training.train();
-    await sleep(1000);
-    const [first, started] = await nextAnswer();
-    await sleep(ms);
-    const [last, ended] = await nextAnswer();
-    training.pause();
-    return (1000 * (last - first)) / (ended - started);
-  }
-
   const open = (json) => settled(() => documents.open(JSON.parse(json)));
   const showTab = (name) => settled(() => (view.tab.value = name));
-  return { edits, frameRate, open, playing, showTab, updatesASecond };
+  return { edits, frameRate, open, playing, showTab };
 })();

@@ -12,7 +12,6 @@ import orjson
 from playwright.sync_api import Page, sync_playwright
 
 import backpath
-from backpath import examples
 
 from .documents import dense, recurrent, written
 from .servers import serving
@@ -84,20 +83,6 @@ def in_the_page() -> Iterator[Row]:
             yield ratio_row(
                 f"Animation, {name}", f"{playing:.0f}/s", "an idle page", f"{idle:.0f}/s", playing / idle, 0.9
             )
-
-        document = examples.example("learn_spirals")
-        measure("open", as_text(document))
-        measure("showTab", "train")
-        rates = [(measure("updatesASecond", 2000), updates_alone(document)) for _ in range(3)]
-        on_page, alone = (median(side) for side in zip(*rates, strict=True))
-        work = "Training on the page with its charts, spirals"
-        yield ratio_row(work, f"{on_page:,.0f}/s", "`backpath.train` alone", f"{alone:,.0f}/s", on_page / alone, 0.6)
-
-
-def updates_alone(document: dict[str, Any], steps: int = 5000) -> float:
-    network, started = backpath.load(document), time.perf_counter()
-    backpath.train(network, steps=steps, **document["training"])
-    return steps / (time.perf_counter() - started)
 
 
 def every_tab() -> Iterator[tuple[str, ...]]:
