@@ -56,7 +56,7 @@ export class Camera {
     this.scale = computed(() => {
       const { width, height } = this.size.value;
       const most = clamp(
-        isRecurrent(network.value) ? Math.min(width / 1000, height / 300) : Math.min(width / 930, height / 500),
+        isRecurrent(network.value) ? Math.min(width / 720, height / 300) : Math.min(width / 930, height / 500),
         1,
         2.2,
       );

@@ -215,6 +215,7 @@ export function layOutFeedForward(network, sample, view) {
   const drawing = { scene, network, sample, morph: view.morph, slot: view.slot };
   const shown = columns.filter(({ x, w }) => x + w + gap > 0 && x - w - gap < view.width);
 
+  let allLabelled = true;
   shown.forEach((column, at) => {
     const firstMark = scene.marks.length;
     drawColumn(drawing, column);
@@ -226,12 +227,12 @@ export function layOutFeedForward(network, sample, view) {
       Math.floor(MOST_WIRES / (shown.length - 1)) * (shown.length > 5 ? 1 : 2),
     );
     scene.wires.push(...wires);
-    if (wires.length > MOST_LABELLED || gap < view.slot + 12) return;
-    const labels = labelWires(drawing, wires, scene.marks);
+    const labels = wires.length > MOST_LABELLED || gap < view.slot + 12 ? [] : labelWires(drawing, wires, scene.marks);
+    allLabelled &&= labels.length > 0;
     // Tab goes through the marks in order: the inputs, then each layer's weights before its biases.
     scene.marks.splice(firstMark, 0, ...labels);
-    scene.detail += labels.length ? 2 : 0;
   });
+  if (allLabelled) scene.detail += 2 * network.layers.length;
   drawLoss(drawing, places);
   drawHeadings(drawing, places, view);
 

@@ -151,7 +151,7 @@ export function paintMarks(layer) {
     this.setAttribute("data-address", key);
     this.setAttribute(
       "aria-label",
-      `${mark.knownWith ? t("diagram.slope_of", { of: nameOf(mark.knownWith) }) : nameOf(address)}: ${number}`,
+      `${mark.knownWith ? t("diagram.slope_of", { of: nameOf(mark.knownWith) }) : nameOf(address)}: ${text || number}`,
     );
     this.style.setProperty("--level", level.toFixed(2));
   });

@@ -2,8 +2,10 @@
 
 import { computed, effect } from "@preact/signals";
 import * as d3 from "d3";
+import { cellOf } from "../model/network.js";
+import { network } from "../state/document.js";
 import { beat, progress } from "../state/playback.js";
-import { hover, selection } from "../state/view.js";
+import { hover, openCell, sample, selection } from "../state/view.js";
 import { paintLabels, paintShapes } from "./labels.js";
 import { paintMarks, placeMarks } from "./marks.js";
 import { paintPulses, pulsesOf } from "./pulses.js";
@@ -99,7 +101,15 @@ export function paint(figure, camera) {
       ),
     ),
     effect(() => {
-      const cells = [selection.value ?? [], hover.value ?? []]
+      const open = openCell.value;
+      const opened = open
+        ? {
+            layer: open.layer,
+            name: cellOf(network.peek().layers[open.layer]).output,
+            index: [sample.value, open.t, 0],
+          }
+        : [];
+      const cells = [selection.value ?? [], hover.value ?? [], opened]
         .flat()
         .flatMap((address) => cellsOf(scene.value, address));
       paintShapes(

@@ -26,6 +26,16 @@ export const NAME_WIDTH = 20;
 export const parameterColumns = (layer) =>
   Object.keys(cellOf(layer).parameters).map((name) => layer[name][0].length ?? 1);
 
+/** The bands of a layer's row from the top: each state, or else the output, over its gradient. @param {Network} network @param {Pick<Row, "layer" | "y" | "h">} row */
+export function bandsOf(network, { layer, y, h }) {
+  const { states, output } = cellOf(network.layers[layer]);
+  const bands = (states.length ? states : [output]).flatMap((name) =>
+    (network.targets ? [false, true] : [false]).map((grad) => ({ name, grad })),
+  );
+  const pitch = (h + 3) / bands.length;
+  return bands.map((band, at) => ({ ...band, y: y - h / 2 + (at + 0.5) * pitch - 1.5, h: pitch - 3 }));
+}
+
 /** @param {Network} network @param {Viewport} view @param {number} shown How many steps stand side by side. */
 export function placeRows(network, view, shown = stepsOf(network)) {
   const { slot } = view;
@@ -54,7 +64,11 @@ export function placeRows(network, view, shown = stepsOf(network)) {
       const level =
         pitch < w + (paired ? 22 : 8) || units > mostUnits ? "bands" : units === 1 && !given ? "single" : "numbers";
       const parameters = !!written[at - 1];
-      let h = { single: 34, numbers: units * LINE + 6, bands: given ? 24 : 52 }[level];
+      let h = {
+        single: 34,
+        numbers: units * LINE + 6,
+        bands: given ? 24 : 8 + 20 * Math.max(2, bandsOf(network, { layer: at - 1, y: 0, h: 0 }).length),
+      }[level];
       if (at === sizes.length) h += pitch < slot + 6 ? 26 : 30;
       const room = Math.max(level === "single" ? h + 22 : h, parameters ? units * LINE + (view.bare ? 0 : 30) : 0);
       return {
@@ -106,6 +120,9 @@ export function placeRows(network, view, shown = stepsOf(network)) {
     detail:
       rows.filter(({ level }) => level !== "bands").length +
       rows.filter(({ parameters }) => parameters).length -
-      (height > view.height ? 9 : 0),
+      (height > view.height ? 9 : 0) +
+      Number(pitch - widest >= 46),
   };
 }
+
+/** @typedef {ReturnType<typeof placeRows>} Places */

@@ -6,7 +6,7 @@ import { network as live } from "../state/document.js";
 import { shownGradients } from "../state/followed.js";
 import { traced } from "../state/trace.js";
 import { chosenLoss } from "../state/view.js";
-import { LINE } from "./rows.js";
+import { bandsOf, LINE } from "./rows.js";
 import { rounded } from "./scene.js";
 
 /** @import { Address, Network } from "../model/types.js" */
@@ -203,7 +203,7 @@ export function drawRow(drawing, row) {
     return;
   }
   const address = addressOf(drawing, layer, 0, 0);
-  if (layer < 0 || !network.targets) return drawBand(drawing, address, units, y, h, w);
-  drawBand(drawing, address, units, y - h / 4 - 1, h / 2 - 2, w);
-  drawBand(drawing, { ...address, grad: true }, units, y + h / 4 + 1, h / 2 - 2, w);
+  if (layer < 0) return drawBand(drawing, address, units, y, h, w);
+  for (const band of bandsOf(network, row))
+    drawBand(drawing, { ...address, name: band.name, grad: band.grad }, units, band.y, band.h, w);
 }

@@ -17,7 +17,7 @@ import { Unreadable } from "./numbers.js";
  */
 
 /** @typedef {Staging & {question: Words, answer: Words, number?: string, choices?: Words[], right?: number}} Ask */
-/** @typedef {Staging & {title: Words, text: Words, network?: string | object, ask?: Ask}} Step */
+/** @typedef {Staging & {title: Words, text: Words, network?: string | object, show?: string, ask?: Ask}} Step */
 /** @typedef {{title: Words, steps: Step[]}} Lesson */
 
 const PHASE = /^(forward|loss|backward|weights|update)( [1-9]\d*)?$/;
@@ -46,6 +46,7 @@ function faultOf(step, at) {
     title: isWords(step?.title),
     text: isWords(step?.text),
     network: network ? typeof network === "object" || /^\w+$/.test(network) : at > 0,
+    show: [undefined, "paths", "shares"].includes(step?.show),
     ...staging(step),
     ...(ask && { "ask.question": isWords(ask.question), "ask.answer": isWords(ask.answer), ...staging(ask, "ask.") }),
     ...(ask && !ask.choices && { "ask.number": typeof ask.number === "string" && !!fromKey(ask.number) }),

@@ -117,6 +117,9 @@ export function hasAddress(network, address) {
   const { name, index, grad, updated, term } = address;
   const kind = kindOf(network, address);
   if (!kind || !Array.isArray(index)) return false;
+  if ((kind === "data" || kind === "loss") !== (address.layer === undefined) || (grad && name === "targets"))
+    return false;
+  if ((updated && (kind !== "parameter" || grad)) || (term && !grad)) return false;
   if (!network.targets && (grad || updated || kind === "loss" || name === "targets")) return false;
   if (term && !(isRecurrent(network) && kind === "parameter" && term.every((step) => step < stepsOf(network))))
     return false;

@@ -14,7 +14,7 @@ import { withCopiedSample, withoutSample, withSteps } from "../model/edits.js";
 import { isRecurrent, stepsOf, totalLetter } from "../model/network.js";
 import { choiceInLink } from "../state/address-bar.js";
 import { edit, network, startOf } from "../state/document.js";
-import { isHidden, resting, seek } from "../state/playback.js";
+import { isHidden, resting, revealedUpTo, seek, timeline } from "../state/playback.js";
 import { narrow } from "../state/preferences.js";
 import { numberAt } from "../state/trace.js";
 import * as view from "../state/view.js";
@@ -119,12 +119,14 @@ function Total() {
 function Below() {
   if (view.openCell.value) return html`<div class="below cell-open"><${CellView} /></div>`;
   const open = view.timePanel.value;
+  // The panel is made of gradients, which a presenter has not shown until the backward pass is over.
+  const early = view.presenting.value && !view.followedLoss.value && revealedUpTo.value < timeline.value.complete;
   const label = t(open ? "below.hide" : "below.show");
   return html`<div class="below ${open ? "" : "shut"}">
     <button type="button" class="button small below-toggle" aria-expanded=${open} aria-label=${label} title=${label} onClick=${() => (view.timePanel.value = !open)}>
       <${Icon} name=${open ? "down" : "up"} />${!open && label}
     </button>
-    ${open && html`<${ThroughTime} />`}
+    ${open && (early ? html`<p class="note later">${t("below.later")}</p>` : html`<${ThroughTime} />`)}
   </div>`;
 }
 

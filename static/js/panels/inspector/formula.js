@@ -82,7 +82,12 @@ function piece(tex) {
     const name = nameOf(address);
     Object.assign(link, { role: "link", tabIndex: 0, title: name });
     link.dataset.address = addressKey(address);
-    link.ariaLabel = link.querySelector(".symbol") ? name : `${name}: ${link.textContent}`;
+    const symbol = link.querySelector(".symbol");
+    if (symbol) {
+      // Read out in the order of its markup, a symbol would put the denominator first.
+      symbol.ariaHidden = "true";
+      link.append(Object.assign(document.createElement("span"), { className: "unseen", textContent: name }));
+    } else link.ariaLabel = `${name}: ${link.textContent}`;
   }
   return element;
 }

@@ -78,10 +78,25 @@ function Offer() {
   </section>`;
 }
 
+/** Scrolls the inspector down to one of its sections, once that has come. @param {string | undefined} name */
+function scrollInspectorTo(name) {
+  const panel = document.querySelector(".side-inspector");
+  if (!name || !panel) return undefined;
+  const observer = new MutationObserver(() => {
+    const section = panel.querySelector(`section.${name}`);
+    if (!section?.querySelector(".bar")) return;
+    panel.scrollBy(0, section.getBoundingClientRect().top - panel.getBoundingClientRect().top - 8);
+    observer.disconnect();
+  });
+  observer.observe(panel, { childList: true, subtree: true });
+  return () => observer.disconnect();
+}
+
 export function Lesson() {
   const body = useRef(/** @type {HTMLDivElement | null} */ (null));
   const now = progress.value;
   useLayoutEffect(() => body.current?.scrollTo(0, now?.guess === null ? 0 : body.current.scrollHeight), [now]);
+  useLayoutEffect(() => scrollInspectorTo(now?.lesson.steps[now.step].show), [now?.lesson, now?.step]);
   if (!now) return html`<${Offer} />`;
   const { lesson, step, guess } = now;
   const { title, text, ask } = lesson.steps[step];

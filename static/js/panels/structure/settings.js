@@ -162,5 +162,3 @@ export function summaryOf(layer) {
   const { type, activation } = layers[layer];
   return [t(`type.${type}`), units, ...(activation ? [t(`function.${activation}`)] : [])].join(" · ");
 }
-
-export { startOf };
