@@ -1,5 +1,6 @@
 """The `backpath` command."""
 
+import signal
 import sys
 import threading
 import webbrowser
@@ -58,5 +59,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
     if not given.no_open:
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
+    # Ending by an exception removes the temporary copy of a big network; the signal's default would leave it.
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
     with suppress(KeyboardInterrupt):
         serve(listener, given.workers)

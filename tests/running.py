@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 
 @contextmanager
-def running(*command, env=None, cwd=None):
-    """Gives the address that the program prints. It must then stop quietly on Ctrl+C."""
+def running(*command, env=None, cwd=None, stop=signal.SIGINT):
+    """Gives the address that the program prints. It must then stop quietly on Ctrl+C, or the signal given."""
     environment = os.environ | {"BROWSER": "true"} | (env or {})
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen(command, env=environment, cwd=cwd, preexec_fn=hear_interrupts, **pipes) as process:
@@ -17,7 +17,7 @@ def running(*command, env=None, cwd=None):
             printed = re.search(r"http://\S+", process.stdout.readline())
             assert printed, process.stderr.read()
             yield printed[0]
-            process.send_signal(signal.SIGINT)
+            process.send_signal(stop)
             assert process.communicate(timeout=30)[1] == ""
             assert process.returncode == 0
         finally:

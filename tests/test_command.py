@@ -2,6 +2,7 @@
 
 import base64
 import json
+import signal
 import socket
 import sys
 import webbrowser
@@ -42,10 +43,13 @@ def test_it_serves_on_loopback_and_opens_the_file(tmp_path):
         assert "<title>Backpath" in get(address).text
 
 
-def test_every_worker_has_a_network_too_big_for_a_link(tmp_path):
+@pytest.mark.parametrize(("workers", "stop"), [("2", signal.SIGINT), ("1", signal.SIGTERM)])
+def test_every_worker_has_a_network_too_big_for_a_link(tmp_path, workers, stop):
     (tmp_path / "big.json").write_text(json.dumps(BIG))
     (scratch := tmp_path / "scratch").mkdir()
-    with running(*COMMAND, "--workers", "2", tmp_path / "big.json", env={"TMPDIR": str(scratch)}) as address:
+    with running(
+        *COMMAND, "--workers", workers, tmp_path / "big.json", env={"TMPDIR": str(scratch)}, stop=stop
+    ) as address:
         assert "#open=" in address
         for _ in range(6):
             assert opened_by(address) == backpath.dump(backpath.load(BIG))
