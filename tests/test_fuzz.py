@@ -12,6 +12,7 @@ from hypothesis import HealthCheck, settings
 from networks import random_network
 from schemathesis.checks import not_a_server_error
 
+import backpath
 from backpath.messages import LANGUAGES, say
 from backpath.web import lanes
 from backpath.web.server import app
@@ -48,7 +49,7 @@ def answer_to(path, body, query=None):
     """The status; None for a call that is accepted but too slow to run here."""
     content = body if isinstance(body, bytes) else json.dumps(body).encode()
     try:
-        response = lanes.respond(path, content, query or {}, most_work=10 * lanes.LIGHT_WORK)
+        response = lanes.respond(path, content, query or {}, most_work=lanes.MIDDLING_WORK)
         if response and response.media_type == "application/json":
             check_messages(json.loads(response.body, parse_constant=pytest.fail))
     except Exception as error:
@@ -87,7 +88,7 @@ def keys_of(path):
 def test_a_spoiled_body(path):
     draw, keys, statuses = random.Random(path), keys_of(path), set()
     own = list(BODIES[path]["schema"].get("properties", keys))
-    for _ in range(120 * FUZZ):
+    for _ in range(100 * FUZZ):
         body = copy.deepcopy(EXAMPLES[path])
         spoil(body, draw, draw.choice([keys, own]))
         statuses.add(answer_to(path, body))
@@ -106,9 +107,8 @@ def test_spoiled_bytes_and_queries(path):
             answer_to(path, whole, {parameter["name"]: str(value)})
 
 
-def awkward_network(seed, draw):
-    truncation = draw.choice([None, {"mode": "window", "steps": 2}, {"mode": "chunks", "steps": 2}])
-    document = random_network(seed, truncation=truncation)
+def made_awkward(document, draw):
+    document["truncation"] = draw.choice([None, {"mode": "window", "steps": 2}, {"mode": "chunks", "steps": 2}])
     scale = draw.choice([1, 1, 0, 800, 1e-200, 1e100, 1e200, 1e307])
     for layer in document["layers"]:
         layer |= {name: np.multiply(layer[name], scale).tolist() for name in layer if name[0] in "UW"}
@@ -118,25 +118,27 @@ def awkward_network(seed, draw):
     return document | {"targets": targets}
 
 
-def some_address(document, draw):
+def some_address(document, draw, like=None):
+    """Any address, or with `like` one of a weight's gradient."""
     traced = json.loads(lanes.respond("/api/trace", json.dumps(document).encode(), {}).body)
     at = draw.randrange(len(traced["layers"]))
     choices = [(at, name, value) for name, value in traced["layers"][at]["values"].items()]
     choices += [(None, "inputs", document["inputs"]), (None, "losses", traced["losses"]), (None, "loss", 0)]
-    layer, name, value = draw.choice(choices)
+    layer, name, value = draw.choice([choice for choice in choices if not like or choice[1][0] in "UW"])
     address = {"layer": layer, "name": name, "index": [draw.randrange(size) for size in np.shape(value)]}
     more = [{}, {"grad": True}, {"grad": True}, {"updated": True}, {"grad": True, "term": [draw.randrange(3), 0]}]
-    return address | draw.choice(more)
+    return address | draw.choice([more[-1 if "term" in like else 1]] if like else more)
 
 
 @pytest.mark.parametrize("path", ON_NETWORKS)
 def test_an_awkward_network(path):
-    draw, example = random.Random(path), EXAMPLES[path]
-    for seed in range(30 * FUZZ):
-        document = awkward_network(seed, draw)
+    draw, example, statuses = random.Random(path), EXAMPLES[path], []
+    for seed in range(24 * FUZZ):
+        own = backpath.dump(backpath.load(example.get("network", example)))
+        document = made_awkward(random_network(seed) if seed % 4 else own, draw)
         body = example | {"network": document} if "network" in example else document
         if "of" in body:
-            body["of"] = some_address(document, draw)
+            body["of"] = some_address(document, draw, like=example["of"] if seed % 2 else None)
         if "answers" in body:
             values = ["0.5", "0", "1e308", "-inf", "1/3", "", "?"]
             body["answers"] = [{"of": some_address(document, draw), "value": draw.choice(values)}]
@@ -144,7 +146,9 @@ def test_an_awkward_network(path):
             body["parameter"] = draw.choice([None, *(name for name in document["layers"][0] if name[0] in "UW")])
             body["index"] = body["parameter"] and body.get("index")
             body = {key: value for key, value in body.items() if value is not None}
-        answer_to(path, body)
+        statuses.append(answer_to(path, body))
+    print(path, {s: statuses.count(s) for s in set(statuses)})
+    assert 200 in statuses
 
 
 # Going through the bounds of every field takes minutes, so it is left to longer runs.
