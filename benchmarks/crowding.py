@@ -26,6 +26,7 @@ def training(steps: int):
 
 REQUESTS = {
     "784-128-10, as the page sends it": ("trace?echo=false&sample=0", lambda: written(dense([784, 128, 10], 10)), 200),
+    "Largest answer from a thread: 2-20-1, 20,000 samples": ("trace", lambda: dense([2, 20, 1], 20_000), 200),
     "Largest body: 784-128-10, 1,900 samples": ("trace", lambda: written(dense([784, 128, 10], 1900)), 200),
     "Largest answer: 2-97-1, 20,000 samples": ("trace", lambda: dense([2, 97, 1], 20_000), 200),
     "Most numbers: 2-148-148-1, 20,000 samples": ("trace?sample=0", lambda: dense([2, 148, 148, 1], 20_000), 200),

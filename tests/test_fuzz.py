@@ -49,7 +49,7 @@ def answer_to(path, body, query=None):
     """The status; None for a call that is accepted but too slow to run here."""
     content = body if isinstance(body, bytes) else json.dumps(body).encode()
     try:
-        response = lanes.respond(path, content, query or {}, most_work=lanes.MIDDLING_WORK)
+        response = lanes.respond(path, content, query or {}, most_work=lanes.MIDDLING_WORK // 2)
         if response and response.media_type == "application/json":
             check_messages(json.loads(response.body, parse_constant=pytest.fail))
     except Exception as error:

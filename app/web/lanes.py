@@ -19,9 +19,9 @@ from .encoding import json_response
 from .errors import error_response
 from .heavy_process import HeavyProcess
 
-LIGHT_BODY, LIGHT_WORK = 100_000, 5_000_000
+LIGHT_BODY, LIGHT_WORK = 100_000, 10_000_000
 """Up to these sizes, in bytes and multiplications, a call takes a few milliseconds."""
-MIDDLING_BODY, MIDDLING_WORK = 3_000_000, 500_000_000
+MIDDLING_BODY, MIDDLING_WORK = 3_000_000, 1_000_000_000
 """And up to these, a few tenths of a second."""
 UPLOAD_SECONDS = 120
 """How long a big body may take to arrive, since others may be waiting for its place."""

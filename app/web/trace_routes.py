@@ -25,8 +25,8 @@ from .errors import error_response
 
 router = APIRouter(prefix="/api", tags=["trace"])
 
-ENCODING_WORK = 200
-"""Writing one number as JSON takes about as long as this many multiplications."""
+ENCODING_WORK = 500
+"""What writing one number as JSON counts for: twice its time, because no other thread can run meanwhile."""
 
 
 class TraceQuery(Schema):
@@ -117,7 +117,7 @@ def complete_network(body: bytes, query: Mapping[str, str]) -> Job:
         cost_of(network).parameters + network.inputs.size + (0 if network.targets is None else network.targets.size)
     )
     enforce("answer", numbers)
-    return Job(2 * ENCODING_WORK * numbers, lambda: write_document(network))
+    return Job(ENCODING_WORK * numbers, lambda: write_document(network))
 
 
 @router.get("/examples", summary="List the examples")
