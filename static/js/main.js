@@ -1,6 +1,6 @@
 // Starts the page.
 
-import { effect } from "@preact/signals";
+import { computed, effect } from "@preact/signals";
 import { render } from "preact";
 import { html } from "./controls/html.js";
 import { openFile } from "./panels/files.js";
@@ -10,6 +10,7 @@ import { startAddressBar } from "./state/address-bar.js";
 import { waiting } from "./state/api.js";
 import { network } from "./state/document.js";
 import { titleOf } from "./state/names.js";
+import { measureRem } from "./state/preferences.js";
 import { current, stale } from "./state/trace.js";
 import { embedded, presenting } from "./state/view.js";
 import { language } from "./state/words.js";
@@ -17,13 +18,19 @@ import { language } from "./state/words.js";
 await startAddressBar();
 
 const root = document.documentElement;
+// Setting the language restyles the whole page, so it must not happen along with every edit.
+effect(() => void root.setAttribute("lang", language.value === "zh" ? "zh-Hans" : language.value));
+const title = computed(() => `${titleOf(network.value)} · Backpath`);
 effect(() => {
-  root.lang = language.value === "zh" ? "zh-Hans" : language.value;
-  document.title = `${titleOf(network.value)} · Backpath`;
+  document.title = title.value;
 });
 for (const [name, state] of Object.entries({ presenting, embedded, stale })) {
   effect(() => void root.classList.toggle(name, state.value));
 }
+effect(() => {
+  presenting.value;
+  measureRem();
+});
 effect(() => void root.toggleAttribute("data-settled", current.value && waiting.value === 0));
 
 // A file dropped outside any drop zone would otherwise replace the page.

@@ -9,7 +9,7 @@ import { editNumber, network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { notifyError } from "../state/notices.js";
 import { isHidden } from "../state/playback.js";
-import { digits } from "../state/preferences.js";
+import { digits, rem } from "../state/preferences.js";
 import { numberAt } from "../state/trace.js";
 import { hover, select, selection } from "../state/view.js";
 import { show } from "../state/words.js";
@@ -81,13 +81,12 @@ export function NumberGrid({ rows, columns, label, addressAt, rowName, columnNam
       ref.current.scrollTo(left, top);
   }, [left, top]);
 
-  const rem = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
   const wide = 3.2 + 0.52 * digits.value;
   /** @param {number} start @param {number} room @param {number} size @param {number} count */
   function inView(start, room, size, count) {
-    const first = Math.max(0, Math.floor(start / rem / size) - 1);
+    const first = Math.max(0, Math.floor(start / rem.value / size) - 1);
     return Array.from(
-      { length: Math.max(0, Math.min(count - first, Math.ceil((room || 400) / rem / size) + 2)) },
+      { length: Math.max(0, Math.min(count - first, Math.ceil((room || 400) / rem.value / size) + 2)) },
       (_, at) => first + at,
     );
   }

@@ -37,6 +37,7 @@ const attended = computed(() => {
   return Math.min(last, playedAt ?? selectedAt ?? openCell.value?.t ?? last);
 });
 
+const recurrent = computed(() => isRecurrent(network.value));
 const followedStep = computed(() => followedLoss.value?.t);
 
 export class Camera {
@@ -56,7 +57,7 @@ export class Camera {
     this.scale = computed(() => {
       const { width, height } = this.size.value;
       const most = clamp(
-        isRecurrent(network.value) ? Math.min(width / 720, height / 300) : Math.min(width / 930, height / 500),
+        recurrent.value ? Math.min(width / 720, height / 300) : Math.min(width / 930, height / 500),
         1,
         2.2,
       );

@@ -32,6 +32,8 @@ function wire(drawing, left, right, j, i) {
     weight,
     forward: () => times(numberAt(weight), numberAt(addressesOf(drawing, layer - 1, j).a)),
     backward: () => times(numberAt(weight), numberAt(gradOf(addressesOf(drawing, layer, i).z))),
+    share: () =>
+      times(numberAt(addressesOf(drawing, layer - 1, j).a), numberAt(gradOf(addressesOf(drawing, layer, i).z))),
   };
 }
 
@@ -87,11 +89,7 @@ function labelWires(drawing, wires, obstacles) {
         .length;
     const spot = d3.least(spots, crossings);
     if (!spot || !one.weight) return [];
-    const [i, j] = one.weight.index;
-    const { layer } = one.to;
-    const share = () =>
-      times(numberAt(addressesOf(drawing, layer - 1, j).a), numberAt(gradOf(addressesOf(drawing, layer, i).z)));
-    placed.push({ ...spot, address: one.weight, style: "parameter", font: 12.5, snug: true, share });
+    placed.push({ ...spot, address: one.weight, style: "parameter", font: 12.5, snug: true, share: one.share });
   }
   return d3.sort(placed, ({ address }) => address.index[0] * 1e3 + address.index[1]);
 }

@@ -41,6 +41,7 @@
  * @property {number} [opacity]
  * @property {() => number | undefined} [forward] What its pulse carries.
  * @property {() => number | undefined} [backward]
+ * @property {() => number | undefined} [share] The shown sample's share of its weight's gradient.
  */
 
 /**

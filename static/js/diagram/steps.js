@@ -2,7 +2,7 @@
 
 import { cellOf } from "../model/network.js";
 import { largest } from "../model/numbers.js";
-import { network as live } from "../state/document.js";
+import { givenSamples } from "../state/document.js";
 import { shownGradients } from "../state/followed.js";
 import { traced } from "../state/trace.js";
 import { chosenLoss } from "../state/view.js";
@@ -42,10 +42,7 @@ export function addressOf({ network, sample }, layer, t, unit) {
  */
 export function overTime({ layer, name, grad }, sample) {
   if (name === "losses") return traced.value?.trace.losses?.[sample].map((/** @type {number} */ loss) => [loss]);
-  if (layer === undefined)
-    return grad
-      ? shownGradients.value?.input_grads?.[0]
-      : live.value[name === "inputs" ? "inputs" : "targets"]?.[sample];
+  if (layer === undefined) return grad ? shownGradients.value?.input_grads?.[0] : givenSamples[name].value?.[sample];
   return (grad ? shownGradients.value?.layers[layer].grads : traced.value?.trace.layers[layer].values)?.[name]?.[0];
 }
 

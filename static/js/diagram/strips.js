@@ -1,11 +1,13 @@
 // Paints the strips of a scene, and finds the numbers in them.
 
 import * as d3 from "d3";
-import { palette, signedColour } from "../charts/palette.js";
+import { palette, signedPixel } from "../charts/palette.js";
 import { isHidden } from "../state/playback.js";
 
 /** @import { Address } from "../model/types.js" */
 /** @import { Box, Scene, Strip } from "./scene.js" */
+
+const stencil = new OffscreenCanvas(1, 1);
 
 /**
  * A strip's numbers at no more than one to a pixel. Each pixel keeps its largest, so that a lone spike stays in sight.
@@ -27,9 +29,7 @@ function pooled(strip, at) {
 
 /** @param {CanvasRenderingContext2D} context @param {Scene} scene */
 export function paintStrips(context, scene) {
-  const colourOf = signedColour.value;
-  /** @type {Map<string, d3.RGBColor>} */
-  const parsed = new Map();
+  const pixelOf = signedPixel.value;
   for (const strip of scene.strips) {
     const [left, top] = [strip.x - strip.w / 2, strip.y - strip.h / 2];
     context.fillStyle = palette.value.surface;
@@ -57,16 +57,14 @@ export function paintStrips(context, scene) {
       continue;
     }
     const image = new ImageData(columns, rows);
-    cells.forEach((value, at) => {
-      const colour = colourOf(value / most);
-      const rgb = parsed.get(colour) ?? d3.rgb(colour);
-      parsed.set(colour, rgb);
-      image.data.set([rgb.r, rgb.g, rgb.b, 255], at * 4);
-    });
-    const picture = new OffscreenCanvas(columns, rows);
-    picture.getContext("2d")?.putImageData(image, 0, 0);
+    const pixels = new Uint32Array(image.data.buffer);
+    for (let at = 0; at < cells.length; at++) pixels[at] = pixelOf(cells[at] / most);
+    // Putting pixels ignores the transform, so they go by way of a second canvas.
+    if (stencil.width < columns || stencil.height < rows)
+      Object.assign(stencil, { width: Math.max(stencil.width, columns), height: Math.max(stencil.height, rows) });
+    stencil.getContext("2d")?.putImageData(image, 0, 0);
     context.imageSmoothingEnabled = false;
-    context.drawImage(picture, left, top, strip.w, strip.h);
+    context.drawImage(stencil, 0, 0, columns, rows, left, top, strip.w, strip.h);
   }
 }
 

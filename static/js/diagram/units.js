@@ -2,7 +2,7 @@
 
 import { cellOf, parameterFor } from "../model/network.js";
 import { largest } from "../model/numbers.js";
-import { network as live } from "../state/document.js";
+import { givenSamples } from "../state/document.js";
 import { numberAt, traced } from "../state/trace.js";
 import { yOf } from "./columns.js";
 import { rounded } from "./scene.js";
@@ -180,9 +180,10 @@ export function drawStrip(scene, column, address, x, w) {
     cellOf: (other) =>
       other.layer === layer && other.name === name && !other.grad === !grad ? [0, other.index[1] - first] : undefined,
     numbers() {
-      const given = () => live.value[name === "inputs" ? "inputs" : "targets"]?.[sample];
       const all =
-        layer === undefined ? given() : traced.value?.trace.layers[layer][grad ? "grads" : "values"][name]?.[0];
+        layer === undefined
+          ? givenSamples[name].value?.[sample]
+          : traced.value?.trace.layers[layer][grad ? "grads" : "values"][name]?.[0];
       return all && { at: (_, at) => all[first + at], most: largest(all, true) };
     },
   });

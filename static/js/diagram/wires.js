@@ -1,12 +1,15 @@
 // Paints the wires of a scene: as SVG while they are few, and on a canvas beyond that.
 
+import { computed } from "@preact/signals";
 import * as d3 from "d3";
 import { palette } from "../charts/palette.js";
 import { placeKey } from "../model/address.js";
 import { givenAt } from "../model/network.js";
+import { largest } from "../model/numbers.js";
 import { network } from "../state/document.js";
-import { beat } from "../state/playback.js";
-import { followedLoss, highlight, hover, selection } from "../state/view.js";
+import { beat, resting } from "../state/playback.js";
+import { numberAt } from "../state/trace.js";
+import { concealed, edgeLabels, followedLoss, highlight, hover, selection } from "../state/view.js";
 import { pathOf, pulseOn, wiresAmong, wiresOf } from "./attention.js";
 import { pointOn } from "./scene.js";
 
@@ -22,14 +25,22 @@ const paintedAs = new WeakMap();
 /** @param {Scene} scene */
 const drawn = (scene) => scene.wires.filter(({ style }) => style !== "unseen");
 
-/** Width is magnitude, on a scale that only large weights change. @param {Wire[]} wires */
-function widths(wires) {
+/** Whether the wires stand for their weights' gradients, as their labels then do. */
+export const wiresShowGradients = computed(
+  () => edgeLabels.value === "gradients" && resting.value && !concealed.value && !!network.value.targets,
+);
+
+/** Each wire's number, and its size from 0 to 1. Among a few wires only large weights change the scale. @param {Wire[]} wires */
+function sizesOf(wires) {
   const document = network.value;
-  const weights = wires.map(({ weight }) => weight && givenAt(document, weight));
-  const many = wires.length > 60;
-  const most = Math.max(many ? 1e-9 : 4, d3.max(weights, (weight = 0) => Math.abs(weight)) ?? 0);
-  const [least, range] = wires.length > MOST_IN_SVG ? [0.2, 1.1] : many ? [0.4, 2] : [0.8, 4];
-  return { weights, widthOf: (/** @type {number} */ weight) => least + range * Math.min(1, Math.abs(weight) / most) };
+  const gradients = wiresShowGradients.value;
+  const numbers = wires.map(
+    ({ weight, share }) =>
+      weight &&
+      (gradients ? ((share ? share() : numberAt({ ...weight, grad: true })) ?? 0) : givenAt(document, weight)),
+  );
+  const most = Math.max(gradients || wires.length > 60 ? Number.MIN_VALUE : 4, largest(numbers, true));
+  return { numbers, sizeOf: (/** @type {number} */ number) => Math.min(1, Math.abs(number) / most) || 0 };
 }
 
 /** The colour of each wire that is lit. @param {Scene} scene @param {Wire[]} wires */
@@ -71,14 +82,16 @@ export function paintWires(layer, scene) {
   const wires = [
     ...new Set([...(all.length > MOST_IN_SVG ? [] : all.filter((wire) => !lit.has(wire))), ...lit.keys()]),
   ];
-  const { weights, widthOf } = widths(wires);
+  const { numbers, sizeOf } = sizesOf(wires);
+  const [thinnest, range] = all.length > 60 ? [0.5, 2] : [0.8, 4];
+  const widthOf = (/** @type {number} */ number) => (thinnest + range * sizeOf(number)).toFixed(2);
   layer
     .classed("dimmed", highlight.value.length > 0)
     .selectAll("path")
     .data(wires)
     .join("path")
     .each(function (wire, at) {
-      const weight = weights[at];
+      const weight = numbers[at];
       const { curve, style = "", opacity = 1 } = wire;
       const classes = `wire ${style} ${lit.get(wire) ?? ""} ${weight !== undefined && weight < 0 ? "negative" : ""}`;
       const arrow = scene.reversed && all.length <= 80 && !!wire.backward;
@@ -99,15 +112,15 @@ export function paintWires(layer, scene) {
 export function paintManyWires(context, scene) {
   const wires = drawn(scene);
   if (wires.length <= MOST_IN_SVG) return;
-  const { weights, widthOf } = widths(wires);
+  const { numbers, sizeOf } = sizesOf(wires);
   const { positive, negative, wire: plain } = palette.value;
   // Lines of one pixel or less take a far quicker way through the rasterizer, so magnitude is shown as opacity.
   context.lineWidth = 1 / context.getTransform().a;
   const crowding = Math.min(0.55, 16 / Math.sqrt(wires.length));
   wires.forEach(({ curve }, at) => {
-    const weight = weights[at];
+    const weight = numbers[at];
     context.strokeStyle = weight === undefined ? plain : weight < 0 ? negative : positive;
-    context.globalAlpha = weight === undefined ? 1 : Math.min(1, ((widthOf(weight) - 0.1) / 1.2) ** 2 * crowding);
+    context.globalAlpha = weight === undefined ? 1 : Math.min(1, (0.1 + 0.9 * sizeOf(weight)) ** 2 * crowding);
     context.beginPath();
     context.moveTo(curve[0], curve[1]);
     if (weight === undefined) context.bezierCurveTo(curve[2], curve[3], curve[4], curve[5], curve[6], curve[7]);

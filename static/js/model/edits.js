@@ -120,14 +120,22 @@ function fitLayer(layer, inputs, units, random) {
   return { ...fitted, ...(bias ? {} : { bias }), ...(frozen.length ? { frozen } : {}) };
 }
 
+/** An example's title describes its structure, so it does not outlast that. One that names a data set does. @param {Network} network @returns {Network} */
+function untitled(network) {
+  const { title, source: _, ...rest } = network;
+  return !network.data && catalog.examples.some((example) => example.title === title) ? rest : network;
+}
+
 /**
  * Makes the layers, the data and the loss agree with each other again after a change of structure.
- * @param {Network} network The document before the change.
+ * @param {Network} before
  * @param {Layer[]} layers
  * @param {number[]} sizes The number of inputs, then of each layer's units.
  * @returns {Network}
  */
-function refit(network, layers, sizes) {
+function refit(before, layers, sizes) {
+  const outline = (/** @type {Layer[]} */ of) => of.map(({ type, activation }) => [type, activation]).join();
+  const network = outline(layers) + sizes === outline(before.layers) + sizesOf(before) ? before : untitled(before);
   const random = d3.randomLcg((network.seed ?? 0) + sizes.reduce((sum, size) => (sum * 31 + size) % 1e6, 7));
   random();
   const fitted = layers.map((layer, at) => fitLayer(layer, sizes[at], sizes[at + 1], random));
@@ -213,7 +221,7 @@ export function withLoss(network, loss) {
  */
 export function withSteps(network, steps) {
   const old = stepsOf(network);
-  return withSamples(network, (samples, name) =>
+  return withSamples(steps === old ? network : untitled(network), (samples, name) =>
     samples.map((rows) => {
       const lastOnly = name === "targets" && old > 1 && rows.findIndex(Boolean) === old - 1;
       return listOf(steps, (t) => (lastOnly ? (t === steps - 1 ? rows[old - 1] : null) : rows[Math.min(t, old - 1)]));

@@ -2,6 +2,8 @@
 
 /** @type {WeakMap<object, string>} */
 const written = new WeakMap();
+/** Undo keeps many versions of a large matrix alive. They share their rows, but would not share their whole text. */
+const LONGEST_KEPT = 200_000;
 
 /**
  * `JSON.stringify` that remembers the text of each long list. A document is never changed in place, so after an edit
@@ -18,7 +20,7 @@ export function stringify(value) {
   const flat = typeof value[0] === "number";
   if (flat && value.length < 32) return JSON.stringify(value);
   const text = written.get(value) ?? (flat ? JSON.stringify(value) : `[${value.map(stringify).join(",")}]`);
-  if (value.length >= 32) written.set(value, text);
+  if (value.length >= 32 && text.length < LONGEST_KEPT) written.set(value, text);
   return text;
 }
 

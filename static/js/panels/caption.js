@@ -4,7 +4,7 @@ import { computed } from "@preact/signals";
 import { cellOf, isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
 import { keeps } from "../model/timeline.js";
 import { network } from "../state/document.js";
-import { beat, resting } from "../state/playback.js";
+import { resting, spokenBeat } from "../state/playback.js";
 import { followedLoss, reversed, sample } from "../state/view.js";
 import { t } from "../state/words.js";
 
@@ -44,7 +44,7 @@ function recurrentKey(document, { phase, layer, t: step = 0 }) {
 export const caption = computed(() => {
   const document = network.value;
   const letter = totalLetter(document);
-  const now = beat.value;
+  const now = spokenBeat.value;
   if (!now) {
     if (!resting.value) return t("caption.start");
     if (!document.targets) return t("caption.no_targets");

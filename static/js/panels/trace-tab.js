@@ -9,9 +9,9 @@ import { NumberField } from "../controls/number-field.js";
 import { CellView } from "../diagram/cell/cell-view.js";
 import { Diagram, useHandling, Zoom } from "../diagram/diagram.js";
 import { meetingOn } from "../diagram/overlays.js";
-import { hasManyWires } from "../diagram/wires.js";
+import { hasManyWires, wiresShowGradients } from "../diagram/wires.js";
 import { withCopiedSample, withoutSample, withSteps } from "../model/edits.js";
-import { isRecurrent, stepsOf, totalLetter } from "../model/network.js";
+import { isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
 import { choiceInLink } from "../state/address-bar.js";
 import { edit, network, startOf } from "../state/document.js";
 import { isHidden, resting, revealedUpTo, seek, timeline } from "../state/playback.js";
@@ -55,7 +55,7 @@ export function SampleChoice() {
 }
 
 function LabelChoice() {
-  if (!network.value.targets) return null;
+  if (!network.value.targets || !network.value.layers.some(isPlain)) return null;
   /** @param {"weights" | "gradients"} next */
   function choose(next) {
     view.edgeLabels.value = next;
@@ -86,14 +86,12 @@ function Legend({ camera }) {
     </p>`;
   }
   const scene = camera.scene.value;
-  const shares = inputs.length > 1 && view.edgeLabels.value === "gradients";
-  const wires = scene.omitted
-    ? "legend.strongest"
-    : hasManyWires(scene)
-      ? "legend.signs"
-      : shares
-        ? "legend.shares"
-        : "legend.wires";
+  const meaning = wiresShowGradients.value
+    ? inputs.length > 1
+      ? "legend.shares"
+      : "legend.gradients"
+    : "legend.wires";
+  const wires = scene.omitted ? "legend.strongest" : hasManyWires(scene) ? "legend.signs" : meaning;
   return html`<p class="legend note">
     <span><i class="value"></i>${t("legend.value")}</span>
     <span><i class="grad"></i>∂${letter}/∂z${inputs.length > 1 && reduction === "mean" ? t("legend.mean", { count: inputs.length }) : ""}</span>

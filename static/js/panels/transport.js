@@ -70,7 +70,7 @@ function showAll() {
 }
 
 function Caption() {
-  const updating = playback.beat.value?.phase === "update";
+  const updating = playback.spokenBeat.value?.phase === "update";
   // A screen reader would fall behind continuous playback of a long sequence, so it hears only the pauses.
   const hurried = playback.playing.value && playback.timeline.value.length > 40;
   return html`<div class="caption-row">

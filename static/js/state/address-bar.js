@@ -124,6 +124,7 @@ export const tooBigForLink = signal(false);
 /** Undo survives a reload too, unless the documents are so large that saving them all would be felt. */
 const MOST_SAVED_CHARACTERS = 3_000_000;
 const SAVE_MS = 250;
+const SAVE_BIG_MS = 2000;
 
 /** @param {string} [url] */
 function saveEntry(url) {
@@ -188,11 +189,14 @@ export async function startAddressBar() {
     for (const state of kept.values()) state.value;
     const mine = ++saves;
     clearTimeout(timer);
-    timer = setTimeout(async () => {
-      const link = await makeLink();
-      if (mine !== saves || following) return;
-      tooBigForLink.value = !link;
-      saveEntry(link ?? fragment({ big: "true", ...writeView() }));
-    }, SAVE_MS);
+    timer = setTimeout(
+      async () => {
+        const link = await makeLink();
+        if (mine !== saves || following) return;
+        tooBigForLink.value = !link;
+        saveEntry(link ?? fragment({ big: "true", ...writeView() }));
+      },
+      tooBigForLink.peek() ? SAVE_BIG_MS : SAVE_MS,
+    );
   });
 }

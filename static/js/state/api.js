@@ -84,6 +84,9 @@ export const call = async (path, body) => parseNumbers(await fetchText(path, bod
 /** @type {Answer} */
 const NO_ANSWER = { data: undefined, query: undefined, error: undefined, refused: undefined, pending: false };
 
+/** The request of the query that goes first, until it has been answered. @type {Promise<unknown> | undefined} */
+let leading;
+
 /** How many live queries are waiting for an answer. */
 export const waiting = signal(0);
 
@@ -92,8 +95,9 @@ export const waiting = signal(0);
  * One request is under way at a time, so answers cannot overtake each other and a drag cannot flood the server.
  * @param {() => Query | null | undefined} ask
  * @param {import("@preact/signals").Signal<Answer>} answer
+ * @param {boolean} leads Whether the others wait for this one, so that the diagram is never behind a panel's work.
  */
-export function live(ask, answer = signal(NO_ANSWER)) {
+export function live(ask, answer = unanswered(), leads = false) {
   /** @type {Query | null | undefined} */
   let wanted;
   let busy = false;
@@ -101,10 +105,16 @@ export function live(ask, answer = signal(NO_ANSWER)) {
   async function catchUp() {
     busy = true;
     waiting.value = waiting.peek() + 1;
-    for (let sent; wanted && wanted !== sent && online.peek(); ) {
+    /** @type {Query | null | undefined} */
+    let sent;
+    while (wanted && wanted !== sent && online.peek()) {
+      if (!leads) await Promise.resolve().then(() => leading);
       sent = wanted;
+      if (!sent) break;
       try {
-        const data = await call(sent.path, sent.body);
+        const reply = call(sent.path, sent.body);
+        if (leads) leading = reply.catch(() => {});
+        const data = await reply;
         if (wanted) answer.value = { ...NO_ANSWER, data, query: sent, pending: wanted !== sent };
       } catch (error) {
         if (!(error instanceof Refusal)) reportError(error);

@@ -19,6 +19,12 @@ export const history = signal({
 
 export const network = computed(() => history.value.present);
 
+/** The samples alone, for what need not be redone when a weight changes. @type {Record<string, import("@preact/signals").ReadonlySignal<any[] | undefined>>} */
+export const givenSamples = {
+  inputs: computed(() => network.value.inputs),
+  targets: computed(() => network.value.targets),
+};
+
 /** Counts the times that another network was opened, as opposed to this one being edited. */
 export const openings = signal(0);
 
@@ -61,14 +67,6 @@ export function redo() {
   const { past, present, future } = history.peek();
   lastGesture = undefined;
   if (future.length) history.value = { past: [...past, present], present: future[0], future: future.slice(1) };
-}
-
-/** Goes back to a good document, as if the edits since had not been made. @param {Network} good */
-export function revertTo(good) {
-  const { past } = history.peek();
-  const at = past.lastIndexOf(good);
-  lastGesture = undefined;
-  history.value = { past: at < 0 ? past : past.slice(0, at), present: good, future: [] };
 }
 
 /** Shows another network, which must be written out in full. Undo brings the old one back. @param {Network} next */

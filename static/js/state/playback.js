@@ -63,6 +63,16 @@ export const playing = computed(() => goal.value !== null);
 
 const BEAT_SECONDS = 1.7;
 const LONGEST_SECONDS = 45;
+const READING_SECONDS = 0.5;
+
+const beatsPerSecond = computed(() => speed.value / Math.min(BEAT_SECONDS, LONGEST_SECONDS / timeline.value.length));
+
+/** The beat for words to describe. When beats pass faster than anyone reads, it is only every so many of them. */
+export const spokenBeat = computed(() => {
+  const stride = playing.value ? Math.ceil(beatsPerSecond.value * READING_SECONDS) : 1;
+  const sampled = timeline.value.beats[beatIndex.value - (beatIndex.value % stride)];
+  return sampled?.phase === beat.value?.phase ? sampled : beat.value;
+});
 
 effect(() => {
   const end = goal.value;
@@ -71,9 +81,9 @@ effect(() => {
   let exact = playhead.peek();
   let frame = requestAnimationFrame(function advance(now) {
     const { length } = timeline.peek();
-    const beatsPerSecond = speed.peek() / Math.min(BEAT_SECONDS, LONGEST_SECONDS / length);
+
     const stop = Math.min(end, length);
-    exact = Math.min(stop, exact + (Math.max(0, Math.min(now - before, 100)) / 1000) * beatsPerSecond);
+    exact = Math.min(stop, exact + (Math.max(0, Math.min(now - before, 100)) / 1000) * beatsPerSecond.peek());
     before = now;
     position.value = reducedMotion.peek() ? Math.ceil(exact) : exact;
     if (exact < stop) frame = requestAnimationFrame(advance);
@@ -127,12 +137,12 @@ export function playLoss(t) {
 
 /** The number that the current beat is about, for the inspector to follow. Null at rest. */
 export const beatAddress = computed(() => {
-  if (!beat.value) return null;
+  if (!spokenBeat.value) return null;
   shape.value;
   const document = network.peek();
-  const { phase, t, unit = 0 } = beat.value;
+  const { phase, t, unit = 0 } = spokenBeat.value;
   const fallback = document.layers.findIndex((layer) => cellOf(layer).states.length);
-  const layer = beat.value.layer ?? Math.max(0, fallback);
+  const layer = spokenBeat.value.layer ?? Math.max(0, fallback);
   const cell = cellOf(document.layers[layer]);
   const row = isRecurrent(document) ? [sample.value, t ?? stepsOf(document) - 1] : [sample.value];
   /** @type {Address} */

@@ -42,3 +42,12 @@ function media(query) {
 export const dark = media("(prefers-color-scheme: dark)");
 export const reducedMotion = media("(prefers-reduced-motion: reduce)");
 export const narrow = media("(max-width: 900px)");
+
+/** The page's type size in pixels. Asking the browser at each render would make it lay the page out again. */
+export const rem = signal(16);
+
+export function measureRem() {
+  rem.value = Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+}
+
+addEventListener("resize", measureRem);

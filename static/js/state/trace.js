@@ -2,8 +2,8 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import { entryAt, givenAt, isGiven, kindOf, shapeOf } from "../model/network.js";
-import { live, online } from "./api.js";
-import { network, revertTo } from "./document.js";
+import { live, online, unanswered } from "./api.js";
+import { network, undo } from "./document.js";
 import { notifyError } from "./notices.js";
 import { sample } from "./view.js";
 
@@ -12,7 +12,11 @@ import { sample } from "./view.js";
 /** @param {number} shown */
 export const tracePath = (shown) => `api/trace?echo=false&slopes=true&sample=${shown}`;
 
-const { answer } = live(() => ({ path: tracePath(sample.value), body: network.value, sample: sample.value }));
+const { answer } = live(
+  () => ({ path: tracePath(sample.value), body: network.value, sample: sample.value }),
+  unanswered(),
+  true,
+);
 
 /** @typedef {{trace: Trace, network: Network, sample: number, shape: string}} Traced */
 
@@ -26,7 +30,8 @@ effect(() => {
   }
   const good = newest.peek()?.network;
   if (error && refused?.body === network.peek()) {
-    if (good && good !== refused.body) revertTo(good);
+    // One edit at a time is taken back, so that of several made while the server was away the good ones stay.
+    if (good && good !== refused.body && error.said.key !== "server.failed") undo();
     notifyError(error);
   }
 });

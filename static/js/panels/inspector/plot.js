@@ -1,7 +1,7 @@
 // The frame and the axes that the inspector's small charts share.
 
 import * as d3 from "d3";
-import { useSize } from "../../controls/hooks.js";
+import { useChartSize } from "../../charts/chart-space.js";
 import { html } from "../../controls/html.js";
 import { format } from "../../model/numbers.js";
 
@@ -21,8 +21,7 @@ import { format } from "../../model/numbers.js";
 
 /** @param {Props} props */
 export function Plot({ name, label, height, margins, across, up, draw }) {
-  const { ref, width } = useSize();
-  const em = ref.current ? Number.parseFloat(getComputedStyle(ref.current).fontSize) : 0;
+  const { ref, width, em } = useChartSize();
   const [top, right, bottom, left] = margins.map((margin) => margin * em);
   const x = d3.scaleLinear(across, [left, width - right]);
   const y = d3.scaleLinear(up, [height * em - bottom, top]);
