@@ -7,6 +7,7 @@ from networks import random_network
 from student import DENSE, RATE, RECURRENT, answer, worksheet
 
 import backpath
+from backpath import examples
 from backpath.engine.sweep import quietly
 from backpath.teach import trials
 from backpath.teach.by_hand import from_outputs
@@ -289,3 +290,13 @@ def test_exercises_are_seeded_and_friendly(api, kind):
         for name, value in layer.parameters.items():
             assert (value == value.round(1)).all()
             assert np.abs(traced.grads[name]).max() > 0.001
+
+
+def test_an_error_is_traced_to_the_nearest_one_before_it():
+    typed = [("z", 0, [0, 1], False, "0.0425"), ("z", 1, [0, 0], True, "0.7414"), ("W", 1, [0, 0], True, "0.4398")]
+    answers = [
+        {"of": {"layer": at, "name": name, "index": index, "grad": grad}, "value": text}
+        for name, at, index, grad, text in typed
+    ]
+    checked = backpath.check(backpath.load(examples.example("mazur")), answers)
+    assert (checked.answers[2].verdict, checked.answers[2].follows) == ("follows", 1)

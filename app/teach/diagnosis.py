@@ -155,7 +155,8 @@ class Diagnosis:
         return ~same
 
     def source_of(self, at: int) -> Attempt | None:
-        return next((self.attempts[wrong] for wrong, reached in self.reach.items() if at in reached), None)
+        """The nearest error that an answer is computed from, which stands in for any error before it."""
+        return next((self.attempts[wrong] for wrong, reached in reversed(self.reach.items()) if at in reached), None)
 
     def given_by(self, values: Array | None) -> set[int]:
         """The answers that these numbers reproduce. One digit is no evidence unless it is the whole number."""

@@ -89,5 +89,6 @@ def givens(network: Network, reach: int) -> list[Given]:
         for name, values in layer.initial.items():
             for sample, row in enumerate(values[:reach]) if values.ndim == 2 else [(None, values)]:
                 formulas.append(f"{symbols.quantity(network, at, name[:-1], sample, -1)} = {vector_tex(row, reach)}")
-        found.append(Given(message("place.layer", layer=at + 1), formulas))
+        key = "sheet.frozen" if layer.frozen else "place.layer"
+        found.append(Given(message(key, layer=at + 1, names=", ".join(layer.frozen)), formulas))
     return found

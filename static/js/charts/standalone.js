@@ -1,6 +1,7 @@
 // Turns any figure on the page into an SVG or a PNG that needs nothing else: no style sheet, and no installed font.
 
 const SVG = "http://www.w3.org/2000/svg";
+const HEADING = 24;
 const MARGIN = 12;
 const PNG_WIDTH = 2560;
 const LARGEST_PNG = 16_000_000;
@@ -158,7 +159,9 @@ function backgroundOf(figure) {
 export async function toSvg(figure) {
   const layers = layersOf(figure).map((layer) => ({ layer, box: layer.getBoundingClientRect() }));
   const left = Math.min(...layers.map(({ box }) => box.left)) - MARGIN;
-  const top = Math.min(...layers.map(({ box }) => box.top)) - MARGIN;
+  // On the page a chart's heading is beside it, and the diagram has headings of its own.
+  const headed = figure.getAttribute("data-figure") !== "diagram";
+  const top = Math.min(...layers.map(({ box }) => box.top)) - MARGIN - (headed ? HEADING : 0);
   const width = Math.ceil(Math.max(...layers.map(({ box }) => box.right)) + MARGIN - left);
   const height = Math.ceil(Math.max(...layers.map(({ box }) => box.bottom)) + MARGIN - top);
   const root = make("svg", { width, height, viewBox: `0 0 ${width} ${height}` });
@@ -168,6 +171,20 @@ export async function toSvg(figure) {
 
   /** @type {Set<string>} */
   const fonts = new Set();
+  if (headed) {
+    const { fontFamily, color } = getComputedStyle(document.body);
+    const heading = make("text", {
+      x: MARGIN,
+      y: MARGIN + 12,
+      fill: plain(color).hex,
+      "font-family": fontFamily,
+      "font-weight": 600,
+    });
+    heading.textContent = title.textContent;
+    heading.setAttribute("font-size", String(Math.min(14, (1.6 * width) / (title.textContent?.length || 1))));
+    root.append(heading);
+    fonts.add(face(fontFamily.split(",")[0], "normal"));
+  }
   for (const { layer, box } of layers) {
     const place = { x: box.left - left, y: box.top - top, width: box.width, height: box.height };
     const { imageRendering, overflow } = getComputedStyle(layer);

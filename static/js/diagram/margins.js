@@ -31,14 +31,13 @@ export function drawGutter(drawing, row, { controls, gutter }, view) {
   }
   const cell = cellOf(declared);
   const isOutput = layer === network.layers.length - 1 && !cell.states.length;
-  const stacked = network.layers.filter((other) => cellOf(other).output === cell.output).length > 1 && !isOutput;
   const loss = followed === undefined ? ["L"] : ["C", `_${followed + 1}`];
   const [above, below] = !network.targets ? [0] : row.level === "single" ? [0, 29] : [-11, 11];
   const lines = [above, below].flatMap((offset, grad) =>
     offset === undefined ? [] : { name: cell.output, grad: !!grad, y: row.y + offset },
   );
   for (const { name, grad, y } of row.level === "bands" ? bandsOf(network, row) : lines) {
-    const symbol = [isOutput ? "y" : name, ...(stacked ? [`^${layer + 1}`] : []), "_t"];
+    const symbol = [isOutput ? "y" : name, ...(network.layers.length > 1 && !isOutput ? [`^${layer + 1}`] : []), "_t"];
     if (grad) write(y, ["=∂", ...loss, "=/∂", ...symbol], "symbol of-grad");
     else write(y, symbol);
   }
@@ -47,7 +46,12 @@ export function drawGutter(drawing, row, { controls, gutter }, view) {
   const top = row.y - (units * LINE) / 2 + (view.bare ? 0 : 16);
   for (const name of row.parameters ? Object.keys(cell.parameters) : []) {
     const columns = declared[name][0].length;
-    scene.labels.push({ x: left + NAME_WIDTH / 2, y: top + (units * LINE) / 2, style: "symbol", symbol: [name] });
+    scene.labels.push({
+      x: left + NAME_WIDTH / 2,
+      y: top + (units * LINE) / 2,
+      style: "symbol",
+      symbol: network.layers.length > 1 ? [name, `^${layer + 1}`] : [name],
+    });
     for (const [i, j] of d3.cross(d3.range(units), d3.range(columns ?? 1))) {
       const box = {
         x: left + NAME_WIDTH + (j + 0.5) * PARAMETER_WIDTH,

@@ -1,7 +1,7 @@
 // Paints the numbers of a scene.
 
 import { addressKey, placeKey } from "../model/address.js";
-import { isGiven } from "../model/network.js";
+import { givenAt, isGiven } from "../model/network.js";
 import { formatWithin } from "../model/numbers.js";
 import { network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
@@ -11,7 +11,7 @@ import { numberAt } from "../state/trace.js";
 import { afterUpdate } from "../state/update.js";
 import { concealed, edgeLabels, highlight, hover, selection } from "../state/view.js";
 import { t } from "../state/words.js";
-import { rounded } from "./scene.js";
+import { clamp, rounded } from "./scene.js";
 
 /** @import { Selection } from "d3" */
 /** @import { Address } from "../model/types.js" */
@@ -59,6 +59,12 @@ export function shownBy(mark) {
     hidden: isHidden(mark.knownWith ?? address),
   };
 }
+
+/** A small update changes only the later digits, so show two of those. @param {number} value @param {number} old */
+const digitsToTell = (value, old = 0) =>
+  value === old
+    ? digits.value
+    : clamp(Math.ceil(Math.log10(Math.abs(value / (value - old)))) + 2 || 0, digits.value, 15);
 
 /** @typedef {SVGGElement & {painted?: string}} MarkElement */
 
@@ -112,7 +118,7 @@ export function paintMarks(layer) {
         ? given
           ? "–"
           : ""
-        : formatWithin(value, digits.value + (address.updated ? 1 : 0), room);
+        : formatWithin(value, address.updated ? digitsToTell(value, givenAt(document, address)) : digits.value, room);
     const text = mark.font ? prefix + number : "";
     const level =
       hidden || !value ? 0 : Math.min(1, Math.sqrt(Math.abs(value) / most[address.grad ? "grad" : "value"])) || 0;

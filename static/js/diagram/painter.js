@@ -61,6 +61,10 @@ export function paint(figure, camera) {
   const [wires, grounds, covers, marks, outlines, labels, rings] = Array.from({ length: 7 }, () => svg.append("g"));
   for (const silent of [wires, grounds, covers, outlines, labels, rings]) silent.attr("aria-hidden", true);
   const { scene } = camera;
+  const taken = computed(() => [
+    ...scene.value.marks,
+    ...scene.value.labels.map(({ x, y }) => ({ x, y, w: 36, h: 14 })),
+  ]);
   const pulses = computed(() => (beat.value ? pulsesOf(scene.value, beat.value) : []));
 
   /** @type {import("./scene.js").Scene | undefined} */
@@ -119,8 +123,7 @@ export function paint(figure, camera) {
     }),
     effect(() => {
       const context = cleared(moving, camera, !!beat.value);
-      if (context)
-        paintPulses(context, pulses.value, progress.value, scene.value.marks.length < 150 ? scene.value.marks : []);
+      if (context) paintPulses(context, pulses.value, progress.value, taken.value);
     }),
   ];
   return () => {

@@ -93,7 +93,10 @@ export function paintPulses(context, pulses, progress, taken) {
   context.lineJoin = "round";
   context.lineWidth = 4;
   context.strokeStyle = palette.value.paper;
-  const written = [...taken];
+  const written = [
+    ...taken,
+    ...(pulses[0]?.text ? placed.map(({ x, y, radius }) => ({ x, y, w: 2 * radius, h: 2 * radius })) : []),
+  ];
   for (const { x, y, radius, text, backward } of placed.filter((pulse) => pulse.text)) {
     const w = text.length * 7.5;
     const spots = [

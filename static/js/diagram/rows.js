@@ -7,8 +7,8 @@ import { clamp } from "./scene.js";
 /** @import { Viewport } from "./scene.js" */
 
 export const LINE = 21;
-export const PARAMETER_WIDTH = 46;
-export const NAME_WIDTH = 20;
+export const PARAMETER_WIDTH = 43;
+export const NAME_WIDTH = 24;
 
 /**
  * @typedef {object} Row

@@ -110,6 +110,14 @@ function drawUnit(drawing, column, unit) {
     scene.marks.push({ ...pill, x, y: y + below, address: gradOf(z), style: "grad", font: roomy ? 14 : 12 });
   }
 
+  if (column.units > 12 && level !== "output" && level !== "full") {
+    scene.labels.push({
+      x: x - pill.w / 2 - 13,
+      y: y + h / 2 + 12,
+      style: "hint",
+      words: { key: "diagram.number", args: { number: unit + 1 } },
+    });
+  }
   const scripts = [`^${layer + 1}`, `_${unit + 1}`];
   if (level === "full" && morph < 0.5) {
     scene.labels.push({ x: x - w / 4 + 2, y: y - 41, style: "symbol", symbol: [z.name, ...scripts], opacity });

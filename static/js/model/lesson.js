@@ -13,11 +13,12 @@ import { Unreadable } from "./numbers.js";
  * @typedef {object} Staging
  * @property {string} [view] The fields of a link, as the address bar shows them.
  * @property {string} [play] A phase to play, perhaps with a layer: "forward", "backward 2".
+ * @property {string} [show] The section of the inspector to scroll to.
  * @property {string} [stop] A phase to wait before, which leaves its numbers hidden.
  */
 
 /** @typedef {Staging & {question: Words, answer: Words, number?: string, choices?: Words[], right?: number}} Ask */
-/** @typedef {Staging & {title: Words, text: Words, network?: string | object, show?: string, ask?: Ask}} Step */
+/** @typedef {Staging & {title: Words, text: Words, network?: string | object, ask?: Ask}} Step */
 /** @typedef {{title: Words, steps: Step[]}} Lesson */
 
 const PHASE = /^(forward|loss|backward|weights|update)( [1-9]\d*)?$/;
@@ -39,6 +40,7 @@ function faultOf(step, at) {
   const { ask, network } = step ?? {};
   const staging = (/** @type {any} */ part, prefix = "") => ({
     [`${prefix}view`]: typeof (part?.view ?? "") === "string",
+    [`${prefix}show`]: [undefined, "paths", "efforts", "shares"].includes(part?.show),
     [`${prefix}play`]: PHASE.test(part?.play ?? "loss"),
     [`${prefix}stop`]: PHASE.test(part?.stop ?? "loss"),
   });
@@ -46,7 +48,7 @@ function faultOf(step, at) {
     title: isWords(step?.title),
     text: isWords(step?.text),
     network: network ? typeof network === "object" || /^\w+$/.test(network) : at > 0,
-    show: [undefined, "paths", "shares"].includes(step?.show),
+
     ...staging(step),
     ...(ask && { "ask.question": isWords(ask.question), "ask.answer": isWords(ask.answer), ...staging(ask, "ask.") }),
     ...(ask && !ask.choices && { "ask.number": typeof ask.number === "string" && !!fromKey(ask.number) }),

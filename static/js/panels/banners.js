@@ -16,7 +16,13 @@ export function Notices() {
       shown &&
       html`<div class="notice ${shown.tone ?? "info"}">
       <span>${say(shown.said)}</span>
-      ${shown.action && html`<button type="button" class="button small" onClick=${shown.action.run}>${say(shown.action.label)}</button>`}
+      ${
+        shown.action &&
+        html`<button type="button" class="button small" onClick=${() => {
+          notice.value = null;
+          shown.action?.run();
+        }}>${say(shown.action.label)}</button>`
+      }
       <button type="button" class="button quiet square small" aria-label=${t("notice.close")} onClick=${() => (notice.value = null)}><${Icon} name="close" /></button>
     </div>`
     }

@@ -30,7 +30,7 @@ function commandFor(event) {
   if (typing || event.altKey || document.querySelector(":popover-open, dialog[open]")) return undefined;
   if (key === "escape") return stepOut;
   if (presenting.peek() && key.startsWith("page")) return key === "pagedown" ? stepForward : stepBack;
-  if (target.matches("select, input")) return undefined;
+  if (target.matches("select, input") && !(key === " " && target === clicked)) return undefined;
   // After a click a button keeps the focus, but Space is then meant for playback, not to press it again.
   if (key === " ") return target.matches("button, summary, a") && target !== clicked ? undefined : togglePlay;
   if (target.closest(".scrolls")) return undefined;
@@ -47,7 +47,7 @@ let clicked = null;
 
 export function listenToKeys() {
   addEventListener("pointerdown", (event) => {
-    clicked = /** @type {Element} */ (event.target).closest("button, summary, a");
+    clicked = /** @type {Element} */ (event.target).closest("button, summary, a, select");
   });
   addEventListener("keydown", (event) => {
     if (event.key === "Tab") clicked = null;

@@ -2,7 +2,8 @@
 
 import { useComputed } from "@preact/signals";
 import { html } from "../controls/html.js";
-import { embedded, presenting, selection, tab } from "../state/view.js";
+import { progress } from "../state/lesson.js";
+import { embedded, formulas, presenting, selection, tab } from "../state/view.js";
 import { t } from "../state/words.js";
 import { Notices, Overflow, ServerDown } from "./banners.js";
 import { CheckTab } from "./check/check-tab.js";
@@ -11,7 +12,7 @@ import { DataTab } from "./data/data-tab.js";
 import { Header } from "./header.js";
 import { Inspector } from "./inspector/inspector.js";
 import { Lesson } from "./lessons/lesson.js";
-import { LeavePresenter } from "./presenter.js";
+
 import { TraceTab } from "./trace-tab.js";
 import { TrainingBadge } from "./train/run-bar.js";
 import { TrainTab } from "./train/train-tab.js";
@@ -23,7 +24,10 @@ const PANELS = { trace: TraceTab, weights: WeightsTab, data: DataTab, train: Tra
 
 export function Page() {
   const bare = presenting.value || embedded.value;
-  const inspecting = useComputed(() => tab.value !== "train" || !!selection.value).value;
+  const inspecting = useComputed(
+    () => !!selection.value || (presenting.value || embedded.value ? formulas.value : tab.value !== "train"),
+  ).value;
+  const teaching = useComputed(() => !!progress.value).value;
   return html`${!bare && html`<${Header} />`}
     <main class="stage" aria-label=${t(`tab.${tab.value}`)}>
       <${ServerDown} />
@@ -32,11 +36,10 @@ export function Page() {
       <div class="tab ${tab.value}-tab" key=${tab.value}><${PANELS[tab.value]} /></div>
     </main>
     <${Transport} />
-    <aside class="side" aria-label=${t("page.side")}>
+    <aside class="side" hidden=${bare && !inspecting && !teaching} aria-label=${t("page.side")}>
       <${Lesson} />
       <div class="side-inspector">${inspecting && html`<${Inspector} />`}</div>
-      ${presenting.value && html`<${LeavePresenter} />`}
-    </aside>
+      </aside>
     <${TrainingBadge} />
     <${Notices} />`;
 }

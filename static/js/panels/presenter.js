@@ -4,13 +4,14 @@ import { batch } from "@preact/signals";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { seek } from "../state/playback.js";
-import { presenting, select, tab } from "../state/view.js";
+import { embedded, formulas, presenting, select, tab, timePanel } from "../state/view.js";
 import { t } from "../state/words.js";
 
 export function present() {
   batch(() => {
     presenting.value = true;
     tab.value = "trace";
+    timePanel.value = false;
     select(null);
     seek(0);
   });
@@ -19,10 +20,18 @@ export function present() {
 export function stopPresenting() {
   batch(() => {
     presenting.value = false;
+    timePanel.value = true;
     seek(null);
   });
 }
 
-export const LeavePresenter = () =>
-  html`<button type="button" class="button quiet square leave-presenter" aria-label=${t("presenter.stop")} title=${t("presenter.stop")}
-    onClick=${stopPresenting}><${Icon} name="close" /></button>`;
+/** What is left of the page's chrome in presenter mode and in an embedded page. */
+export function BareControls() {
+  if (!presenting.value && !embedded.value) return null;
+  return html`<button type="button" class="button small" aria-pressed=${formulas.value} onClick=${() => (formulas.value = !formulas.value)}>${t("presenter.formulas")}</button>
+    ${
+      presenting.value &&
+      html`<button type="button" class="button small quiet square" aria-label=${t("presenter.stop")} title=${t("presenter.stop")}
+        onClick=${stopPresenting}><${Icon} name="close" /></button>`
+    }`;
+}

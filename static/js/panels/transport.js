@@ -8,6 +8,7 @@ import * as playback from "../state/playback.js";
 import { chosenLoss } from "../state/view.js";
 import { t } from "../state/words.js";
 import { caption } from "./caption.js";
+import { BareControls } from "./presenter.js";
 import { UpdateSummary } from "./update-summary.js";
 
 /** @typedef {{phase: string, from: number, to: number, share: number}} Segment */
@@ -84,7 +85,7 @@ export function Transport() {
   /** @param {string} icon @param {string} label @param {() => void} run */
   const button = (icon, label, run, name = "step") =>
     html`<button type="button" class=${name} aria-label=${label} title=${label} onClick=${run}><${Icon} name=${icon} /></button>`;
-  return html`<section class="transport" aria-label=${t("transport.label")}>
+  return html`<section class="transport ${playback.resting.value ? "resting" : ""}" aria-label=${t("transport.label")}>
     <div class="buttons">
       ${button("previous", t("transport.back"), playback.stepBack)}
       ${button(playing.value ? "pause" : "play", t(playing.value ? "transport.pause" : "transport.play"), playback.togglePlay, "play")}
@@ -102,6 +103,7 @@ export function Transport() {
         }} />
       <${Select} label=${t("transport.speed")} value=${speed.value} options=${playback.SPEEDS.map((value) => ({ value, label: `${value}×` }))}
         onChange=${(/** @type {number} */ value) => (speed.value = value)} />
+      <${BareControls} />
     </div>
   </section>`;
 }

@@ -59,6 +59,7 @@ choiceInLink("by", grain, ["layer", "unit"]);
 choiceInLink("reversed", view.reversed, [false, true]);
 choiceInLink("folded", view.folded, [false, true]);
 choiceInLink("presenting", view.presenting, [false, true]);
+choiceInLink("formulas", view.formulas, [false, true]);
 choiceInLink("embed", view.embedded, [false, true]);
 inLink("sample", {
   write: () => (view.sample.value ? String(view.sample.value) : undefined),

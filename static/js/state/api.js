@@ -44,7 +44,16 @@ async function waitForServer() {
 export async function fetchText(path, body) {
   const raw = typeof body === "string" || body instanceof Blob;
   const headers = { "Content-Type": body instanceof Blob ? "application/octet-stream" : "application/json" };
-  const request = body === undefined ? {} : { method: "POST", headers, body: raw ? body : stringify(body) };
+  const content = raw ? body : stringify(body);
+  // The browser takes a long body from a Blob without holding up the page.
+  const request =
+    body === undefined
+      ? {}
+      : {
+          method: "POST",
+          headers,
+          body: typeof content === "string" && content.length > 1e5 ? new Blob([content]) : content,
+        };
   let status = 503;
   let text = "";
   try {

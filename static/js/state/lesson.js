@@ -5,8 +5,8 @@ import { readLesson, spanOf } from "../model/lesson.js";
 import { shapeOf } from "../model/network.js";
 import { inLink, keptOnReload, readView, writeView } from "./address-bar.js";
 import { fetchText } from "./api.js";
-import { complete, fetchExample, network, open } from "./document.js";
-import { notifyError } from "./notices.js";
+import { complete, fetchExample, network, open, undo } from "./document.js";
+import { notify, notifyError } from "./notices.js";
 import { playBetween, seek, timeline } from "./playback.js";
 import { preference } from "./preferences.js";
 
@@ -67,6 +67,7 @@ async function show({ lesson, name }, step, afresh = false) {
   const given = lesson.steps[source].network;
   const next = stays ? undefined : await (typeof given === "string" ? fetchExample(given) : complete(given));
   if (move !== moves) return;
+  const displaced = next && before && before.shape !== shapeOf(network.peek()) && !afresh;
   const own = before?.own ?? { network: network.peek(), view: writeView() };
   batch(() => {
     if (next) open(next);
@@ -74,6 +75,7 @@ async function show({ lesson, name }, step, afresh = false) {
     progress.value = { lesson, name, step, shape: shapeOf(network.peek()), guess: null, own };
   });
   stage(lesson.steps[step]);
+  if (displaced) notify({ said: { key: "lesson.displaced" }, action: { label: { key: "edit.undo" }, run: undo } });
 }
 
 /** @param {string} name */

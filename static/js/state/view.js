@@ -22,6 +22,9 @@ export const presenting = signal(false);
 /** Whether the page is in another's frame, without its header and editing controls. */
 export const embedded = signal(false);
 
+/** Whether the inspector stays open in presenter mode or an embedded page, where it otherwise waits for a selection. */
+export const formulas = signal(false);
+
 export const chosenSample = signal(0);
 /** The sample that the diagram shows. */
 export const sample = computed(() => Math.min(chosenSample.value, network.value.inputs.length - 1));

@@ -73,8 +73,8 @@ function Box({ of, tex }) {
   </label>`;
 }
 
-/** @param {{mark: Mark, symbols: Map<string, string>}} props */
-function Verdict({ mark, symbols }) {
+/** @param {{mark: Mark, symbols: Map<string, string>, updated: boolean}} props */
+function Verdict({ mark, symbols, updated }) {
   const { verdict, slips, source, first } = mark;
   if (verdict === "follows" && source) {
     const of = /** @type {Address} */ (fromKey(source));
@@ -82,7 +82,11 @@ function Verdict({ mark, symbols }) {
       <button type="button" class="source" aria-label=${nameOf(of)} onClick=${() => goToBox(source)}><${Tex} tex=${symbols.get(source) ?? ""} /></button>`;
   }
   if (verdict !== "wrong") return say(mark.message);
-  const unexplained = checked.value.data?.complete ? "check.no_slip" : "check.incomplete";
+  const unexplained = !checked.value.data?.complete
+    ? "check.incomplete"
+    : updated
+      ? "check.other_rate"
+      : "check.no_slip";
   return html`${first && html`<strong class="first">${t("check.first_wrong")}</strong>`}
     ${slips.length ? slips.slice(0, 2).map((slip, at) => html`<span class="slip"><b>${t(at ? "check.or" : "check.likely")}</b> ${say(slip.message)} </span>`) : t(unexplained)}`;
 }
@@ -104,7 +108,7 @@ function Remarks({ part, symbols }) {
           .map(({ tex }) => tex)
           .join(",\\ ") + (group.length > 3 ? ",\\ldots" : "")
       } />
-      <span><${Verdict} mark=${group[0].mark} symbols=${symbols} /></span>
+      <span><${Verdict} mark=${group[0].mark} symbols=${symbols} updated=${!!group[0].of.updated} /></span>
       ${group[0].mark.verdict === "wrong" && html`<button type="button" class="button small" onClick=${() => hintAt(addressKey(group[0].of))}>${t("check.hint")}</button>`}
     </p>`,
   );

@@ -113,8 +113,10 @@ function Remark({ note }) {
 }
 
 /** @param {{users: Factor[], incomplete: boolean}} props */
-function UsedBy({ users, incomplete }) {
+function UsedBy({ users: all, incomplete }) {
   const [open, setOpen] = useState(false);
+  // With one sample and step, that row's loss and the total are both written C.
+  const users = all.filter(({ tex }, at) => all.findLastIndex((other) => other.tex === tex) === at);
   if (!users.length) return null;
   const listed = open ? users : users.slice(0, FEW_USERS);
   const cut = listed.length < users.length || incomplete;

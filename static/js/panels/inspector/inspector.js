@@ -7,6 +7,7 @@ import { Icon } from "../../controls/icon.js";
 import { addressKey } from "../../model/address.js";
 import { isGiven, kindOf } from "../../model/network.js";
 import { network } from "../../state/document.js";
+import { narrow, reducedMotion } from "../../state/preferences.js";
 import { select } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { Explained } from "./explained.js";
@@ -20,6 +21,11 @@ export function Inspector() {
   const ref = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => {
     ref.current?.parentElement?.scrollTo(0, 0);
+    // On a narrow page the inspector is below the stage. A number that is being typed must stay in view instead.
+    if (narrow.peek() && address && !following.peek() && !isGiven(network.peek(), address)) {
+      const below = (ref.current?.getBoundingClientRect().top ?? 0) - innerHeight * 0.45;
+      if (below > 0) scrollBy({ top: below, behavior: reducedMotion.peek() ? "auto" : "smooth" });
+    }
   }, [address && addressKey(address)]);
 
   // A number that is given has no working of its own, so its gradient is explained right below it.

@@ -3,6 +3,7 @@
 import { html } from "../../controls/html.js";
 import { cellOf, isRecurrent, parameterFor, stepsOf } from "../../model/network.js";
 import { network } from "../../state/document.js";
+import { resting } from "../../state/playback.js";
 import { concealed, sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { GradientCheck } from "./gradient-check.js";
@@ -22,7 +23,7 @@ export function Overview() {
     const weight = { layer: 0, name: parameterFor(layers[0], "input") ?? "", index: [0, 0], grad: true };
     starts.push(["loss", "plain", { name: "loss", index: [] }], ["gradient", "grad", weight]);
   }
-  const open = targets && !concealed.value;
+  const open = targets && !concealed.value && resting.value;
   return html`<section class="overview">
       <h2>${t("inspector.welcome")}</h2>
       <p class="meaning">${t("inspector.welcome.how")}</p>

@@ -1,6 +1,6 @@
 // The lesson's card above the inspector, and the first visit's offer of one.
 
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { Menu } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
@@ -82,13 +82,15 @@ function Offer() {
 function scrollInspectorTo(name) {
   const panel = document.querySelector(".side-inspector");
   if (!name || !panel) return undefined;
-  const observer = new MutationObserver(() => {
-    const section = panel.querySelector(`section.${name}`);
-    if (!section?.querySelector(".bar")) return;
+  const observer = new MutationObserver(scroll);
+  function scroll() {
+    const section = panel?.querySelector(`section.${name}:has(.bar, svg)`);
+    if (!panel || !section) return;
     panel.scrollBy(0, section.getBoundingClientRect().top - panel.getBoundingClientRect().top - 8);
     observer.disconnect();
-  });
+  }
   observer.observe(panel, { childList: true, subtree: true });
+  scroll();
   return () => observer.disconnect();
 }
 
@@ -96,7 +98,8 @@ export function Lesson() {
   const body = useRef(/** @type {HTMLDivElement | null} */ (null));
   const now = progress.value;
   useLayoutEffect(() => body.current?.scrollTo(0, now?.guess === null ? 0 : body.current.scrollHeight), [now]);
-  useLayoutEffect(() => scrollInspectorTo(now?.lesson.steps[now.step].show), [now?.lesson, now?.step]);
+  const staged = now?.lesson.steps[now.step];
+  useEffect(() => scrollInspectorTo((now?.guess !== null && staged?.ask?.show) || staged?.show), [now]);
   if (!now) return html`<${Offer} />`;
   const { lesson, step, guess } = now;
   const { title, text, ask } = lesson.steps[step];
