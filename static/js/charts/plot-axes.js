@@ -3,11 +3,12 @@
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { html } from "../controls/html.js";
 import { format } from "../model/numbers.js";
+import { rem as remSize } from "../state/preferences.js";
 
 /** @typedef {{(value: number): number, range(): number[]}} Scale */
 
 /** One rem in pixels, by which plots size their margins. */
-export const rem = () => Number.parseFloat(getComputedStyle(document.documentElement).fontSize);
+export const rem = () => remSize.value;
 
 /** @param {number} value */
 export const tickText = (value) => format(value, 4);

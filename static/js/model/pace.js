@@ -7,7 +7,7 @@ export const PACES = /** @type {const} */ (["gradual", "slow", "full"]);
 /** A gradual run makes this many updates a second, plus this share of those so far, so that its start can be watched. */
 const FIRST_RATE = 25;
 const GROWTH = 1;
-const SHORTEST_MS = 50;
+const SHORTEST_MS = 80;
 const LONGEST_MS = 600;
 /** Training gets this many times as long as the rest of a call takes. */
 const TRAINING_TO_OVERHEAD = 4;

@@ -35,7 +35,7 @@ export function inputNames(network) {
 /** @param {Network} network */
 export function outputNames(network) {
   const { output_names: given, vocabulary } = network.data ?? {};
-  return namesOr(given ?? vocabulary?.map(visible), unitsOf(network.layers[network.layers.length - 1]), "y");
+  return namesOr(given ?? vocabulary?.map(visible), unitsOf(network.layers[network.layers.length - 1]), "ŷ");
 }
 
 /** A single output unit stands for two classes. @param {Network} network @returns {string[]} */

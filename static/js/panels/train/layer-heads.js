@@ -35,7 +35,7 @@ export function LayerHead({ at, folded }) {
       onChange=${(/** @type {number} */ units, /** @type {unknown} */ drag) => reshapeLayer(at, (old) => ({ ...old, units }), drag)} />
     ${kind}`;
   if (!folded) return controls;
-  return html`<${Menu} class="small" label=${name} button=${unitsOf(layer)}><h2>${name}</h2><div class="setting">${controls}</div><//>`;
+  return html`<${Menu} class="small" label=${`${t("train.layer_units", { layer: name })} ${unitsOf(layer)}`} button=${unitsOf(layer)}><h2>${name}</h2><div class="setting">${controls}</div><//>`;
 }
 
 export function NetworkTools() {

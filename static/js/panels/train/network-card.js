@@ -39,7 +39,7 @@ function Columns({ width: room, height }) {
       </div>`,
       )}
     </div>
-    <div class="plot computed" data-figure="network" aria-label=${t(mapped ? "train.units" : "train.weights")}
+    <div class="plot computed" role="figure" data-figure="network" aria-label=${t(mapped ? "train.units" : "train.weights")}
       style=${{ width: `${width}px`, height: `${size.height}px` }}>
       ${mapped ? html`<${UnitMaps} picture=${report.picture} classifies=${report.classifies} ...${size} />` : html`<${WeightMaps} pitch=${pitch} ...${size} />`}
     </div>`;

@@ -92,6 +92,7 @@ export function Settings() {
   const part = batch < samples.value ? batch : 0;
   const sizes = [...new Set([...BATCHES, part])].filter((size) => size && size < samples.value).sort((a, b) => a - b);
   const extras = [l1 && "L1", l2 && "L2", clip && t("train.clipped")].filter(Boolean);
+  const chosen = extras.join(" · ") || t("train.more.none");
   return html`<div class="run-settings editing">
     <div class="field"><span class="label">${t("train.optimizer")}</span>
       <${Select} label=${t("train.optimizer")} value=${optimizer.momentum ? "momentum" : name}
@@ -111,8 +112,8 @@ export function Settings() {
         onChange=${(/** @type {number} */ next) => setTraining({ batch_size: next || undefined })} />
     </div>
     <div class="field"><span class="label">${t("train.more")}</span>
-      <${Menu} class="small" label=${t("train.more")} panelClass="train-menu"
-        button=${html`<${Icon} name="sliders" />${extras.join(" · ") || t("train.more.none")}`}>
+      <${Menu} class="small" label=${`${t("train.more")} ${chosen}`} panelClass="train-menu"
+        button=${html`<${Icon} name="sliders" />${chosen}`}>
         <${Optional} name="l1" /><${Optional} name="l2" /><${Optional} name="clip_norm" />
         <hr />
         <${OptimizerSettings} optimizer=${optimizer} />

@@ -43,6 +43,9 @@ function classPaint(outputs) {
   return { colourAt, fields: leads, faint: [0.4, 0.8] };
 }
 
+/** A sure network jumps from −1 to 1 between two grid points. Undoing that finds where between them it does. @param {number} value */
+const unsquashed = (value) => Math.atanh(Math.max(-0.9999999, Math.min(0.9999999, value)));
+
 /** @param {CanvasRenderingContext2D} context @param {Paint} paint @param {number[]} box */
 function drawSurface(context, { colourAt, fields, faint }, box) {
   const [x, y, side] = box;
@@ -59,13 +62,14 @@ function drawSurface(context, { colourAt, fields, faint }, box) {
     .scale(cell)
     .translate([x - cell / 2, y + side + cell / 2]);
   const contours = d3.contours().size([points, points]);
+  const straightened = fields.map((field) => field.map(unsquashed));
   for (const [levels, colour, width, opacity] of /** @type {const} */ ([
     [faint, palette.value.surface, 0.75, 0.45],
     [[0], palette.value.ink, 1.5, 0.8],
   ])) {
     context.beginPath();
-    for (const field of fields)
-      for (const level of levels) d3.geoPath(toPixels, context)(contours.contour(field, level));
+    for (const field of straightened)
+      for (const level of levels) d3.geoPath(toPixels, context)(contours.contour(field, unsquashed(level)));
     Object.assign(context, { strokeStyle: colour, lineWidth: width, globalAlpha: opacity });
     context.stroke();
   }

@@ -117,7 +117,7 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
 
   const legend = series.filter(({ label }) => label);
   return html`<div class="card run-chart ${name}">
-    <div class="plot" ref=${ref} data-figure=${name} aria-label=${title}>${
+    <div class="plot" ref=${ref} role="figure" data-figure=${name} aria-label=${title}>${
       width > 0 &&
       html`<svg width=${width} height=${height} role="slider" tabindex="0" aria-label=${t("train.travel", { chart: title })}
       aria-valuemin="0" aria-valuemax=${moments.at(-1)?.step ?? 0} aria-valuenow=${now?.step ?? 0}

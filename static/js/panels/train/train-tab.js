@@ -63,7 +63,7 @@ function PictureCard() {
   return html`<section class="card picture-card ${kind ?? ""}" aria-label=${title}>
     <header><h2>${title}</h2>${kind === "sequences" ? html`<${SequencePager} />` : kind && html`<span class="note">${t(kind === "confusion" ? "train.click_cell" : "train.click_point")}</span>`}</header>
     <${Scores} />
-    <div class="plot computed" ref=${ref} data-figure=${kind ?? "picture"} aria-label=${title}>
+    <div class="plot computed" ref=${ref} role="figure" data-figure=${kind ?? "picture"} aria-label=${title}>
       ${kind && width > 0 && html`<${PICTURES[kind]} ...${seen.value} width=${width} height=${height} />`}
     </div>
     <${Writing} />
