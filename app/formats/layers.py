@@ -1,6 +1,6 @@
 """One layer of a document, read into a `Layer` and written back."""
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
@@ -99,7 +99,7 @@ def complete_layer(outline: Outline, at: int, inputs: int, samples: int, seed: i
     """Check the shapes of the parameters that were given, and draw the others."""
     layer, options, cell, units, found = outline
     parameters: dict[str, Array] = {}
-    for name, shape in cell.shapes(inputs, units).items():
+    for name, shape in shapes_of(cell, inputs, units):
         array = found.get(name)
         if array is None:
             # Each matrix has its own stream, so that changing one layer leaves the others as they were.
@@ -113,6 +113,11 @@ def complete_layer(outline: Outline, at: int, inputs: int, samples: int, seed: i
     for state in cell.states:
         initial[state + "0"] = read_state(layer, state + "0", units, samples, at)
     return Layer(layer.type, options, cell, units, parameters, initial, layer.bias, layer.frozen)
+
+
+@lru_cache(maxsize=1024)
+def shapes_of(cell: Cell, inputs: int, units: int) -> tuple[tuple[str, tuple[int, ...]], ...]:
+    return tuple(cell.shapes(inputs, units).items())
 
 
 def wrong_shape(at: int, name: str, found: tuple[int, ...], expected: tuple[int, ...], *, own: bool) -> InputError:

@@ -68,10 +68,11 @@ def path_of(scope: Scope) -> str:
 
 async def answer_call(request: Request) -> Response:
     try:
-        length = request.headers.get("content-length", "")
-        if length.isdecimal() and int(length) > LIMITS["body"]:
+        # A body of unknown length is taken for a big one.
+        length = int(dict(request.scope["headers"]).get(b"content-length", LIMITS["body"]))
+        if length > LIMITS["body"]:
             return refuse_body()
-        if length.isdecimal() and int(length) <= MIDDLING_BODY:
+        if length <= MIDDLING_BODY:
             return await choose_lane(request, await read_body(request))
         async with big_bodies:
             with move_on_after(UPLOAD_SECONDS) as upload:
