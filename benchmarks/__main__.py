@@ -23,12 +23,12 @@ def targets() -> Iterator[tuple[str, ...]]:
 
 
 SECTIONS = {
-    "targets": (TARGET_HEADINGS, targets),
-    "calls": (calls.HEADINGS, calls.every_call),
-    "tabs": (page.HEADINGS, page.every_tab),
-    "load": (page.LOAD_HEADINGS, page.first_load),
-    "heaviest": (crowding.HEADINGS, crowding.heaviest),
-    "workers": (crowding.WORKER_HEADINGS, crowding.workers),
+    "targets": ("Beside the baselines", TARGET_HEADINGS, targets),
+    "calls": ("Every call", calls.HEADINGS, calls.every_call),
+    "tabs": ("Every tab", page.HEADINGS, page.every_tab),
+    "load": ("Loading the page", page.LOAD_HEADINGS, page.first_load),
+    "heaviest": ("The heaviest requests", crowding.HEADINGS, crowding.heaviest),
+    "workers": ("More workers", crowding.WORKER_HEADINGS, crowding.workers),
 }
 
 
@@ -50,8 +50,8 @@ def main() -> None:
     print(f"{platform.system()} {platform.machine()}, {os.cpu_count()} cores, load {psutil.getloadavg()[0]:.1f}.")
     print(f"Python {platform.python_version()}, {versions}.")
     for name in chosen:
-        headings, rows = SECTIONS[name]
-        print(f"\n### {name}\n")
+        title, headings, rows = SECTIONS[name]
+        print(f"\n### {title} (`{name}`)\n")
         print_table(headings, rows())
 
 

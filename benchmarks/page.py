@@ -34,7 +34,7 @@ SHOWN = {
     "LSTM of 16, 50 steps": lambda: recurrent("lstm", 16, 50),
     "LSTM of 16, 500 steps": lambda: recurrent("lstm", 16, 500),
 }
-LOAD_HEADINGS = ("Visit", "Connection", "Until every number is shown", "Requests", "Transferred")
+LOAD_HEADINGS = ("Visit", "Connection", "Until every number is shown", "Requests sent", "Transferred")
 CONNECTIONS = {"loopback": (0, -1), "20 Mbit/s, 20 ms": (20, 2.5e6)}
 
 
@@ -113,5 +113,5 @@ def first_load() -> Iterator[tuple[str, ...]]:
                 started = time.perf_counter()
                 visit(page)
                 seconds = time.perf_counter() - started
-                yield which, connection, duration(seconds), str(len(sizes)), f"{sum(sizes) / 1e3:,.0f} kB"
+                yield which, connection, duration(seconds), str(sum(map(bool, sizes))), f"{sum(sizes) / 1e3:,.0f} kB"
             page.close()
