@@ -226,3 +226,20 @@ def test_what_cannot_be_represented_is_named(torch):
     ]:
         with pytest.raises(backpath.InputError, match=named):
             from_torch(modules, torch.zeros(3, 2), torch.zeros(3, 2), loss)
+
+
+@pytest.mark.torch
+def test_a_model_with_its_own_forward_is_told_to_pass_its_parts(torch):
+    class Model(torch.nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.lstm, self.head = torch.nn.LSTM(1, 2), torch.nn.Linear(2, 1)
+
+        def forward(self, x):
+            return self.head(self.lstm(x)[0])
+
+    model, x = Model().double(), torch.ones(3, 1, 1, dtype=torch.float64)
+    with pytest.raises(backpath.InputError, match=r"\[model.lstm, model.head\]"):
+        backpath.from_torch(model, x, x)
+    traced = backpath.trace(backpath.from_torch(model.children(), x, x))
+    assert traced.loss == pytest.approx(((model(x) - x) ** 2).sum().item() / 2, rel=1e-9)

@@ -62,7 +62,7 @@ def flattened(modules: Any, loc: Location = ("modules",)) -> Iterator[tuple[Loca
     if getattr(modules, "_forward_hooks", None) or getattr(modules, "_forward_pre_hooks", None):
         raise refusal(loc, modules, "hooks")
     kind = kind_of(modules)
-    if isinstance(modules, list | tuple) or kind == "Sequential" or type(modules).__name__ == "ModuleList":
+    if isinstance(modules, list | tuple | Iterator) or kind == "Sequential" or type(modules).__name__ == "ModuleList":
         for at, module in enumerate(modules):
             yield from flattened(module, (*loc, at))
     elif kind == "Dropout" and modules.training and modules.p:
@@ -97,6 +97,8 @@ def read_layers(modules: list[tuple[Location, Any]], shape: tuple[int, ...]) -> 
         elif kind in ACTIVATIONS:
             check_activation(loc, module, len(shape), last=loc == modules[-1][0])
             apply_activation(layers, ACTIVATIONS[kind], shape[-1])
+        elif not kind and (parts := [name for name, _ in getattr(module, "named_children", list)()]):
+            raise refusal(loc, module, "own_forward", parts=", ".join(f"model.{name}" for name in parts[:8]))
         else:
             raise refusal(loc, module, "module", known=", ".join(["Linear", *GATES, *ACTIVATIONS]))
         own = {id(parameter) for parameter in module.parameters()}

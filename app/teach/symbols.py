@@ -5,7 +5,6 @@ Marks that tell nothing apart are left out: the sample when there is one, and in
 there is one and the unit when there is one.
 """
 
-from ..engine.equations import Activation
 from ..engine.network import Network
 from ..formats.address import Address
 
@@ -63,10 +62,6 @@ def quantity(
     else:
         letter, _, tag = name.partition("_")
         width = network.layers[layer].units
-        equation = network.layers[layer].cell.quantities[name]
-        if isinstance(equation, Activation) and equation.function == "complement":
-            letter, _, tag = equation.of.partition("_")
-            letter = rf"\bar{{{letter}}}"
         if is_readout(network, layer, name):
             letter, layer = "y", None
     below = [tag, shown(step), shown(unit) if width > 1 else ""] if network.recurrent else [tag, shown(unit)]

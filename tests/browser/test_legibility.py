@@ -1,32 +1,15 @@
 """No label overlaps another or leaves the diagram, in any example and at any size."""
 
+import json
+from pathlib import Path
+
 import pytest
 from browser.driving import settle, state, visit
 from playwright.sync_api import expect
 
 from backpath import examples
 
-CLASHES = """() => {
-  const frame = document.querySelector(".diagram .viewport").getBoundingClientRect();
-  const shown = (element) => element.checkVisibility({ opacityProperty: true });
-  const labels = [...document.querySelectorAll(".diagram .numbers text")].filter((text) => text.textContent && shown(text));
-  const controls = [...document.querySelectorAll(".structure .control > .button, .structure .quick > *")];
-  const boxes = [...labels, ...controls].map((element) => {
-    const { left, right, top, bottom, height } = element.getBoundingClientRect();
-    // A line of text has room above and below its letters.
-    const spare = element.tagName === "text" ? height * 0.24 : 0;
-    // The activation's name is drawn under its own drop-down, for the pictures that have no controls.
-    const under = element.matches(".hint") && document.elementFromPoint((left + right) / 2, top + height / 2)?.closest(".quick");
-    return { text: element.textContent || element.ariaLabel, left, right, top: top + spare, bottom: bottom - spare, under };
-  }).filter(({ under }) => !under);
-  const clashes = boxes.flatMap((a, at) => boxes.slice(0, at)
-    .filter((b) => a.left < b.right - 0.5 && b.left < a.right - 0.5 && a.top < b.bottom && b.top < a.bottom)
-    .map((b) => `${a.text} | ${b.text}`));
-  const { scrollWidth, clientWidth } = document.querySelector(".diagram .scroller");
-  const outside = boxes.filter(({ left, right }) => scrollWidth <= clientWidth && (left < frame.left - 1 || right > frame.right + 1));
-  const wider = document.documentElement.scrollWidth > innerWidth ? ["the page scrolls sideways"] : [];
-  return { count: boxes.length, clashes: [...clashes, ...outside.map(({ text }) => `${text} is cut off`), ...wider] };
-}"""
+CLASHES = (Path(__file__).parent / "clashes.js").read_text("utf-8").partition("export const clashes = ")[2]
 
 
 def dense(*sizes):
@@ -62,10 +45,7 @@ def test_no_labels_overlap(new_page, width, height, locale):
     page = new_page(viewport={"width": width, "height": height}, locale=locale, reduced_motion="reduce")
     visit(page)
     for name, network in {**{name: examples.read_example(name) for name in examples.NAMES}, **EXTREMES}.items():
-        page.evaluate(
-            "async (given) => { const m = await import('./static/js/state/document.js'); m.open(await m.complete(given)); }",
-            network,
-        )
+        state(page, "state/document", f"m.open(await m.complete({json.dumps(network)}))")
         settle(page)
         assert_legible(page, name)
         state(page, "state/view", "(m.edgeLabels.value = 'gradients', m.reversed.value = m.folded.value = true)")

@@ -28,11 +28,13 @@ def run(page):
 
 
 TYPED = {
-    "-.5": -0.5, "−0.5": -0.5, " +2 ": 2, "0,5": 0.5, "0,125": 0.125, "1E-3": 0.001, "1e−3": 0.001, "-1/4": -0.25, "５。５": 5.5,
+    "-.5": -0.5, "−0.5": -0.5, " +2 ": 2, "0,5": 0.5, "0,125": 0.125, "1E-3": 0.001, "1e−3": 0.001,
+    "-1/4": -0.25, "５。５": 5.5,
     "3.2×10^-4": 3.2e-4, "2×10⁻³": 0.002, "½": 0.5, "5.": 5,
     "1,000": "number.ambiguous", "": "number.empty", "1/0": "number.by_zero", "1e999": "number.too_large",
     "1e-999": "number.too_small",
-    **dict.fromkeys(["1½", "2²", "1 2", "0x10", "1.2.3", "1,2,3", "--1", "1/2/3", "NaN", "Infinity", "5%"], "number.unreadable"),
+    **dict.fromkeys(["1½", "2²", "1 2", "0x10", "1.2.3", "1,2,3", "--1"], "number.unreadable"),
+    **dict.fromkeys(["1/2/3", "NaN", "Infinity", "5%"], "number.unreadable"),
 }  # fmt: skip
 
 SQUARE = [[1.5, -2], [3, 0.004]]
@@ -113,7 +115,9 @@ def test_any_view_in_a_link_leaves_the_page_working(page):
     visit(page, "tanh_rnn")
     before = document(page)
     fields = page.evaluate("async () => Object.keys((await import('./static/js/state/address-bar.js')).writeView())")
-    values = ["", "true", "-1", "1", "999999", "1e9", "NaN", "3,9", "1,1", "0,2", "__proto__", "<b>", "0:constructor:0", "9:W:0,0", "0:W:0,0:grad:9,9", "1:W:0,0:grad:1,2", ":loss::grad", "0:h0:0,1:updated", "0:loss:", ":z:0,0,0"]  # fmt: skip
+    values = ["", "true", "-1", "1", "999999", "1e9", "NaN", "3,9", "1,1", "0,2", "__proto__", "<b>"]
+    values += ["0:constructor:0", "9:W:0,0", "0:W:0,0:grad:9,9", "1:W:0,0:grad:1,2", ":loss::grad"]
+    values += ["0:h0:0,1:updated", "0:loss:", ":z:0,0,0"]
     generator = random.Random(4)
     for _ in range(40):
         view = {field: generator.choice(values) for field in fields if generator.random() < 0.5}

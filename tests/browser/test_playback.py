@@ -19,7 +19,8 @@ def playhead(page):
 def pulses(page, beat):
     return page.evaluate(
         """async (beat) => {
-          const [{ Camera }, { pulsesOf }] = await Promise.all(["camera", "pulses"].map((name) => import(`./static/js/diagram/${name}.js`)));
+          const { Camera } = await import("./static/js/diagram/camera.js");
+          const { pulsesOf } = await import("./static/js/diagram/pulses.js");
           const camera = new Camera(false);
           camera.size.value = { width: 986, height: 580 };
           return pulsesOf(camera.scene.value, beat);
@@ -164,3 +165,19 @@ def test_overflow_shows_as_infinity_with_its_place(page):
     visit(page, {"layers": [layer], "inputs": [[1]] * 4})
     expect(page.locator(".overflow")).to_contain_text("z of layer 1 at step 3")
     expect(mark(page, "0:h:0,2,0")).to_have_text("∞")
+
+
+def test_playing_one_loss_back_explains_its_term_and_not_the_total(page):
+    visit(page, "vanishing", loss="5", at="9")
+    term = backpath.bptt(backpath.load(document(page)), layer=0, parameter="U", index=[0, 0]).terms[5][4]
+    expect(page.locator(".inspector .term-view .product")).to_contain_text(f"{term:.3g}")
+    expect(page.locator(".wire.lit-grad")).to_have_count(1)
+
+
+def test_the_loss_can_go_to_the_last_step_and_back_without_losing_targets(page):
+    visit(page, "tanh_rnn", time="sequence")
+    before = document(page)
+    page.get_by_role("button", name="The last step").click()
+    assert document(page)["targets"] == [[None, None, None, [0]]]
+    page.get_by_role("button", name="Every step").click()
+    assert document(page) == before

@@ -200,3 +200,12 @@ def test_each_kind_of_picture_follows_training(page, name):
     expected = backpath.trace(backpath.load(document(page))).loss
     assert read(figure(page, "train_loss")) == pytest.approx(expected, rel=0.01)
     assert picture.screenshot() != before
+
+
+def test_undo_brings_a_run_back_after_another_network_was_opened(page):
+    visit(page, "learn_circles", tab="train")
+    take(page, "1 epoch", 21)
+    state(page, "state/document", "m.open(await m.fetchExample('learn_moons'))")
+    expect(figure(page, "step")).to_have_text("0")
+    button(page, "Undo").click()
+    expect(figure(page, "step")).to_have_text("21")

@@ -65,7 +65,8 @@ export function pulseOn(network, beat, wire) {
   const toLoss = wire.to.layer === network.layers.length;
   if (beat.phase === "loss") return toLoss ? "forward" : undefined;
   if (beat.phase === "forward") return !toLoss && covers(beat, wire.to) ? "forward" : undefined;
-  if (beat.phase === "backward") return wire.from.layer >= 0 && covers(beat, wire.from) ? "backward" : undefined;
+  if (beat.phase === "backward")
+    return wire.from.layer >= 0 && (wire.backward || !wire.forward) && covers(beat, wire.from) ? "backward" : undefined;
   return beat.phase === "weights" && !toLoss && (beat.layer ?? wire.to.layer) === wire.to.layer ? "both" : undefined;
 }
 

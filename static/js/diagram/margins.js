@@ -9,21 +9,29 @@ import { rounded } from "./scene.js";
 /** @import { Viewport } from "./scene.js" */
 /** @import { Unrolling } from "./steps.js" */
 
-/** The symbols, controls and parameters at the left. @param {Unrolling} drawing @param {Row} row @param {Places} places @param {Viewport} view */
-export function drawGutter(drawing, row, { controls, gutter }, view) {
+/** The symbols, controls and parameters at the left. @param {Unrolling} drawing @param {Row} row @param {Places} places */
+export function drawGutter(drawing, row, { controls, gutter }) {
   const { scene, network, followed } = drawing;
   const { layer, units } = row;
   const declared = network.layers[layer];
   const x = (controls + gutter) / 2;
   /** @param {number} y @param {string[]} symbol */
   const write = (y, symbol, style = "symbol") => scene.labels.push({ x, y, style, symbol });
-  if (controls)
-    scene.controls.push({
-      kind: "row",
-      x: 12,
-      y: row.parameters ? row.y - (units * LINE) / 2 : layer === network.layers.length ? row.y - row.h / 2 + 13 : row.y,
-      layer,
-    });
+  const buttonY = row.parameters
+    ? row.y - (units * LINE) / 2
+    : layer === network.layers.length
+      ? row.y - row.h / 2 + 13
+      : row.y;
+  if (controls) scene.controls.push({ kind: "row", x: 12, y: buttonY, layer });
+  // The layer's name lies under its button, for the pictures that have no buttons.
+  const activation = declared?.activation ? { key: `function.${declared.activation}` } : "";
+  const words = declared
+    ? {
+        key: activation ? "diagram.kind" : `type.${declared.type}`,
+        args: { type: { key: `type.${declared.type}` }, activation },
+      }
+    : { key: `loss.${network.loss}` };
+  if (controls && layer >= 0) scene.labels.push({ x: 20, y: buttonY, style: "hint from-left", words });
   if (layer < 0) return write(row.y, ["x", "_t"]);
   if (!declared) {
     write(row.y - row.h / 2 + 13, ["C", "_t"]);
@@ -43,7 +51,7 @@ export function drawGutter(drawing, row, { controls, gutter }, view) {
   }
 
   let left = 12;
-  const top = row.y - (units * LINE) / 2 + (view.bare ? 0 : 16);
+  const top = row.y - (units * LINE) / 2 + 16;
   for (const name of row.parameters ? Object.keys(cell.parameters) : []) {
     const columns = declared[name][0].length;
     scene.labels.push({
@@ -96,7 +104,15 @@ export function drawTime({ scene, network, first, end, xOf, opacityOf }, { pitch
         style: pitch * (truncation?.steps ?? 1) < 20 ? "cut thin" : "cut",
       });
       if (pitch - row.w >= 30)
-        scene.labels.push({ x, y: row.y - row.h / 2 - 14, style: "hint", words: { key: "diagram.cut" } });
+        scene.labels.push({
+          x,
+          y: row.y - row.h / 2 - 14,
+          style: "hint",
+          words:
+            truncation?.mode === "window" && pitch >= 84
+              ? { key: "diagram.cut_for", args: { number: at + 1 } }
+              : { key: "diagram.cut" },
+        });
     }
   }
   if (truncation && truncation.steps < steps && !view.morph) {

@@ -6,6 +6,8 @@ import { clamp } from "./scene.js";
 /** @import { Network } from "../model/types.js" */
 /** @import { Viewport } from "./scene.js" */
 
+/** With less than this to a step, the steps run together into bands. */
+export const APART = 48;
 export const LINE = 21;
 export const PARAMETER_WIDTH = 43;
 export const NAME_WIDTH = 24;
@@ -16,6 +18,7 @@ export const NAME_WIDTH = 24;
  * @property {number} units
  * @property {"single" | "numbers" | "bands"} level One value over its gradient; a list of both; or pictures.
  * @property {boolean} parameters Whether the layer's parameters are written out beside it.
+ * @property {boolean} brief Whether its bands are those of the output alone.
  * @property {number} y
  * @property {number} h The height of a node.
  * @property {number} w
@@ -26,10 +29,10 @@ export const NAME_WIDTH = 24;
 export const parameterColumns = (layer) =>
   Object.keys(cellOf(layer).parameters).map((name) => layer[name][0].length ?? 1);
 
-/** The bands of a layer's row from the top: each state, or else the output, over its gradient. @param {Network} network @param {Pick<Row, "layer" | "y" | "h">} row */
-export function bandsOf(network, { layer, y, h }) {
+/** The bands of a layer's row from the top: each state, or else the output, over its gradient. @param {Network} network @param {Pick<Row, "layer" | "y" | "h" | "brief">} row */
+export function bandsOf(network, { layer, y, h, brief }) {
   const { states, output } = cellOf(network.layers[layer]);
-  const bands = (states.length ? states : [output]).flatMap((name) =>
+  const bands = (states.length && !brief ? states : [output]).flatMap((name) =>
     (network.targets ? [false, true] : [false]).map((grad) => ({ name, grad })),
   );
   const pitch = (h + 3) / bands.length;
@@ -47,7 +50,7 @@ export function placeRows(network, view, shown = stepsOf(network)) {
     const fits = isPlain(layer) && sizes[at + 1] <= 3 && widthOf(parameterColumns(layer)) <= view.width * 0.29;
     return fits && !small ? widthOf(parameterColumns(layer)) : 0;
   });
-  const controls = small ? 0 : Math.max(view.bare ? 0 : 150, ...written) + 12;
+  const controls = small ? 0 : Math.max(150, ...written) + 12;
   const gutter = controls + (small ? 50 : 66);
   const widest = Math.max(...sizes.slice(1).map((units) => (units > 1 && units <= 16 ? 2 * slot : slot + 8)));
   const roomy = gutter + slot + shown * (widest + 56);
@@ -56,7 +59,7 @@ export function placeRows(network, view, shown = stepsOf(network)) {
   const pitch = Math.min(230, (width - gutter - start - 12) / shown);
 
   /** @param {number} mostUnits @returns {Row[]} */
-  const rowsWith = (mostUnits) =>
+  const rowsWith = (mostUnits, brief = false) =>
     [...sizes, sizes[sizes.length - 1]].map((units, at) => {
       const given = at === 0 || at === sizes.length;
       const paired = !given && units > 1 && !!network.targets;
@@ -67,15 +70,20 @@ export function placeRows(network, view, shown = stepsOf(network)) {
       let h = {
         single: 34,
         numbers: units * LINE + 6,
-        bands: given ? 24 : 8 + 20 * Math.max(2, bandsOf(network, { layer: at - 1, y: 0, h: 0 }).length),
+        bands: given
+          ? 24
+          : brief
+            ? 36
+            : 8 + 20 * Math.max(2, bandsOf(network, { layer: at - 1, y: 0, h: 0, brief }).length),
       }[level];
       if (at === sizes.length) h += pitch < slot + 6 ? 26 : 30;
-      const room = Math.max(level === "single" ? h + 22 : h, parameters ? units * LINE + (view.bare ? 0 : 30) : 0);
+      const room = Math.max(level === "single" ? h + 22 : h, parameters ? units * LINE + 30 : 0);
       return {
         layer: at - 1,
         units,
         level,
         parameters,
+        brief,
         y: 0,
         h,
         w: level === "bands" ? Math.min(pitch * 0.6, 64) : w,
@@ -85,7 +93,9 @@ export function placeRows(network, view, shown = stepsOf(network)) {
   const LEAST_GAP = 14;
   const FOOT = 26;
   const needs = (/** @type {Row[]} */ rows) => rows.reduce((sum, { room }) => sum + room + LEAST_GAP, FOOT);
-  const rows = [16, 8, 4].map(rowsWith).find((tried) => needs(tried) <= view.height * view.zoom) ?? rowsWith(2);
+  const rows =
+    [16, 8, 4, 2].map((most) => rowsWith(most)).find((tried) => needs(tried) <= view.height * view.zoom) ??
+    rowsWith(1, true);
   const height = Math.max(view.height, needs(rows));
 
   // Pictures take up some of the spare height, and the wires between the rows the rest.

@@ -6,7 +6,7 @@ import { givenSamples } from "../state/document.js";
 import { shownGradients } from "../state/followed.js";
 import { traced } from "../state/trace.js";
 import { chosenLoss } from "../state/view.js";
-import { bandsOf, LINE } from "./rows.js";
+import { APART, bandsOf, LINE } from "./rows.js";
 import { rounded } from "./scene.js";
 
 /** @import { Address, Network } from "../model/types.js" */
@@ -68,7 +68,7 @@ const pathEnder = ({ followed }) =>
 function drawBand(drawing, address, units, y, h, nodeWidth) {
   const { scene, sample, first, end, pitch, xOf } = drawing;
   const { layer, name, grad } = address;
-  const apart = pitch >= 26;
+  const apart = pitch >= APART;
   const spans = apart ? Array.from({ length: end - first }, (_, at) => [first + at, 1]) : [[first, end - first]];
   /** @type {{all: any[], most: number} | undefined} */
   let scale;

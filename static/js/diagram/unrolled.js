@@ -6,7 +6,7 @@ import { largest, norm } from "../model/numbers.js";
 import { keeps } from "../model/timeline.js";
 import { numberAt, traced } from "../state/trace.js";
 import { drawGutter, drawTime } from "./margins.js";
-import { LINE, placeRows } from "./rows.js";
+import { APART, LINE, placeRows } from "./rows.js";
 import { across, clamp, Scene, straight, times } from "./scene.js";
 import { addressOf, drawRow, overTime, unitY } from "./steps.js";
 
@@ -30,6 +30,7 @@ function wireUp(drawing, below, row, t) {
   const { scene, network, sample, xOf } = drawing;
   const layer = network.layers[row.layer];
   if (!layer && !network.targets?.[sample][t]) return;
+  const otherLoss = !layer && drawing.followed !== undefined && drawing.followed !== t;
   const source = addressOf(drawing, below.layer, t, 0);
   const carries = layer && matrices(layer, "input");
   const one =
@@ -45,7 +46,9 @@ function wireUp(drawing, below, row, t) {
     ...(one ? { weight: one } : { carries, style: "plain" }),
     opacity: drawing.opacityOf(t),
     forward: () => times(one ? numberAt(one) : 1, sizeAt(drawing, source, t)),
-    backward: () => (one ? times(numberAt(one), sizeAt(drawing, sum, t)) : sizeAt(drawing, arriving, t)),
+    backward: otherLoss
+      ? undefined
+      : () => (one ? times(numberAt(one), sizeAt(drawing, sum, t)) : sizeAt(drawing, arriving, t)),
   });
 }
 
@@ -104,7 +107,7 @@ function drawRecurrence(drawing, row, { start, pitch, gutter }) {
   const { scene, network, sample, first, end, xOf, slot, followed } = drawing;
   const { layer, units } = row;
   const cell = cellOf(network.layers[layer]);
-  const half = pitch < 26 ? 0 : row.w / 2;
+  const half = pitch < APART ? 0 : row.w / 2;
   const startX = xOf(0) - pitch / 2 - start / 2;
   const showStart = start > 0 && first === 0 && row.level !== "bands" && startX - slot / 2 > gutter - 8;
   for (let unit = 0; showStart && unit < units; unit++) {
@@ -208,10 +211,10 @@ export function layOutUnrolled(network, sample, view, { followed, at }) {
 
   rows.forEach((row, position) => {
     if (row.y + row.room < 0 || row.y - row.room > view.height) return;
-    drawGutter(drawing, row, places, view);
+    drawGutter(drawing, row, places);
     drawRow(drawing, row);
     const layer = network.layers[row.layer];
-    for (let t = first; t < end && position > 0 && pitch >= 26; t++) {
+    for (let t = first; t < end && position > 0 && pitch >= APART; t++) {
       wireUp(drawing, rows[position - 1], row, t);
       if (layer && !isPlain(layer) && view.morph % 1 === 0) {
         scene.controls.push({
@@ -229,7 +232,7 @@ export function layOutUnrolled(network, sample, view, { followed, at }) {
     }
   });
   // Between bands there is no room for wires, but the pulses still run along them.
-  if (pitch < 26) for (const wire of scene.wires) wire.style = "unseen";
+  if (pitch < APART) for (const wire of scene.wires) wire.style = "unseen";
   drawTime(drawing, places, followed ?? at, view);
 
   scene.positionOf = ({ t }) => (t === undefined || folded ? undefined : left + view.left + (t + 0.5) * pitch);

@@ -51,7 +51,7 @@ function tableRows(text, columns) {
       return lines.map((line) => [line.trim()]);
     throw new Unreadable("paste.comma", { text: numeric[0].trim() });
   }
-  const spaced = numeric.every((line) =>
+  const spaced = (numeric.length ? numeric : lines).every((line) =>
     line
       .trim()
       .split(/\s+/)

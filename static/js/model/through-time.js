@@ -61,8 +61,12 @@ export function scoredSteps(network, sample) {
   return d3.range(stepsOf(network)).filter((t) => samples.some((rows) => rows[t]));
 }
 
+/** The targets that each set of last-step targets was made from. @type {WeakMap<any[], any[]>} */
+const thinned = new WeakMap();
+
 /**
- * Puts every sample's loss at all steps or at the last alone. A new target repeats the sample's last one.
+ * Puts every sample's loss at all steps or at the last alone. Going back to all steps brings the targets back; a new
+ * one repeats the sample's last.
  * @param {Network} network
  * @param {"every" | "last"} where
  * @returns {Network}
@@ -70,11 +74,15 @@ export function scoredSteps(network, sample) {
 export function withLossAt(network, where) {
   const steps = stepsOf(network);
   const zeros = Array(unitsOf(network.layers[network.layers.length - 1])).fill(0);
+  const earlier = network.targets && thinned.get(network.targets);
   const targets = network.inputs.map((_, sample) => {
     const rows = network.targets?.[sample] ?? [];
     const last = rows.findLast(Boolean) ?? zeros;
-    return d3.range(steps).map((t) => (where === "every" || t === steps - 1 ? (rows[t] ?? last) : null));
+    return d3
+      .range(steps)
+      .map((t) => (where === "every" || t === steps - 1 ? (rows[t] ?? earlier?.[sample][t] ?? last) : null));
   });
+  if (where === "last" && network.targets) thinned.set(targets, earlier ?? network.targets);
   return { ...network, targets };
 }
 

@@ -82,6 +82,10 @@ export class Timeline {
     const { layer, name, grad } = address;
     const kind = kindOf(network, address);
     if (address.updated) return this.complete + ARRIVED;
+    if (address.term)
+      return (
+        this.find({ phase: "backward", layer: this.network.layers.length - 1, t: address.term[1] }) ?? this.complete
+      );
     if (kind === "loss") return (this.find({ phase: "loss" }) ?? 0) + ARRIVED;
     if (kind !== "quantity") {
       return grad ? (this.find({ phase: "weights", layer: layer ?? 0 }) ?? this.complete - 1) + ARRIVED : 0;

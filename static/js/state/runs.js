@@ -1,6 +1,6 @@
 // The record of training: this run, the one before it, and where in the run the document's weights are.
 
-import { batch, computed, effect, signal } from "@preact/signals";
+import { computed, effect, signal } from "@preact/signals";
 import { dataKey, parametersIn, structureKey, withMoment, withoutWeights } from "../model/run.js";
 import { keptOnReload } from "./address-bar.js";
 import { edit, network } from "./document.js";
@@ -84,9 +84,20 @@ export function travelTo({ layers }, gesture) {
   if (layers && layers !== network.peek().layers) edit({ ...network.peek(), layers }, gesture);
 }
 
-onOpening(() =>
-  batch(() => {
-    const { latest, earlier } = runs.peek();
-    runs.value = { latest: null, earlier: retired(latest) ?? earlier };
-  }),
-);
+/** The runs as they were when another network was opened, for undo to come back to. @type {Runs | null} */
+let displaced = null;
+
+onOpening(() => {
+  const { latest, earlier } = runs.peek();
+  if (latest) displaced = { latest, earlier };
+  runs.value = { latest: null, earlier: retired(latest) ?? earlier };
+});
+
+effect(() => {
+  const { layers } = network.value;
+  if (!displaced?.latest?.moments.some((moment) => moment.layers === layers) || runs.peek().latest === displaced.latest)
+    return;
+  const now = runs.peek();
+  runs.value = displaced;
+  displaced = now;
+});

@@ -5,8 +5,9 @@ import { sameAddress } from "../../model/address.js";
 import { hasAddress } from "../../model/network.js";
 import { choiceInLink } from "../../state/address-bar.js";
 import { network } from "../../state/document.js";
-import { beatAddress, beatIndex } from "../../state/playback.js";
-import { chosen, hover, onOpening, select, selection } from "../../state/view.js";
+import { beatAddress, beatIndex, spokenBeat } from "../../state/playback.js";
+import { entry } from "../../state/through-time.js";
+import { chosen, followedLoss, hover, onOpening, select, selection } from "../../state/view.js";
 
 /** @import { Signal } from "@preact/signals" */
 /** @import { Address } from "../../model/types.js" */
@@ -40,7 +41,17 @@ export const following = computed(
   () => !!beatAddress.value && (!selection.value || chosenDuring.value !== beatIndex.value),
 );
 
-export const shown = computed(() => (following.value ? beatAddress.value : selection.value));
+/** While one loss is played back the diagram shows its gradients alone, so the inspector shows its term, not the total. */
+const played = computed(() => {
+  const { phase, t: s } = spokenBeat.value ?? {};
+  const t = followedLoss.value?.t;
+  return phase === "backward" && t !== undefined && s !== undefined
+    ? { ...entry.value, grad: true, term: [t, s] }
+    : beatAddress.value;
+});
+
+/** @type {import("@preact/signals").ReadonlySignal<Address | null>} */
+export const shown = computed(() => (following.value ? played.value : selection.value));
 
 export const trail = computed(() => walked.value.filter((address) => hasAddress(network.value, address)));
 

@@ -70,7 +70,7 @@ export function Comparison() {
       <${Arrows} effect=${all.data} />
       <div class="saved">
         <p><b>${t("time.effect.saved", { share: percent(saved) })}</b> <span class="note">${t("time.effect.terms", { kept, terms, held })}</span></p>
-        <div class="bar"><div style=${{ width: `${100 * (1 - saved)}%` }}></div></div>
+        <div class="bar"><div style=${{ width: `${100 * saved}%` }}></div></div>
       </div>
     </div>`;
   }

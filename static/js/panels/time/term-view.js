@@ -4,12 +4,12 @@ import { signedColour } from "../../charts/palette.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
-import { sameAddress } from "../../model/address.js";
+import { addressKey, sameAddress } from "../../model/address.js";
 import { formatTex, formatWithin, largest } from "../../model/numbers.js";
 import { network } from "../../state/document.js";
 import { digits } from "../../state/preferences.js";
 import { comparing, timeView } from "../../state/through-time.js";
-import { chosenCell, sample, selection, tab, timePanel } from "../../state/view.js";
+import { chosenCell, sample, tab, timePanel } from "../../state/view.js";
 import { say, show, t } from "../../state/words.js";
 
 /** @import { Message } from "../../model/types.js" */
@@ -85,9 +85,9 @@ export function TermView({ explanation }) {
   const shown = sample.value;
   const otherSample = !!explanation.chain && explanation.chain.sample !== shown;
   const own = useLive(() => {
-    const body = { network: network.value, of: selection.value, sample: sample.value };
+    const body = { network: network.value, of: explanation.of, sample: sample.value };
     return otherSample && body.of?.term ? { path: "api/bptt/chain", body } : null;
-  }, [otherSample]);
+  }, [otherSample, addressKey(explanation.of)]);
   const { chain, notes } =
     otherSample && own.data?.chain && sameAddress(own.query?.body.of, explanation.of) ? own.data : explanation;
   /** @type {Link[]} */
@@ -114,6 +114,12 @@ export function TermView({ explanation }) {
 
   return html`<div class="term-view computed">
     ${
+      several &&
+      chain &&
+      html`<p class="own-part"><span>${t("time.term.own", { number: chain.sample + 1 })}</span> <b class="grad">${show(chain.value)}</b>
+      <span class="note">${t("time.term.batch", { total: show(explanation.value), count: network.value.inputs.length })}</span></p>`
+    }
+    ${
       explanation.terms.length > 0 &&
       html`<h3 class="label">${several && chain ? t("time.term.rule_of", { number: chain.sample + 1 }) : t("time.term.rule")}</h3>
       <${Tex} class="formula" tex=${inARow(chain ? [...mean, ...symbols] : [explanation.rule])} />
@@ -130,7 +136,7 @@ export function TermView({ explanation }) {
           ${!links[0].values && html`<p class="note">${t("time.term.too_wide")}</p>`}
           <p class="product">${t(mean.length ? "time.term.mean_product" : "time.term.product")} <b class="grad">${show(chain.value)}</b></p>`)
     }
-    ${several && chain && html`<p class="note">${t("time.term.batch", { total: show(explanation.value), count: network.value.inputs.length })}</p>`}
+    
     ${firstStep && html`<${OneStep} link=${firstStep} />`}
     ${scalar && remarks}
     <div class="row">

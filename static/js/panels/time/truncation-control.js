@@ -16,7 +16,8 @@ const LONGEST_AT_FIRST = 20;
 /** Keeps k, or starts with one that cuts the sequence. @param {Truncation["mode"] | "none"} mode */
 export function truncateBy(mode) {
   const { truncation, ...rest } = network.peek();
-  const steps = truncation?.steps ?? Math.min(LONGEST_AT_FIRST, Math.ceil(stepsOf(rest) / 2));
+  const length = stepsOf(rest);
+  const steps = truncation?.steps ?? Math.min(LONGEST_AT_FIRST, Math.ceil(length / (length > 8 ? 3 : 2)));
   edit(mode === "none" ? rest : { ...rest, truncation: { mode, steps } });
 }
 

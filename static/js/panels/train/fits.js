@@ -23,6 +23,12 @@ export function roomFor(values) {
   return [low - margin, high + margin];
 }
 
+/** A column's name for an axis, which says so if its numbers are no longer the file's. @param {Props["network"]} network @param {string} name */
+export function axisName({ data }, name) {
+  const scaled = data?.scaling?.some((/** @type {{column: string}} */ { column }) => column === name);
+  return scaled ? t("train.standardised", { name: shortened(name, 14) }) : shortened(name, 22);
+}
+
 /** @param {number[]} across @param {number[]} up @param {number} width @param {number} height */
 function frame(across, up, width, height) {
   const unit = rem();
@@ -33,8 +39,8 @@ function frame(across, up, width, height) {
 
 /** @param {{x: d3.ScaleLinear<number, number>, y: d3.ScaleLinear<number, number>, across: string, up: string}} props */
 const Named = ({ x, y, across, up }) => html`<${Axes} x=${x} y=${y} xTicks=${x.ticks(5)} yTicks=${y.ticks(5)} />
-  <text class="axis-name" x=${x.range()[1]} y=${y.range()[0] - 6} text-anchor="end">${shortened(across, 28)}</text>
-  <text class="axis-name" x=${x.range()[0] + 4} y=${y.range()[1]} dy="0.8em">${shortened(up, 28)}</text>`;
+  <text class="axis-name" x=${x.range()[1]} y=${y.range()[0] - 6} text-anchor="end">${across}</text>
+  <text class="axis-name" x=${x.range()[0] + 4} y=${y.range()[1]} dy="0.8em">${up}</text>`;
 
 /** With several classes, each has a curve and its samples lie at 1. Otherwise the first output is shown. @param {Props} props */
 export function Curve({ network, report: { picture, classifies }, width, height }) {
@@ -65,7 +71,7 @@ export function Curve({ network, report: { picture, classifies }, width, height 
     )
     .defined(Number.isFinite);
   return html`<${Points} points=${points} width=${width} height=${height}>
-    <${Named} x=${x} y=${y} across=${inputNames(network)[0]} up=${several ? t("train.probability") : outputNames(network)[0]} />
+    <${Named} x=${x} y=${y} across=${axisName(network, inputNames(network)[0])} up=${several ? t("train.probability") : axisName(network, outputNames(network)[0])} />
     <svg class="window" width=${width} height=${y.range()[0]}>${curves.map((curve, at) => html`<path class="fit" d=${line(curve)} style=${{ color: several ? classColour.value(at) : value }} />`)}</svg>
     <${Legend} x=${x.range()[0]} y=${legendY} entries=${[{ mark: "━", colour: value, label: t("train.prediction") }, ...setEntries(network)]} />
   <//>`;
@@ -85,7 +91,7 @@ export function Predictions({ network, report: { picture }, width, height }) {
       ? [{ x: x(targets[at][0]), y: drawable(y(output)), colour: palette.value.value, at }]
       : [];
   });
-  const name = outputNames(network)[0];
+  const name = axisName(network, outputNames(network)[0]);
   return html`<${Points} points=${points} width=${width} height=${height}>
     <${Named} x=${x} y=${y} across=${`${t("train.target")} ${name}`} up=${t("train.prediction")} />
     <path class="diagonal" d="M${x(range[0])},${y(range[0])}L${x(range[1])},${y(range[1])}" />

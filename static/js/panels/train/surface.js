@@ -123,12 +123,12 @@ export function Surface({ network, report, width, height }) {
     else drawSurface(context, signedPaint(picture.outputs[0].map(signed)), box);
   }
 
-  const names = inputNames(network).map((name) => shortened(name, 18));
+  const names = inputNames(network).map((name) => axisName(network, name));
   const classes = classifies ? classNames(network) : [show(low), show(high)];
   const keys = classes.slice(0, MOST_NAMED_CLASSES).map((label, at) => ({
     mark: "■",
     colour: classColour.value(at),
-    label: shortened(label, classes.length > 2 ? 7 : 12),
+    label: shortened(label, classes.length > 3 ? 7 : 10),
   }));
   return html`<${Canvas} width=${width} height=${height} draw=${draw} inputs=${[picture, inner, palette.value]} />
     <${Points} points=${points} width=${width} height=${height}>

@@ -71,7 +71,7 @@ function Parameter({ layer, name }) {
   const grid = { rows, columns, scroll, rowName: number, columnName: isMatrix ? number : () => "" };
   const what = t("weights.of_layer", { name, number: layer + 1 });
   const gradWhat = t("name.grad", { of: what });
-  return html`<div class="pair">
+  return html`<div class="pair ${columns > 5 && columns <= 11 ? "whole" : ""}">
     <div class="matrix">
       <div class="row tight">
         <${Tex} tex=${symbol} />
