@@ -65,7 +65,11 @@ def post(
     def declare(prepare: Prepare) -> Prepare:
         CALLS[router.prefix + path] = prepare
         summary, _, description = (prepare.__doc__ or "").partition("\n")
-        parameters = query.model_json_schema()["properties"] if query else {}
+        fields = query.model_json_schema()["properties"] if query else {}
+        parameters = [
+            {"name": name, "in": "query", "description": schema.pop("description", ""), "schema": schema}
+            for name, schema in fields.items()
+        ]
         router.post(
             path,
             name=prepare.__name__,
@@ -79,7 +83,7 @@ def post(
             },
             openapi_extra={
                 "requestBody": {"required": True, "content": body},
-                "parameters": [{"name": name, "in": "query", "schema": schema} for name, schema in parameters.items()],
+                "parameters": parameters,
             },
         )(answer_call)
         return prepare

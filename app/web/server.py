@@ -24,7 +24,7 @@ app = FastAPI(
     redirect_slashes=False,
     telemetry={"tracing": False, "metrics": False, "logs": False},
 )
-for routes in sorted(Path(__file__).parent.glob("*_routes.py"), reverse=True):
+for routes in sorted(Path(__file__).parent.glob("*_routes.py"), key=lambda path: (path.stem != "trace_routes", path)):
     app.include_router(import_module(f".{routes.stem}", __package__).router)
 app.include_router(pages.router)
 app.include_router(opened.router)
