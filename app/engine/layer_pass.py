@@ -1,6 +1,5 @@
 """One layer's arrays while a network runs, and its loop through time."""
 
-from collections import deque
 from collections.abc import Iterable
 from itertools import repeat
 
@@ -89,7 +88,6 @@ class RecurrentPass(LayerPass):
     def forward(self, x: Array) -> Array:
         arrays, program = self.arrays, self.program
         arrays[INPUT] = x
-        self.by_step.pop(INPUT, None)
         for state in program.cell.states:
             arrays[state + PREVIOUS][: self.samples] = self.layer.initial[state + "0"]
         run(program.forward, arrays)
@@ -102,7 +100,6 @@ class RecurrentPass(LayerPass):
         states = program.cell.states
         self._allocate_grads()
         arrays[program.upstream] = upstream
-        self.by_step.pop(program.upstream, None)
         for state in states:
             received = self.by_step[carried(state)]
             nothing = received[-1]
@@ -124,16 +121,16 @@ class RecurrentPass(LayerPass):
         return self.arrays[grad(stack)][at * self.layer.units : (at + 1) * self.layer.units]
 
     def _loop(self, instructions: list[Instruction], direction: int) -> None:
-        # Each `map` is one instruction, waiting to run at every step. `zip` takes one step of each in turn, so the
-        # whole time loop runs without any Python bytecode between the NumPy calls.
-        each_step = self._each_step
-        calls = [
-            map(function, each_step(first, direction), each_step(out, direction))
-            if second is None
-            else map(function, each_step(first, direction), each_step(second, direction), each_step(out, direction))
-            for out, function, first, second in instructions
-        ]
-        deque(zip(*calls, strict=False), maxlen=0)
+        # Each `map` is one instruction, waiting to run at every step. `zip` takes one step of each in turn, so no
+        # Python bytecode runs between the NumPy calls of a step.
+        each, calls = self._each_step, []
+        for out, function, first, second in instructions:
+            if second is None:
+                calls.append(map(function, each(first, direction), each(out, direction)))
+            else:
+                calls.append(map(function, each(first, direction), each(second, direction), each(out, direction)))
+        for _ in zip(*calls, strict=False):
+            pass
 
     def _each_step(self, name: str, direction: int) -> Iterable[Array]:
         steps = self.by_step.get(name)
@@ -141,5 +138,9 @@ class RecurrentPass(LayerPass):
             if name in self.program.shared:
                 # A product with a transposed view is slower than with a copy, and here there is one at every step.
                 return repeat(np.ascontiguousarray(self.arrays[name]))
-            steps = self.by_step[name] = list(self.arrays[name].reshape(self.steps, self.samples, -1))
-        return steps[::direction]
+            array = self.arrays[name].reshape(self.steps, self.samples, -1)
+            if name in (INPUT, self.program.upstream):
+                # These come from outside, and may be other arrays in the next run.
+                return array[::direction]
+            steps = self.by_step[name] = list(array)
+        return steps if direction == 1 else reversed(steps)

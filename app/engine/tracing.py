@@ -46,8 +46,8 @@ def by_sample(network: Network, rows: Array) -> Array:
     """View `[step · sample, …]` as users see it."""
     if not network.recurrent:
         return rows
-    steps, samples, _ = network.inputs.shape
-    return rows[None] if samples == 1 else rows.reshape(steps, samples, *rows.shape[1:]).swapaxes(0, 1)
+    steps = len(network.inputs)
+    return rows[None] if len(rows) == steps else rows.reshape(steps, -1, *rows.shape[1:]).swapaxes(0, 1)
 
 
 def read_numbers(sweep: Sweep) -> tuple[float | None, Array | None, Array | None, list[LayerTrace]]:
