@@ -64,7 +64,7 @@ export function shownBy(mark) {
 const digitsToTell = (value, old = 0) =>
   value === old
     ? digits.value
-    : clamp(Math.ceil(Math.log10(Math.abs(value / (value - old)))) + 2 || 0, digits.value, 15);
+    : clamp(Math.ceil(Math.log10(Math.abs(value / (value - old)))) + 2 || 0, digits.value + 1, 15);
 
 /** @typedef {SVGGElement & {painted?: string}} MarkElement */
 

@@ -184,7 +184,13 @@ function drawLoop(drawing, row) {
   scene.outlines.push({ d: `M${x},${back}l13,1l-6,10Z`, style: "loop-arrow" });
   const layer = network.layers[row.layer];
   const through = isPlain(layer) ? parameterFor(layer, "units") : cellOf(layer).states.join(", ");
-  scene.labels.push({ x: x + 172, y: row.y, style: "hint", words: { key: "diagram.loop", args: { through } } });
+  const beside = x + 250 < scene.width;
+  scene.labels.push({
+    x: x + (beside ? 172 : 66),
+    y: row.y - (beside ? 0 : 42),
+    style: "hint",
+    words: { key: "diagram.loop", args: { through } },
+  });
 }
 
 /**

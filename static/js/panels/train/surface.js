@@ -8,6 +8,7 @@ import { Axes, Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
 import { classNames, classOf, inputNames } from "../../model/samples.js";
 import { show, t } from "../../state/words.js";
+import { axisName } from "./fits.js";
 import { Legend, Points, pointsOf, setEntries } from "./points.js";
 import { pointedUnit, shortened, signedMap, unitName } from "./unit-maps.js";
 
