@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
+from urllib.parse import urlsplit
 
 import orjson
 from playwright.sync_api import Page, sync_playwright
@@ -15,6 +16,7 @@ import backpath
 
 from .documents import dense, recurrent, written
 from .servers import serving
+from .slow_link import slow_link
 from .timing import Row, duration, ratio_row
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
@@ -35,7 +37,6 @@ SHOWN = {
     "LSTM of 16, 500 steps": lambda: recurrent("lstm", 16, 500),
 }
 LOAD_HEADINGS = ("Visit", "Connection", "Until every number is shown", "Requests sent", "Transferred")
-CONNECTIONS = {"loopback": (0, -1), "20 Mbit/s, 20 ms": (20, 2.5e6)}
 
 
 @contextmanager
@@ -47,8 +48,8 @@ def browsing() -> Iterator[Callable[[], Page]]:
         browser.close()
 
 
-def visit(page: Page) -> None:
-    page.goto("/")
+def visit(page: Page, address: str = "/") -> None:
+    page.goto(address)
     page.locator("html[data-settled]").wait_for(state="attached")
 
 
@@ -74,7 +75,7 @@ def in_the_page() -> Iterator[Row]:
         for name, (delay, most) in delays.items():
             frames = round(delay / frame)
             work, times = f"Edit to repaint, 2-2-2-2, {name}", (duration(delay / 1000), duration(frame / 1000))
-            yield Row(work, times[0], "one display frame", times[1], f"{frames} frames", f"≤ {most}", frames <= most)
+            yield Row(work, times[0], "one display frame", times[1], f"{frames}×", f"≤ {most}×", frames <= most)
 
         for name, document in ANIMATED.items():
             measure("open", as_text(document()))
@@ -98,20 +99,26 @@ def every_tab() -> Iterator[tuple[str, ...]]:
 
 def first_load() -> Iterator[tuple[str, ...]]:
     with browsing() as new_page:
-        visit(new_page())
-        for connection, (latency, speed) in CONNECTIONS.items():
-            page = new_page()
-            conditions = {"offline": False, "latency": latency, "downloadThroughput": speed, "uploadThroughput": speed}
-            session = page.context.new_cdp_session(page)
-            session.send("Network.enable")
-            session.send("Network.emulateNetworkConditions", conditions)
-            sizes: list[int] = []
-            session.on("Network.loadingFinished", lambda event, sizes=sizes: sizes.append(event["encodedDataLength"]))
-            for which in ("first", "later"):
-                page.goto("about:blank")
-                sizes.clear()
-                started = time.perf_counter()
-                visit(page)
-                seconds = time.perf_counter() - started
-                yield which, connection, duration(seconds), str(sum(map(bool, sizes))), f"{sum(sizes) / 1e3:,.0f} kB"
-            page.close()
+        visit(warming := new_page())
+        direct = warming.url.partition("#")[0]
+        warming.close()
+        with slow_link(urlsplit(direct).port, latency=0.02, bytes_a_second=2.5e6) as distant:
+            for connection, address in {"loopback": direct, "20 Mbit/s, 20 ms": distant}.items():
+                page, sizes = new_page(), []
+                session = page.context.new_cdp_session(page)
+                session.send("Network.enable")
+                session.on("Network.loadingFinished", lambda done, sizes=sizes: sizes.append(done["encodedDataLength"]))
+                for which in ("first", "later"):
+                    page.goto("about:blank")
+                    sizes.clear()
+                    started = time.perf_counter()
+                    visit(page, address)
+                    seconds = time.perf_counter() - started
+                    yield (
+                        which,
+                        connection,
+                        duration(seconds),
+                        str(sum(map(bool, sizes))),
+                        f"{sum(sizes) / 1e3:,.0f} kB",
+                    )
+                page.close()
