@@ -206,3 +206,17 @@ def test_a_series_is_cut_into_sequences_and_scaled_without_its_test_set():
     assert made.test == {"inputs": [[[7], [8], [9]]], "targets": [[[9], [10], [11]]]}
     scaled = from_table(table, inputs=["t"], targets=["t"], steps=3, ahead=2, test_share=0.3, standardise=True)
     assert scaled.data["scaling"][0]["mean"] == 4
+
+
+@pytest.mark.parametrize(
+    ("ending", "skipped"),
+    [
+        ("Total,6,60", ["Total 6 60"]),
+        ("合计,6,60\n平均,2,20", ["平均 2 20", "合计 6 60"]),
+        ("average,5,1", []),
+        ("d,6,60", []),
+    ],
+)
+def test_a_row_of_totals_is_set_aside_and_named(ending, skipped):
+    table = backpath.read_table(f"name,x,y\na,1,10\nb,2,20\nc,3,30\n{ending}\n".encode())
+    assert (table.skipped, len(table.rows), len(table.row_numbers)) == (skipped, *[3 if skipped else 4] * 2)

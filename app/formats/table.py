@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache
 from itertools import islice
+from math import isclose
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -29,6 +30,8 @@ MOST = {"bytes": 8 * 2**20, "rows": 100_000, "columns": LIMITS["units"], "cells"
 SAMPLE_LINES, SAMPLE_CHARACTERS = 60, 12_000
 ABSENT = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—"))
 """What people and programs write for a value that they do not have."""
+
+SUMMARY = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean|合计|总计|平均值?)[:：]?", re.IGNORECASE)
 
 Cell = float | str | None
 Row = tuple[int, list[str]]
@@ -54,7 +57,7 @@ class Table:
     """Where each row is in the file, counted from 1."""
     header: bool
     skipped: list[str]
-    """The lines above the table, such as its title."""
+    """The lines that are no samples: a title above the table, or totals under it."""
 
 
 def read_table(source: "bytes | str | PathLike[str]", **options: Any) -> Table:
@@ -94,8 +97,27 @@ def parse_table(content: bytes, options: TableOptions) -> Table:
         mark = options.decimal or mark_shown_by(readings) or overall
         at = (mark or usual_mark(title, cells, readings, numbers, delimiter)) == "comma"
         converted.append([cell or None if r[at] is None else r[at] for cell, r in zip(cells, readings, strict=True)])
+    body = [list(row) for row in zip(*converted, strict=True)]
+    while is_summary(body):
+        skipped.append(rows.pop())
+        body.pop()
     lines = [" ".join(filter(None, cells))[:200] for _, cells in skipped]
-    return Table(titles, [list(row) for row in zip(*converted, strict=True)], numbers, header, lines)
+    return Table(titles, body, numbers[: len(body)], header, lines)
+
+
+def is_summary(rows: list[list[Cell]]) -> bool:
+    """Whether the last row calls itself a total or a mean, and holds one. Trained on, it would be a wild outlier."""
+    *above, last = rows
+    if len(above) < 2 or not any(isinstance(cell, str) and SUMMARY.fullmatch(cell) for cell in last[:2]):
+        return False
+    # A mean may stand under a total, which is then no part of it.
+    above = [row for row in above if not any(isinstance(cell, str) and SUMMARY.fullmatch(cell) for cell in row[:2])]
+    for cell, *column in zip(last, *above, strict=True):
+        values = [value for value in column if isinstance(value, float)]
+        summaries = (sum(values), sum(values) / len(values)) if len(values) >= max(2, len(rows) - 3) else ()
+        if isinstance(cell, float) and cell and any(isclose(cell, one, rel_tol=2e-3) for one in summaries):
+            return True
+    return False
 
 
 def at_most(what: str, found: int) -> None:
