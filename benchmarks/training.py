@@ -97,5 +97,5 @@ def training_in_the_page(documents: dict[str, dict] = SMALL) -> Iterator[Row]:
 
 
 if __name__ == "__main__":
-    for row in training_in_the_page(SMALL | LARGE):
+    for row in training_in_the_page(LARGE):
         print(f"{row.work}: {row.ours}; alone {row.theirs}; {row.result}", flush=True)

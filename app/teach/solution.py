@@ -20,7 +20,7 @@ from .worksheet import conditions, outline
 
 MOST_LINES = 1500
 MOST_TERMS = 40
-LINE_WORK = 2_000_000
+LINE_WORK = 800_000
 
 
 class SolutionOptions(Schema):

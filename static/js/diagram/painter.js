@@ -62,8 +62,8 @@ export function paint(figure, camera) {
   for (const silent of [wires, grounds, covers, outlines, labels, rings]) silent.attr("aria-hidden", true);
   const { scene } = camera;
   const taken = computed(() => [
-    ...scene.value.marks,
-    ...scene.value.labels.map(({ x, y }) => ({ x, y, w: 36, h: 14 })),
+    ...scene.value.marks.map((mark) => (mark.snug ? { ...mark, w: mark.w * 0.65 } : mark)),
+    ...scene.value.labels.map(({ x, y }) => ({ x, y, w: 24, h: 14 })),
   ]);
   const pulses = computed(() => (beat.value ? pulsesOf(scene.value, beat.value) : []));
 

@@ -90,26 +90,24 @@ export function paintPulses(context, pulses, progress, taken) {
   context.font = "600 12.5px Inter, sans-serif";
   context.textAlign = "center";
   context.textBaseline = "middle";
-  context.lineJoin = "round";
-  context.lineWidth = 4;
-  context.strokeStyle = palette.value.paper;
+
   const written = [
     ...taken,
     ...(pulses[0]?.text ? placed.map(({ x, y, radius }) => ({ x, y, w: 2 * radius, h: 2 * radius })) : []),
   ];
   for (const { x, y, radius, text, backward } of placed.filter((pulse) => pulse.text)) {
     const w = text.length * 7.5;
-    const spots = [
-      [0, -1],
-      [0, 1],
-      [1, 0],
-      [-1, 0],
-    ].map(([dx, dy]) => ({ x: x + dx * (radius + 8 + w / 2), y: y + dy * (radius + 14), w, h: 13 }));
+    const spots = [1, 2].flatMap((far) =>
+      [-1, 1].flatMap((up) =>
+        [0, -0.5, 0.5].map((aside) => ({ x: x + aside * w, y: y + up * (radius + 15 * far), w, h: 14 })),
+      ),
+    );
     const spot = spots.find((box) => !written.some((other) => overlap(box, other)));
     if (!spot) continue;
     written.push(spot);
+    context.fillStyle = palette.value.paper;
+    context.fillRect(spot.x - w / 2, spot.y - 7, w, 14);
     context.fillStyle = backward ? palette.value.grad : palette.value.value;
-    context.strokeText(text, spot.x, spot.y);
     context.fillText(text, spot.x, spot.y);
   }
 }
