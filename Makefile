@@ -48,6 +48,5 @@ $(BIN)/python:
 	@touch $@
 
 node_modules/.package-lock.json: package-lock.json
-	@command -v npm >/dev/null || { echo "The tests and checks need Node.js 20 or later, with npm."; exit 1; }
 	@sh scripts/install-node.sh
 	npm ci --no-audit --no-fund

@@ -81,7 +81,7 @@ export function NumberGrid({ rows, columns, label, addressAt, rowName, columnNam
       ref.current.scrollTo(left, top);
   }, [left, top]);
 
-  const wide = 3.2 + 0.52 * digits.value;
+  const wide = 3.5 + 0.52 * digits.value;
   /** @param {number} start @param {number} room @param {number} size @param {number} count */
   function inView(start, room, size, count) {
     const first = Math.max(0, Math.floor(start / rem.value / size) - 1);

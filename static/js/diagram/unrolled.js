@@ -196,11 +196,15 @@ function drawLoop(drawing, row) {
 /**
  * @param {Network} network
  * @param {number} sample
- * @param {Viewport} view
+ * @param {Viewport} viewport
  * @param {{followed?: number, at: number}} attention The followed loss's step, and the step to fold onto or to end a window at.
  */
-export function layOutUnrolled(network, sample, view, { followed, at }) {
+export function layOutUnrolled(network, sample, viewport, { followed, at }) {
   const steps = stepsOf(network);
+  // On a phone, narrower numbers are better than none.
+  const squeezed = (viewport.width * viewport.zoom - 62) / steps - 17;
+  const view =
+    viewport.width < 600 && squeezed >= 34 ? { ...viewport, slot: Math.min(viewport.slot, squeezed) } : viewport;
   const folded = view.morph === 1;
   const places = placeRows(network, folded ? { ...view, zoom: 1 } : view, folded ? 1 : steps);
   const { rows, pitch, left, gutter, width, height, mostZoom, detail } = places;

@@ -6,6 +6,7 @@ import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { withTarget } from "../../model/edits.js";
 import { edit, network } from "../../state/document.js";
+import { narrow } from "../../state/preferences.js";
 import { chosenCell, openCell, sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { insertLayer, LayerOption, LossChoice, Settings, summaryOf, Units } from "./settings.js";
@@ -30,7 +31,7 @@ export const SettingsButton = ({ layer }) =>
 /** Lies over a heading that the diagram has drawn, and makes it a button. @param {{layer: number, room: number}} props */
 const Heading = ({ layer, room }) =>
   html`<div class="heading-button" style=${{ width: `${Math.min(88, room - 2)}px` }}>
-    <${Menu} class="quiet" label=${settingsLabel(layer)} button=${room >= 84 && html`<${Icon} name="down" />`}><${Settings} layer=${layer} /><//>
+    <${Menu} class="quiet" label=${settingsLabel(layer)} button=${room >= 84 && !narrow.value && html`<${Icon} name="down" />`}><${Settings} layer=${layer} /><//>
   </div>`;
 
 /** @param {string} icon @param {string} label @param {() => void} run */
