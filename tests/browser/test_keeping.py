@@ -7,6 +7,7 @@ from pathlib import Path
 from browser.driving import document, mark, read, settle, state, visit
 from playwright.sync_api import expect
 
+import backpath
 from backpath import examples
 
 FROZEN = Path(__file__).parent / "format-1"
@@ -127,3 +128,15 @@ def test_without_a_server_the_page_says_so_keeps_the_edits_and_recovers(page, pr
     expect(page.locator(".banner.offline")).to_have_count(0)
     assert (read(mark(page, "0:z:0,0")), len(document(page)["layers"][1]["W"])) == (0, 3)
     forgive(problems, "ERR_FAILED")
+
+
+def test_a_big_network_shown_from_python_opens_whole(page, monkeypatch):
+    monkeypatch.setattr("webbrowser.open", lambda address: True)
+    network = backpath.load(BIG)
+    address = backpath.show(network, block=False)
+    assert "#open=" in address
+    plain = page.context.browser.new_page()
+    plain.goto(address)
+    settle(plain)
+    assert document(plain) == backpath.dump(network)
+    plain.close()

@@ -106,6 +106,8 @@ def test_the_page_never_shows_a_number_that_the_api_does_not_give(new_page, name
     compared = 0
     for _ in range(STOPS):
         generator.choice(ACTIONS)(page, generator)
+        # On the Train tab, Space starts a run, during which the weights do not hold still to be compared.
+        state(page, "state/training", "m.pause()")
         settle(page)
         state(page, "state/playback", "m.pause()")
         settle(page)

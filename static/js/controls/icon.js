@@ -25,8 +25,6 @@ const STROKED = {
   fit: "M4 8V4h4M12 4h4v4M16 12v4h-4M8 16H4v-4",
   check: "m4.5 10.5 3.5 3.5 7.5-8",
   reset: "M4 4v4h4M4.3 8A6.2 6.2 0 1 1 4 11.5",
-  download: "M10 3.5v9m-3.5-3.5 3.5 3.5 3.5-3.5M4 16h12",
-  present: "M3 4.5h14v9H3zM10 13.5V17M7 17h6",
   sliders: "M3.5 6.5h13M3.5 13.5h13M7.5 4v5M12.5 11v5",
   trash: "M4 6h12M8 6V4h4v2M5.5 6l.7 10h7.6l.7-10",
 };

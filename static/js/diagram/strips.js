@@ -54,6 +54,7 @@ export function paintStrips(context, scene) {
         );
       });
       context.fill();
+      markOverflow(context, strip, cells, columns);
       continue;
     }
     const image = new ImageData(columns, rows);
@@ -65,7 +66,26 @@ export function paintStrips(context, scene) {
     stencil.getContext("2d")?.putImageData(image, 0, 0);
     context.imageSmoothingEnabled = false;
     context.drawImage(stencil, 0, 0, columns, rows, left, top, strip.w, strip.h);
+    if (columns > 1) markOverflow(context, strip, cells, columns);
   }
+}
+
+/** Steps that have overflowed would pass for merely large ones. @param {CanvasRenderingContext2D} context @param {Strip} strip @param {Float64Array} cells @param {number} columns */
+function markOverflow(context, { x, y, w, h }, cells, columns) {
+  const width = w / columns;
+  const found = new Set();
+  for (let at = 0; at < cells.length; at++) if (!Number.isFinite(cells[at])) found.add(at % columns);
+  const overflowed = [...found];
+  context.fillStyle = palette.value.muted;
+  for (const at of overflowed) context.fillRect(x - w / 2 + at * width, y - h / 2, width + 0.5, h);
+  if (overflowed.length * width < 14) return;
+  Object.assign(context, {
+    fillStyle: palette.value.surface,
+    font: "14px sans-serif",
+    textAlign: "center",
+    textBaseline: "middle",
+  });
+  context.fillText("∞", x - w / 2 + ((d3.median(overflowed) ?? 0) + 0.5) * width, y);
 }
 
 /**

@@ -236,6 +236,15 @@ export function layOutUnrolled(network, sample, viewport, { followed, at }) {
         });
       }
     }
+    if (layer && !isPlain(layer) && pitch < APART && !view.morph) {
+      scene.controls.push({
+        kind: "cell",
+        x: drawing.xOf(end - 1) + pitch / 2 - 4,
+        y: row.y - row.h / 2 + 2,
+        layer: row.layer,
+        t: end - 1,
+      });
+    }
     if (layer && cellOf(layer).states.length) {
       if (folded) drawLoop(drawing, row);
       else drawRecurrence(drawing, row, places);
