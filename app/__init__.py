@@ -1,31 +1,31 @@
 """Backpath: watch backpropagation run, and ask any number where it came from."""
 
+from .check.exercises import exercise
+from .check.marking import check
+from .data.columns import from_table
+from .data.recipes import dataset
+from .data.table import read_table
+from .document.document import load
+from .document.document import write_document as dump
 from .engine.network import Network
-from .formats.columns import from_table
-from .formats.data import dataset
-from .formats.document import load
-from .formats.document import write_document as dump
-from .formats.table import read_table
-from .formats.torch_import import from_torch
-from .formats.torch_script import to_pytorch
-from .formats.trace_csv import to_csv
+from .exchange.latex import to_latex
+from .exchange.torch_import import from_torch
+from .exchange.torch_script import to_pytorch
+from .exchange.trace_csv import to_csv
+from .explain.explainer import explain
+from .explain.paths import paths
+from .measure.gradcheck import gradcheck
+from .measure.layer_sizes import layer_sizes
+from .measure.nudge import nudge
+from .measure.trace import Trace, trace
 from .messages import InputError
 from .showing import show
-from .teach.bptt import bptt
-from .teach.check import check
-from .teach.exercises import exercise
-from .teach.explain import explain
-from .teach.generation import generate
-from .teach.gradcheck import gradcheck
-from .teach.jacobian_sizes import jacobians
-from .teach.latex import to_latex
-from .teach.layer_sizes import layer_sizes
-from .teach.nudge import nudge
-from .teach.paths import paths
-from .teach.trace import Trace, trace
-from .teach.training import train
-from .teach.truncation import compare_truncation
-from .teach.update import update
+from .time.jacobian_sizes import jacobians
+from .time.tables import bptt
+from .time.truncation import compare_truncation
+from .train.generation import generate
+from .train.run import train
+from .train.step import update
 
 __all__ = [
     "InputError",

@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib.metadata import version
 from ipaddress import ip_address
 
-from .formats.document import load
+from .document.document import load
 from .messages import InputError
 from .web.listening import address_of, listen, serve
 from .web.opened import fragment_for

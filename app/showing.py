@@ -9,8 +9,8 @@ from html import escape
 from os import PathLike
 from typing import Any
 
+from .document.document import load
 from .engine.network import Network
-from .formats.document import load
 
 
 class PageAddress(str):

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from backpath import load
+from backpath.check.marking import check
+from backpath.check.worksheet import outline
 from backpath.examples import example
-from backpath.formats.torch_script import to_pytorch
-from backpath.formats.trace_csv import to_csv
-from backpath.teach.check import check
-from backpath.teach.latex import to_latex
-from backpath.teach.worksheet import outline
+from backpath.exchange.latex import to_latex
+from backpath.exchange.torch_script import to_pytorch
+from backpath.exchange.trace_csv import to_csv
 
 TRIES = 200
 

@@ -8,7 +8,7 @@ from statistics import median
 import orjson
 import psutil
 
-from backpath.formats.limits import LIMITS
+from backpath.document.limits import LIMITS
 
 from .documents import dense, recurrent, written
 from .servers import megabytes, post, serving, watching_memory

@@ -6,7 +6,7 @@ import uvicorn
 from fastapi import FastAPI, Request
 
 import backpath
-from backpath.formats.json_text import parse_json
+from backpath.document.json_text import parse_json
 from backpath.web.listening import address_of, configure, listen
 
 app = FastAPI()

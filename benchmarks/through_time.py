@@ -10,8 +10,8 @@ os.environ["OPENBLAS_NUM_THREADS"] = "1"
 import numpy as np
 
 import backpath
-from backpath.teach.bptt import bptt
-from backpath.teach.jacobian_sizes import jacobians
+from backpath.time.jacobian_sizes import jacobians
+from backpath.time.tables import bptt
 
 
 def network_of(kind, units, steps):

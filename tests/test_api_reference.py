@@ -5,13 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from backpath.document.document import Document
+from backpath.document.layers import LayerSchema
+from backpath.document.limits import LIMITS
 from backpath.engine.activations import ACTIVATIONS
 from backpath.engine.initialisation import INITIALISATIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
-from backpath.formats.document import Document
-from backpath.formats.layers import LayerSchema
-from backpath.formats.limits import LIMITS
 from backpath.web.server import app
 
 TEXT = (Path(__file__).parent.parent / "docs" / "api.md").read_text("utf-8")

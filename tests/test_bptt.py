@@ -11,9 +11,9 @@ from reference_time import reference_jacobians, reference_triangle
 import backpath
 from backpath import examples
 from backpath.engine.layers import LAYER_TYPES, declare
-from backpath.teach.bptt import bptt
-from backpath.teach.jacobian_sizes import jacobians
-from backpath.teach.truncation import compare_truncation
+from backpath.time.jacobian_sizes import jacobians
+from backpath.time.tables import bptt
+from backpath.time.truncation import compare_truncation
 
 RECURRENT = [kind for kind in LAYER_TYPES if declare(kind).states]
 STACKS = [*([kind] for kind in RECURRENT), ["dense", "gru", "dense", "lstm", "rnn", "dense"]]

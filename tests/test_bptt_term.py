@@ -11,11 +11,11 @@ from reference_time import reference_triangle
 
 import backpath
 from backpath import examples
-from backpath.formats.address import Address, number_at
-from backpath.teach.bptt import bptt
-from backpath.teach.bptt_term import explain_term
-from backpath.teach.jacobian_sizes import jacobians
-from backpath.teach.truncation import compare_truncation
+from backpath.document.address import Address, number_at
+from backpath.time.jacobian_sizes import jacobians
+from backpath.time.tables import bptt
+from backpath.time.term import explain_term
+from backpath.time.truncation import compare_truncation
 
 
 def near(value):

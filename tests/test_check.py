@@ -8,14 +8,14 @@ from student import DENSE, RATE, RECURRENT, answer, worksheet
 
 import backpath
 from backpath import examples
+from backpath.check import trials
+from backpath.check.by_hand import from_outputs
+from backpath.check.exercises import KINDS, exercise
+from backpath.check.marking import CheckOptions, Marking, check, describe
+from backpath.check.slip_places import at_one_number, slips_reaching
+from backpath.check.typed import readings
+from backpath.check.variation import Variation, VariedSweep
 from backpath.engine.sweep import quietly
-from backpath.teach import trials
-from backpath.teach.by_hand import from_outputs
-from backpath.teach.check import CheckOptions, Marking, check, describe
-from backpath.teach.exercises import KINDS, exercise
-from backpath.teach.slip_places import at_one_number, slips_reaching
-from backpath.teach.typed import readings
-from backpath.teach.variation import Variation, VariedSweep
 
 SGD = {"name": "sgd", "lr": RATE}
 RIGHT = student.dense()

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 import backpath
-from backpath.engine.datasets import DATA_SETS
-from backpath.formats.columns import from_table
-from backpath.formats.data import dataset
-from backpath.formats.numerals import read_numeral
-from backpath.formats.table import read_table
+from backpath.data.columns import from_table
+from backpath.data.recipes import dataset
+from backpath.data.sets import DATA_SETS
+from backpath.data.table import read_table
+from backpath.document.numerals import read_numeral
 
 
 @pytest.mark.parametrize("name", DATA_SETS)

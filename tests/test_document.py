@@ -10,7 +10,7 @@ from networks import random_network
 
 import backpath
 from backpath import InputError, examples
-from backpath.formats.limits import LIMITS
+from backpath.document.limits import LIMITS
 from backpath.messages import LANGUAGES, say
 
 DENSE = {"layers": [{"W": [[1, 2], [3, 4]], "b": [5, 6]}], "inputs": [[1, -1]], "targets": [[0, 1]]}

@@ -11,12 +11,12 @@ from reference import reference_trace
 
 import backpath
 from backpath import examples, explain
+from backpath.document.address import Address
+from backpath.document.symbols import symbol
 from backpath.engine.activations import ACTIVATIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
-from backpath.formats.address import Address
-from backpath.teach.explain import Explainer
-from backpath.teach.symbols import symbol
+from backpath.explain.explainer import Explainer
 
 LECTURE = examples.example("lecture")
 

@@ -11,7 +11,7 @@ from networks import random_network
 
 import backpath
 from backpath import examples
-from backpath.formats.limits import LIMITS
+from backpath.document.limits import LIMITS
 from backpath.web import assets, lanes
 from backpath.web.encoding import encode
 from backpath.web.heavy_process import HeavyProcess

@@ -12,8 +12,8 @@ import backpath
 from backpath.engine.activations import ACTIVATIONS, FUNCTIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
-from backpath.formats import torch_script
-from backpath.formats.torch_import import from_torch
+from backpath.exchange import torch_script
+from backpath.exchange.torch_import import from_torch
 
 HOSTILE = "\"\"\" ''' \\\nraise SystemExit # coding: utf-7\r\x00 <b>&amp;</b> $\\input{x}$ {0} 反向传播 \\"
 TRUNCATIONS = [None, {"mode": "chunks", "steps": 2}, {"mode": "window", "steps": 2}, {"mode": "window", "steps": 1}]
@@ -50,7 +50,7 @@ def test_every_function_and_loss_can_be_written():
 
 
 def test_backpath_works_without_pytorch():
-    code = "import sys, backpath.web.server, backpath.formats.torch_import; sys.exit('torch' in sys.modules)"
+    code = "import sys, backpath.web.server, backpath.exchange.torch_import; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 

@@ -12,7 +12,7 @@ from networks import random_network
 
 import backpath
 from backpath.examples import example
-from backpath.teach.latex import to_latex
+from backpath.exchange.latex import to_latex
 
 HOSTILE = "\"Q\" 'q' <b>&amp;</b> $\\input{x}$ \\end{document} 50% #1 -- 反向传播"
 AWKWARD = "^^41 ~ a_b\n\n\x00 體 😀 ∂σ Ж " + " ".join(map(chr, range(0xA0, 0x180)))

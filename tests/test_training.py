@@ -11,9 +11,9 @@ from reference import reference_trace
 import backpath
 from backpath import examples
 from backpath.engine.layers import LAYER_TYPES
-from backpath.teach.generation import generate
-from backpath.teach.training import train
-from backpath.teach.update import update
+from backpath.train.generation import generate
+from backpath.train.run import train
+from backpath.train.step import update
 
 OPTIMIZERS = {
     "sgd": {"name": "sgd", "lr": 0.1},

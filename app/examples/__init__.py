@@ -4,7 +4,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
-from ..formats.document import parse_json, read_document, write_document
+from ..document.document import parse_json, read_document, write_document
 
 GROUPS: dict[str, tuple[str, ...]] = {
     "feed_forward": ("lecture", "mazur", "cs231n_neuron", "xor", "softmax_classifier", "deep_sigmoid"),

@@ -6,15 +6,15 @@ from typing import Any
 from fastapi import APIRouter
 
 from .. import examples
-from ..formats.address import Address, Index, locate
-from ..formats.limits import enforce
-from ..formats.schema import Schema, place
+from ..document.address import Address, Index, locate
+from ..document.limits import enforce
+from ..document.schema import Schema, place
 from ..messages import InputError
-from ..teach.bptt import BpttOptions, BpttRequest
-from ..teach.bptt_term import explain_term, term_work
-from ..teach.jacobian_sizes import JacobianOptions, JacobianRequest
-from ..teach.through_time import check_position, written
-from ..teach.truncation import TruncationOptions, TruncationRequest
+from ..time.jacobian_sizes import JacobianOptions, JacobianRequest
+from ..time.questions import check_position, written
+from ..time.tables import BpttOptions, BpttRequest
+from ..time.term import explain_term, term_work
+from ..time.truncation import TruncationOptions, TruncationRequest
 from .calls import Job, json_body, post, read_network_and
 from .trace_routes import ENCODING_WORK
 

@@ -1,7 +1,7 @@
 """How a POST call is declared and documented; `lanes.py` runs it.
 
 Bodies do not go through FastAPI's own parsing, which is several times slower on long lists of numbers than the
-readers in `formats/`, and would word its errors differently from the Python interface.
+readers in `document/`, and would word its errors differently from the Python interface.
 """
 
 from collections.abc import Callable
@@ -9,9 +9,9 @@ from typing import Any, TypeVar
 
 from fastapi import APIRouter, Response
 
+from ..document.document import Document, parse_json, read_document
+from ..document.schema import Schema, place, unknown_key
 from ..engine.network import Network
-from ..formats.document import Document, parse_json, read_document
-from ..formats.schema import Schema, place, unknown_key
 from ..messages import InputError, message, quoted
 from .lanes import CALLS, MIDDLING_WORK, Job, Prepare, answer_call
 

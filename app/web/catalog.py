@@ -6,12 +6,12 @@ from itertools import product
 from typing import Any
 
 from .. import examples
+from ..document.limits import LIMITS
 from ..engine.activations import FUNCTIONS
 from ..engine.equations import Activation, Equation
 from ..engine.initialisation import INITIALISATIONS
 from ..engine.layers import LAYER_TYPES, OPTIONS, declare
 from ..engine.losses import LOSSES
-from ..formats.limits import LIMITS
 
 
 def describe(equation: Equation) -> dict[str, Any]:

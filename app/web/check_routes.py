@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from fastapi import APIRouter, Request, Response
 
 from .. import examples
-from ..formats.document import write_document
-from ..teach.check import CheckOptions, Marking
-from ..teach.exercises import ExerciseOptions, exercise
-from ..teach.worksheet import MOST_BOXES, WorksheetOptions, worksheet
+from ..check.exercises import ExerciseOptions, exercise
+from ..check.marking import CheckOptions, Marking
+from ..check.worksheet import MOST_BOXES, WorksheetOptions, worksheet
+from ..document.document import write_document
 from .calls import Job, json_body, post, read_network_and
 from .encoding import json_response
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from fastapi import APIRouter, Response
 
-from ..engine.datasets import DATA_SETS, FEATURES
-from ..formats.columns import ColumnOptions, columns_as_dataset
-from ..formats.data import Recipe, dataset, draw
-from ..formats.document import parse_json
-from ..formats.schema import Schema
-from ..formats.table import TableOptions, parse_table
+from ..data.columns import ColumnOptions, columns_as_dataset
+from ..data.recipes import Recipe, dataset, draw
+from ..data.sets import DATA_SETS, FEATURES
+from ..data.table import TableOptions, parse_table
+from ..document.document import parse_json
+from ..document.schema import Schema
 from .calls import MIDDLING_WORK, SCHEMAS, Job, post
 from .encoding import json_response
 

@@ -7,12 +7,12 @@ from typing import Any
 from fastapi import APIRouter
 
 from .. import examples
-from ..formats.document import parse_json, read_document
-from ..teach.explain import Explainer, ExplainOptions, explain_work
-from ..teach.gradcheck import gradcheck, gradcheck_work
-from ..teach.layer_sizes import SizeOptions, layer_sizes, sizes_work
-from ..teach.nudge import NudgeOptions, nudge_work, run_nudge
-from ..teach.paths import PathOptions, find_paths, paths_work
+from ..document.document import parse_json, read_document
+from ..explain.explainer import Explainer, ExplainOptions, explain_work
+from ..explain.paths import PathOptions, find_paths, paths_work
+from ..measure.gradcheck import gradcheck, gradcheck_work
+from ..measure.layer_sizes import SizeOptions, layer_sizes, sizes_work
+from ..measure.nudge import NudgeOptions, nudge_work, run_nudge
 from .calls import Job, json_body, post, read_network_and
 
 router = APIRouter(prefix="/api", tags=["explain"])

@@ -5,12 +5,12 @@ from collections.abc import Mapping
 from fastapi import APIRouter, Response
 
 from .. import examples
-from ..formats.document import parse_json, read_document
-from ..formats.limits import cost_of
-from ..formats.torch_script import to_pytorch
-from ..formats.trace_csv import count_lines, to_csv
-from ..teach.latex import to_latex
-from ..teach.solution import SolutionOptions, solution_work, solve
+from ..check.solution import SolutionOptions, solution_work, solve
+from ..document.document import parse_json, read_document
+from ..document.limits import cost_of
+from ..exchange.latex import to_latex
+from ..exchange.torch_script import to_pytorch
+from ..exchange.trace_csv import count_lines, to_csv
 from .calls import Job, json_body, post
 
 router = APIRouter(prefix="/api/export", tags=["export"])

@@ -13,7 +13,7 @@ from fastapi import Request, Response
 from starlette.requests import ClientDisconnect
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..formats.limits import LIMITS
+from ..document.limits import LIMITS
 from ..messages import InputError, message
 from .encoding import json_response
 from .errors import error_response
@@ -32,7 +32,7 @@ class Job:
     """A checked request. `run` gives a `Response`, or a value to send as JSON."""
 
     work: int
-    """About how many multiplications `run` takes; see `formats/limits.py`."""
+    """About how many multiplications `run` takes; see `document/limits.py`."""
     run: Callable[[], Any]
 
 

@@ -11,9 +11,9 @@ import orjson
 from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import FileResponse
 
+from ..document.document import write_document
+from ..document.link import link_fragment
 from ..engine.network import Network
-from ..formats.document import write_document
-from ..formats.link import link_fragment
 
 FOLDER = "BACKPATH_OPENED"
 """The environment variable that tells every worker where the documents too big for a link lie."""

@@ -7,18 +7,18 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Path, Response
 
 from .. import examples
+from ..document.address import Index
+from ..document.document import parse_json, read_document, write_document
+from ..document.limits import cost_of, enforce
+from ..document.schema import Schema, place, suggestion
 from ..engine.activations import FUNCTIONS
 from ..engine.arrays import Array
 from ..engine.equations import Activation, Cell
 from ..engine.network import Layer, Network
 from ..engine.sweep import quietly
 from ..engine.tracing import LayerTrace
-from ..formats.address import Index
-from ..formats.document import parse_json, read_document, write_document
-from ..formats.limits import cost_of, enforce
-from ..formats.schema import Schema, place, suggestion
+from ..measure.trace import trace
 from ..messages import InputError, quoted
-from ..teach.trace import trace
 from .calls import Job, json_body, post
 from .encoding import dumps, json_response
 from .errors import error_response

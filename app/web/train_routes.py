@@ -6,14 +6,14 @@ from typing import Any
 from fastapi import APIRouter
 
 from .. import examples
-from ..formats.document import write_document, write_layer
-from ..formats.limits import LIMITS, cost_of, enforce
-from ..formats.schema import Schema
-from ..formats.training import UpdateOptions
+from ..document.document import write_document, write_layer
+from ..document.limits import LIMITS, cost_of, enforce
+from ..document.schema import Schema
+from ..document.training import UpdateOptions
 from ..messages import InputError
-from ..teach.generation import GenerateOptions, write_text
-from ..teach.training import TrainOptions, plan
-from ..teach.update import step_of
+from ..train.generation import GenerateOptions, write_text
+from ..train.run import TrainOptions, plan
+from ..train.step import step_of
 from .calls import Job, json_body, post, read_network_and
 
 router = APIRouter(prefix="/api", tags=["training"])

@@ -4,7 +4,7 @@ import numpy as np
 from browser.driving import document, settle, visit
 from playwright.sync_api import expect
 
-from backpath.formats.data import dataset
+from backpath.data.recipes import dataset
 
 PASTE = """(element, text) => {
   const clipboardData = new DataTransfer();

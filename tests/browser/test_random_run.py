@@ -8,7 +8,7 @@ import pytest
 from browser.driving import document, settle, state, visit
 
 import backpath
-from backpath.formats.address import Address, number_at
+from backpath.document.address import Address, number_at
 
 STOPS = int(os.environ.get("RANDOM_RUN_STOPS", "40"))
 

@@ -10,7 +10,7 @@ from reference import reference_trace
 
 import backpath
 from backpath import examples
-from backpath.formats.address import Address, number_at
+from backpath.document.address import Address, number_at
 
 
 def linear(w, steps, **more):

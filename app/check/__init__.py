@@ -1,0 +1,1 @@
+"""Homework: worksheets, verdicts, slips and worked solutions."""

@@ -1,0 +1,207 @@
+"""Marks a student's answers, and says what went wrong."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import isfinite
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from ..document.address import Address, locate, number_at
+from ..document.limits import cost_of, enforce
+from ..document.schema import Schema
+from ..document.training import UpdateOptions
+from ..engine.arrays import Array
+from ..engine.network import Network
+from ..engine.sweep import quietly
+from ..engine.tracing import LayerTrace, Numbers
+from ..measure.trace import trace
+from ..messages import Message, message, quoted, say
+from ..time.term import explain_term, term_work
+from ..train.descent import Method, State
+from ..train.one_update import one_update
+from .diagnosis import Attempt, Diagnosis, Verdict
+from .slips import Slip
+from .spots import Spot, Stage, spot_of
+from .trials import Trials, likely_work
+from .typed import Typed, readings
+from .variation import Parameters
+
+MOST_ANSWERS = 2000
+TERM_WORK = 2_000_000
+
+
+def as_text(given: object) -> object:
+    return str(given) if isinstance(given, int | float) and not isinstance(given, bool) else given
+
+
+class Answer(Schema):
+    of: Address
+    value: Annotated[str, Field(max_length=100), BeforeValidator(as_text)]
+    """The text as typed: its digits say how precisely it is meant."""
+
+
+class CheckOptions(UpdateOptions):
+    """Answers to mark. The other keys say how an `updated` weight is found."""
+
+    answers: Annotated[list[Answer], Field(max_length=MOST_ANSWERS)]
+
+
+@dataclass
+class Marked:
+    correct: bool
+    expected: float
+    verdict: Verdict
+    message: Message
+    msg: str
+    """`message` in English."""
+    read: float | None = None
+    """The number that the text was taken for."""
+    follows: int | None = None
+    """The position of the wrong answer that this one is rightly computed from."""
+    slips: list[dict[str, Any]] = field(default_factory=list)
+    """Each slip that gives the typed number, the likeliest first: `{"name", "place", "message", "msg"}`."""
+
+
+@dataclass
+class Checked:
+    answers: list[Marked]
+    first_wrong: int | None
+    """The position of the wrong answer that comes earliest in the computation."""
+    complete: bool = True
+    """False if the network is too large for every slip to have been tried."""
+
+
+def check(network: Network, answers: list[dict[str, Any]], **options: Any) -> Checked:
+    """Mark `answers`, each `{"of": address, "value": text}`. `optimizer` says how weights are updated."""
+    return Marking(network, CheckOptions.read({"answers": answers, **options})).run()
+
+
+class Marking:
+    """Making one checks the request; `run` does the work."""
+
+    def __init__(self, network: Network, options: CheckOptions) -> None:
+        self.network, self.answers = network, options.answers
+        self.spots = [
+            spot_of(network, answer.of, locate(network, answer.of, ("answers", at, "of")))
+            for at, answer in enumerate(self.answers)
+        ]
+        self.method, self.state = (Method(), State()) if network.targets is None else options.resolve(network)
+        terms = {answer.of.model_dump_json(): answer.of for answer in self.answers if answer.of.term}
+        self.work = cost_of(network).work + sum(TERM_WORK + term_work(network, of) for of in terms.values())
+        enforce("work", self.work)
+        self.work += likely_work(network)
+
+    @quietly
+    def run(self) -> Checked:
+        expected = self._expected()
+        attempts = [attempt for at, value in enumerate(expected) if (attempt := self._attempt(at, value)) is not None]
+        attempts.sort(key=lambda attempt: attempt.spot.order)
+        computed = [attempt for attempt in attempts if attempt.spot.node]
+        complete = True
+        if any(attempt.verdict == "wrong" for attempt in computed):
+            trials = Trials(self.network, [attempt.spot for attempt in computed], self.update)
+            Diagnosis(computed, trials).revise(self.moved, self.method.optimizer.lr)
+            complete = trials.complete
+        by_position = {attempt.position: attempt for attempt in attempts}
+        marked = [mark(by_position.get(at), self.answers[at].value, value) for at, value in enumerate(expected)]
+        first = next((attempt.position for attempt in attempts if attempt.verdict == "wrong"), None)
+        return Checked(marked, first, complete)
+
+    def _expected(self) -> list[float]:
+        network, traced = self.network, trace(self.network)
+        # Only the parameters' gradients are kept, so that the trace is not held beside each variation.
+        self.grads = [
+            {name: found.grads[name] for name in layer.parameters if found.grads}
+            for layer, found in zip(network.layers, traced.layers, strict=True)
+        ]
+        expected = [number_at(network, traced, answer.of) for answer in self.answers]
+        del traced
+        terms: dict[Spot, float] = {}
+        for at, (answer, spot) in enumerate(zip(self.answers, self.spots, strict=True)):
+            if answer.of.updated:
+                expected[at] = float(self.updated[answer.of.layer or 0][answer.of.name][answer.of.index])
+            elif answer.of.term:
+                if spot not in terms:
+                    terms[spot] = explain_term(network, answer.of).value
+                expected[at] = terms[spot]
+        return expected
+
+    def update(self, grads: Parameters) -> Parameters:
+        numbers = Numbers(None, None, None, [LayerTrace({}, found) for found in grads])
+        moved = one_update(self.network, numbers, self.method, self.state).network
+        return [layer.parameters for layer in moved.layers]
+
+    @cached_property
+    def updated(self) -> Parameters:
+        return self.update(self.grads)
+
+    def moved(self, layer: int, name: str, gradient: Array | None) -> Array:
+        if gradient is None:
+            return self.updated[layer][name]
+        grads = [found | {name: gradient} if at == layer else found for at, found in enumerate(self.grads)]
+        return self.update(grads)[layer][name]
+
+    def _attempt(self, at: int, expected: float) -> Attempt | None:
+        answer, spot = self.answers[at], self.spots[at]
+        # The two readings of "1,234" are a thousandfold apart, so the nearer is the one that was meant.
+        typed = min(readings(answer.value), key=lambda one: misfit(one.value, expected), default=None)
+        if typed is None:
+            return None
+        verdict: Verdict = "right" if typed.matches(expected) else "rounding" if chopped(typed, expected) else "wrong"
+        if verdict != "wrong" and isfinite(expected) and not typed.equals(expected):
+            of = answer.of
+            old = float(self.network.layers[of.layer or 0].parameters[of.name][of.index]) if of.updated else expected
+            if too_few_digits(typed, expected, spot) or (old != expected and typed.matches(old)):
+                verdict = "more_digits"
+        return Attempt(at, spot, typed, expected, verdict)
+
+
+def misfit(value: float, expected: float) -> float:
+    small, large = sorted((abs(value), abs(expected)))
+    return large / small if small else large
+
+
+def chopped(typed: Typed, expected: float) -> bool:
+    """Whether the digits that follow were dropped where they should have been rounded up."""
+    short = abs(expected) - abs(typed.value)
+    return typed.digits > 1 and typed.value * expected > 0 and 0 < short < 1.999999 * typed.tolerance
+
+
+def too_few_digits(typed: Typed, expected: float, spot: Spot) -> bool:
+    if typed.value == 0:
+        # 0.1 + 0.2 − 0.3 is 0 on paper and 6e-17 here. A gradient that small may be real.
+        return spot.stage != Stage.FORWARD or abs(expected) > 1e-15
+    return typed.decimals == 0 and abs(typed.value - expected) > 0.1 * abs(expected)
+
+
+def mark(attempt: Attempt | None, text: str, expected: float) -> Marked:
+    if attempt is None:
+        verdict: Verdict = "unreadable" if text.strip() else "blank"
+        said = message(f"verdict.{verdict}", text=quoted(text))
+        return Marked(False, expected, verdict, said, say(said))
+    key = f"verdict.{attempt.verdict}"
+    if attempt.verdict == "rounding" and chopped(attempt.typed, expected):
+        key = "verdict.chopped"
+    if attempt.verdict == "more_digits" and attempt.spot.stage == Stage.UPDATE:
+        key = "verdict.more_digits_update"
+    said, follows = message(key), attempt.follows.position if attempt.follows else None
+    slips = [describe(slip) for slip in attempt.slips]
+    right = attempt.verdict == "right"
+    return Marked(right, expected, attempt.verdict, said, say(said), attempt.typed.value, follows, slips)
+
+
+def describe(slip: Slip) -> dict[str, Any]:
+    place = slip.place
+    where = message("slip.throughout")
+    if "name" in place:
+        where = message("slip.in_equation", layer=place["layer"] + 1, name=place["name"])
+    elif "layer" in place:
+        where = message("slip.in_layer", layer=place["layer"] + 1)
+    elif place:
+        where = message("slip.in_loss")
+    for axis in ("sample", "step", "unit"):
+        if axis in place:
+            where = message("place.in", outer=where, inner=message(f"place.{axis}", number=place[axis] + 1))
+    said = message("slip.sentence", what=message(f"slip.{slip.key}", **slip.args), where=where)
+    return {"name": slip.name, "place": place, "message": said, "msg": say(said)}

@@ -1,0 +1,127 @@
+"""The worked solution: the worksheet, with each number's explanation written out on one line."""
+
+import re
+from dataclasses import dataclass
+from typing import Annotated
+
+from pydantic import Field
+
+from ..document.address import Address
+from ..document.limits import cost_of
+from ..document.schema import Schema, one_of
+from ..document.symbols import symbol
+from ..document.training import MethodSchema, UpdateOptions
+from ..engine.network import Network
+from ..explain.explainer import Explainer
+from ..explain.explanation import Factor, Term
+from ..messages import LANGUAGES, Message, message
+from .givens import Given, givens, number_tex
+from .worksheet import conditions, outline
+
+MOST_LINES = 1500
+MOST_TERMS = 40
+LINE_WORK = 800_000
+
+
+class SolutionOptions(Schema):
+    answers: bool = True
+    """Without them it is an exercise sheet: the given numbers, and a blank for each of the others."""
+    digits: Annotated[int, Field(ge=2, le=15)] = 4
+    """Significant digits."""
+    language: Annotated[str, one_of(LANGUAGES)] = "en"
+
+
+@dataclass
+class Section:
+    phase: str
+    place: Message | None
+    lines: list[str]
+    """TeX: "symbol = rule = numbers = result", or the symbol alone if there are no answers."""
+
+
+@dataclass
+class Solution:
+    given: list[Given]
+    conditions: list[Message]
+    sections: list[Section]
+
+
+def solution_work(network: Network) -> int:
+    cost = cost_of(network)
+    return 2 * cost.work + min(MOST_LINES, cost.numbers) * (LINE_WORK + 20 * network.samples * network.steps)
+
+
+def solve(network: Network, options: SolutionOptions) -> Solution:
+    """The update is the first of a run with the document's own `training` settings."""
+    training = network.about.get("training", {})
+    update = UpdateOptions.read({key: training[key] for key in MethodSchema.model_fields if key in training})
+    explainer, speller = Explainer(network, update, MOST_TERMS), Speller(options.digits)
+
+    def lines(address: Address) -> list[str]:
+        if not options.answers:
+            return [symbol(network, address)]
+        if not address.updated:
+            number = explainer.traced.at(address)
+            return [speller.line(number.tex, *explainer.working(address), number.value)]
+        found = explainer.explain(address)
+        # A step is small beside its weight, and takes more digits to show.
+        finer = Speller(min(options.digits + 2, 15))
+        return [finer.line(step.tex, step.rule, step.terms, step.value) for step in (*(found.steps or ()), found)]
+
+    parts, reach = outline(network, MOST_LINES)
+    sections = [
+        Section(part.phase, part.place, [line for row in part.rows for at in row.addresses() for line in lines(at)])
+        for part in parts
+    ]
+    said = conditions(network, None if network.targets is None else update.method(network))
+    said += [message("sheet.abridged", reach=reach)] if reach else []
+    said += [message("sheet.digits", digits=options.digits)] if options.answers else []
+    return Solution(givens(network, min(reach or 200, 200)), said, sections)
+
+
+@dataclass(frozen=True)
+class Speller:
+    """Puts the numbers into an explanation's terms."""
+
+    digits: int
+
+    def line(self, tex: str, rule: str, terms: list[Term], value: float) -> str:
+        stages = [tex, rule, self.sum(terms, True)]
+        if len(terms) == 1 and len(terms[0].factors) > 1:
+            stages.append(self.sum(terms, False))
+        result = number_tex(value, self.digits)
+        shown = [stage for stage in dict.fromkeys(stages) if stage not in ("", result, f"({result})")]
+        return " = ".join([*shown, result])
+
+    def sum(self, terms: list[Term], inside: bool) -> str:
+        """With `inside`, a computed factor shows what it is computed from."""
+        text = ""
+        for term in terms:
+            factors = [self.factor(factor, inside) for factor in term.factors]
+            sign = " + "
+            if term.factors and term.factors[0].tex.startswith("-") and term.factors[0].value < 0:
+                sign, factors[0] = " - ", self.operand(-term.factors[0].value)
+            spelled = r" \cdot ".join(factors)
+            text += sign + (rf"\underbrace{{{spelled}}}_{{+{term.folded}}}" if term.folded else spelled)
+        return text.removeprefix(" + ")
+
+    def factor(self, factor: Factor, inside: bool) -> str:
+        if inside and factor.terms:
+            inner = self.sum(factor.terms, True)
+            return rf"\bigl[{inner}\bigr]" if len(factor.terms) > 1 else inner
+        if not (inside and factor.form and factor.operands):
+            return self.operand(factor.value)
+        operands = factor.operands
+
+        def fill(found: re.Match[str]) -> str:
+            value = operands[int(found["at"])].value
+            number = number_tex(value, self.digits)
+            if found["power"]:
+                return f"{found['open']}{number if number.replace('.', '').isdigit() else f'({number})'}^"
+            return found["open"] + (number if found["open"] else self.operand(value))
+
+        return re.sub(r"(?P<open>[({]?)#(?P<at>\d)(?P<power>\^?)", fill, factor.form)
+
+    def operand(self, value: float) -> str:
+        number = number_tex(value, self.digits)
+        return f"({number})" if number.startswith("-") or "times" in number else number

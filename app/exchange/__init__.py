@@ -1,0 +1,1 @@
+"""Other programs' formats: PyTorch in and out, LaTeX and CSV."""

@@ -1,0 +1,1 @@
+"""Where a number came from: values, gradients and paths."""

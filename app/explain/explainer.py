@@ -1,0 +1,132 @@
+"""Where any number of a trace came from: its rule, and the rule with this network's numbers in it."""
+
+from functools import cached_property
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from ..document import symbols
+from ..document.address import Address, Kind, locate
+from ..document.limits import cost_of
+from ..document.training import UpdateOptions
+from ..engine.network import Network
+from ..engine.sweep import quietly
+from ..time.term import explain_term, term_work
+from ..train.descent import Method
+from ..train.one_update import Update, one_update
+from .explanation import Explanation, Factor, product
+from .gradients import gradient_runs, parameter_runs, sample_shares
+from .losses import loss_grad_runs, row_loss_runs, total_loss_runs
+from .notes import activation_near, curve, meaning, notes
+from .sums import Working, add_up
+from .traced import Traced
+from .update import explain_update
+from .users import users
+from .values import value_runs
+from .wiring import spot_of
+
+MOST_TERMS = 100
+TERM_WORK = 100_000
+"""Spelling out one term, or one user, takes about as long as this many multiplications."""
+
+
+class ExplainOptions(UpdateOptions):
+    """One number to explain. The optimizer's settings matter only to an address with `updated`."""
+
+    of: Address
+    most: Annotated[int, Field(ge=2, le=2500)] = MOST_TERMS
+    """The most terms, and users, to list. The smallest terms of a longer sum are folded into one."""
+
+
+class Explainer:
+    """Explains any number of addresses from one trace. Each must have passed `locate`."""
+
+    def __init__(self, network: Network, options: UpdateOptions | None = None, most: int = MOST_TERMS) -> None:
+        self.network, self.options, self.most = network, options or UpdateOptions(), most
+
+    @cached_property
+    def traced(self) -> Traced:
+        return Traced(self.network)
+
+    @cached_property
+    def update(self) -> tuple[Method, Update]:
+        method, state = self.options.resolve(self.network)
+        return method, one_update(self.network, self.traced.numbers, method, state)
+
+    @quietly
+    def explain(self, address: Address) -> Explanation:
+        network = self.network
+        kind = locate(network, address)
+        if address.term:
+            return self._term(address)
+        traced = self.traced
+        if address.updated:
+            return explain_update(traced, address, *self.update)
+        number = traced.at(address)
+        said = meaning(network, address, kind)
+        found = Explanation(address.written(), number.value, number.tex, said, *self._working(address, kind))
+        used_by, found.more_users = users(traced, address, kind, self.most)
+        found.users = [traced.at(user) for user in used_by]
+        if kind == "parameter" and self.options.optimizer and network.targets is not None:
+            found.users.append(self._updated(address))
+        found.used_by = [user.of for user in found.users if user.of]
+        found.notes = list(notes(traced, address, kind, number.value))
+        if kind == "parameter" and address.grad and network.samples > 1:
+            found.shares = sample_shares(traced, address)
+        wire = activation_near(traced, spot_of(network, address), address.grad) if kind == "quantity" else None
+        if wire:
+            found.curve = curve(traced, wire, address.index[-1])
+        return found
+
+    def working(self, address: Address) -> Working:
+        """Only the rule and the terms, which take much less time."""
+        if address.term or address.updated:
+            found = self.explain(address)
+            return Working(found.rule, found.terms)
+        return quietly(self._working)(address, locate(self.network, address))
+
+    def _working(self, address: Address, kind: Kind) -> Working:
+        traced = self.traced
+        if kind in ("loss", "losses") and address.grad:
+            runs = loss_grad_runs(traced, address)
+        elif kind == "loss":
+            runs = total_loss_runs(traced)
+        elif kind == "losses":
+            runs = row_loss_runs(traced, spot_of(self.network, address))
+        elif address.grad and kind == "parameter":
+            runs = parameter_runs(traced, address)
+        elif address.grad:
+            runs = gradient_runs(traced, spot_of(self.network, address), address.index[-1], self.most)
+        elif kind == "quantity":
+            runs = value_runs(traced, spot_of(self.network, address), address.index[-1])
+        else:
+            # A number that is given is its own only factor, without `of`: a walk along the links ends here.
+            given = traced.at(address)
+            return Working("", [product(Factor(given.value, given.tex))])
+        return add_up(runs, self.most)
+
+    def _term(self, address: Address) -> Explanation:
+        found = explain_term(self.network, address)
+        found.users = [self.traced.at(Address.read(user)) for user in found.used_by]
+        return found
+
+    def _updated(self, address: Address) -> Factor:
+        assert address.layer is not None
+        updated = address.model_copy(update={"grad": False, "updated": True})
+        value = self.update[1].layers[address.layer][address.name].updated[address.index]
+        return Factor(float(value), symbols.symbol(self.network, updated), updated.written())
+
+
+def explain_work(network: Network, options: ExplainOptions) -> int:
+    """Check the address, and estimate the multiplications."""
+    locate(network, options.of)
+    if options.of.term:
+        return term_work(network, options.of) + cost_of(network).work
+    rows, widest = network.samples * network.steps, max(layer.units for layer in network.layers)
+    return 2 * cost_of(network).work + TERM_WORK * min(options.most, rows + widest)
+
+
+def explain(network: Network, of: Address | dict[str, Any], **options: Any) -> Explanation:
+    """Explain the number at an address. The options are the other keys of `POST /api/explain`."""
+    wanted = ExplainOptions.read({"of": of, **options})
+    return Explainer(network, wanted, wanted.most).explain(wanted.of)

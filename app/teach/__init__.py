@@ -1,1 +1,0 @@
-"""What is said about a trace: explanations, the gradient check and answer checking."""

@@ -1,0 +1,1 @@
+"""Backpropagation through time taken apart: the triangle, Jacobians and truncation."""

@@ -1,0 +1,98 @@
+"""How much each step can stretch or shrink a gradient, and how much of that is due to the weights."""
+
+from dataclasses import dataclass
+from typing import Annotated, Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field, StrictBool
+
+from ..document.address import Index
+from ..document.limits import ELEMENT_WORK, cost_of, enforce
+from ..engine.arrays import Array
+from ..engine.network import Network
+from ..engine.norms import overflowed, spectral_norms, spectral_radius
+from ..engine.sweep import Sweep, quietly
+from ..messages import InputError
+from .jacobians import Jacobians, Part, carried_state, numbers_per_step, plain_recurrence
+from .questions import AboutLayer, check_position
+from .triangle import narrowed
+
+
+class JacobianOptions(AboutLayer):
+    sample: Index = 0
+    resolution: Annotated[int, Field(ge=1, le=1_000_000)] | None = None
+    """Measure at most this many steps, evenly spread."""
+    matrices: StrictBool = False
+    """Whether to answer the Jacobians themselves as well."""
+
+
+@dataclass
+class JacobianSizes:
+    """The Jacobian of step k is ∂(state at k)/∂(state at k − 1); that of step 0 is by the initial state."""
+
+    layer: int
+    state: list[Part]
+    """What the state is made of, in the order of the Jacobians' rows and columns."""
+    steps: NDArray[np.intp]
+    sizes: Array
+    """The spectral norm of each step's Jacobian."""
+    spectral_radius: dict[str, float]
+    """Of each of the layer's recurrent matrices."""
+    weight_share: float | None = None
+    """For h = f(W h₋ + …): the spectral norm of W."""
+    slope_share: Array | None = None
+    """And what the slopes make of it at each step, so that the two multiply to ‖∂h/∂h₋‖."""
+    matrices: Array | None = None
+    """`[step, entry of the state, entry of the state before]`"""
+
+
+class JacobianRequest:
+    """Options checked against a network, with what it will cost to answer them."""
+
+    def __init__(self, network: Network, options: JacobianOptions) -> None:
+        self.layer, self.options = options.layer_in(network), options
+        check_position("sample", options.sample, network.samples, "sample")
+        self.network = narrowed(network, options.sample)
+        size = sum(part.units for part in carried_state(network, self.layer))
+        if not size:
+            raise InputError(("layer",), "bptt.error.no_state", layer=self.layer)
+        count = min(network.steps, options.resolution or network.steps)
+        self.steps = (np.arange(1, count + 1) * network.steps - 1) // count
+        own = network.layers[self.layer]
+        self.recurrent = [name for name, reads in own.cell.parameters.items() if reads == "units"]
+
+        cost = cost_of(self.network)
+        self.numbers = count * (3 + options.matrices * size**2)
+        """How many numbers the answer holds."""
+        self.work = cost.work + count * (size * cost.parameters + size**2 * (size + 400))
+        self.work += count * ELEMENT_WORK * numbers_per_step(network, self.layer)
+        self.work += 10 * len(self.recurrent) * own.units**3
+        enforce("work", self.work)
+        enforce("numbers", self.numbers + 4 * numbers_per_step(network, self.layer) + 6 * size**2)
+
+    @quietly
+    def run(self) -> JacobianSizes:
+        sweep = Sweep(self.network)
+        sweep.forward()
+        jacobians, layer = Jacobians(sweep, self.layer), self.network.layers[self.layer]
+        plain, stacked = plain_recurrence(layer.cell), jacobians.size > layer.units
+        sizes, own, matrices = [], [], []
+        for run in jacobians(self.steps):
+            sizes.append(spectral_norms(run))
+            own.append(spectral_norms(run[:, : layer.units, : layer.units]) if plain and stacked else sizes[-1])
+            if self.options.matrices:
+                matrices.append(run)
+        radii = {name: spectral_radius(layer.parameters[name]) for name in self.recurrent}
+        answer = JacobianSizes(self.layer, jacobians.parts, self.steps, np.concatenate(sizes), radii)
+        if plain:
+            answer.weight_share = weight = float(spectral_norms(layer.parameters[plain][None])[0])
+            answer.slope_share = overflowed(np.concatenate(own) / weight) if weight else None
+        if matrices:
+            answer.matrices = np.concatenate(matrices)
+        return answer
+
+
+def jacobians(network: Network, **options: Any) -> JacobianSizes:
+    """Measure each step's Jacobian over the whole carried state. See `JacobianOptions`."""
+    return JacobianRequest(network, JacobianOptions.read(options)).run()

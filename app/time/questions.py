@@ -1,0 +1,45 @@
+"""What every question about time shares: which layer, sample and parameter it is about."""
+
+from dataclasses import fields
+from typing import Any
+
+from ..document.address import Index
+from ..document.schema import Schema, place, suggestion
+from ..engine.network import Network
+from ..messages import InputError, quoted
+
+
+class AboutLayer(Schema):
+    layer: Index | None = None
+    """Counted from 0. Left out, the first recurrent layer."""
+
+    def layer_in(self, network: Network) -> int:
+        if not network.recurrent:
+            raise InputError(("network",), "bptt.error.not_recurrent")
+        if self.layer is None:
+            return next(at for at, layer in enumerate(network.layers) if layer.cell.states)
+        if self.layer >= len(network.layers):
+            raise InputError(("layer",), "error.no_such_layer", found=self.layer, last=len(network.layers) - 1)
+        return self.layer
+
+
+def check_position(name: str, found: int | None, count: int, counted: str) -> None:
+    if found is not None and found >= count:
+        raise InputError((name,), f"bptt.error.no_such_{counted}", name=name, found=found, last=count - 1)
+
+
+def check_parameter(network: Network, layer: int, parameter: str | None) -> None:
+    known = list(network.layers[layer].parameters)
+    if parameter is not None and parameter not in known:
+        loc, hint = ("parameter",), suggestion(parameter, known)
+        raise InputError(loc, "error.unknown_value", place=place(loc), found=quoted(parameter), hint=hint)
+
+
+def check_targets(network: Network) -> None:
+    if network.targets is None:
+        raise InputError(("network", "targets"), "error.no_targets")
+
+
+def written(answer: Any) -> dict[str, Any]:
+    """A dataclass as JSON, without the fields that do not apply."""
+    return {field.name: value for field in fields(answer) if (value := getattr(answer, field.name)) is not None}
