@@ -221,7 +221,7 @@ def test_divergence_names_the_layer_and_clipping_survives_a_huge_gradient():
 
 def learned(name, steps, **changes):
     network = backpath.load(examples.example(name) | changes)
-    return train(network, steps=steps, report={}, **network.about["training"])
+    return train(network, steps=steps, report={})
 
 
 @pytest.mark.parametrize("name", ["xor", "circles", "moons", "spirals", "blobs", "echo", "parity"])

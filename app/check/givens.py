@@ -10,7 +10,9 @@ from ..engine.activations import FUNCTIONS
 from ..engine.arrays import Array
 from ..engine.equations import INPUT, PREVIOUS, Activation, Matrix, Product, Term
 from ..engine.network import Network
+from ..explain.update import LETTERS
 from ..messages import Message, message
+from ..train.descent import Layout, State
 
 GIVEN_DIGITS = 7
 WIDEST_MATRIX = 60
@@ -37,8 +39,7 @@ def vector_tex(values: Array, reach: int) -> str:
     return entries[0] if len(entries) == 1 else "(" + r",\allowbreak\ ".join(entries) + ")"
 
 
-def parameter_tex(network: Network, at: int, name: str, reach: int) -> list[str]:
-    values, tex = network.layers[at].parameters[name], symbols.parameter(network, at, name)
+def array_tex(tex: str, values: Array, reach: int) -> list[str]:
     if values.ndim == 1 or values.size == 1:
         return [f"{tex} = {vector_tex(values.ravel(), reach)}"]
     if max(values.shape) <= min(reach, 10):
@@ -71,7 +72,17 @@ def equations_tex(network: Network, at: int) -> Iterator[str]:
             yield f"{read(equation.name)} = " + " + ".join(map(term_tex, equation.terms))
 
 
-def givens(network: Network, reach: int) -> list[Given]:
+def memory_tex(network: Network, state: State, reach: int) -> Iterator[str]:
+    """What the optimizer remembers of each parameter that it moves, as the update's explanation names it."""
+    layout = Layout(network.layers)
+    for kind, flat in sorted(state.memory.items()):
+        for at, (layer, arrays) in enumerate(zip(network.layers, layout.views(flat), strict=True)):
+            for name in (name for name in arrays if name not in layer.frozen):
+                tex = rf"{LETTERS[kind]}_{{\text{{old}}}}[{symbols.parameter(network, at, name)}]"
+                yield from array_tex(tex, arrays[name], reach)
+
+
+def givens(network: Network, reach: int, state: State | None = None) -> list[Given]:
     """Long lists end in dots after `reach` entries."""
     samples, steps = range(min(network.samples, reach)), range(min(network.steps, reach))
     data = [
@@ -85,10 +96,13 @@ def givens(network: Network, reach: int) -> list[Given]:
     found = [Given(message("sheet.data"), data + [r"\ldots"] * (max(network.samples, network.steps) > reach))]
     for at, layer in enumerate(network.layers):
         formulas = list(equations_tex(network, at))
-        formulas += [tex for name in layer.parameters for tex in parameter_tex(network, at, name, reach)]
+        for name, values in layer.parameters.items():
+            formulas += array_tex(symbols.parameter(network, at, name), values, reach)
         for name, values in layer.initial.items():
             for sample, row in enumerate(values[:reach]) if values.ndim == 2 else [(None, values)]:
                 formulas.append(f"{symbols.quantity(network, at, name[:-1], sample, -1)} = {vector_tex(row, reach)}")
         key = "sheet.frozen" if layer.frozen else "place.layer"
         found.append(Given(message(key, layer=at + 1, names=", ".join(layer.frozen)), formulas))
+    if state and state.memory:
+        found.append(Given(message("sheet.memory"), list(memory_tex(network, state, reach))))
     return found

@@ -10,16 +10,17 @@ from pydantic import BeforeValidator, Field
 from ..document.address import Address, locate, number_at
 from ..document.limits import cost_of, enforce
 from ..document.schema import Schema
-from ..document.training import UpdateOptions
 from ..engine.arrays import Array
 from ..engine.network import Network
+from ..engine.optimizers import Method
 from ..engine.sweep import quietly
 from ..engine.tracing import LayerTrace, Numbers
 from ..measure.trace import trace
 from ..messages import Message, message, quoted, say
 from ..time.term import explain_term, term_work
-from ..train.descent import Method, State
+from ..train.descent import State
 from ..train.one_update import one_update
+from ..train.options import UpdateOptions
 from .diagnosis import Attempt, Diagnosis, Verdict
 from .slips import Slip
 from .spots import Spot, Stage, spot_of

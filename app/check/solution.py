@@ -10,11 +10,11 @@ from ..document.address import Address
 from ..document.limits import cost_of
 from ..document.schema import Schema, one_of
 from ..document.symbols import symbol
-from ..document.training import MethodSchema, UpdateOptions
 from ..engine.network import Network
 from ..explain.explainer import Explainer
 from ..explain.explanation import Factor, Term
 from ..messages import LANGUAGES, Message, message
+from ..train.options import UpdateOptions
 from .givens import Given, givens, number_tex
 from .worksheet import conditions, outline
 
@@ -23,12 +23,16 @@ MOST_TERMS = 40
 LINE_WORK = 800_000
 
 
-class SolutionOptions(Schema):
+class SheetOptions(Schema):
     answers: bool = True
     """Without them it is an exercise sheet: the given numbers, and a blank for each of the others."""
     digits: Annotated[int, Field(ge=2, le=15)] = 4
     """Significant digits."""
     language: Annotated[str, one_of(LANGUAGES)] = "en"
+
+
+class SolutionOptions(SheetOptions, UpdateOptions):
+    """How the solution is written, and how its weights are updated."""
 
 
 @dataclass
@@ -52,10 +56,8 @@ def solution_work(network: Network) -> int:
 
 
 def solve(network: Network, options: SolutionOptions) -> Solution:
-    """The update is the first of a run with the document's own `training` settings."""
-    training = network.about.get("training", {})
-    update = UpdateOptions.read({key: training[key] for key in MethodSchema.model_fields if key in training})
-    explainer, speller = Explainer(network, update, MOST_TERMS), Speller(options.digits)
+    update = None if network.targets is None else options.resolve(network)
+    explainer, speller = Explainer(network, options, MOST_TERMS), Speller(options.digits)
 
     def lines(address: Address) -> list[str]:
         if not options.answers:
@@ -73,10 +75,10 @@ def solve(network: Network, options: SolutionOptions) -> Solution:
         Section(part.phase, part.place, [line for row in part.rows for at in row.addresses() for line in lines(at)])
         for part in parts
     ]
-    said = conditions(network, None if network.targets is None else update.method(network))
+    said = conditions(network, *update) if update else []
     said += [message("sheet.abridged", reach=reach)] if reach else []
     said += [message("sheet.digits", digits=options.digits)] if options.answers else []
-    return Solution(givens(network, min(reach or 200, 200)), said, sections)
+    return Solution(givens(network, min(reach or 200, 200), update and update[1]), said, sections)
 
 
 @dataclass(frozen=True)

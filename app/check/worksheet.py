@@ -10,11 +10,12 @@ from pydantic import Field
 
 from ..document.address import Address, locate
 from ..document.symbols import symbol
-from ..document.training import UpdateOptions
 from ..engine.network import Network
-from ..engine.optimizers import RULES
+from ..engine.optimizers import RULES, Method
+from ..explain.update import LETTERS
 from ..messages import Message, message
-from ..train.descent import Method
+from ..train.descent import State
+from ..train.options import UpdateOptions
 from .givens import Given, givens
 
 MOST_BOXES = 400
@@ -97,10 +98,8 @@ def parts(network: Network, reach: int) -> Iterator[Part]:
         yield from parameters("update", "updated")
 
 
-def conditions(network: Network, method: Method | None) -> list[Message]:
+def conditions(network: Network, method: Method, state: State) -> list[Message]:
     """What must be known besides the numbers: the loss, the truncation and the optimizer."""
-    if network.targets is None or method is None:
-        return []
     said = [message("sheet.loss", loss=message(f"loss.{network.loss}"))]
     if network.samples * network.steps > 1:
         said.append(message(f"sheet.{network.reduction}"))
@@ -112,7 +111,12 @@ def conditions(network: Network, method: Method | None) -> list[Message]:
     listed = ", ".join(
         f"{'η' if key == 'lr' else key} = {value}" for key, value in settings.items() if value or key == "lr"
     )
-    return [*said, message("sheet.optimizer", name=message(f"sheet.{optimizer.name}"), settings=listed)]
+    said.append(message("sheet.optimizer", name=message(f"sheet.{optimizer.name}"), settings=listed))
+    if optimizer.remembers:
+        letters = [LETTERS[name] for name in optimizer.remembers]
+        key = "sheet.remembers" if state.memory else "sheet.afresh"
+        said.append(message(key, t=state.count + 1, letters=(", " if state.memory else " = ").join(letters)))
+    return said
 
 
 class WorksheetOptions(UpdateOptions):
@@ -147,6 +151,9 @@ def worksheet(network: Network, options: WorksheetOptions) -> Worksheet:
         return [{"of": address.written(), "tex": symbol(network, address)} for address in row]
 
     written = [{"phase": phase, "place": place, "rows": list(map(boxes, rows))} for phase, place, rows in listed]
-    method = None if network.targets is None else options.method(network)
-    rate = method.optimizer.lr if method else None
-    return Worksheet(givens(network, min(reach or 12, 12)), conditions(network, method), written, reach, rate)
+    shown = min(reach or 12, 12)
+    if network.targets is None:
+        return Worksheet(givens(network, shown), [], written, reach, None)
+    method, state = options.resolve(network)
+    said = conditions(network, method, state)
+    return Worksheet(givens(network, shown, state), said, written, reach, method.optimizer.lr)

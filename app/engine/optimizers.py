@@ -1,7 +1,7 @@
 """The optimizers, with PyTorch's rules and defaults. Each finds a direction d, and a weight moves by −η·d."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from math import sqrt
 from typing import Any
 
@@ -28,6 +28,17 @@ class Optimizer:
     def remembers(self) -> tuple[str, ...]:
         """The names in its `Memory`."""
         return RULES[self.name].remembers + (("velocity",) if self.momentum else ())
+
+
+@dataclass(frozen=True)
+class Method:
+    """How a gradient becomes an update: add the penalties' gradient, clip the sum, and hand it to the optimizer."""
+
+    optimizer: Optimizer = field(default_factory=Optimizer)
+    l1: float = 0.0
+    l2: float = 0.0
+    """The penalties are l1 · Σ|w| + ½ · l2 · Σw², over matrices and not biases."""
+    clip_norm: float | None = None
 
 
 def blend(average: Array, new: Array, keep: float) -> Array:

@@ -30,7 +30,10 @@ DOCUMENT = r"""\documentclass[11pt,a4paper]{article}
 
 
 def to_latex(network: Network, **options: Any) -> str:
-    """The whole worked solution or, with `answers=False`, an exercise sheet. Also takes `digits` and `language`."""
+    """The whole worked solution or, with `answers=False`, an exercise sheet.
+
+    It also takes `digits`, `language` and the options of `update`.
+    """
     body = "\n".join(body_lines(network, SolutionOptions.read(options)))
     return DOCUMENT % (preamble_for(body), body)
 

@@ -8,12 +8,12 @@ from pydantic import Field
 from ..document import symbols
 from ..document.address import Address, Kind, locate
 from ..document.limits import cost_of
-from ..document.training import UpdateOptions
 from ..engine.network import Network
+from ..engine.optimizers import Method
 from ..engine.sweep import quietly
 from ..time.term import explain_term, term_work
-from ..train.descent import Method
 from ..train.one_update import Update, one_update
+from ..train.options import UpdateOptions
 from .explanation import Explanation, Factor, product
 from .gradients import gradient_runs, parameter_runs, sample_shares
 from .losses import loss_grad_runs, row_loss_runs, total_loss_runs

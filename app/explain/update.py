@@ -2,8 +2,8 @@
 
 from ..document import symbols
 from ..document.address import Address
+from ..engine.optimizers import Method
 from ..messages import message
-from ..train.descent import Method
 from ..train.one_update import Update
 from .explanation import Explanation, Factor, Step, computed, sentence
 from .sums import Run, add_up, single

@@ -8,22 +8,11 @@ import numpy as np
 
 from ..engine.arrays import Array
 from ..engine.network import Layer, Network
-from ..engine.optimizers import RULES, Memory, Optimizer
+from ..engine.optimizers import RULES, Memory, Method
 from ..engine.program import compile_cell
 
 CLIP_EPS = 1e-6
 """PyTorch adds this to the norm that it divides by."""
-
-
-@dataclass(frozen=True)
-class Method:
-    """How a gradient becomes an update: add the penalties' gradient, clip the sum, and hand it to the optimizer."""
-
-    optimizer: Optimizer = field(default_factory=Optimizer)
-    l1: float = 0.0
-    l2: float = 0.0
-    """The penalties are l1 · Σ|w| + ½ · l2 · Σw², over matrices and not biases."""
-    clip_norm: float | None = None
 
 
 @dataclass(frozen=True)

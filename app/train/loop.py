@@ -11,8 +11,9 @@ import numpy as np
 from ..engine.arrays import Array, Mask
 from ..engine.equations import grad, transposed
 from ..engine.network import Network
+from ..engine.optimizers import Method
 from ..engine.sweep import Sweep, quietly
-from .descent import Descent, Method, State
+from .descent import Descent, State
 
 States = list[dict[str, Array]]
 """For each layer, `[sample, unit]` arrays by the names of its initial states."""

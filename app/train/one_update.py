@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 from ..engine.arrays import Array
 from ..engine.network import Network
+from ..engine.optimizers import Method
 from ..engine.sweep import quietly
 from ..engine.tracing import Numbers
-from .descent import Descent, Method, State
+from .descent import Descent, State
 
 
 @dataclass(frozen=True)

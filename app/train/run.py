@@ -6,20 +6,21 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from ..document.limits import CALL_WORK, ELEMENT_WORK, estimate
-from ..document.training import TrainingSchema, UpdateOptions, write_state
 from ..engine.arrays import Array
 from ..engine.network import Network
+from ..engine.optimizers import Method
 from ..measure.trace import trace
 from ..messages import InputError, message, say
-from .descent import Method, State
+from .descent import State
 from .loop import Run, Schedule, run_training
+from .options import RunOptions, write_state
 from .report import Report, ReportOptions, report_on
 
 CALLS_PER_UPDATE = 30
 """NumPy calls outside the layers: for the batch, the loss and the optimizer."""
 
 
-class TrainOptions(TrainingSchema, UpdateOptions):
+class TrainOptions(RunOptions):
     """A stretch of training."""
 
     steps: Annotated[int, Field(ge=0, le=10_000_000)] = 1

@@ -5,14 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from ..document.training import UpdateOptions, write_state
 from ..engine.arrays import Array
 from ..engine.network import Network
-from ..engine.optimizers import RULES
+from ..engine.optimizers import RULES, Method
 from ..engine.sweep import Sweep, quietly
 from ..measure.trace import trace
-from .descent import Method, State
+from .descent import State
 from .one_update import one_update
+from .options import UpdateOptions, write_state
 
 
 @dataclass

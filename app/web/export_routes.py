@@ -5,13 +5,15 @@ from collections.abc import Mapping
 from fastapi import APIRouter, Response
 
 from .. import examples
-from ..check.solution import SolutionOptions, solution_work, solve
+from ..check.solution import SheetOptions, SolutionOptions, solution_work, solve
 from ..document.document import parse_json, read_document
 from ..document.limits import cost_of
+from ..engine.network import Network
 from ..exchange.latex import to_latex
 from ..exchange.torch_script import to_pytorch
 from ..exchange.trace_csv import count_lines, to_csv
-from .calls import Job, json_body, post
+from ..train.options import UpdateOptions
+from .calls import Job, json_body, post, read_network_and
 
 router = APIRouter(prefix="/api/export", tags=["export"])
 
@@ -47,18 +49,34 @@ def export_csv(body: bytes, query: Mapping[str, str]) -> Job:
     return Job(work, lambda: text_response(to_csv(network), "text/csv"))
 
 
-@post(router, "/latex", EXAMPLE, query=SolutionOptions, answer="text/plain")
+def read_sheet(body: bytes, query: Mapping[str, str]) -> tuple[Network, SolutionOptions]:
+    """The body is the document or, to say more about the update, that of `/api/update`."""
+    given = parse_json(body)
+    wrapped = isinstance(given, dict) and "network" in given
+    network, update = read_network_and(UpdateOptions, body) if wrapped else (read_document(given), UpdateOptions())
+    sheet = SheetOptions.read(dict(query))
+    return network, SolutionOptions.read(sheet.model_dump() | update.model_dump(exclude_unset=True))
+
+
+@post(router, "/latex", EXAMPLE, query=SheetOptions, answer="text/plain")
 def export_latex(body: bytes, query: Mapping[str, str]) -> Job:
-    """Write the worked solution as a LaTeX document"""
-    network, options = read_document(parse_json(body)), SolutionOptions.read(dict(query))
-    return Job(solution_work(network), lambda: text_response(to_latex(network, **options.model_dump()), "text/plain"))
+    """Write the worked solution as a LaTeX document
+
+    The body may also be that of `/api/update`, to give the optimizer's `state`.
+    """
+    network, options = read_sheet(body, query)
+    return Job(
+        solution_work(network),
+        lambda: text_response(to_latex(network, **options.model_dump(exclude_unset=True)), "text/plain"),
+    )
 
 
-@post(router, "/solution", EXAMPLE, query=SolutionOptions)
+@post(router, "/solution", EXAMPLE, query=SheetOptions)
 def export_solution(body: bytes, query: Mapping[str, str]) -> Job:
     """Give the worked solution as lines of TeX, for a page to lay out
 
+    The body may also be that of `/api/update`.
     Answers `{"given", "conditions", "sections": [{"phase", "place", "lines"}]}`.
     """
-    network, options = read_document(parse_json(body)), SolutionOptions.read(dict(query))
+    network, options = read_sheet(body, query)
     return Job(solution_work(network), lambda: solve(network, options))

@@ -9,9 +9,9 @@ from .. import examples
 from ..document.document import write_document, write_layer
 from ..document.limits import LIMITS, cost_of, enforce
 from ..document.schema import Schema
-from ..document.training import UpdateOptions
 from ..messages import InputError
 from ..train.generation import GenerateOptions, write_text
+from ..train.options import UpdateOptions
 from ..train.run import TrainOptions, plan
 from ..train.step import step_of
 from .calls import Job, json_body, post, read_network_and

@@ -103,8 +103,7 @@ effect(() => {
 async function ask(mine, from, steps) {
   const sent = { ...network.peek(), layers: from.layers ?? mine.given };
   const state = stateFor(/** @type {Moment} */ (from), sent);
-  const settings = { ...sent.training, ...(sent.truncation?.mode !== "chunks" && { update_each_chunk: false }) };
-  const answer = await call(TRAIN_PATH, { network: sent, ...settings, steps, state, report: reportOptions(sent) });
+  const answer = await call(TRAIN_PATH, { network: sent, steps, state, report: reportOptions(sent) });
   if (stretch.peek() !== mine) return null;
   const done = answer.losses.length;
   const moment = {
@@ -192,11 +191,10 @@ export function setTraining(changes, gesture) {
   edit({ ...now, training: { ...now.training, ...changes } }, gesture);
 }
 
-/** The keys that /api/update, /api/explain and /api/check need to take the step that training would take next. */
+/** What a call needs beside the document to take its update with the optimizer's memory at these weights. */
 export function updateOptions() {
-  const { optimizer, l1, l2, clip_norm } = network.value.training ?? {};
   const { step, count, memory } = stateFor(departure.value, network.value) ?? {};
-  return { optimizer, l1, l2, clip_norm, state: memory && { step, count, memory } };
+  return { state: memory && { step, count, memory } };
 }
 
 /** Applies an answer of /api/update to the document, as one more moment of the run. @param {any} answer */

@@ -8,6 +8,7 @@ import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
 import { network } from "../../state/document.js";
 import { titleOf } from "../../state/names.js";
+import { updateOptions } from "../../state/training.js";
 import { say, t } from "../../state/words.js";
 import { Givens } from "../check/givens.js";
 import { saveLatex, solutionQuery } from "./text-exports.js";
@@ -30,7 +31,11 @@ function SolutionPage({ withAnswers, onClose }) {
   const [answers, setAnswers] = useState(withAnswers);
   useLayoutEffect(() => ref.current?.showModal(), []);
   const { data, query, error, pending } = useLive(
-    () => ({ path: `api/export/solution?${solutionQuery(answers)}`, body: network.value, answers }),
+    () => ({
+      path: `api/export/solution?${solutionQuery(answers)}`,
+      body: { network: network.value, ...updateOptions() },
+      answers,
+    }),
     [answers],
   );
   const options = [true, false].map((value) => ({ value, label: t(`export.with${value ? "" : "out"}_answers`) }));

@@ -8,13 +8,18 @@ import { network } from "../../state/document.js";
 import { titleOf } from "../../state/names.js";
 import { notifyError } from "../../state/notices.js";
 import { digits } from "../../state/preferences.js";
+import { updateOptions } from "../../state/training.js";
 import { language } from "../../state/words.js";
 import { offerFile } from "../files.js";
 
-/** @param {string} path @param {string} extension @param {string} suffix Tells the file from the network's own. */
-export function saveAnswer(path, extension, suffix = "") {
+/**
+ * @param {string} path @param {string} extension @param {string} suffix Tells the file from the network's own.
+ * @param {object} [options] To send beside the document.
+ */
+export function saveAnswer(path, extension, suffix = "", options = undefined) {
   const title = titleOf(network.peek());
-  return fetchText(path, { ...network.peek(), title }).then(
+  const titled = { ...network.peek(), title };
+  return fetchText(path, options ? { network: titled, ...options } : titled).then(
     (text) => download(`${title.slice(0, 45)} ${suffix}`, extension, text),
     notifyError,
   );
@@ -26,7 +31,7 @@ export const solutionQuery = (answers) => `answers=${answers}&digits=${Math.max(
 /** @param {boolean} answers */
 export function saveLatex(answers) {
   const path = `api/export/latex?${solutionQuery(answers)}&language=${language.peek()}`;
-  return saveAnswer(path, "tex", answers ? "solution" : "exercise");
+  return saveAnswer(path, "tex", answers ? "solution" : "exercise", updateOptions());
 }
 
 /** Linux refuses a single argument of 128 KiB, and a character may take three bytes. */
