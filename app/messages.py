@@ -1,11 +1,10 @@
 """Sentences for people, and the error that carries one. The words themselves are in `static/locales/`."""
 
+import json
 import re
 from functools import cache
 from importlib.resources import files
 from typing import Any
-
-import orjson
 
 LANGUAGES = ("en", "zh")
 
@@ -17,7 +16,7 @@ Message = dict[str, Any]
 def strings(language: str) -> dict[str, str]:
     folder = files("backpath.static") / "locales" / language
     parts = sorted(folder.iterdir(), key=lambda part: part.name)
-    return {key: text for part in parts for key, text in orjson.loads(part.read_bytes()).items()}
+    return {key: text for part in parts for key, text in json.loads(part.read_bytes()).items()}
 
 
 def message(key: str, /, **args: Any) -> Message:
@@ -57,7 +56,7 @@ def quoted(value: object, most: int = 40) -> str:
     if isinstance(value, list | dict):
         return "[…]" if isinstance(value, list) else "{…}"
     if isinstance(value, bool) or value is None:
-        return orjson.dumps(value).decode()
+        return json.dumps(value)
     text = str(value).encode(errors="replace").decode()
     text = text if len(text) <= most else text[:most] + "…"
     return f"“{text}”" if isinstance(value, str) else text

@@ -4,6 +4,7 @@ import copy
 import json
 import os
 import random
+from urllib.parse import urlencode
 
 import numpy as np
 import pytest
@@ -13,6 +14,8 @@ from networks import random_network
 from schemathesis.checks import not_a_server_error
 
 import backpath
+from backpath.calls.table import respond
+from backpath.document.limits import TooMuchWork
 from backpath.messages import LANGUAGES, say
 from backpath.web import lanes
 from backpath.web.server import app
@@ -49,14 +52,16 @@ def answer_to(path, body, query=None):
     """The status; None for a call that is accepted but too slow to run here."""
     content = body if isinstance(body, bytes) else json.dumps(body).encode()
     try:
-        response = lanes.respond(path, content, query or {}, most_work=lanes.MIDDLING_WORK // 2)
-        if response and response.media_type == "application/json":
-            check_messages(json.loads(response.body, parse_constant=pytest.fail))
+        answer = respond(path, urlencode(query or {}), content, lanes.MIDDLING_WORK // 2)
+        if answer.media_type == "application/json":
+            check_messages(json.loads(answer.content, parse_constant=pytest.fail))
+    except TooMuchWork:
+        return None
     except Exception as error:
         error.add_note(f"POST {path} {query or ''} {content[:3000]!r}")
         raise
-    assert response is None or response.status_code in (200, 422)
-    return response and response.status_code
+    assert answer.status in (200, 422)
+    return answer.status
 
 
 def check_messages(answer):
@@ -120,7 +125,7 @@ def made_awkward(document, draw):
 
 def some_address(document, draw, like=None):
     """Any address, or with `like` one of a weight's gradient."""
-    traced = json.loads(lanes.respond("/api/trace", json.dumps(document).encode(), {}).body)
+    traced = json.loads(respond("/api/trace", "", json.dumps(document).encode()).content)
     at = draw.randrange(len(traced["layers"]))
     choices = [(at, name, value) for name, value in traced["layers"][at]["values"].items()]
     choices += [(None, "inputs", document["inputs"]), (None, "losses", traced["losses"]), (None, "loss", 0)]

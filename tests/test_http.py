@@ -11,9 +11,9 @@ from networks import random_network
 
 import backpath
 from backpath import examples
+from backpath.document.encoding import encode
 from backpath.document.limits import LIMITS
 from backpath.web import assets, lanes
-from backpath.web.encoding import encode
 from backpath.web.heavy_process import HeavyProcess
 from backpath.web.server import app
 
@@ -145,7 +145,7 @@ def test_every_lane_gives_the_same_answer(api, padding):
 def test_heavy_work_leaves_this_process(api, monkeypatch):
     monkeypatch.setattr(lanes, "LIGHT_WORK", 0)
     monkeypatch.setattr(lanes, "MIDDLING_WORK", 0)
-    monkeypatch.setattr("backpath.web.trace_routes.trace", lambda network: pytest.fail("traced in the server"))
+    monkeypatch.setattr("backpath.calls.trace.trace", lambda network: pytest.fail("traced in the server"))
     assert api.post("/api/trace", LECTURE).json()["loss"] == backpath.trace(backpath.load(LECTURE)).loss
 
 

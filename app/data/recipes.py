@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from ..document.limits import LIMITS, enforce, estimate
+from ..document.limits import LIMITS, afford, enforce, estimate
 from ..document.samples import read_inputs, read_targets, write_samples
 from ..document.schema import Schema, nested, one_of, place
 from ..engine.equations import Cell
@@ -22,6 +22,8 @@ Steps = Annotated[int, Field(ge=1, le=LIMITS["steps"])]
 
 MOST_NUMBERS = 2_000_000
 """In a data set that is made here, so that the document it goes into can still be sent."""
+NUMBER_WORK = 1000
+"""Making one of them takes about as long as this many multiplications."""
 DECIMALS = 4
 """Drawn numbers are rounded, which keeps links short and the table of samples readable."""
 
@@ -111,6 +113,7 @@ def as_dataset(samples: Samples, held_out: int, task: Task, data: dict[str, Any]
 def enforce_size(numbers: int, loc: Location) -> None:
     if numbers > MOST_NUMBERS:
         raise InputError(loc, "error.limit", what=message("limit.data"), found=f"{numbers:,}", most=f"{MOST_NUMBERS:,}")
+    afford(NUMBER_WORK * numbers)
 
 
 def settings_of(recipe: Recipe, loc: Location) -> dict[str, Any]:

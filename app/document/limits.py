@@ -1,9 +1,10 @@
 """Every limit on what is accepted, and the estimate of a network's cost that is made before anything is allocated."""
 
 from collections.abc import Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import lru_cache
-from math import prod
+from math import inf, prod
 
 from ..engine.equations import Cell
 from ..engine.network import Network, Truncation
@@ -28,6 +29,21 @@ CALL_WORK = 2000
 """One NumPy call takes about as long as this many multiplications."""
 ELEMENT_WORK = 20
 """And so does finding one value of a quantity, or its gradient."""
+PARAMETER_WORK = 200
+"""Drawing one weight takes up to this many."""
+
+most_work: ContextVar[float] = ContextVar("most_work", default=inf)
+"""Set by a caller that has time for only so much, and would rather hand a bigger job on."""
+
+
+class TooMuchWork(Exception):
+    """What was asked for is within the limits, but past `most_work`."""
+
+
+def afford(work: int) -> None:
+    """Call this before anything big is drawn or allocated."""
+    if work > most_work.get():
+        raise TooMuchWork
 
 
 def enforce(limit: str, found: int, loc: Location = ()) -> None:
@@ -35,6 +51,10 @@ def enforce(limit: str, found: int, loc: Location = ()) -> None:
         raise InputError(
             loc, "error.limit", what=message(f"limit.{limit}"), found=f"{found:,}", most=f"{LIMITS[limit]:,}"
         )
+    if limit == "work":
+        afford(found)
+    elif limit == "parameters":
+        afford(PARAMETER_WORK * found)
 
 
 @dataclass(frozen=True)

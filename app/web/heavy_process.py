@@ -4,6 +4,7 @@ A thread would not do: reading or writing a big JSON value holds the interpreter
 `multiprocessing`, which runs the main script again, and that may be a user's script that called `backpath.show`.
 """
 
+import gc
 import os
 import pickle
 import signal
@@ -14,7 +15,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any, TypeVar
 
-from .listening import worker
+from threadpoolctl import threadpool_limits
 
 IDLE_SECONDS = 60
 Result = TypeVar("Result")
@@ -63,13 +64,24 @@ class HeavyProcess:
                     process.kill()
 
 
+def dedicate_process() -> None:
+    """Settings for a process that does nothing but answer calls."""
+    # More BLAS threads would only fight the other workers for cores.
+    threadpool_limits(1)
+    # How long an edit waits, several times over, for a thread that is busy with a middling call. The default is 5 ms.
+    sys.setswitchinterval(0.0005)
+    # JSON has no cycles, yet searching a big body's lists for them again and again would take longer than reading it.
+    gc.freeze()
+    gc.set_threshold(200_000, 50, 50)
+
+
 def serve_parent() -> None:
     """Ends when the pipe closes, so it does not outlive the server."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     if sys.platform != "win32":
         os.nice(10)
     requests, answers, sys.stdout = sys.stdin.buffer, sys.stdout.buffer, sys.stderr
-    worker()
+    dedicate_process()
     with suppress(EOFError, BrokenPipeError):
         while True:
             function, arguments = pickle.load(requests)

@@ -1,19 +1,18 @@
 """Puts the application on a port."""
 
 import errno
-import gc
 import os
 import socket
-import sys
 import threading
 from ipaddress import ip_address
 
 import uvicorn
 from fastapi import FastAPI
-from threadpoolctl import threadpool_limits
 from uvicorn.supervisors import Multiprocess
 
 from ..messages import InputError
+from .heavy_process import dedicate_process
+from .server import app
 
 BACKLOG = 2048
 
@@ -42,15 +41,7 @@ def address_of(listener: socket.socket) -> str:
 
 def worker() -> FastAPI:
     """The application, in a process that does nothing else."""
-    from .server import app
-
-    # More BLAS threads would only fight the other workers for cores.
-    threadpool_limits(1)
-    # How long an edit waits, several times over, for a thread that is busy with a middling call. The default is 5 ms.
-    sys.setswitchinterval(0.0005)
-    # JSON has no cycles, yet searching a big body's lists for them again and again would take longer than reading it.
-    gc.freeze()
-    gc.set_threshold(200_000, 50, 50)
+    dedicate_process()
     return app
 
 
@@ -81,8 +72,6 @@ def serve(listener: socket.socket, workers: int) -> None:
 
 def serve_in_background(listener: socket.socket) -> uvicorn.Server:
     """Serve from a thread until the program ends, or `should_exit` is set."""
-    from .server import app
-
     server = uvicorn.Server(configure(app))
     threading.Thread(target=server.run, args=([listener],), name="backpath", daemon=True).start()
     return server

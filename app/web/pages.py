@@ -5,14 +5,14 @@ from functools import lru_cache
 from hashlib import sha256
 from importlib.resources import files
 
-import orjson
 from fastapi import APIRouter, Request, Response
 from jinja2 import Environment, FileSystemLoader
 
 from .. import examples
+from ..calls.catalog import catalog
+from ..document.encoding import dumps
 from ..messages import LANGUAGES, strings
 from .assets import MODULES, STATIC, address_of, imported_by, send_text, version_of, with_version
-from .catalog import catalog
 
 templates = Environment(loader=FileSystemLoader(str(files("backpath.templates"))), autoescape=True)
 templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
@@ -45,7 +45,7 @@ def render_page(last_change: int) -> tuple[bytes, dict[str, str]]:
     # Scripts import each other by their plain addresses, and the import map adds the versions.
     modules = {address_of(path): with_version(path) for path in imported_by(STATIC / "js" / "main.js")}
     modules |= {name: with_version(STATIC / "vendor" / file) for name, file in MODULES.items()}
-    import_map = orjson.dumps({"imports": modules}).decode()
+    import_map = dumps({"imports": modules}).decode()
     template = templates.get_template("index.html")
     html = template.render(boot=boot, import_map=import_map, styles=styles, modules=modules.values())
     return html.encode(), page_headers(import_map)

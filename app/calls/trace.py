@@ -2,13 +2,14 @@
 
 from collections.abc import Mapping
 from math import isfinite
-from typing import Annotated, Any
+from typing import Any
 
-from fastapi import APIRouter, Path, Response
+from pydantic import Field
 
 from .. import examples
 from ..document.address import Index
 from ..document.document import parse_json, read_document, write_document
+from ..document.encoding import dumps
 from ..document.limits import cost_of, enforce
 from ..document.schema import Schema, place, suggestion
 from ..engine.activations import FUNCTIONS
@@ -19,11 +20,9 @@ from ..engine.sweep import quietly
 from ..engine.tracing import LayerTrace
 from ..measure.trace import trace
 from ..messages import InputError, quoted
-from .calls import Job, json_body, post
-from .encoding import dumps, json_response
-from .errors import error_response
+from .call import JSON, Answer, Family, Job, json_body, refusal
 
-router = APIRouter(prefix="/api", tags=["trace"])
+calls = Family("trace")
 
 ENCODING_WORK = 500
 """What writing one number as JSON counts for: twice its time, because no other thread can run meanwhile."""
@@ -41,7 +40,7 @@ class TraceQuery(Schema):
 WHOLE = TraceQuery()
 
 
-@post(router, "/trace", json_body(examples.read_example("lecture")), query=TraceQuery)
+@calls.post("/api/trace", json_body(examples.read_example("lecture")), query=TraceQuery)
 def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
     """Run a network forward and backward
 
@@ -61,7 +60,7 @@ def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
     return Job(cost.work + ENCODING_WORK * numbers, lambda: trace_answer(network, wanted))
 
 
-def trace_answer(network: Network, wanted: TraceQuery) -> Response:
+def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any]:
     traced = trace(network)
     rows = slice(None) if wanted.sample is None else slice(wanted.sample, wanted.sample + 1)
     input_grads, layers = (
@@ -81,11 +80,11 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Response:
     if wanted.sample is None and traced.loss is not None and isfinite(traced.loss):
         content = dumps(answer)
         if b"null" not in content:
-            return Response(content, media_type="application/json")
+            return Answer(200, JSON, content)
         del content
     if traced.overflow:
         answer |= {"warnings": traced.warnings, "overflow": traced.overflow}
-    return json_response(answer)
+    return answer
 
 
 def cut(layer: Layer, found: LayerTrace, rows: slice, echo: bool) -> dict[str, dict[str, Array]]:
@@ -106,13 +105,16 @@ def output_slope(cell: Cell, values: dict[str, Array], rows: slice) -> dict[str,
 SEEDED = {"layers": [{"units": 3, "activation": "tanh"}, {"units": 1}], "inputs": [1, -1], "targets": [1], "seed": 7}
 
 
-@post(router, "/network", json_body(SEEDED))
+@calls.post("/api/network", json_body(SEEDED))
 def complete_network(body: bytes, query: Mapping[str, str]) -> Job:
     """Check a document and write it out in full
 
     Answers the document with every default, every sample axis and every seeded weight filled in.
     """
-    network = read_document(parse_json(body))
+    return written_out(read_document(parse_json(body)))
+
+
+def written_out(network: Network) -> Job:
     numbers = (
         cost_of(network).parameters + network.inputs.size + (0 if network.targets is None else network.targets.size)
     )
@@ -120,17 +122,22 @@ def complete_network(body: bytes, query: Mapping[str, str]) -> Job:
     return Job(ENCODING_WORK * numbers, lambda: write_document(network))
 
 
-@router.get("/examples", summary="List the examples")
-def list_examples() -> Response:
-    return json_response(examples.listing())
+@calls.get("/api/examples")
+def list_examples(body: bytes, query: Mapping[str, str]) -> Job:
+    """List the examples"""
+    return Job(0, examples.listing)
 
 
-@router.get(
-    "/examples/{name}", summary="Get an example's document", responses={404: {"description": "No such example."}}
-)
-def get_example(name: Annotated[str, Path(examples=["lecture"])]) -> Response:
+class ExampleName(Schema):
+    name: str = Field(examples=["lecture"])
+
+
+@calls.get("/api/examples/{name}", query=ExampleName)
+def get_example(body: bytes, query: Mapping[str, str]) -> Job:
+    """Get an example's document"""
+    name = query["name"]
     if name not in examples.NAMES:
         hint = suggestion(name, list(examples.NAMES))
         unknown = InputError(("name",), "error.unknown_value", place=place(("name",)), found=quoted(name), hint=hint)
-        return error_response(unknown, 404)
-    return json_response(examples.example(name))
+        return Job(0, lambda: refusal(unknown, 404))
+    return written_out(read_document(examples.read_example(name)))

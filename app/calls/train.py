@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fastapi import APIRouter
-
 from .. import examples
 from ..document.document import write_document, write_layer
 from ..document.limits import LIMITS, cost_of, enforce
@@ -14,9 +12,9 @@ from ..train.generation import GenerateOptions, write_text
 from ..train.options import UpdateOptions
 from ..train.run import TrainOptions, plan
 from ..train.step import step_of
-from .calls import Job, json_body, post, read_network_and
+from .call import Family, Job, json_body, read_network_and
 
-router = APIRouter(prefix="/api", tags=["training"])
+calls = Family("training")
 
 MAZUR = {"network": examples.read_example("mazur"), "optimizer": {"name": "sgd", "lr": 0.5}}
 
@@ -26,7 +24,7 @@ class TrainQuery(Schema):
     """Whether `network` is the whole document, or only its `layers`."""
 
 
-@post(router, "/train", json_body(MAZUR | {"steps": 10}, TrainOptions), query=TrainQuery)
+@calls.post("/api/train", json_body(MAZUR | {"steps": 10}, TrainOptions), query=TrainQuery)
 def train_network(body: bytes, query: Mapping[str, str]) -> Job:
     """Train a network
 
@@ -52,7 +50,7 @@ def train_network(body: bytes, query: Mapping[str, str]) -> Job:
     )
 
 
-@post(router, "/update", json_body(MAZUR, UpdateOptions))
+@calls.post("/api/update", json_body(MAZUR, UpdateOptions))
 def update_once(body: bytes, query: Mapping[str, str]) -> Job:
     """Take one step on the whole batch, in the open
 
@@ -70,7 +68,7 @@ WRITER = {
 }
 
 
-@post(router, "/generate", json_body({"network": WRITER, "prompt": "ab", "length": 20}, GenerateOptions))
+@calls.post("/api/generate", json_body({"network": WRITER, "prompt": "ab", "length": 20}, GenerateOptions))
 def generate_text(body: bytes, query: Mapping[str, str]) -> Job:
     """Write text, a character at a time
 

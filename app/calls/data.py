@@ -4,27 +4,20 @@ from collections.abc import Mapping
 from functools import cache
 from typing import Any
 
-from fastapi import APIRouter, Response
-
 from ..data.columns import ColumnOptions, columns_as_dataset
 from ..data.recipes import Recipe, dataset, draw
 from ..data.sets import DATA_SETS, FEATURES
 from ..data.table import TableOptions, parse_table
 from ..document.document import parse_json
-from ..document.schema import Schema
-from .calls import MIDDLING_WORK, SCHEMAS, Job, post
-from .encoding import json_response
+from .call import Body, Family, Job
 
-router = APIRouter(prefix="/api", tags=["data"])
+calls = Family("data")
 
 BYTE_WORK, DETECTION_WORK = 1000, 50_000_000
 """Reading one byte of a table, and finding its dialect, take about as long as this many multiplications."""
+SET_WORK = 1_000_000_000
+"""Making a data set takes up to a few tenths of a second."""
 PREVIEW_POINTS = 90
-
-
-def body_of(schema: type[Schema], example: dict[str, Any]) -> dict[str, Any]:
-    SCHEMAS.append(schema)
-    return {"application/json": {"schema": {"$ref": f"#/components/schemas/{schema.__name__}"}, "example": example}}
 
 
 @cache
@@ -38,12 +31,13 @@ def describe_set(name: str) -> dict[str, Any]:
     return {"name": name, "defaults": defaults, "features": list(FEATURES) if known.planar else [], "preview": preview}
 
 
-@router.get("/datasets", summary="List the built-in data sets, with their settings")
-def list_data_sets() -> Response:
-    return json_response([describe_set(name) for name in DATA_SETS])
+@calls.get("/api/datasets")
+def list_data_sets(body: bytes, query: Mapping[str, str]) -> Job:
+    """List the built-in data sets, with their settings"""
+    return Job(0, lambda: [describe_set(name) for name in DATA_SETS])
 
 
-@post(router, "/dataset", body_of(Recipe, {"set": "circles", "size": 20, "noise": 0.1}))
+@calls.post("/api/dataset", Body(Recipe, {"set": "circles", "size": 20, "noise": 0.1}))
 def draw_data_set(body: bytes, query: Mapping[str, str]) -> Job:
     """Draw a built-in data set
 
@@ -51,13 +45,13 @@ def draw_data_set(body: bytes, query: Mapping[str, str]) -> Job:
     output layer that suits them, and `recurrent`.
     """
     recipe = Recipe.read(parse_json(body))
-    return Job(MIDDLING_WORK, lambda: draw(recipe))
+    return Job(SET_WORK, lambda: draw(recipe))
 
 
-CSV = {"text/csv": {"schema": {"type": "string"}, "example": "length;width;kind\n1,4;0,2;small\n4,7;1,4;large\n"}}
+CSV = Body(None, "length;width;kind\n1,4;0,2;small\n4,7;1,4;large\n", media_type="text/csv")
 
 
-@post(router, "/table", CSV, query=TableOptions)
+@calls.post("/api/table", CSV, query=TableOptions)
 def read_table_file(body: bytes, query: Mapping[str, str]) -> Job:
     """Read a CSV or TSV file
 
@@ -71,11 +65,11 @@ def read_table_file(body: bytes, query: Mapping[str, str]) -> Job:
 TABLE = {"columns": ["length", "kind"], "rows": [[1.4, "small"], [4.7, "large"], [1.3, "small"]]}
 
 
-@post(router, "/table/dataset", body_of(ColumnOptions, {"table": TABLE, "inputs": ["length"], "targets": ["kind"]}))
+@calls.post("/api/table/dataset", Body(ColumnOptions, {"table": TABLE, "inputs": ["length"], "targets": ["kind"]}))
 def make_data_set(body: bytes, query: Mapping[str, str]) -> Job:
     """Make a data set of a table's columns
 
     Answers as `/api/dataset` does. A missing or unreadable cell in a chosen column is reported by row and column.
     """
     options = ColumnOptions.read(parse_json(body))
-    return Job(MIDDLING_WORK, lambda: columns_as_dataset(options))
+    return Job(SET_WORK, lambda: columns_as_dataset(options))

@@ -4,8 +4,6 @@ from collections.abc import Mapping
 from dataclasses import is_dataclass
 from typing import Any
 
-from fastapi import APIRouter
-
 from .. import examples
 from ..document.document import parse_json, read_document
 from ..explain.explainer import Explainer, ExplainOptions, explain_work
@@ -13,9 +11,9 @@ from ..explain.paths import PathOptions, find_paths, paths_work
 from ..measure.gradcheck import gradcheck, gradcheck_work
 from ..measure.layer_sizes import SizeOptions, layer_sizes, sizes_work
 from ..measure.nudge import NudgeOptions, nudge_work, run_nudge
-from .calls import Job, json_body, post, read_network_and
+from .call import Family, Job, json_body, read_network_and
 
-router = APIRouter(prefix="/api", tags=["explain"])
+calls = Family("explain")
 
 LECTURE = examples.read_example("lecture")
 FIRST_WEIGHT = {"network": LECTURE, "of": {"layer": 0, "name": "W", "index": [0, 0], "grad": True}}
@@ -30,7 +28,7 @@ def without_none(value: Any) -> Any:
     return [without_none(entry) for entry in value] if isinstance(value, list) else value
 
 
-@post(router, "/explain", json_body(FIRST_WEIGHT, ExplainOptions))
+@calls.post("/api/explain", json_body(FIRST_WEIGHT, ExplainOptions))
 def explain_number(body: bytes, query: Mapping[str, str]) -> Job:
     """Say where one number came from
 
@@ -42,7 +40,7 @@ def explain_number(body: bytes, query: Mapping[str, str]) -> Job:
     return Job(explain_work(network, options), lambda: without_none(explainer.explain(options.of)))
 
 
-@post(router, "/gradcheck", json_body(LECTURE))
+@calls.post("/api/gradcheck", json_body(LECTURE))
 def check_gradients(body: bytes, query: Mapping[str, str]) -> Job:
     """Check the gradients against finite differences
 
@@ -53,7 +51,7 @@ def check_gradients(body: bytes, query: Mapping[str, str]) -> Job:
     return Job(gradcheck_work(network), lambda: gradcheck(network))
 
 
-@post(router, "/nudge", json_body(FIRST_WEIGHT, NudgeOptions))
+@calls.post("/api/nudge", json_body(FIRST_WEIGHT, NudgeOptions))
 def nudge_number(body: bytes, query: Mapping[str, str]) -> Job:
     """Move one number and measure the loss
 
@@ -63,7 +61,7 @@ def nudge_number(body: bytes, query: Mapping[str, str]) -> Job:
     return Job(nudge_work(network, options), lambda: without_none(run_nudge(network, options)))
 
 
-@post(router, "/paths", json_body(FIRST_WEIGHT, PathOptions))
+@calls.post("/api/paths", json_body(FIRST_WEIGHT, PathOptions))
 def list_paths(body: bytes, query: Mapping[str, str]) -> Job:
     """List the largest paths from a parameter to the loss
 
@@ -76,7 +74,7 @@ def list_paths(body: bytes, query: Mapping[str, str]) -> Job:
 DEEP = {"network": examples.read_example("deep_sigmoid"), "compare": ["relu"]}
 
 
-@post(router, "/layer-sizes", json_body(DEEP, SizeOptions))
+@calls.post("/api/layer-sizes", json_body(DEEP, SizeOptions))
 def measure_layers(body: bytes, query: Mapping[str, str]) -> Job:
     """Measure each layer's gradient
 

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Any
 
-from fastapi import APIRouter
-
 from .. import examples
 from ..document.address import Address, Index, locate
 from ..document.limits import enforce
@@ -15,10 +13,10 @@ from ..time.questions import check_position, written
 from ..time.tables import BpttOptions, BpttRequest
 from ..time.term import explain_term, term_work
 from ..time.truncation import TruncationOptions, TruncationRequest
-from .calls import Job, json_body, post, read_network_and
-from .trace_routes import ENCODING_WORK
+from .call import Family, Job, json_body, read_network_and
+from .trace import ENCODING_WORK
 
-router = APIRouter(prefix="/api", tags=["through time"])
+calls = Family("through time")
 
 NETWORK = {"network": examples.read_example("vanishing")}
 
@@ -28,7 +26,7 @@ def job_for(request: BpttRequest | JacobianRequest | TruncationRequest) -> Job:
     return Job(request.work + ENCODING_WORK * request.numbers, lambda: written(request.run()))
 
 
-@post(router, "/bptt", json_body(NETWORK | {"layer": 0, "parameter": "U", "index": [0, 0]}, BpttOptions))
+@calls.post("/api/bptt", json_body(NETWORK | {"layer": 0, "parameter": "U", "index": [0, 0]}, BpttOptions))
 def take_apart(body: bytes, query: Mapping[str, str]) -> Job:
     """Take a gradient apart over time
 
@@ -39,7 +37,7 @@ def take_apart(body: bytes, query: Mapping[str, str]) -> Job:
     return job_for(BpttRequest(*read_network_and(BpttOptions, body)))
 
 
-@post(router, "/bptt/jacobians", json_body(NETWORK | {"matrices": True}, JacobianOptions))
+@calls.post("/api/bptt/jacobians", json_body(NETWORK | {"matrices": True}, JacobianOptions))
 def measure_jacobians(body: bytes, query: Mapping[str, str]) -> Job:
     """Measure each step's Jacobian
 
@@ -48,7 +46,7 @@ def measure_jacobians(body: bytes, query: Mapping[str, str]) -> Job:
     return job_for(JacobianRequest(*read_network_and(JacobianOptions, body)))
 
 
-@post(router, "/bptt/truncation", json_body(NETWORK | {"parameter": "U"}, TruncationOptions))
+@calls.post("/api/bptt/truncation", json_body(NETWORK | {"parameter": "U"}, TruncationOptions))
 def compare_truncation(body: bytes, query: Mapping[str, str]) -> Job:
     """Set the truncated gradient beside the full one
 
@@ -67,7 +65,7 @@ class ChainOptions(Schema):
 TERM = {"layer": 0, "name": "U", "index": [0, 0], "grad": True, "term": [5, 3]}
 
 
-@post(router, "/bptt/chain", json_body(NETWORK | {"of": TERM}, ChainOptions))
+@calls.post("/api/bptt/chain", json_body(NETWORK | {"of": TERM}, ChainOptions))
 def write_out_chain(body: bytes, query: Mapping[str, str]) -> Job:
     """Write one sample's term as a product of Jacobians
 

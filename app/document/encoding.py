@@ -1,4 +1,4 @@
-"""Answers as JSON, in which numbers that are not finite travel as "Infinity", "-Infinity" and "NaN"."""
+"""Values as JSON, in which numbers that are not finite travel as "Infinity", "-Infinity" and "NaN"."""
 
 from dataclasses import fields, is_dataclass
 from math import isfinite
@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import orjson
-from fastapi import Response
 
 from ..engine.arrays import Array
 
@@ -62,7 +61,3 @@ def spelled_out_array(array: Array) -> bytes:
         mark = np.nextafter(mark, 0)
     text = dumps(np.nan_to_num(array, nan=np.nan, posinf=mark, neginf=-mark)).replace(b"null", b'"NaN"')
     return text.replace(dumps(-mark), b'"-Infinity"').replace(dumps(mark), b'"Infinity"')
-
-
-def json_response(answer: Any, status: int = 200) -> Response:
-    return Response(encode(answer), status, media_type="application/json")

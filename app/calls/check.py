@@ -2,17 +2,14 @@
 
 from collections.abc import Mapping
 
-from fastapi import APIRouter, Request, Response
-
 from .. import examples
 from ..check.exercises import ExerciseOptions, exercise
 from ..check.marking import CheckOptions, Marking
 from ..check.worksheet import MOST_BOXES, WorksheetOptions, worksheet
 from ..document.document import write_document
-from .calls import Job, json_body, post, read_network_and
-from .encoding import json_response
+from .call import Family, Job, json_body, read_network_and
 
-router = APIRouter(prefix="/api", tags=["check"])
+calls = Family("check")
 
 ANSWERS = [
     {"of": {"layer": 1, "name": "a", "index": [0, 0]}, "value": "0.751"},
@@ -22,7 +19,7 @@ ANSWERS = [
 EXAMPLE = {"network": examples.read_example("mazur"), "answers": ANSWERS, "optimizer": {"name": "sgd", "lr": 0.5}}
 
 
-@post(router, "/check", json_body(EXAMPLE, CheckOptions))
+@calls.post("/api/check", json_body(EXAMPLE, CheckOptions))
 def check_answers(body: bytes, query: Mapping[str, str]) -> Job:
     """Mark a student's answers
 
@@ -35,7 +32,7 @@ def check_answers(body: bytes, query: Mapping[str, str]) -> Job:
 BOX_WORK = 100_000
 
 
-@post(router, "/worksheet", json_body({"network": EXAMPLE["network"]}, WorksheetOptions))
+@calls.post("/api/worksheet", json_body({"network": EXAMPLE["network"]}, WorksheetOptions))
 def list_worksheet(body: bytes, query: Mapping[str, str]) -> Job:
     """List the numbers to work out, in order and without their answers
 
@@ -45,12 +42,11 @@ def list_worksheet(body: bytes, query: Mapping[str, str]) -> Job:
     return Job(BOX_WORK * (MOST_BOXES + len(options.also)), lambda: worksheet(network, options))
 
 
-PARAMETERS = [
-    {"name": name, "in": "query", "schema": schema}
-    for name, schema in ExerciseOptions.model_json_schema()["properties"].items()
-]
+EXERCISE_WORK = 500_000_000
+"""Networks are drawn until one is instructive, which can take hundreds of tries."""
 
 
-@router.get("/exercise", summary="Make a practice network from a seed", openapi_extra={"parameters": PARAMETERS})
-def new_exercise(request: Request) -> Response:
-    return json_response(write_document(exercise(**request.query_params)))
+@calls.get("/api/exercise", query=ExerciseOptions)
+def new_exercise(body: bytes, query: Mapping[str, str]) -> Job:
+    """Make a practice network from a seed"""
+    return Job(EXERCISE_WORK, lambda: write_document(exercise(**query)))

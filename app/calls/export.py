@@ -2,8 +2,6 @@
 
 from collections.abc import Mapping
 
-from fastapi import APIRouter, Response
-
 from .. import examples
 from ..check.solution import SheetOptions, SolutionOptions, solution_work, solve
 from ..document.document import parse_json, read_document
@@ -13,21 +11,16 @@ from ..exchange.latex import to_latex
 from ..exchange.torch_script import to_pytorch
 from ..exchange.trace_csv import count_lines, to_csv
 from ..train.options import UpdateOptions
-from .calls import Job, json_body, post, read_network_and
+from .call import Family, Job, json_body, read_network_and
 
-router = APIRouter(prefix="/api/export", tags=["export"])
+calls = Family("export")
 
 EXAMPLE = json_body(examples.read_example("mazur"))
 WRITING_WORK = 1000
 """Writing one number as text takes about as long as this many multiplications."""
 
 
-def text_response(text: str, media_type: str) -> Response:
-    # The text holds the user's title, so no browser may take it for a page.
-    return Response(text, media_type=media_type, headers={"X-Content-Type-Options": "nosniff"})
-
-
-@post(router, "/pytorch", EXAMPLE, answer="text/plain")
+@calls.post("/api/export/pytorch", EXAMPLE, answer="text/plain")
 def export_pytorch(body: bytes, query: Mapping[str, str]) -> Job:
     """Write a network as a PyTorch script
 
@@ -35,10 +28,10 @@ def export_pytorch(body: bytes, query: Mapping[str, str]) -> Job:
     """
     network = read_document(parse_json(body))
     work = WRITING_WORK * (cost_of(network).parameters + network.inputs.size)
-    return Job(work, lambda: text_response(to_pytorch(network), "text/plain"))
+    return Job(work, lambda: to_pytorch(network))
 
 
-@post(router, "/csv", EXAMPLE, answer="text/csv")
+@calls.post("/api/export/csv", EXAMPLE, answer="text/csv")
 def export_csv(body: bytes, query: Mapping[str, str]) -> Job:
     """Write a network's trace as CSV
 
@@ -46,7 +39,7 @@ def export_csv(body: bytes, query: Mapping[str, str]) -> Job:
     """
     network = read_document(parse_json(body))
     work = cost_of(network).work + WRITING_WORK * count_lines(network)
-    return Job(work, lambda: text_response(to_csv(network), "text/csv"))
+    return Job(work, lambda: to_csv(network))
 
 
 def read_sheet(body: bytes, query: Mapping[str, str]) -> tuple[Network, SolutionOptions]:
@@ -58,20 +51,17 @@ def read_sheet(body: bytes, query: Mapping[str, str]) -> tuple[Network, Solution
     return network, SolutionOptions.read(sheet.model_dump() | update.model_dump(exclude_unset=True))
 
 
-@post(router, "/latex", EXAMPLE, query=SheetOptions, answer="text/plain")
+@calls.post("/api/export/latex", EXAMPLE, query=SheetOptions, answer="text/plain")
 def export_latex(body: bytes, query: Mapping[str, str]) -> Job:
     """Write the worked solution as a LaTeX document
 
     The body may also be that of `/api/update`, to give the optimizer's `state`.
     """
     network, options = read_sheet(body, query)
-    return Job(
-        solution_work(network),
-        lambda: text_response(to_latex(network, **options.model_dump(exclude_unset=True)), "text/plain"),
-    )
+    return Job(solution_work(network), lambda: to_latex(network, **options.model_dump(exclude_unset=True)))
 
 
-@post(router, "/solution", EXAMPLE, query=SheetOptions)
+@calls.post("/api/export/solution", EXAMPLE, query=SheetOptions)
 def export_solution(body: bytes, query: Mapping[str, str]) -> Job:
     """Give the worked solution as lines of TeX, for a page to lay out
 

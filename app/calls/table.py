@@ -1,0 +1,48 @@
+"""The table of every call, and the one function that answers any of them."""
+
+from math import inf
+from urllib.parse import parse_qsl
+
+from ..document.encoding import encode
+from ..document.limits import afford, most_work
+from ..document.schema import place, suggestion
+from ..messages import InputError, quoted
+from . import check, data, explain, export, time, trace, train
+from .call import JSON, Answer, Call, Job, refusal
+
+CALLS: dict[str, Call] = {
+    call.path: call for family in (trace, explain, time, train, data, check, export) for call in family.calls.members
+}
+"""By path."""
+
+
+def respond(path: str, query: str = "", body: bytes = b"", most: float = inf) -> Answer:
+    """The answer to a request such as `("/api/trace", "sample=0", b"{…}")`. Bad input is answered too.
+
+    If it would take more than `most` multiplications, `TooMuchWork` is raised before anything big is made.
+    """
+    arguments = dict(parse_qsl(query, keep_blank_values=True)) if query else {}
+    call = CALLS.get(path)
+    if call is None or path.endswith("{name}"):
+        folder, _, arguments["name"] = path.rpartition("/")
+        call = CALLS.get(folder + "/{name}")
+    if call is None:
+        about = {"place": place(("path",)), "found": quoted(path), "hint": suggestion(path, list(CALLS))}
+        return refusal(InputError(("path",), "error.unknown_value", **about), 404)
+    try:
+        result = prepare_within(most, call, body, arguments).run()
+    except InputError as error:
+        return refusal(error)
+    if isinstance(result, Answer):
+        return result
+    return Answer(200, call.answer, encode(result) if call.answer == JSON else result.encode())
+
+
+def prepare_within(most: float, call: Call, body: bytes, arguments: dict[str, str]) -> Job:
+    before = most_work.set(most)
+    try:
+        job = call.prepare(body, arguments)
+        afford(job.work)
+        return job
+    finally:
+        most_work.reset(before)
