@@ -229,17 +229,41 @@ def test_what_cannot_be_represented_is_named(torch):
 
 
 @pytest.mark.torch
-def test_a_model_with_its_own_forward_is_told_to_pass_its_parts(torch):
+def test_a_model_with_its_own_forward_is_refused_with_no_advice_to_take_it_apart(torch):
     class Model(torch.nn.Module):
         def __init__(self):
             super().__init__()
-            self.lstm, self.head = torch.nn.LSTM(1, 2), torch.nn.Linear(2, 1)
+            self.body, self.head = torch.nn.Linear(1, 2), torch.nn.Linear(2, 1)
 
         def forward(self, x):
-            return self.head(self.lstm(x)[0])
+            return self.head(torch.relu(self.body(x))) + x
 
-    model, x = Model().double(), torch.ones(3, 1, 1, dtype=torch.float64)
-    with pytest.raises(backpath.InputError, match=r"\[model.lstm, model.head\]"):
-        backpath.from_torch(model, x, x)
-    traced = backpath.trace(backpath.from_torch(model.children(), x, x))
-    assert traced.loss == pytest.approx(((model(x) - x) ** 2).sum().item() / 2, rel=1e-9)
+    with pytest.raises(backpath.InputError) as refused:
+        from_torch(Model(), [[1.0]], [[1.0]])
+    assert str(refused.value) == "modules (Model) has a forward method of its own, which Backpath cannot read."
+
+
+@pytest.mark.torch
+@pytest.mark.parametrize(("shape", "batch_first"), [((2, 3, 2), True), ((3, 3, 2), False), ((3, 2), True)])
+def test_one_hot_targets_are_never_taken_for_classes_when_steps_and_classes_are_as_many(torch, shape, batch_first):
+    nn = torch.nn
+    modules, criterion = [nn.RNN(2, 4, batch_first=batch_first), nn.Linear(4, 3)], nn.CrossEntropyLoss()
+    x = torch.randn(*shape)
+    z = through(modules, x)
+    last = z[:, -1] if batch_first and z.ndim == 3 else z[-1]
+    one_hot = nn.functional.one_hot(torch.randint(3, last.shape[:-1]), 3)
+
+    def loss(targets):
+        return pytest.approx(backpath.trace(from_torch(modules, x, targets, criterion)).loss)
+
+    def by_step(classes):
+        return criterion(z.reshape(-1, 3), classes.flatten()).item()
+
+    for name in (criterion, "cross_entropy"):
+        with pytest.raises(backpath.InputError, match="one-hot rows for the last step or a class index"):
+            from_torch(modules, x, one_hot, name)
+    assert criterion(last, one_hot.double()).item() == loss(one_hot.float())
+    with pytest.raises(backpath.InputError, match="where a number is needed"):
+        loss(one_hot.bool())
+    assert by_step(one_hot) == loss(nn.functional.one_hot(one_hot, 3).float())
+    assert by_step(2 * one_hot) == loss(2 * one_hot)

@@ -122,6 +122,10 @@ def end_in_probabilities(layers: list[dict[str, Any]], criterion: Criterion) -> 
         apply_activation(layers, needs, layers[-1]["units"])
 
 
+def is_one_hot(table: Any) -> bool:
+    return bool(np.isin(table, (0, 1)).all() and np.all(table.sum(axis=-1) == 1))
+
+
 def read_rows(given: Any, shape: tuple[int, ...], axes: tuple[str, ...], units: int, criterion: Criterion) -> Any:
     """An array over `axes` of one target each, or None. Targets without a step axis are those of the last step."""
     rows = np.empty(shape, dtype=object)
@@ -129,8 +133,10 @@ def read_rows(given: Any, shape: tuple[int, ...], axes: tuple[str, ...], units: 
     if "step" in axes:
         places.append(np.moveaxis(rows, axes.index("step"), 0)[-1, ...])
     table = np.array(listed(given), dtype=object)
-    whole = all(isinstance(entry, int | np.integer) for entry in table.flat)
+    whole = all(isinstance(entry, int | np.integer) and not isinstance(entry, bool) for entry in table.flat)
     classes = whole and criterion.loss == "cross_entropy"
+    if classes and table.shape == shape == (*places[-1].shape, units) and is_one_hot(table):
+        raise InputError(("targets",), "torch.one_hot_or_classes", shape=list(shape), units=units)
 
     def target(entry: Any) -> Any:
         row = listed(entry)

@@ -97,8 +97,8 @@ def read_layers(modules: list[tuple[Location, Any]], shape: tuple[int, ...]) -> 
         elif kind in ACTIVATIONS:
             check_activation(loc, module, len(shape), last=loc == modules[-1][0])
             apply_activation(layers, ACTIVATIONS[kind], shape[-1])
-        elif not kind and (parts := [name for name, _ in getattr(module, "named_children", list)()]):
-            raise refusal(loc, module, "own_forward", parts=", ".join(f"model.{name}" for name in parts[:8]))
+        elif not kind and hasattr(module, "forward"):
+            raise refusal(loc, module, "own_forward")
         else:
             raise refusal(loc, module, "module", known=", ".join(["Linear", *GATES, *ACTIVATIONS]))
         own = {id(parameter) for parameter in module.parameters()}
