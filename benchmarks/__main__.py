@@ -28,6 +28,7 @@ SECTIONS = {
     "tabs": ("Every tab", page.HEADINGS, page.every_tab),
     "load": ("Loading the page", page.LOAD_HEADINGS, page.first_load),
     "heaviest": ("The heaviest requests", crowding.HEADINGS, crowding.heaviest),
+    "training": ("Editing while others train", crowding.TRAINING_HEADINGS, crowding.beside_training),
     "workers": ("More workers", crowding.WORKER_HEADINGS, crowding.workers),
 }
 
