@@ -3,8 +3,9 @@
 import json
 import re
 from functools import cache
-from importlib.resources import files
 from typing import Any
+
+from .shipped import STATIC, files_in
 
 LANGUAGES = ("en", "zh")
 
@@ -14,8 +15,7 @@ Message = dict[str, Any]
 
 @cache
 def strings(language: str) -> dict[str, str]:
-    folder = files("backpath.static") / "locales" / language
-    parts = sorted(folder.iterdir(), key=lambda part: part.name)
+    parts = files_in(STATIC / "locales" / language, ".json")
     return {key: text for part in parts for key, text in json.loads(part.read_bytes()).items()}
 
 

@@ -7,7 +7,7 @@ from fastapi import FastAPI, Request
 
 import backpath
 from backpath.document.json_text import parse_json
-from backpath.web.listening import address_of, configure, listen
+from backpath.web.listening import SETTINGS, address_of, listen
 
 app = FastAPI()
 
@@ -33,4 +33,4 @@ async def trace(request: Request):
 if __name__ == "__main__":
     listener = listen("127.0.0.1", 0)
     print(address_of(listener), flush=True)
-    uvicorn.Server(configure(app)).run([listener])
+    uvicorn.Server(uvicorn.Config(app, **SETTINGS)).run([listener])

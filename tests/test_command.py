@@ -2,8 +2,10 @@
 
 import base64
 import json
+import os
 import signal
 import socket
+import subprocess
 import sys
 import webbrowser
 import zlib
@@ -108,3 +110,26 @@ def test_show_in_a_notebook(monkeypatch):
     address = backpath.show(examples.example("xor"), height=500)
     assert f'<iframe src="{address}"' in shown[0]["text/html"]
     assert 'height="500"' in shown[0]["text/html"]
+
+
+def test_show_leaves_the_callers_logging_alone(tmp_path):
+    script = """
+import http.client, logging, urllib.parse, backpath
+logging.basicConfig(filename="log", filemode="w", level=logging.DEBUG, format="%(name)s: %(message)s")
+own = logging.getLogger("uvicorn.access")
+own.addHandler(logging.NullHandler())
+def state():
+    loggers = [logging.getLogger(name) for name in ("", "uvicorn", "uvicorn.error", "uvicorn.access", "uvicorn.asgi")]
+    return logging.getLevelNamesMapping(), [(it.level, it.handlers[:], it.propagate, it.disabled) for it in loggers]
+before = state()
+address = backpath.show({"layers": [{"units": 1}], "inputs": [1]}, block=False)
+connection = http.client.HTTPConnection(urllib.parse.urlsplit(address).netloc)
+for path in ("/", "/api/exercise"):
+    connection.request("GET", path)
+    assert connection.getresponse().read()
+assert state() == before
+logging.info("mine")
+own.info("of my own server")
+"""
+    subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=os.environ | {"BROWSER": "true"}, check=True)
+    assert (tmp_path / "log").read_text() == "root: mine\nuvicorn.access: of my own server\n"

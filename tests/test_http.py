@@ -1,9 +1,11 @@
-"""The HTTP layer: the trace call, encoding, errors, the three lanes, and the files of the page."""
+"""The HTTP layer: the trace call, encoding, errors, and the files of the page."""
 
 import asyncio
 import json
-import os
 import re
+import shutil
+import subprocess
+import sys
 
 import numpy as np
 import pytest
@@ -13,8 +15,8 @@ import backpath
 from backpath import examples
 from backpath.document.encoding import encode
 from backpath.document.limits import LIMITS
-from backpath.web import assets, lanes
-from backpath.web.heavy_process import HeavyProcess
+from backpath.shipped import STATIC
+from backpath.web import assets
 from backpath.web.server import app
 
 LECTURE = examples.example("lecture")
@@ -134,31 +136,6 @@ def test_an_answer_past_the_limit_can_be_had_a_sample_at_a_time(api):
     assert api.post("/api/trace?sample=5", document).status_code == 200
 
 
-@pytest.mark.parametrize("padding", [lanes.LIGHT_BODY, lanes.MIDDLING_BODY], ids=["thread", "process"])
-def test_every_lane_gives_the_same_answer(api, padding):
-    for document in (LECTURE, LECTURE | {"loss": "none"}):
-        light = api.post("/api/trace?slopes=1", document)
-        padded = api.post("/api/trace?slopes=1", content=json.dumps(document) + " " * padding)
-        assert (padded.status_code, padded.content, padded.headers) == (light.status_code, light.content, light.headers)
-
-
-def test_heavy_work_leaves_this_process(api, monkeypatch):
-    monkeypatch.setattr(lanes, "LIGHT_WORK", 0)
-    monkeypatch.setattr(lanes, "MIDDLING_WORK", 0)
-    monkeypatch.setattr("backpath.calls.trace.trace", lambda network: pytest.fail("traced in the server"))
-    assert api.post("/api/trace", LECTURE).json()["loss"] == backpath.trace(backpath.load(LECTURE)).loss
-
-
-def test_the_second_process_is_replaced_when_it_ends():
-    process = HeavyProcess()
-    first = process.run(os.getpid)
-    assert process.run(os.getpid) == first != os.getpid()
-    with pytest.raises(ChildProcessError):
-        process.run(os._exit, 1)
-    assert process.run(os.getpid) != first
-    process.stop()
-
-
 def test_a_sender_that_hangs_up_is_no_error(api):
     sent = []
 
@@ -215,7 +192,7 @@ def test_a_page_allows_only_its_own_scripts(api, path):
 def test_a_module_is_sent_compressed_and_only_when_it_has_changed(api, file):
     path = f"/static/vendor/{file}"
     response = api.get(path)
-    assert response.content == (assets.STATIC / "vendor" / file).read_bytes()
+    assert response.content == (STATIC / "vendor" / file).read_bytes()
     assert response.headers["content-type"].startswith("text/javascript")
     assert (response.headers["content-encoding"], response.headers["cache-control"]) == ("gzip", "no-cache")
     assert api.get(path, headers={"If-None-Match": response.headers["etag"]}).status_code == 304
@@ -228,3 +205,22 @@ def test_a_file_may_be_kept_only_under_the_version_of_its_content(api):
     address = re.search(r'rel="modulepreload" href="\.([^"]+)"', api.get("/").text)[1]
     assert "immutable" in api.get(address).headers["cache-control"]
     assert api.get(address + "0").headers["cache-control"] == "no-cache"
+
+
+def test_stray_files_change_nothing(tmp_path):
+    shutil.copytree(STATIC, static := tmp_path / "static")
+    script = f"""
+import pathlib, backpath.shipped as shipped, backpath.messages as messages
+shipped.STATIC = messages.STATIC = pathlib.Path({str(static)!r})
+messages.strings.cache_clear()
+from fastapi import Request
+from backpath.web.pages import page
+print(ascii(page(Request({{"type": "http", "headers": []}})).body))
+"""
+    clean = subprocess.check_output([sys.executable, "-c", script])
+    for folder in ("locales", "locales/en", "locales/zh", "css", "js", "vendor"):
+        (static / folder / ".ipynb_checkpoints").mkdir()
+        for name in (".DS_Store", "Thumbs.db", "._a.json", "._a.css", "a.json~", ".ipynb_checkpoints/a.json"):
+            (static / folder / name).write_bytes(b"\0\5\26\7\xff")
+        (static / folder / ".#a.js").symlink_to("an editor's lock")
+    assert subprocess.check_output([sys.executable, "-c", script]) == clean

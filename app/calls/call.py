@@ -33,6 +33,12 @@ class Job:
     """About how many multiplications `run` takes; see `document/limits.py`."""
     run: Callable[[], Any]
     """Gives a value to send as JSON, or text if the call answers with that, or a finished `Answer`."""
+    background: bool = False
+    """Whether it is a stretch of a run, whose sender will ask for the next at once. No edit may wait for it."""
+
+
+class BackgroundWork(Exception):
+    """A job for the background was offered to a caller that takes none."""
 
 
 Prepare = Callable[[bytes, Mapping[str, str]], Job]

@@ -4,11 +4,11 @@ from math import inf
 from urllib.parse import parse_qsl
 
 from ..document.encoding import encode
-from ..document.limits import afford, most_work
+from ..document.limits import TooMuchWork, most_work
 from ..document.schema import place, suggestion
 from ..messages import InputError, quoted
 from . import check, data, explain, export, time, trace, train
-from .call import JSON, Answer, Call, Job, refusal
+from .call import JSON, Answer, BackgroundWork, Call, Job, refusal
 
 CALLS: dict[str, Call] = {
     call.path: call for family in (trace, explain, time, train, data, check, export) for call in family.calls.members
@@ -16,10 +16,11 @@ CALLS: dict[str, Call] = {
 """By path."""
 
 
-def respond(path: str, query: str = "", body: bytes = b"", most: float = inf) -> Answer:
+def respond(path: str, query: str = "", body: bytes = b"", most: float = inf, *, background: bool = True) -> Answer:
     """The answer to a request such as `("/api/trace", "sample=0", b"{…}")`. Bad input is answered too.
 
-    If it would take more than `most` multiplications, `TooMuchWork` is raised before anything big is made.
+    If it would take more than `most` multiplications, `TooMuchWork` is raised before anything big is made. Without
+    `background`, a stretch of training whose network is within `most` raises `BackgroundWork`.
     """
     arguments = dict(parse_qsl(query, keep_blank_values=True)) if query else {}
     call = CALLS.get(path)
@@ -30,7 +31,12 @@ def respond(path: str, query: str = "", body: bytes = b"", most: float = inf) ->
         about = {"place": place(("path",)), "found": quoted(path), "hint": suggestion(path, list(CALLS))}
         return refusal(InputError(("path",), "error.unknown_value", **about), 404)
     try:
-        result = prepare_within(most, call, body, arguments).run()
+        job = prepare_within(most, call, body, arguments)
+        if job.background and not background:
+            raise BackgroundWork
+        if job.work > most:
+            raise TooMuchWork
+        result = job.run()
     except InputError as error:
         return refusal(error)
     if isinstance(result, Answer):
@@ -41,8 +47,6 @@ def respond(path: str, query: str = "", body: bytes = b"", most: float = inf) ->
 def prepare_within(most: float, call: Call, body: bytes, arguments: dict[str, str]) -> Job:
     before = most_work.set(most)
     try:
-        job = call.prepare(body, arguments)
-        afford(job.work)
-        return job
+        return call.prepare(body, arguments)
     finally:
         most_work.reset(before)

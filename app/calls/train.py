@@ -45,9 +45,8 @@ def train_network(body: bytes, query: Mapping[str, str]) -> Job:
         written = write_document(moved) if echo else {"layers": [write_layer(layer) for layer in moved.layers]}
         return vars(trained) | {"network": written, "most_steps": most}
 
-    return Job(
-        options.steps * planned.work_per_update + (options.report.work(network) if options.report else 0), answer
-    )
+    work = options.steps * planned.work_per_update + (options.report.work(network) if options.report else 0)
+    return Job(work, answer, background=options.steps > 0)
 
 
 @calls.post("/api/update", json_body(MAZUR, UpdateOptions))

@@ -29,8 +29,8 @@ CALL_WORK = 2000
 """One NumPy call takes about as long as this many multiplications."""
 ELEMENT_WORK = 20
 """And so does finding one value of a quantity, or its gradient."""
-PARAMETER_WORK = 200
-"""Drawing one weight takes up to this many."""
+WORK_OF_ONE = {"work": 1, "parameters": 200, "numbers": 100}
+"""What one of each counts for against `most_work`: a weight may have to be drawn, and a number takes memory."""
 
 most_work: ContextVar[float] = ContextVar("most_work", default=inf)
 """Set by a caller that has time for only so much, and would rather hand a bigger job on."""
@@ -51,10 +51,8 @@ def enforce(limit: str, found: int, loc: Location = ()) -> None:
         raise InputError(
             loc, "error.limit", what=message(f"limit.{limit}"), found=f"{found:,}", most=f"{LIMITS[limit]:,}"
         )
-    if limit == "work":
-        afford(found)
-    elif limit == "parameters":
-        afford(PARAMETER_WORK * found)
+    if limit in WORK_OF_ONE:
+        afford(WORK_OF_ONE[limit] * found)
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,6 @@ import gzip
 import re
 from functools import lru_cache
 from hashlib import sha256
-from importlib.resources import files
 from os import PathLike, stat_result
 from os.path import normpath
 from pathlib import Path
@@ -14,7 +13,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import Headers
 from starlette.types import Scope
 
-STATIC = Path(str(files("backpath.static")))
+from ..shipped import STATIC
 
 MODULES = {
     "@preact/signals": "signals.mjs",

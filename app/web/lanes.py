@@ -1,115 +1,74 @@
-"""Runs each call in one of three lanes, by its cost, so that nobody's edit waits behind a big request.
+"""Runs each call in one of four lanes, by its cost, so that nobody's edit waits behind training or a big request.
 
-A light call runs at once, on the event loop. A middling one waits for a thread, and a heavy one for a second
-process. Those two lanes take one call at a time, which also bounds a worker's memory.
+A light call runs at once, on the event loop. A middling one waits for a thread; training and heavy calls wait for a
+process each. Those three lanes take one call at a time, which bounds a worker's memory.
 """
 
+from asyncio import Lock
+from collections import defaultdict
 from collections.abc import Callable
-from contextlib import suppress
+from typing import TypeVar
 
-from anyio import CapacityLimiter, move_on_after, to_thread
-from fastapi import Request, Response
+from anyio import to_thread
+from anyio.lowlevel import RunVar
+from fastapi import Request
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
 
-from ..calls.call import Answer, refusal
-from ..calls.table import CALLS, respond
-from ..document.limits import LIMITS, TooMuchWork
-from ..messages import InputError, message
-from .heavy_process import HeavyProcess
+from ..calls.call import Answer, BackgroundWork
+from ..calls.table import respond
+from ..document.limits import TooMuchWork
+from .side_process import SideProcess
+from .spool import Spool, Spooled
 
 LIGHT_BODY, LIGHT_WORK = 100_000, 10_000_000
 """Up to these sizes, in bytes and multiplications, a call takes a few milliseconds."""
 MIDDLING_BODY, MIDDLING_WORK = 3_000_000, 1_000_000_000
 """And up to these, a few tenths of a second."""
-UPLOAD_SECONDS = 120
-"""How long a big body may take to arrive, since others may be waiting for its place."""
+
+Result = TypeVar("Result")
+
+training_process, heavy_process = SideProcess(), SideProcess(niceness=10, idle_seconds=60)
+
+queues: RunVar[defaultdict[str | tuple[str, str], Lock]] = RunVar("queues")
+"""Each event loop has its own, since `backpath.show` can serve on several ports."""
 
 
-POSTS = {path for path, call in CALLS.items() if call.method == "POST"}
-
-middling, heavy = CapacityLimiter(1), CapacityLimiter(1)
-big_bodies = CapacityLimiter(3)
-"""Further big bodies stay unread, in their senders' memory."""
-second_process = HeavyProcess()
-
-
-class Shortcut:
-    """Takes POST calls past FastAPI's routing, which costs as much as tracing a small network."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope.get("method") == "POST" and path_of(scope) in POSTS:
-            response = await answer_call(Request(scope, receive))
-            await response(scope, receive, send)
-        else:
-            await self.app(scope, receive, send)
-
-
-def path_of(scope: Scope) -> str:
-    return str(scope["path"].removeprefix(scope.get("root_path", "")))
-
-
-async def answer_call(request: Request) -> Response:
+async def choose_lane(request: Request, path: str, body: Spool) -> Answer | Spooled:
+    """A call's cost shows as it is read, so it is offered to one lane after another."""
+    query = request.scope["query_string"].decode("latin-1")
     try:
-        status, media_type, content = await receive_call(request)
-    except ClientDisconnect:
-        return Response(status_code=400)
-    # An answer can hold the user's title, so no browser may take it for a page.
-    return Response(content, status, {"X-Content-Type-Options": "nosniff"}, media_type)
+        if body.size <= LIGHT_BODY and (answer := respond_within(LIGHT_WORK, path, query, body)):
+            return answer
+        if body.size <= MIDDLING_BODY and (
+            spooled := await take_turn("middling", path, request, lambda: respond_in_thread(path, query, body))
+        ):
+            return spooled
+        lane, process = "heavy", heavy_process
+    except BackgroundWork:
+        lane, process = "training", training_process
+    return await take_turn(lane, path, request, lambda: process.respond(path, query, body))
 
 
-async def receive_call(request: Request) -> Answer:
-    if request.method == "GET":
-        return await choose_lane(request, b"")
-    # A body of unknown length is taken for a big one.
-    length = int(dict(request.scope["headers"]).get(b"content-length", LIMITS["body"]))
-    if length > LIMITS["body"]:
-        return refuse_body()
-    if length <= MIDDLING_BODY:
-        return await choose_lane(request, await read_body(request))
-    async with big_bodies:
-        with move_on_after(UPLOAD_SECONDS) as upload:
-            body = await read_body(request)
-        if upload.cancelled_caught:
-            return refusal(InputError((), "error.slow_upload", seconds=UPLOAD_SECONDS), 408)
-        return refuse_body() if len(body) > LIMITS["body"] else await choose_lane(request, body)
-
-
-async def read_body(request: Request) -> bytes:
-    """The body, or enough of it to tell that it is past the limit."""
-    chunks, size, more = [], 0, True
-    while more and size <= LIMITS["body"]:
-        received = await request.receive()
-        if received["type"] == "http.disconnect":
-            raise ClientDisconnect
-        chunks.append(received.get("body", b""))
-        size, more = size + len(chunks[-1]), received.get("more_body", False)
-    return b"".join(chunks)
-
-
-def refuse_body() -> Answer:
-    return refusal(InputError((), "error.body", what=message("limit.body"), most=f"{LIMITS['body']:,}"), 413)
-
-
-async def choose_lane(request: Request, body: bytes) -> Answer:
-    call = path_of(request.scope), request.scope["query_string"].decode("latin-1"), body
-    if len(body) <= LIGHT_BODY:
-        with suppress(TooMuchWork):
-            return respond(*call, LIGHT_WORK)
-    if len(body) <= MIDDLING_BODY:
-        with suppress(TooMuchWork):
-            return await take_turn(request, middling, lambda: respond(*call, MIDDLING_WORK))
+def respond_within(most: int, path: str, query: str, body: Spool) -> Answer | None:
     try:
-        return await take_turn(request, heavy, lambda: second_process.run(respond, *call))
-    except ChildProcessError:
-        return refusal(InputError((), "error.process_ended"), 503)
+        return respond(path, query, body.read(), most, background=False)
+    except TooMuchWork:
+        return None
 
 
-async def take_turn(request: Request, lane: CapacityLimiter, work: Callable[[], Answer]) -> Answer:
-    async with lane:
+def respond_in_thread(path: str, query: str, body: Spool) -> Spooled | None:
+    if (answer := respond_within(MIDDLING_WORK, path, query, body)) is None:
+        return None
+    content = Spool()
+    content.write(answer.content)
+    return Spooled(answer.status, answer.media_type, content)
+
+
+async def take_turn(lane: str, path: str, request: Request, work: Callable[[], Result]) -> Result:
+    """Calls queue by path first, so a trace waits for at most one of each other kind, however many there are."""
+    if queues.get(None) is None:
+        queues.set(defaultdict(Lock))
+    async with queues.get()[lane, path], queues.get()[lane]:
         if await request.is_disconnected():
             raise ClientDisconnect
-        return await to_thread.run_sync(work)
+        return await to_thread.run_sync(work, abandon_on_cancel=True)

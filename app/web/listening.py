@@ -1,20 +1,39 @@
 """Puts the application on a port."""
 
+import asyncio
 import errno
+import logging
+import multiprocessing
 import os
+import signal
 import socket
 import threading
 from ipaddress import ip_address
+from types import FrameType
+from typing import Any
 
 import uvicorn
 from fastapi import FastAPI
+from uvicorn.server import HANDLED_SIGNALS
 from uvicorn.supervisors import Multiprocess
 
 from ..messages import InputError
-from .heavy_process import dedicate_process
+from . import answering
 from .server import app
+from .side_process import dedicate_process
 
 BACKLOG = 2048
+SETTINGS: dict[str, Any] = {
+    "backlog": BACKLOG,
+    "ws": "none",
+    "lifespan": "off",
+    "proxy_headers": False,
+    "log_level": "warning",
+    "access_log": False,
+    "server_header": False,
+    "timeout_graceful_shutdown": 2,
+}
+THREAD = "backpath"
 
 
 def listen(host: str, port: int) -> socket.socket:
@@ -40,38 +59,61 @@ def address_of(listener: socket.socket) -> str:
 
 
 def worker() -> FastAPI:
-    """The application, in a process that does nothing else."""
+    """The application, in a process that does nothing else. uvicorn calls this once it handles the signals."""
     dedicate_process()
+    loop, handlers = asyncio.get_running_loop(), {number: signal.getsignal(number) for number in HANDLED_SIGNALS}
+
+    def stop(number: int, frame: FrameType | None) -> None:
+        # uvicorn has no hook for the start of its shutdown, and would log each answer that is cut off as a fault.
+        logging.getLogger("uvicorn.error").disabled = True
+        loop.call_soon_threadsafe(answering.stop)
+        if callable(handler := handlers[signal.Signals(number)]):
+            handler(number, frame)
+
+    for number in handlers:
+        signal.signal(number, stop)
+    if supervisor := multiprocessing.parent_process():
+        threading.Thread(target=end_with, args=(supervisor,), daemon=True).start()
     return app
 
 
-def configure(app: FastAPI | str, workers: int = 1) -> uvicorn.Config:
-    return uvicorn.Config(
-        app,
-        factory=isinstance(app, str),
-        workers=workers,
-        backlog=BACKLOG,
-        ws="none",
-        proxy_headers=False,
-        log_level="warning",
-        access_log=False,
-        server_header=False,
-        timeout_graceful_shutdown=2,
-    )
+def end_with(supervisor: multiprocessing.process.BaseProcess) -> None:
+    """A supervisor that is killed cannot tell its workers, which would go on holding the port."""
+    supervisor.join()
+    signal.raise_signal(signal.SIGTERM)
 
 
 def serve(listener: socket.socket, workers: int) -> None:
     """Serve until interrupted."""
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    config = configure(f"{__name__}:worker", workers)
-    if workers == 1:
-        uvicorn.Server(config).run([listener])
+    config = uvicorn.Config(f"{__name__}:worker", factory=True, workers=workers, **SETTINGS)
+    # A closed terminal sends SIGHUP, which `nohup` ignores. uvicorn's supervisor would take it as "restart".
+    hang_up = getattr(signal, "SIGHUP", None)
+    ignored = hang_up and signal.getsignal(hang_up) == signal.SIG_IGN
+    supervisor = Multiprocess(config, [listener]) if workers > 1 else None
+    if hang_up:
+        signal.signal(hang_up, signal.SIG_IGN if ignored else lambda number, frame: signal.raise_signal(signal.SIGTERM))
+    if supervisor:
+        supervisor.run()
     else:
-        Multiprocess(config, [listener]).run()
+        uvicorn.Server(config).run([listener])
+
+
+class GuestConfig(uvicorn.Config):
+    """For a server inside someone else's program, which may run uvicorn too."""
+
+    def configure_logging(self) -> None:
+        """uvicorn's own closes every handler in the process, and sets the levels of loggers that it shares."""
+        for name in ("uvicorn.error", "uvicorn.access", "uvicorn.asgi"):
+            logging.getLogger(name).addFilter(worth_logging)
+
+
+def worth_logging(record: logging.LogRecord) -> bool:
+    return record.levelno >= logging.WARNING or threading.current_thread().name != THREAD
 
 
 def serve_in_background(listener: socket.socket) -> uvicorn.Server:
     """Serve from a thread until the program ends, or `should_exit` is set."""
-    server = uvicorn.Server(configure(app))
-    threading.Thread(target=server.run, args=([listener],), name="backpath", daemon=True).start()
+    server = uvicorn.Server(GuestConfig(app, **SETTINGS))
+    threading.Thread(target=server.run, args=([listener],), name=THREAD, daemon=True).start()
     return server

@@ -12,7 +12,8 @@ from .. import examples
 from ..calls.catalog import catalog
 from ..document.encoding import dumps
 from ..messages import LANGUAGES, strings
-from .assets import MODULES, STATIC, address_of, imported_by, send_text, version_of, with_version
+from ..shipped import STATIC, files_in
+from .assets import MODULES, address_of, imported_by, send_text, version_of, with_version
 
 templates = Environment(loader=FileSystemLoader(str(files("backpath.templates"))), autoescape=True)
 templates.policies["json.dumps_kwargs"] = {"ensure_ascii": False, "separators": (",", ":")}
@@ -41,7 +42,7 @@ def render_page(last_change: int) -> tuple[bytes, dict[str, str]]:
         "strings": {language: strings(language) for language in LANGUAGES},
         "network": examples.example("lecture"),
     }
-    styles = [f"{path.name}?{version_of(path.read_bytes())}" for path in sorted((STATIC / "css").glob("*.css"))]
+    styles = [f"{path.name}?{version_of(path.read_bytes())}" for path in files_in(STATIC / "css", ".css")]
     # Scripts import each other by their plain addresses, and the import map adds the versions.
     modules = {address_of(path): with_version(path) for path in imported_by(STATIC / "js" / "main.js")}
     modules |= {name: with_version(STATIC / "vendor" / file) for name, file in MODULES.items()}
@@ -53,7 +54,7 @@ def render_page(last_change: int) -> tuple[bytes, dict[str, str]]:
 
 @router.get("/")
 def page(request: Request) -> Response:
-    sources = (path for folder in ("js", "css", "vendor") for path in (STATIC / folder).rglob("*"))
+    sources = (path for folder in ("js", "css", "vendor") for path in files_in(STATIC / folder, ".js", ".mjs", ".css"))
     content, headers = render_page(max(path.stat().st_mtime_ns for path in sources))
     return send_text(content, "text/html", request.headers, headers)
 

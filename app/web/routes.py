@@ -11,7 +11,7 @@ from pydantic.json_schema import models_json_schema
 
 from ..calls.call import Body, Call
 from ..calls.table import CALLS
-from .lanes import answer_call
+from .answering import answer_call
 
 REFERENCE = "#/components/schemas/{model}"
 

@@ -7,9 +7,10 @@ from typing import Any
 from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
+from ..shipped import STATIC
 from . import opened, pages, routes
-from .assets import STATIC, Assets
-from .lanes import Shortcut
+from .answering import Shortcut
+from .assets import Assets
 
 app = FastAPI(
     docs_url=None,
