@@ -3,6 +3,7 @@
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { parse, Unreadable } from "../model/numbers.js";
 import { notifyError } from "../state/notices.js";
+import { onOpening } from "../state/view.js";
 import { say, show } from "../state/words.js";
 import { html } from "./html.js";
 import { scrub, stepped } from "./scrub.js";
@@ -22,6 +23,7 @@ import { scrub, stepped } from "./scrub.js";
  * @property {string} [typed] Start in editing, with this text typed, or with the value selected if it is empty.
  * @property {(how: "enter" | "escape" | "blur" | "next" | "previous") => void} [onDone]
  * @property {() => void} [onClear] Called when the field is left empty, which is otherwise an error.
+ * @property {(text: string) => void} [onBlock] Takes pasted text that may be several numbers. May throw `Unreadable`.
  * @property {Record<string, any>} [attributes] More attributes for the input.
  */
 
@@ -31,6 +33,7 @@ export function NumberField(props) {
   const input = useRef(/** @type {HTMLInputElement | null} */ (null));
   const [focused, setFocused] = useState(false);
   const [problem, setProblem] = useState(/** @type {Message | null} */ (null));
+  const [, redraw] = useState({});
   // The draft is a ref, since the blur that follows Enter or Escape comes before the next render.
   const draft = useRef(/** @type {string | null} */ (props.typed || null));
   const gesture = useRef({});
@@ -45,6 +48,27 @@ export function NumberField(props) {
   useLayoutEffect(() => {
     if (focused && draft.current === null) input.current?.select();
   }, [focused, text]);
+
+  // Only the reader ends an edit. What is half typed when the field or its network goes away is no number yet.
+  useLayoutEffect(() => discard, []);
+  useLayoutEffect(() => (focused ? onOpening(discard) : undefined), [focused]);
+  useLayoutEffect(() => {
+    if (!focused) return undefined;
+    // Safari on a phone leaves the focus where it is when a button is tapped.
+    const leave = (/** @type {PointerEvent} */ event) =>
+      event.pointerType === "touch" &&
+      event.target !== input.current &&
+      draft.current !== null &&
+      input.current?.blur();
+    addEventListener("pointerup", leave, true);
+    return () => removeEventListener("pointerup", leave, true);
+  }, [focused]);
+
+  function discard() {
+    draft.current = null;
+    setProblem(null);
+    redraw({});
+  }
 
   /** Throws `Unreadable`. */
   function commit() {
@@ -64,28 +88,26 @@ export function NumberField(props) {
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
     if (event.isComposing) return;
+    const command = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
     // While there is typed text, undo is the browser's own, for that text.
-    if (draft.current !== null && (event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key))
-      event.stopPropagation();
+    if (draft.current !== null && (command === "z" || command === "y")) event.stopPropagation();
     if (event.key === "Escape") {
       event.stopPropagation();
-      draft.current = null;
-      setProblem(null);
+      discard();
       if (onDone) onDone("escape");
       else input.current?.blur();
       return;
     }
-    if (!["Enter", "Tab", "ArrowUp", "ArrowDown"].includes(event.key)) return;
+    if (!["Enter", "Tab", "ArrowUp", "ArrowDown"].includes(event.key) && command !== "s") return;
     try {
       const next = event.key.startsWith("Arrow")
         ? stepped(event, draft.current ? parse(draft.current) : (value ?? 0), step)
         : undefined;
       if (next === undefined) commit();
-      else {
-        draft.current = null;
-        onChange(within(next), gesture.current);
-      }
-      setProblem(null);
+      else onChange(within(next), gesture.current);
+      discard();
+      // The page goes on to save the file, with this number in it.
+      if (command === "s") return;
       if (event.key !== "Tab" || onDone) event.preventDefault();
       if (event.key === "Tab") onDone?.(event.shiftKey ? "previous" : "next");
       else if (event.key === "Enter" && onDone) onDone("enter");
@@ -105,18 +127,33 @@ export function NumberField(props) {
     } catch (error) {
       notifyError(error);
     }
-    draft.current = null;
-    setProblem(null);
+    discard();
     setFocused(false);
     onDone?.("blur");
+  }
+
+  /** @param {ClipboardEvent} event */
+  function onPaste(event) {
+    const pasted = event.clipboardData?.getData("text/plain") ?? "";
+    if (!props.onBlock || !/[\s,;[，；、]/.test(pasted.replace(/^ +|[ \r\n]+$/g, ""))) return;
+    event.preventDefault();
+    try {
+      props.onBlock(pasted);
+      discard();
+    } catch (error) {
+      notifyError(error);
+    }
   }
 
   /** @param {PointerEvent} event */
   function onPointerDown(event) {
     if (focused || event.button !== 0) return;
     event.preventDefault();
+    let reached = value ?? 0;
     const change = (/** @type {number} */ next, /** @type {unknown} */ drag) => {
-      if (within(next) !== value) onChange(within(next), drag);
+      if (within(next) === reached) return;
+      reached = within(next);
+      onChange(reached, drag);
     };
     scrub(event, { value: value ?? 0, step, change, click: () => input.current?.focus() });
   }
@@ -134,7 +171,7 @@ export function NumberField(props) {
         draft.current = /** @type {HTMLInputElement} */ (event.target).value;
         setProblem(null);
       }}
-      onKeyDown=${onKeyDown} onBlur=${onBlur} onPointerDown=${onPointerDown}
+      onKeyDown=${onKeyDown} onBlur=${onBlur} onPaste=${onPaste} onPointerDown=${onPointerDown}
     />
     ${
       box &&

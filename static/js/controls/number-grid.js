@@ -1,13 +1,13 @@
 // A grid of a trace's numbers, editable where the document gives them. Only the cells in view are rendered.
 
 import { useSignal } from "@preact/signals";
-import { useLayoutEffect } from "preact/hooks";
+import * as d3 from "d3";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { signedColour } from "../charts/palette.js";
 import { addressKey, placeKey } from "../model/address.js";
 import { isGiven } from "../model/network.js";
 import { editNumber, network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
-import { notifyError } from "../state/notices.js";
 import { isHidden } from "../state/playback.js";
 import { digits, rem } from "../state/preferences.js";
 import { numberAt } from "../state/trace.js";
@@ -37,8 +37,8 @@ const HEAD = 2.25;
  * @property {Signal<{left: number, top: number}>} [scroll] Share one between grids that are to scroll together.
  */
 
-/** @param {{address: Address, most?: number, box: object, onPaste?: (text: string) => void}} props */
-function Cell({ address, most, box, onPaste }) {
+/** @param {{address: Address, most?: number, box: object, onPaste?: (text: string) => void, onFocus: () => void}} props */
+function Cell({ address, most, box, onPaste, onFocus }) {
   const hidden = isHidden(address);
   const value = hidden ? undefined : numberAt(address);
   const marked = (/** @type {Address | null} */ other) => !!other && placeKey(other) === placeKey(address);
@@ -48,21 +48,10 @@ function Cell({ address, most, box, onPaste }) {
     onPointerEnter: () => (hover.value = address),
     onPointerLeave: () => (hover.value = null),
   };
-  /** @param {ClipboardEvent} event */
-  function paste(event) {
-    const text = event.clipboardData?.getData("text/plain") ?? "";
-    if (!onPaste || !/[\s;[]|,.*,|\..*,/.test(text.trim())) return;
-    event.preventDefault();
-    try {
-      onPaste(text);
-    } catch (error) {
-      notifyError(error);
-    }
-  }
-  return html`<div class="cell ${marked(selection.value) ? "selected" : ""} ${marked(hover.value) ? "lit" : ""}" style=${box}>
+  return html`<div class="cell ${marked(selection.value) ? "selected" : ""} ${marked(hover.value) ? "lit" : ""}" style=${box} onFocusIn=${onFocus}>
     ${
       isGiven(network.value, address)
-        ? html`<${NumberField} value=${value} label=${nameOf(address)} attributes=${{ ...attributes, onPaste: paste, onFocusIn: () => select(address) }}
+        ? html`<${NumberField} value=${value} label=${nameOf(address)} onBlock=${onPaste} attributes=${{ ...attributes, onFocusIn: () => select(address) }}
             onChange=${(/** @type {number} */ next, /** @type {unknown} */ gesture) => editNumber(address, next, gesture)} />`
         : html`<button type="button" class="computed" ...${attributes} aria-label="${nameOf(address)}: ${hidden ? "?" : show(value)}"
             onClick=${() => select(address)}>${hidden ? "?" : show(value)}</button>`
@@ -74,6 +63,8 @@ function Cell({ address, most, box, onPaste }) {
 export function NumberGrid({ rows, columns, label, addressAt, rowName, columnName, most, onPaste, scroll: shared }) {
   const own = useSignal({ left: 0, top: 0 });
   const scroll = shared ?? own;
+  // The cell that was last in focus stays when it is scrolled out of view, with whatever is typed in it.
+  const focus = useRef([rows, columns]);
   const { ref, width, height } = useSize();
   const { left, top } = scroll.value;
   useLayoutEffect(() => {
@@ -82,15 +73,14 @@ export function NumberGrid({ rows, columns, label, addressAt, rowName, columnNam
   }, [left, top]);
 
   const wide = 3.5 + 0.52 * digits.value;
-  /** @param {number} start @param {number} room @param {number} size @param {number} count */
-  function inView(start, room, size, count) {
+  /** @param {number} start @param {number} room @param {number} size @param {number} count @param {number} kept */
+  function inView(start, room, size, count, kept) {
     const first = Math.max(0, Math.floor(start / rem.value / size) - 1);
-    return Array.from(
-      { length: Math.max(0, Math.min(count - first, Math.ceil((room || 400) / rem.value / size) + 2)) },
-      (_, at) => first + at,
-    );
+    const shown = d3.range(first, first + Math.ceil((room || 400) / rem.value / size) + 2);
+    return d3.sort(new Set([...shown, kept])).filter((at) => at < count);
   }
-  const [shownRows, shownColumns] = [inView(top, height, ROW, rows), inView(left, width, wide, columns)];
+  const shownRows = inView(top, height, ROW, rows, focus.current[0]);
+  const shownColumns = inView(left, width, wide, columns, focus.current[1]);
   const across = (/** @type {number} */ column) => ({ left: `${HEAD + column * wide}rem`, width: `${wide}rem` });
   const down = (/** @type {number} */ row) => ({ top: `${(row + 0.75) * ROW}rem` });
   const onScroll = () => {
@@ -103,7 +93,7 @@ export function NumberGrid({ rows, columns, label, addressAt, rowName, columnNam
           (
             column,
           ) => html`<${Cell} key="${row},${column}" address=${addressAt(row, column)} most=${most} box=${{ ...across(column), ...down(row) }}
-            onPaste=${onPaste && ((/** @type {string} */ text) => onPaste(text, row, column))} />`,
+            onFocus=${() => (focus.current = [row, column])} onPaste=${onPaste && ((/** @type {string} */ text) => onPaste(text, row, column))} />`,
         ),
       )}
       ${shownRows.map((row) => html`<span class="row-name" style=${{ ...down(row), left: `${left}px` }}>${rowName(row)}</span>`)}

@@ -2,7 +2,8 @@
 
 import { nudged } from "../model/numbers.js";
 
-const DRAG_FROM_PX = 4;
+/** How far a pointer may stray in a click. A finger needs longer to show which way it is going. */
+const SLACK_PX = { mouse: 4, finger: 12 };
 
 /** Shift makes a change ten times larger, and Alt ten times smaller. @param {{shiftKey: boolean, altKey: boolean}} keys */
 const factor = ({ shiftKey, altKey }) => (shiftKey ? 10 : altKey ? 0.1 : 1);
@@ -18,36 +19,64 @@ export function stepped(event, value, step = 0.1) {
 }
 
 /**
- * Follows a pointer from the moment it goes down on a number. Ten pixels change it by one `step`.
+ * Follows a pointer from the moment it goes down on a number. Ten pixels change it by one `step`. Esc puts it back,
+ * and so does the browser by taking the gesture for a scroll.
+ *
+ * A finger drags only if it sets out level, and only where the style sheet's `touch-action` keeps sideways swipes
+ * from scrolling.
  * @param {PointerEvent} down
  * @param {{value: number, step?: number, change: (value: number, gesture: object) => void, click: () => void}} number
  */
 export function scrub(down, { value, step = 0.1, change, click }) {
   const gesture = new AbortController();
+  const finger = down.pointerType !== "mouse";
+  const scrolls = getComputedStyle(/** @type {Element} */ (down.target)).touchAction === "auto";
   let x = down.clientX;
-  let now = value;
+  let offset = 0;
   let dragging = false;
+
+  function stop() {
+    gesture.abort();
+    document.documentElement.classList.remove("scrubbing");
+  }
+
+  function cancel() {
+    stop();
+    if (dragging) change(value, gesture);
+  }
 
   /** @param {PointerEvent} event */
   function move(event) {
-    if (event.pointerId !== down.pointerId || (!dragging && Math.abs(event.clientX - x) < DRAG_FROM_PX)) return;
+    if (!dragging) {
+      const [across, along] = [Math.abs(event.clientX - x), Math.abs(event.clientY - down.clientY)];
+      if (finger ? Math.hypot(across, along) < SLACK_PX.finger : across < SLACK_PX.mouse) return;
+      if (finger && (scrolls || across < 2 * along)) return stop();
+    }
     dragging = true;
     document.documentElement.classList.add("scrubbing");
     const pixels = Math.round(event.clientX - x);
     x += pixels;
-    now = nudged(now, (pixels * step * factor(event)) / 10);
-    change(now, gesture);
+    offset = nudged(offset, (pixels * step * factor(event)) / 10);
+    change(offset ? nudged(value, offset) : value, gesture);
   }
 
-  /** @param {PointerEvent} event */
-  function end(event) {
-    gesture.abort();
-    document.documentElement.classList.remove("scrubbing");
-    if (!dragging && event.type === "pointerup") click();
+  function release() {
+    stop();
+    if (!dragging) click();
   }
 
-  const until = { signal: gesture.signal };
-  addEventListener("pointermove", move, until);
-  addEventListener("pointerup", end, until);
-  addEventListener("pointercancel", end, until);
+  /** @param {KeyboardEvent} event */
+  function onKeyDown(event) {
+    if (event.key !== "Escape") return;
+    event.stopPropagation();
+    cancel();
+  }
+
+  const until = { signal: gesture.signal, capture: true };
+  const own = (/** @type {(event: PointerEvent) => void} */ listener) => (/** @type {PointerEvent} */ event) =>
+    event.pointerId === down.pointerId && listener(event);
+  addEventListener("pointermove", own(move), until);
+  addEventListener("pointerup", own(release), until);
+  addEventListener("pointercancel", own(cancel), until);
+  addEventListener("keydown", onKeyDown, until);
 }

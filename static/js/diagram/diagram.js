@@ -35,11 +35,12 @@ export function Zoom({ handling }) {
   </div>`;
 }
 
-/** Scrolls to the part that playback or the selection is at, when that is out of view. @param {Camera} camera @param {HTMLElement} scroller */
-function keepInView(camera, scroller) {
+/** Scrolls to the part that playback or the selection is at, when that is out of view. @param {Handling} handling @param {HTMLElement} scroller */
+function keepInView({ camera, editing }, scroller) {
   return effect(() => {
     const address = selection.value;
     const part = beat.value ?? (address && { layer: address.layer, t: rowOf(network.peek(), address).step });
+    if (editing.peek()) return;
     const x = ((part && camera.scene.peek().positionOf(part)) ?? Number.NaN) * camera.scale.peek();
     const { scrollLeft, clientWidth } = scroller;
     if (x < scrollLeft + 20 || x > scrollLeft + clientWidth - 20) scroller.scrollLeft = x - clientWidth * 0.6;
@@ -75,6 +76,7 @@ export function Diagram({ bare = false, handling: given }) {
         const { width, height } = camera.size.value;
         const [scene, scale] = [camera.scene.value, camera.scale.value];
         const px = (/** @type {number} */ length) => `${Math.floor(length + 0.01)}px`;
+        extent.classList.toggle("wide", scene.width * scale >= width + 1);
         Object.assign(extent.style, { width: px(scene.width * scale), height: px(scene.height * scale) });
         Object.assign(/** @type {HTMLElement} */ (extent.firstElementChild).style, {
           width: px(width),
@@ -82,7 +84,7 @@ export function Diagram({ bare = false, handling: given }) {
         });
       }),
       paint(/** @type {HTMLDivElement} */ (figure.current), camera),
-      keepInView(camera, element),
+      keepInView(handling, element),
       onOpening(() => {
         camera.zoom.value = 1;
         handling.editing.value = null;

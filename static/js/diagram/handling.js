@@ -6,7 +6,7 @@ import { scrub, stepped } from "../controls/scrub.js";
 import { sameAddress } from "../model/address.js";
 import { givenAt, hasAddress, isGiven } from "../model/network.js";
 import { editNumber, network } from "../state/document.js";
-import { isHidden } from "../state/playback.js";
+import { isHidden, resting } from "../state/playback.js";
 import { numberAt } from "../state/trace.js";
 import { hover, presenting, select } from "../state/view.js";
 import { shownBy } from "./marks.js";
@@ -20,6 +20,16 @@ import { weightNear } from "./wires.js";
 /** @import { Mark } from "./scene.js" */
 
 /** @typedef {{address: Address, value?: number, labelled?: boolean, choose?: () => void, mark?: Mark}} Hit */
+
+/**
+ * The given number that typing or dragging at a hit changes. Playback turns a weight's label into its gradient and
+ * its new value, but the label stays the weight's.
+ * @param {Hit} hit
+ */
+export function editedAt({ address, mark }) {
+  const own = mark && !resting.peek() ? mark.address : address;
+  return isGiven(network.peek(), own) ? own : undefined;
+}
 
 export class Handling {
   /** The number whose edit box is open, with what has been typed to open it. @type {Signal<{address: Address, typed: string} | null>} */
@@ -59,20 +69,24 @@ export class Handling {
   }
 
   /** @param {Hit} hit */
-  choose({ address, labelled, choose }, typed = "") {
-    if (choose) return choose();
-    if (hasAddress(network.peek(), address)) select(address);
-    this.editing.value = labelled && isGiven(network.peek(), address) && !presenting.peek() ? { address, typed } : null;
+  choose(hit, typed = "") {
+    if (hit.choose) return hit.choose();
+    if (hasAddress(network.peek(), hit.address)) select(hit.address);
+    const address = editedAt(hit);
+    this.editing.value = address && hit.labelled && !presenting.peek() ? { address, typed } : null;
   }
 
   /** @param {PointerEvent} event */
   onPointerDown = (event) => {
     if (event.button !== 0) return;
     const hit = this.hit(event);
-    if (hit?.mark && isGiven(network.peek(), hit.address)) {
+    const address = hit?.mark && editedAt(hit);
+    if (address) {
+      // After a tap the browser would send a mouse's events too, which take the focus from the edit box.
+      if (event.pointerType === "touch") event.preventDefault();
       const change = (/** @type {number} */ value, /** @type {unknown} */ gesture) =>
-        editNumber(hit.address, value, gesture);
-      return scrub(event, { value: hit.value ?? 0, change, click: () => this.choose(hit) });
+        editNumber(address, value, gesture);
+      return scrub(event, { value: givenAt(network.peek(), address) ?? 0, change, click: () => this.choose(hit) });
     }
     const scroller = /** @type {HTMLElement} */ (this.scroller.current);
     const { scrollLeft, scrollTop } = scroller;
@@ -118,9 +132,9 @@ export class Handling {
   onKeyDown = (event) => {
     const hit = this.hit(event);
     if (!hit || event.ctrlKey || event.metaKey) return;
-    const given = isGiven(network.peek(), hit.address);
-    const next = given ? stepped(event, givenAt(network.peek(), hit.address) ?? 0) : undefined;
-    if (next !== undefined) editNumber(hit.address, next, this.keyGesture);
+    const given = editedAt(hit);
+    const next = given && stepped(event, givenAt(network.peek(), given) ?? 0);
+    if (given && next !== undefined) editNumber(given, next, this.keyGesture);
     else if (event.key === "Enter") this.choose(hit);
     else if (given && /^[\d.,+−-]$/.test(event.key)) this.choose(hit, event.key);
     else return;

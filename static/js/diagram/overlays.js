@@ -1,48 +1,59 @@
 // What floats over the diagram: the edit box, the pointer's tip, and the two numbers that meet on a selected weight.
 
+import { useRef } from "preact/hooks";
 import { html } from "../controls/html.js";
 import { NumberField } from "../controls/number-field.js";
 import { addressKey, placeKey, sameAddress } from "../model/address.js";
 import { withTarget } from "../model/edits.js";
-import { cellOf, givenAt, hasAddress, isGiven, isRecurrent, totalLetter } from "../model/network.js";
+import { cellOf, givenAt, hasAddress, isRecurrent, totalLetter } from "../model/network.js";
 import { edit, editNumber, network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { isHidden, resting } from "../state/playback.js";
 import { numberAt } from "../state/trace.js";
 import { highlight, sample, selection } from "../state/view.js";
 import { show } from "../state/words.js";
+import { editedAt } from "./handling.js";
 import { shownBy } from "./marks.js";
 import { clamp, times } from "./scene.js";
 
 /** @import { Address } from "../model/types.js" */
 /** @import { Handling } from "./handling.js" */
+/** @import { Mark } from "./scene.js" */
 
 /** Tab goes on to the next number that can be typed, so that a whole network is entered without the mouse. @param {{handling: Handling}} props */
 export function EditBox({ handling }) {
   const { editing, camera, scroller } = handling;
   const open = editing.value;
+  const last = useRef(/** @type {Mark | undefined} */ (undefined));
   if (!open) return null;
+  const { address } = open;
   const document = network.value;
-  const marks = camera.scene.value.marks.filter((mark) => mark.font && isGiven(document, shownBy(mark).address));
-  const at = marks.findIndex((mark) => sameAddress(mark.address, open.address));
-  if (at < 0) return null;
-  const { x, y, address } = marks[at];
+  const marks = camera.scene.value.marks.filter((mark) => mark.font && editedAt({ ...shownBy(mark), mark }));
+  const at = marks.findIndex((mark) => sameAddress(mark.address, address));
+  // The box outlasts its label, which a scroll or a phone's keyboard can take out of the scene in mid-word.
+  const mark = marks[at] ?? last.current;
+  last.current = mark;
+  if (!mark || !sameAddress(mark.address, address) || (at < 0 && !hasAddress(document, address))) return null;
   const scale = camera.scale.value;
 
   /** @param {string} how */
   function onDone(how) {
     if (editing.peek() !== open) return;
-    const next = { next: marks[at + 1], previous: marks[at - 1] }[how];
+    const next = at < 0 ? undefined : { next: marks[at + 1], previous: marks[at - 1] }[how];
     if (next) return handling.choose({ address: next.address, labelled: true });
     editing.value = null;
-    const own = scroller.current?.querySelector(`.mark[data-address="${addressKey(address)}"]`);
+    const own = scroller.current?.querySelector(`.mark[data-address="${addressKey(shownBy(mark).address)}"]`);
     if (how !== "blur") /** @type {SVGElement | null | undefined} */ (own)?.focus({ preventScroll: true });
   }
   const value = givenAt(document, address);
   const clear = () => edit(withTarget(network.peek(), address.index.slice(0, -1), false));
   const width = clamp(String(value).length * 8.5 + 18, 72, 200) * scale;
-  const left = clamp(x * scale, width / 2 + 2, camera.size.value.width - width / 2 - 2);
-  return html`<div class="edit-box" key=${addressKey(address)} style=${{ left: `${left - width / 2}px`, top: `${(y - 14) * scale}px` }}>
+  const left = clamp(mark.x * scale, width / 2 + 2, camera.size.value.width - width / 2 - 2);
+  // Where playback has put the gradient on the label, the box goes under it and says what it holds.
+  const under = !sameAddress(shownBy(mark).address, address);
+  const top = clamp((mark.y + (under ? 14 : -14)) * scale, 0, camera.size.value.height - 28 * scale);
+  return html`<div class="edit-box" key=${addressKey(address)} style=${{ left: `${left - width / 2}px`, top: `${top}px` }}>
+    ${under && html`<span class="symbol" aria-hidden="true">${address.name} =</span>`}
     <${NumberField} value=${value} label=${nameOf(address)} typed=${open.typed} onDone=${onDone}
       onClear=${address.name === "targets" && isRecurrent(document) ? clear : undefined}
       attributes=${{ style: { width: `${width}px`, height: `${28 * scale}px`, fontSize: `${14 * scale}px` } }}

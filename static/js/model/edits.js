@@ -127,6 +127,21 @@ function untitled(network) {
 }
 
 /**
+ * The softmax of one number is always 1, so that nothing passes through it. One unit tells two classes apart by a
+ * sigmoid instead.
+ * @param {Layer} layer
+ */
+const withoutLoneSoftmax = (layer) =>
+  layer.activation === "softmax" && unitsOf(layer) === 1 ? { ...layer, activation: "sigmoid" } : layer;
+
+/** The loss itself if it can follow this output layer, or else the nearest that can. @param {string} loss @param {Layer} last */
+function lossAfter(loss, last) {
+  const candidates = loss === "cross_entropy" && unitsOf(last) === 1 ? [loss, "binary_cross_entropy"] : [loss];
+  const fits = (/** @type {string} */ name) => [null, outputFunction(last)].includes(catalog.losses[name].after);
+  return candidates.find(fits) ?? "half_squared_error";
+}
+
+/**
  * Makes the layers, the data and the loss agree with each other again after a change of structure.
  * @param {Network} before
  * @param {Layer[]} layers
@@ -138,12 +153,14 @@ function refit(before, layers, sizes) {
   const network = outline(layers) + sizes === outline(before.layers) + sizesOf(before) ? before : untitled(before);
   const random = d3.randomLcg((network.seed ?? 0) + sizes.reduce((sum, size) => (sum * 31 + size) % 1e6, 7));
   random();
-  const fitted = layers.map((layer, at) => fitLayer(layer, sizes[at], sizes[at + 1], random));
+  const fitted = layers.map((layer, at) => {
+    const sized = fitLayer(layer, sizes[at], sizes[at + 1], random);
+    return before.layers.includes(layer) && unitsOf(layer) === sizes[at + 1] ? sized : withoutLoneSoftmax(sized);
+  });
   const [was, is] = [isRecurrent(network), isRecurrent({ layers })];
   const outputs = sizes[sizes.length - 1];
   const sameData = was === is && sizes[0] === featuresOf(network) && outputs === sizesOf(network).at(-1);
-  const needs = catalog.losses[network.loss].after;
-  const loss = needs && needs !== outputFunction(fitted[fitted.length - 1]) ? "half_squared_error" : network.loss;
+  const loss = lossAfter(network.loss, fitted[fitted.length - 1]);
   if (sameData) return { ...network, layers: fitted, loss };
 
   const { data: _, ...rest } = withSamples(network, (samples, name) => {
@@ -164,7 +181,8 @@ function refit(before, layers, sizes) {
  * @param {number} at A layer, or −1 for the input.
  * @param {number} units
  */
-export const withUnits = (network, at, units) => refit(network, network.layers, sizesOf(network).with(at + 1, units));
+export const withUnits = (network, at, units) =>
+  units === sizesOf(network)[at + 1] ? network : refit(network, network.layers, sizesOf(network).with(at + 1, units));
 
 /**
  * Changes a layer's type, options or bias. A new type keeps the matrices that play the same part in it.
@@ -210,8 +228,10 @@ export const withoutLayer = (network, at) =>
  */
 export function withLoss(network, loss) {
   const activation = catalog.losses[loss].after;
-  const last = network.layers.length - 1;
-  return { ...(activation ? withLayer(network, last, { activation }) : network), loss };
+  if (!activation) return { ...network, loss };
+  const at = network.layers.length - 1;
+  const last = withoutLoneSoftmax({ ...network.layers[at], activation });
+  return { ...withLayer(network, at, last), loss: lossAfter(loss, last) };
 }
 
 /**
@@ -221,7 +241,8 @@ export function withLoss(network, loss) {
  */
 export function withSteps(network, steps) {
   const old = stepsOf(network);
-  return withSamples(steps === old ? network : untitled(network), (samples, name) =>
+  if (steps === old) return network;
+  return withSamples(untitled(network), (samples, name) =>
     samples.map((rows) => {
       const lastOnly = name === "targets" && old > 1 && rows.findIndex(Boolean) === old - 1;
       return listOf(steps, (t) => (lastOnly ? (t === steps - 1 ? rows[old - 1] : null) : rows[Math.min(t, old - 1)]));

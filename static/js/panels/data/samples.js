@@ -13,7 +13,7 @@ import { largest } from "../../model/numbers.js";
 import { parseMatrix } from "../../model/paste.js";
 import { rowCount, withBlock } from "../../model/sample-rows.js";
 import { inputNames, outputNames } from "../../model/samples.js";
-import { edit, network } from "../../state/document.js";
+import { edit, network, startOf } from "../../state/document.js";
 import { sample, selection, showSample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { traceSample } from "../train/points.js";
@@ -76,7 +76,7 @@ function Tools() {
         recurrent &&
         html`<span class="note">${t("data.steps")}</span>
         <${Counter} label=${t("data.steps")} value=${stepsOf(document)} max=${catalog.limits.steps}
-          onChange=${(/** @type {number} */ steps, /** @type {unknown} */ drag) => edit(withSteps(document, steps), drag)} />`
+          onChange=${(/** @type {number} */ steps, /** @type {unknown} */ drag) => edit(withSteps(startOf(drag), steps), drag)} />`
       }
     </span>
   </div>`;

@@ -13,24 +13,31 @@ import { t } from "../../state/words.js";
 
 /** @import { Network } from "../../model/types.js" */
 
-/** Says so when a change takes the loss along with it. @param {Network} next */
-function restructure(next) {
-  const before = network.peek().loss;
-  edit(next);
-  if (next.loss === before) return;
-  notify({
-    said: {
-      key: "structure.loss_changed",
-      args: { from: { key: `loss.${before}` }, to: { key: `loss.${next.loss}` } },
-    },
-  });
+/**
+ * Says so when a change could not be made as asked, or takes the loss along with it.
+ * @param {Network} next
+ * @param {{asked?: string, softmax?: boolean, gesture?: unknown}} [change] The loss that was wanted, and whether a
+ *   softmax had to give way.
+ */
+function restructure(next, { gesture, asked = startOf(gesture).loss, softmax } = {}) {
+  edit(next, gesture);
+  const args = { from: { key: `loss.${asked}` }, to: { key: `loss.${next.loss}` } };
+  const binary = next.loss !== asked && next.loss === "binary_cross_entropy";
+  if (binary) notify({ said: { key: "structure.one_output", args } });
+  else if (next.loss !== asked) notify({ said: { key: "structure.loss_changed", args } });
+  else if (softmax) notify({ said: { key: "structure.one_unit" } });
 }
 
 /** @param {{layer: number}} props −1 is the input. */
 export function Units({ layer }) {
   const label = layer < 0 ? t("structure.inputs") : t("structure.units_of", { number: layer + 1 });
-  return html`<${Counter} label=${label} value=${sizesOf(network.value)[layer + 1]} max=${catalog.limits.units}
-    onChange=${(/** @type {number} */ units, /** @type {unknown} */ gesture) => edit(edits.withUnits(startOf(gesture), layer, units), gesture)} />`;
+  /** @param {number} units @param {unknown} gesture */
+  function resize(units, gesture) {
+    const from = startOf(gesture);
+    const next = edits.withUnits(from, layer, units);
+    restructure(next, { gesture, softmax: from.layers[layer]?.activation !== next.layers[layer]?.activation });
+  }
+  return html`<${Counter} label=${label} value=${sizesOf(network.value)[layer + 1]} max=${catalog.limits.units} onChange=${resize} />`;
 }
 
 /** @param {{layer: number, option: string}} props */
@@ -39,9 +46,13 @@ export function LayerOption({ layer, option }) {
     value,
     label: t(option === "activation" ? `function.${value}` : `${option}.${value}`),
   }));
+  /** @param {string} value */
+  function choose(value) {
+    const next = edits.withLayerSettings(network.peek(), layer, { [option]: value });
+    restructure(next, { softmax: next.layers[layer][option] !== value });
+  }
   return html`<${Select} label=${t("structure.option_of", { option: { key: `structure.${option}` }, number: layer + 1 })}
-    value=${network.value.layers[layer][option]} options=${options}
-    onChange=${(/** @type {string} */ value) => restructure(edits.withLayerSettings(network.peek(), layer, { [option]: value }))} />`;
+    value=${network.value.layers[layer][option]} options=${options} onChange=${choose} />`;
 }
 
 export function LossChoice() {
@@ -53,7 +64,7 @@ export function LossChoice() {
     disabled: fixed && !!after,
   }));
   return html`<${Select} label=${t("structure.loss")} value=${loss} options=${options}
-    onChange=${(/** @type {string} */ next) => edit(edits.withLoss(network.peek(), next))} />`;
+    onChange=${(/** @type {string} */ next) => restructure(edits.withLoss(network.peek(), next), { asked: next })} />`;
 }
 
 /** @param {{label: string, children: any}} props */
