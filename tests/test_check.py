@@ -65,7 +65,7 @@ def test_any_text_is_read_or_refused_without_an_error():
     for _ in range(5000):
         text = "".join(random.choice(list("0011299.,' e-^*/()²½٣"), random.integers(1, 9)))
         assert all(np.isfinite(typed.value) and typed.tolerance >= 0 for typed in readings(text))
-    assert verdict_of("0." + "0" * 90 + "1e-999", 0.5) == "wrong"
+    assert verdict_of("0." + "0" * 90 + "1e-999", 0.5) == "unreadable"
 
 
 def test_an_answer_is_held_to_the_digits_typed():

@@ -42,3 +42,28 @@ def read(locator):
     """The number that an element shows."""
     text = locator.text_content().split("=")[-1].split()[-1]
     return float(text.replace("−", "-").replace("∞", "inf"))
+
+
+def paste(page, key, text):
+    page.locator(f'.number-grid [data-address="{key}"]').evaluate(
+        """(input, text) => {
+          const clipboardData = new DataTransfer();
+          clipboardData.setData("text/plain", text);
+          input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+        }""",
+        text,
+    )
+    settle(page)
+
+
+def run_in_model(page, module, name, cases):
+    """Calls a function of the page's model on each argument list. A refusal comes back as its message's key."""
+    return page.evaluate(
+        """async ([module, name, cases]) => {
+          const m = await import(`./static/js/model/${module}.js`);
+          return cases.map((given) => {
+            try { return m[name](...given); } catch (error) { if (!error.said) throw error; return error.said.key; }
+          });
+        }""",
+        [module, name, cases],
+    )

@@ -1,7 +1,7 @@
 """Editing numbers and structure on the diagram and in the Weights tab."""
 
 import pytest
-from browser.driving import document, mark, read, settle, state, visit
+from browser.driving import document, mark, paste, read, settle, state, visit
 from playwright.sync_api import expect
 
 import backpath
@@ -18,18 +18,6 @@ def assert_shows_the_trace(page):
     traced = backpath.trace(backpath.load(document(page)))
     assert read(mark(page, ":loss:")) == pytest.approx(traced.loss, rel=5e-3)
     assert read(mark(page, "0:z:0,0:grad")) == pytest.approx(traced.layers[0].grads["z"][0, 0], rel=5e-3)
-
-
-def paste(page, key, text):
-    page.locator(f'.number-grid [data-address="{key}"]').evaluate(
-        """(input, text) => {
-          const clipboardData = new DataTransfer();
-          clipboardData.setData("text/plain", text);
-          input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
-        }""",
-        text,
-    )
-    settle(page)
 
 
 def test_the_page_opens_on_the_lecture_network_with_its_numbers(page):

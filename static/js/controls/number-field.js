@@ -1,7 +1,7 @@
 // A number that can be typed, dragged sideways or stepped with the arrow keys.
 
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
-import { parse, Unreadable } from "../model/numbers.js";
+import { parse, Unreadable } from "../model/numerals.js";
 import { notifyError } from "../state/notices.js";
 import { onOpening } from "../state/view.js";
 import { say, show } from "../state/words.js";

@@ -22,7 +22,7 @@ export function stepped(event, value, step = 0.1) {
  * Follows a pointer from the moment it goes down on a number. Ten pixels change it by one `step`. Esc puts it back,
  * and so does the browser by taking the gesture for a scroll.
  *
- * A finger drags only if it sets out level, and only where the style sheet's `touch-action` keeps sideways swipes
+ * A finger drags only if it sets out level, and only where the style sheet's `--touch-on-number` keeps sideways swipes
  * from scrolling.
  * @param {PointerEvent} down
  * @param {{value: number, step?: number, change: (value: number, gesture: object) => void, click: () => void}} number
@@ -30,7 +30,8 @@ export function stepped(event, value, step = 0.1) {
 export function scrub(down, { value, step = 0.1, change, click }) {
   const gesture = new AbortController();
   const finger = down.pointerType !== "mouse";
-  const scrolls = getComputedStyle(/** @type {Element} */ (down.target)).touchAction === "auto";
+  const scrolls =
+    getComputedStyle(/** @type {Element} */ (down.target)).getPropertyValue("--touch-on-number") === "auto";
   let x = down.clientX;
   let offset = 0;
   let dragging = false;

@@ -1,7 +1,7 @@
 // A lesson file: its shape, and the formulas and live numbers in its text.
 
 import { fromKey } from "./address.js";
-import { Unreadable } from "./numbers.js";
+import { Unreadable } from "./numerals.js";
 
 /** @import { Timeline } from "./timeline.js" */
 /** @import { Address } from "./types.js" */

@@ -1,6 +1,4 @@
-// Numbers as people read and type them.
-
-const SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹";
+// Numbers as people read them.
 
 /**
  * A number to `digits` significant digits, with a true minus sign. Tiny values go scientific and never read as 0.
@@ -39,64 +37,6 @@ export function formatTex(value, digits = 3) {
     .replace(/e(-?\d+)/, "\\times 10^{$1}")
     .replace("∞", "\\infty")
     .replace("NaN", "\\text{NaN}");
-}
-
-/** Why a typed number cannot be read, as a message for `t`. */
-export class Unreadable extends Error {
-  /**
-   * @param {string} key
-   * @param {Record<string, any>} args
-   */
-  constructor(key, args) {
-    super(key);
-    this.said = { key, args };
-  }
-}
-
-/**
- * Reads `-.5`, `−0.5`, `0,5`, `1e-3`, `2×10^-3`, `1/3` and full-width digits. Throws `Unreadable` otherwise.
- * @param {string} typed
- */
-export function parse(typed) {
-  const args = { text: typed.trim().slice(0, 30) };
-  const text = typed
-    .replace(
-      /[⁻⁰¹²³⁴⁵⁶⁷⁸⁹]+/g,
-      (run) => `^${[...run].map((c) => (c === "⁻" ? "-" : SUPERSCRIPTS.indexOf(c))).join("")}`,
-    )
-    .normalize("NFKC")
-    .replace(/[−–—‐‑]/g, "-")
-    .replaceAll("。", ".")
-    .replaceAll("⁄", "/")
-    .trim();
-  if (!text) throw new Unreadable("number.empty", args);
-  // NFKC would run the 1 of "1½" into the fraction's numerator.
-  const parts = text.length > 400 || /\d\s*[¼-¾⅐-⅞]/.test(typed) ? [] : text.split("/");
-  const [over, under = 1] = parts.map((part) => parseDecimal(part.trim(), args));
-  if (over === undefined || parts.length > 2) throw new Unreadable("number.unreadable", args);
-  if (under === 0) throw new Unreadable("number.by_zero", args);
-  if (!Number.isFinite(over / under)) throw new Unreadable("number.too_large", args);
-  return over / under || 0;
-}
-
-/**
- * @param {string} text
- * @param {{text: string}} args
- */
-function parseDecimal(text, args) {
-  const found = /^([+-]?) ?(\d+[.,]?\d*|[.,]\d+)(?:e([+-]?\d+)| ?[x×*·] ?10\^([+-]?\d+))?$/i.exec(text);
-  if (!found) throw new Unreadable("number.unreadable", args);
-  const [, sign, digits, exponent, power] = found;
-  if (/^[1-9]\d{0,2},\d{3}$/.test(digits)) {
-    throw new Unreadable("number.ambiguous", {
-      ...args,
-      small: digits.replace(",", "."),
-      large: digits.replace(",", ""),
-    });
-  }
-  const value = Number(`${sign}${digits.replace(",", ".")}e${exponent ?? power ?? 0}`);
-  if (value === 0 && /[1-9]/.test(digits)) throw new Unreadable("number.too_small", args);
-  return value;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { withCopiedSample, withEntry, withSteps } from "./edits.js";
 import { featuresOf, isRecurrent, sizesOf, stepsOf } from "./network.js";
-import { Unreadable } from "./numbers.js";
+import { Unreadable } from "./numerals.js";
 
 /** @import { Network } from "./types.js" */
 

@@ -3,7 +3,7 @@
 import * as d3 from "d3";
 import { withLayer, withSteps } from "./edits.js";
 import { cellOf, featuresOf, stepsOf, unitsOf } from "./network.js";
-import { Unreadable } from "./numbers.js";
+import { Unreadable } from "./numerals.js";
 
 /** @import { Cell, Layer, Network } from "./types.js" */
 

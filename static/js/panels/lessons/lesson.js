@@ -5,7 +5,7 @@ import { Menu } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { fromKey } from "../../model/address.js";
-import { parse, Unreadable } from "../../model/numbers.js";
+import { parse, Unreadable } from "../../model/numerals.js";
 import { goToStep, LESSONS, leaveLesson, offered, progress, reveal, startLesson } from "../../state/lesson.js";
 import { resting } from "../../state/playback.js";
 import { embedded, presenting, selection, tab } from "../../state/view.js";

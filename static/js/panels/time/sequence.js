@@ -8,7 +8,7 @@ import { html } from "../../controls/html.js";
 import { withSteps } from "../../model/edits.js";
 import { stringify } from "../../model/json.js";
 import { stepsOf } from "../../model/network.js";
-import { Unreadable } from "../../model/numbers.js";
+import { Unreadable } from "../../model/numerals.js";
 import { parseMatrix } from "../../model/paste.js";
 import { PATTERNS, scoredSteps, sequenceOf, withInputs, withLossAt, withTargets } from "../../model/through-time.js";
 import { edit, network, startOf } from "../../state/document.js";

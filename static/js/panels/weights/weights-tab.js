@@ -53,7 +53,7 @@ function Parameter({ layer, name }) {
 
   /** @param {string} text @param {number} row @param {number} column */
   function onPaste(text, row, column) {
-    const matrix = pastedInto(asMatrix(given), parseMatrix(text, columns), row, column);
+    const matrix = pastedInto(asMatrix(given), parseMatrix(text, columns, rows), row, column);
     const array = isMatrix ? matrix : matrix.flat();
     edit(withLayer(document, layer, { [name]: ownState ? declared[name].with(sample.value, array) : array }));
   }
