@@ -78,3 +78,17 @@ def test_a_ceiling_ends_with_its_call():
     with pytest.raises(TooMuchWork):
         respond("/api/examples/lecture", most=0)
     assert examples.example("lecture")
+
+
+def test_the_longest_numbers_are_written_within_their_buffer():
+    """A vanishing gradient has 24 characters, for which orjson 3.12 and 3.13 make too little room."""
+    script = """
+import json, numpy
+from backpath.document.encoding import encode
+for rows in range(1, 400, 7):
+    for shape in ((rows * 97,), (rows, 1), (rows, 5), (rows, 97), (rows, 2, 1)):
+        array = numpy.full(shape, -1.2345678901234567e-100)
+        assert json.loads(encode({"array": array})) == {"array": array.tolist()}
+"""
+    # In this mode Python checks the bytes on either side of each block that it frees.
+    subprocess.run([sys.executable, "-X", "dev", "-c", script], check=True)
