@@ -35,6 +35,10 @@ def on_most_numbers(**options):
     return {"network": dense([2, 148, 148, 1], 20_000), **options}
 
 
+def by_adam(sizes: list[int]):
+    return {"network": dense(sizes, 10), "optimizer": {"name": "adam"}}
+
+
 REQUESTS = {
     "784-128-10, as the page sends it": ("trace?echo=false&sample=0", lambda: written(dense([784, 128, 10], 10)), 200),
     "Largest answer from a thread: 2-20-1, 20,000 samples": ("trace", lambda: dense([2, 20, 1], 20_000), 200),
@@ -44,11 +48,15 @@ REQUESTS = {
     "Most numbers: 2-148-148-1, 20,000 samples": ("trace?sample=0", lambda: dense([2, 148, 148, 1], 20_000), 200),
     "Most work: 19,000 updates": ("train", lambda: training(19_000), 200),
     "Training on the most numbers": ("train", lambda: on_most_numbers(steps=2, report={}), 200),
-    "Largest in the training lane: 2-60-60-1, 20,000 samples": (
+    "Most numbers in the training lane: 2-39-39-1": (
         "train",
-        lambda: {"network": dense([2, 60, 60, 1], 20_000), "steps": 5, "report": {}},
+        lambda: {"network": dense([2, 39, 39, 1], 20_000), "steps": 5, "report": {}},
         200,
     ),
+    "Most weights: an update of 990-990-10 by Adam": ("update", lambda: by_adam([990, 990, 10]), 200),
+    "Most weights in the thread: 690-690-10": ("update", lambda: by_adam([690, 690, 10]), 200),
+    "Most weights in the training lane": ("train", lambda: by_adam([690, 690, 10]), 200),
+    "Longest CSV: 990-990-10": ("export/csv", lambda: dense([990, 990, 10], 10), 200),
     "Most lists: 2.2 million, in a wrong place": ("trace", lambda: {"inputs": [[]] * 2_200_000}, 422),
     "Too many lists": ("trace", lambda: [[]] * 10_000_000, 422),
     "Too much work: a million updates": ("train", lambda: training(1_000_000), 422),
@@ -85,7 +93,7 @@ def heaviest() -> Iterator[tuple[str, ...]]:
             server.process.rlimit(psutil.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
         for name, request in requests.items():
             yield name, str(request[2]), *crowd(server, [request])
-        yield "All of these at once, three times over", "the same", *crowd(server, 3 * list(requests.values()))
+        yield "All of these at once, twice over", "the same", *crowd(server, 2 * list(requests.values()))
 
 
 EDITED = {

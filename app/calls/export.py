@@ -16,7 +16,7 @@ from .call import Family, Job, json_body, read_network_and
 calls = Family("export")
 
 EXAMPLE = json_body(examples.read_example("mazur"))
-WRITING_WORK = 1000
+WRITING_WORK = 2500
 """Writing one number as text takes about as long as this many multiplications."""
 
 

@@ -4,11 +4,11 @@ from math import inf
 from urllib.parse import parse_qsl
 
 from ..document.encoding import encode
-from ..document.limits import TooMuchWork, most_work
+from ..document.limits import afford, most_work
 from ..document.schema import place, suggestion
 from ..messages import InputError, quoted
 from . import check, data, explain, export, time, trace, train
-from .call import JSON, Answer, BackgroundWork, Call, Job, refusal
+from .call import JSON, Answer, BackgroundWork, Call, refusal
 
 CALLS: dict[str, Call] = {
     call.path: call for family in (trace, explain, time, train, data, check, export) for call in family.calls.members
@@ -30,23 +30,17 @@ def respond(path: str, query: str = "", body: bytes = b"", most: float = inf, *,
     if call is None:
         about = {"place": place(("path",)), "found": quoted(path), "hint": suggestion(path, list(CALLS))}
         return refusal(InputError(("path",), "error.unknown_value", **about), 404)
+    before = most_work.set(most)
     try:
-        job = prepare_within(most, call, body, arguments)
+        job = call.prepare(body, arguments)
         if job.background and not background:
             raise BackgroundWork
-        if job.work > most:
-            raise TooMuchWork
+        afford(job.work)
         result = job.run()
     except InputError as error:
         return refusal(error)
+    finally:
+        most_work.reset(before)
     if isinstance(result, Answer):
         return result
     return Answer(200, call.answer, encode(result) if call.answer == JSON else result.encode())
-
-
-def prepare_within(most: float, call: Call, body: bytes, arguments: dict[str, str]) -> Job:
-    before = most_work.set(most)
-    try:
-        return call.prepare(body, arguments)
-    finally:
-        most_work.reset(before)

@@ -22,7 +22,7 @@ Steps = Annotated[int, Field(ge=1, le=LIMITS["steps"])]
 
 MOST_NUMBERS = 2_000_000
 """In a data set that is made here, so that the document it goes into can still be sent."""
-NUMBER_WORK = 1000
+NUMBER_WORK = 2500
 """Making one of them takes about as long as this many multiplications."""
 DECIMALS = 4
 """Drawn numbers are rounded, which keeps links short and the table of samples readable."""

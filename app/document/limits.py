@@ -29,8 +29,8 @@ CALL_WORK = 2000
 """One NumPy call takes about as long as this many multiplications."""
 ELEMENT_WORK = 20
 """And so does finding one value of a quantity, or its gradient."""
-WORK_OF_ONE = {"work": 1, "parameters": 200, "numbers": 100}
-"""What one of each counts for against `most_work`: a weight may have to be drawn, and a number takes memory."""
+WORK_OF_ONE = {"work": 1, "parameters": 2000, "numbers": 150}
+"""What one of each counts for against `most_work`: it stands for the time to draw it, and for its memory."""
 
 most_work: ContextVar[float] = ContextVar("most_work", default=inf)
 """Set by a caller that has time for only so much, and would rather hand a bigger job on."""

@@ -4,9 +4,9 @@ import asyncio
 from contextlib import suppress
 from typing import Any
 
-from fastapi import Request, Response
+from fastapi import FastAPI, Request, Response
 from starlette.requests import ClientDisconnect
-from starlette.types import ASGIApp, Receive, Scope, Send
+from starlette.types import Message, Receive, Scope, Send
 
 from ..calls.call import Answer, refusal
 from ..calls.table import CALLS
@@ -19,24 +19,31 @@ PATIENCE = 120
 """Seconds that a big body may take to arrive, and that the reader of a big answer may stand still."""
 POSTS = {path for path, call in CALLS.items() if call.method == "POST"}
 # An answer can hold the user's title, so no browser may take it for a page.
-HEADERS = {"X-Content-Type-Options": "nosniff"}
+NO_SNIFFING = b"x-content-type-options", b"nosniff"
 
 unanswered: set[asyncio.Task[Any] | None] = set()
 stopping = asyncio.Event()
 
 
-class Shortcut:
-    """Takes POST calls past FastAPI's routing, which costs as much as tracing a small network."""
-
-    def __init__(self, app: ASGIApp) -> None:
-        self.app = app
+class Application(FastAPI):
+    """Takes POST calls past FastAPI's middleware and routing, which cost as much as tracing a small network."""
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("method") == "POST" and path_of(scope) in POSTS:
-            response = await answer_call(Request(scope, receive))
-            await response(scope, receive, send)
+            await answer_call(scope, receive, send)
         else:
-            await self.app(scope, receive, send)
+            await super().__call__(scope, receive, send)
+
+
+class Answering(Response):
+    """What a route returns, to have its call answered in the same way."""
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        await answer_call(scope, receive, send)
+
+
+async def endpoint() -> Response:
+    return Answering()
 
 
 def path_of(scope: Scope) -> str:
@@ -52,15 +59,16 @@ def stop() -> None:
     lanes.heavy_process.kill()
 
 
-async def answer_call(request: Request) -> Response:
+async def answer_call(scope: Scope, receive: Receive, send: Send) -> None:
+    request = Request(scope, receive)
     unanswered.add(task := asyncio.current_task())
     try:
         if stopping.is_set():
             raise asyncio.CancelledError
         with Spool() as body:
-            answer = await receive_body(request, body) or await lanes.choose_lane(request, path_of(request.scope), body)
+            answer = await receive_body(request, body) or await lanes.choose_lane(request, path_of(scope), body)
     except ClientDisconnect:
-        return Response(status_code=400)
+        answer = Answer(400, "text/plain", b"")
     except (OSError, MemoryError):
         answer = refusal(InputError((), "error.server_full"), 503)
     except asyncio.CancelledError:
@@ -68,8 +76,10 @@ async def answer_call(request: Request) -> Response:
     finally:
         unanswered.discard(task)
     if isinstance(answer, Spooled):
-        return SpooledResponse(answer)
-    return Response(answer.content, answer.status, HEADERS, answer.media_type)
+        await send_spooled(answer, send)
+    else:
+        await send(head_of(answer, len(answer.content)))
+        await send({"type": "http.response.body", "body": answer.content})
 
 
 async def receive_body(request: Request, body: Spool) -> Answer | None:
@@ -100,19 +110,19 @@ async def read_into(body: Spool, request: Request) -> None:
         more = received.get("more_body", False)
 
 
-class SpooledResponse(Response):
-    """Is read from its spool no faster than it is taken."""
+def head_of(answer: Answer | Spooled, length: int) -> Message:
+    kind = answer.media_type + ("; charset=utf-8" if answer.media_type.startswith("text/") else "")
+    headers = [(b"content-length", b"%d" % length), (b"content-type", kind.encode()), NO_SNIFFING]
+    return {"type": "http.response.start", "status": answer.status, "headers": headers}
 
-    def __init__(self, answer: Spooled) -> None:
-        super().__init__(None, answer.status, HEADERS | {"Content-Length": str(answer.content.size)}, answer.media_type)
-        self.content = answer.content
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        with self.content, suppress(TimeoutError):
-            await send({"type": "http.response.start", "status": self.status_code, "headers": self.raw_headers})
-            for piece in self.content.pieces():
-                async with asyncio.timeout(PATIENCE):
-                    await send({"type": "http.response.body", "body": piece, "more_body": True})
-                # A fast reader never makes `send` wait, and others need a turn.
-                await asyncio.sleep(0)
-            await send({"type": "http.response.body"})
+async def send_spooled(answer: Spooled, send: Send) -> None:
+    """Reads it no faster than it is taken."""
+    with answer.content, suppress(TimeoutError):
+        await send(head_of(answer, answer.content.size))
+        for piece in answer.content.pieces():
+            async with asyncio.timeout(PATIENCE):
+                await send({"type": "http.response.body", "body": piece, "more_body": True})
+            # A fast reader never makes `send` wait, and others need a turn.
+            await asyncio.sleep(0)
+        await send({"type": "http.response.body"})

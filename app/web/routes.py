@@ -11,7 +11,7 @@ from pydantic.json_schema import models_json_schema
 
 from ..calls.call import Body, Call
 from ..calls.table import CALLS
-from .answering import answer_call
+from .answering import endpoint
 
 REFERENCE = "#/components/schemas/{model}"
 
@@ -61,7 +61,7 @@ for call in CALLS.values():
     summary, _, description = (call.prepare.__doc__ or "").partition("\n")
     router.add_api_route(
         call.path,
-        answer_call,
+        endpoint,
         methods=[call.method],
         name=call.prepare.__name__,
         tags=[call.family],

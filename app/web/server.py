@@ -4,15 +4,14 @@ from functools import cache
 from importlib.metadata import version
 from typing import Any
 
-from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from ..shipped import STATIC
 from . import opened, pages, routes
-from .answering import Shortcut
+from .answering import Application
 from .assets import Assets
 
-app = FastAPI(
+app = Application(
     docs_url=None,
     redoc_url=None,
     # A redirect would lose a proxy's sub-path.
@@ -23,7 +22,6 @@ app.include_router(routes.router)
 app.include_router(pages.router)
 app.include_router(opened.router)
 app.mount("/static", Assets(directory=STATIC))
-app.add_middleware(Shortcut)
 
 
 @cache
