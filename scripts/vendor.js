@@ -50,6 +50,7 @@ const files = {
   "d3.min.mjs": bundle("d3"),
   "hooks.mjs": code("preact/hooks/dist/hooks.mjs"),
   "htm.mjs": code("htm/dist/htm.mjs"),
+  "idb.mjs": bundle("idb"),
   "preact.mjs": code("preact/dist/preact.mjs"),
   "signals-core.mjs": code("@preact/signals-core/dist/signals-core.mjs"),
   "signals.mjs": code("@preact/signals/dist/signals.mjs"),

@@ -20,6 +20,7 @@ MODULES = {
     "@preact/signals-core": "signals-core.mjs",
     "d3": "d3.min.mjs",
     "htm": "htm.mjs",
+    "idb": "idb.mjs",
     "katex": "katex/katex.mjs",
     "preact": "preact.mjs",
     "preact/hooks": "hooks.mjs",

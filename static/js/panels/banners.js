@@ -1,17 +1,19 @@
-// Messages over the page: notices, a server that is down, and overflow.
+// Messages over the page: notices, trouble with the server or the store, and overflow.
 
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
-import { online } from "../state/api.js";
+import { online, slow } from "../state/api.js";
 import { notice } from "../state/notices.js";
+import { unsaved } from "../state/saving.js";
 import { traced } from "../state/trace.js";
 import { select } from "../state/view.js";
 import { say, t } from "../state/words.js";
+import { save } from "./files.js";
 
 export function Notices() {
   const shown = notice.value;
   return html`<div class="notices" role="status">
-    
+    ${slow.value && online.value && html`<div class="banner slow">${t("server.slow")}</div>`}
     ${
       shown &&
       html`<div class="notice ${shown.tone ?? "info"}">
@@ -29,8 +31,15 @@ export function Notices() {
   </div>`;
 }
 
-export const ServerDown = () =>
-  !online.value && html`<div class="banner offline" role="alert">${t("server.down")}</div>`;
+export const ServerDown = () => html`
+  ${!online.value && html`<div class="banner offline" role="alert">${t("server.down")}</div>`}
+  ${
+    unsaved.value &&
+    html`<div class="banner unsaved" role="alert">
+      <span>${t(`storage.${unsaved.value}`)}</span>
+      <button type="button" class="button small" onClick=${save}>${t("file.save")}</button>
+    </div>`
+  }`;
 
 export function Overflow() {
   const overflow = traced.value?.trace.overflow;

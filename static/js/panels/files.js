@@ -3,12 +3,15 @@
 import { copy, download } from "../controls/handing-out.js";
 import { stringify } from "../model/json.js";
 import { makeLink } from "../state/address-bar.js";
+import { fetchToOpen } from "../state/api.js";
 import { complete, network, open } from "../state/document.js";
 import { titleOf } from "../state/names.js";
 import { notify, notifyError } from "../state/notices.js";
+import { finishTyping } from "../state/typing.js";
 
 /** One key or layer a line, so that the file can be read and compared. */
 export function save() {
+  if (!finishTyping()) return;
   const lines = Object.entries(network.peek())
     .filter(([, value]) => value !== undefined)
     .map(
@@ -19,7 +22,10 @@ export function save() {
 }
 
 /** @param {File} file */
-const openNetwork = async (file) => open(await complete(file));
+async function openNetwork(file) {
+  const next = await fetchToOpen(() => complete(file));
+  if (next) open(next, true);
+}
 
 /** @param {File} file @param {(file: File) => Promise<void>} use */
 export async function openFile(file, use = openNetwork) {

@@ -1,13 +1,15 @@
 // The bar at the top: the network's menu, the tabs and the page-wide commands.
 
 import * as d3 from "d3";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { catalog } from "../boot.js";
 import { Counter, Menu } from "../controls/choices.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { newNetwork } from "../model/edits.js";
 import { tooBigForLink } from "../state/address-bar.js";
-import { edit, fetchExample, history, network, open, redo, undo } from "../state/document.js";
+import { fetchToOpen } from "../state/api.js";
+import { canRedo, canUndo, edit, fetchExample, network, open, redo, undo } from "../state/document.js";
 import { exampleTitle, titleOf } from "../state/names.js";
 import { notifyError } from "../state/notices.js";
 import { digits, narrow } from "../state/preferences.js";
@@ -17,26 +19,49 @@ import { ExportMenu } from "./export/export-menu.js";
 import { chooseFile, copyLink, save } from "./files.js";
 import { LessonMenu } from "./lessons/lesson-menu.js";
 import { present } from "./presenter.js";
+import { Recent } from "./recent.js";
 
 /** @param {{onClick: () => unknown, children: any}} props */
 const Item = ({ onClick, children }) =>
   html`<button type="button" class="item" onClick=${onClick}>${children}</button>`;
 
-/** An example that comes with a data set is there to be trained. @param {import("../model/types.js").Network} example */
-function openExample(example) {
+/** An example that comes with a data set is there to be trained. @param {string} name */
+async function openExample(name) {
+  const example = await fetchToOpen(() => fetchExample(name)).catch(notifyError);
+  if (!example) return;
   open(example);
   if (example.data?.set) tab.value = "train";
   else if (tab.peek() === "train") tab.value = "trace";
 }
 
+/** Enter, or leaving the box, takes the new name; Esc leaves the old one. */
+function TitleBox() {
+  const own = network.value.title ? titleOf(network.value) : "";
+  /** @param {Event} event */
+  function rename(event) {
+    const typed = /** @type {HTMLInputElement} */ (event.target).value.trim();
+    if (typed !== (network.peek().title ? titleOf(network.peek()) : ""))
+      edit({ ...network.peek(), title: typed || undefined });
+  }
+  /** @param {KeyboardEvent} event */
+  function onKeyDown(event) {
+    if (event.isComposing) return;
+    if (event.key === "Escape") /** @type {HTMLInputElement} */ (event.target).value = own;
+    if (event.key === "Enter") rename(event);
+  }
+  const ref = useRef(/** @type {HTMLInputElement | null} */ (null));
+  useLayoutEffect(() => {
+    if (ref.current) ref.current.value = own;
+  }, [own]);
+  return html`<input class="text" maxlength="200" aria-label=${t("network.title")} placeholder=${t("network.title")}
+    ref=${ref} onBlur=${rename} onKeyDown=${onKeyDown} />`;
+}
+
 function NetworkChoices() {
-  const { title, source } = network.value;
+  const { source } = network.value;
   const groups = d3.group(catalog.examples, ({ group }) => group);
-  const rename = (/** @type {Event} */ event) =>
-    edit({ ...network.peek(), title: /** @type {HTMLInputElement} */ (event.target).value.trim() || undefined });
   return html`<div class="own">
-      <input class="text" maxlength="200" aria-label=${t("network.title")} placeholder=${t("network.title")}
-        defaultValue=${title ? titleOf(network.value) : ""} onChange=${rename} />
+      <${TitleBox} />
       <${Item} onClick=${() => open(newNetwork(false))}>${t("network.new")}<//>
       <${Item} onClick=${() => open(newNetwork(true))}>${t("network.new_recurrent")}<//>
       <${Item} onClick=${() => chooseFile()}>${t("file.open")}<//>
@@ -47,10 +72,11 @@ function NetworkChoices() {
       ${[...groups].map(
         ([group, examples]) => html`<section>
           <h2>${t(`group.${group}`)}</h2>
-          ${examples.map((example) => html`<${Item} onClick=${() => fetchExample(example.name).then(openExample, notifyError)}>${exampleTitle(example)}<//>`)}
+          ${examples.map((example) => html`<${Item} onClick=${() => openExample(example.name)}>${exampleTitle(example)}<//>`)}
         </section>`,
       )}
-    </div>`;
+    </div>
+    <${Recent} />`;
 }
 
 function LanguageSwitch() {
@@ -81,9 +107,8 @@ function Tabs() {
 }
 
 function Undo() {
-  const { past, future } = history.value;
-  return html`<button type="button" class="button quiet square" aria-label=${t("edit.undo")} title=${t("edit.undo")} disabled=${!past.length} onClick=${undo}><${Icon} name="undo" /></button>
-    <button type="button" class="button quiet square" aria-label=${t("edit.redo")} title=${t("edit.redo")} disabled=${!future.length} onClick=${redo}><${Icon} name="redo" /></button>`;
+  return html`<button type="button" class="button quiet square" aria-label=${t("edit.undo")} title=${t("edit.undo")} disabled=${!canUndo.value} onClick=${undo}><${Icon} name="undo" /></button>
+    <button type="button" class="button quiet square" aria-label=${t("edit.redo")} title=${t("edit.redo")} disabled=${!canRedo.value} onClick=${redo}><${Icon} name="redo" /></button>`;
 }
 
 const Title = () => html`<span class="title">${titleOf(network.value)}</span>`;

@@ -1,24 +1,25 @@
-// Keeps the document and the view in the address bar, and in the history entry so that a reload loses nothing.
+// Keeps the document and the view in the address bar, and in the history entry the keys of the tab's stored works.
 
-import { batch, effect, signal } from "@preact/signals";
+import { batch, effect, signal, untracked } from "@preact/signals";
 import { addressKey, fromKey } from "../model/address.js";
+import { worksOfEntry } from "../model/format-1.js";
 import { stringify } from "../model/json.js";
 import { pack, unpack } from "../model/link.js";
-import { fetchText, Refusal } from "./api.js";
-import { complete, history, network, open } from "./document.js";
-import { notify, notifyError } from "./notices.js";
+import { fetchText, fetchToOpen, online, Refusal, slow } from "./api.js";
+import { complete, network, open } from "./document.js";
+import { notice, notify, notifyError } from "./notices.js";
 import { grain, playing, position, seek } from "./playback.js";
+import { copies, keyOf, recall, startSaving, unsaved, unwritten } from "./saving.js";
 import * as view from "./view.js";
+import { kept, newId, setTrail, show, trail, work } from "./work.js";
 
 /** @import { Signal } from "@preact/signals" */
 
-/** @typedef {{write: () => string | undefined, read: (text: string | undefined) => void}} Field */
+/** @typedef {Record<string, string | undefined>} Values The fields of a link. */
+/** @typedef {{write: () => string | undefined, read: (text: string | undefined, all: Values) => void}} Field */
 
 /** @type {Map<string, Field>} */
 const fields = new Map();
-
-/** @type {Map<string, Signal<any>>} */
-const kept = new Map();
 
 /**
  * Makes a piece of state part of the link. Call it when a module loads. `write` gives undefined for the usual value,
@@ -28,17 +29,8 @@ const kept = new Map();
  */
 export const inLink = (name, field) => fields.set(name, field);
 
-/**
- * A signal that survives a reload of this tab but is no part of the link, for work such as typed answers.
- * @template T
- * @param {string} name
- * @param {T} start Plain data.
- */
-export function keptOnReload(name, start) {
-  const state = signal(/** @type {T} */ (window.history.state?.kept?.[name] ?? start));
-  kept.set(name, state);
-  return state;
-}
+/** @template T @param {string} name @param {T} start */
+export const keptOnReload = (name, start) => kept(name, start, (old) => old);
 
 /** @param {string} name @param {Signal<any>} state @param {unknown[]} choices The first is the usual one. */
 export function choiceInLink(name, state, choices) {
@@ -97,14 +89,14 @@ inLink("at", {
 
 export const writeView = () => Object.fromEntries([...fields].map(([name, field]) => [name, field.write()]));
 
-/** @param {Record<string, string | undefined>} values */
+/** @param {Values} values */
 export function readView(values) {
   batch(() => {
-    for (const [name, field] of fields) field.read(values[name]);
+    for (const [name, field] of fields) field.read(values[name], values);
   });
 }
 
-/** @param {Record<string, string | undefined>} values */
+/** @param {Values} values */
 function fragment(values) {
   const given = /** @type {[string, string][]} */ (Object.entries(values).filter(([, value]) => value !== undefined));
   return `#${new URLSearchParams(given)}`.replaceAll("%3A", ":").replaceAll("%2C", ",");
@@ -112,7 +104,7 @@ function fragment(values) {
 
 /**
  * The link to the page as it is, or null if the network is too big for one.
- * @param {Record<string, string | undefined>} changes Fields to set, or to leave out.
+ * @param {Values} changes Fields to set, or to leave out.
  */
 export async function makeLink(changes = {}) {
   const values = { ...writeView(), ...changes };
@@ -122,82 +114,140 @@ export async function makeLink(changes = {}) {
 
 export const tooBigForLink = signal(false);
 
-/** Undo survives a reload too, unless the documents are so large that saving them all would be felt. */
-const MOST_SAVED_CHARACTERS = 3_000_000;
-const SAVE_MS = 250;
-const SAVE_BIG_MS = 2000;
+/** Browsers limit how often a page may rewrite its address, and packing a large network takes time. */
+const ADDRESS_MS = 250;
 
-/** @param {string} [url] */
-function saveEntry(url) {
-  const { past, present, future } = history.peek();
-  let room = MOST_SAVED_CHARACTERS;
-  const fits = (/** @type {unknown} */ document) => {
-    if (room > 0) room -= stringify(document).length;
-    return room > 0;
-  };
-  const documents = { past: past.toReversed().filter(fits).reverse(), present, future: future.filter(fits) };
-  const work = Object.fromEntries([...kept].map(([name, state]) => [name, state.peek()]));
-  window.history.replaceState({ version: 1, documents, view: writeView(), kept: work }, "", url);
-}
+/** Counts arrivals at a history entry. While one is being opened, its address is left as it is. */
+let arrivals = 0;
+const arriving = signal(false);
 
-/** Opens what the address bar names. A link that cannot be opened leaves the page as it is. */
-async function followLink() {
-  const values = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+/** @param {string} [url] @param {boolean} leaving Whether the page may go before the store has caught up. */
+function saveEntry(url, leaving = false) {
+  if (arriving.peek()) return;
+  const { works, at } = trail.peek();
+  const newer = leaving || unsaved.peek() ? unwritten() : {};
+  const entry = { version: 2, works: works.map(keyOf), at, view: writeView(), newer };
+  // If neither the store nor the entry has the work as it is, the address is the best record.
+  const outdated = unsaved.peek() && !newer[entry.works[at]] && !tooBigForLink.peek();
   try {
-    let given;
-    if (values.n) {
-      given = await unpack(values.n).catch(() => {
-        throw new Refusal({ key: "link.damaged" });
-      });
-    } else if (values.open) given = await fetchText(`opened/${encodeURIComponent(values.open)}`);
-    else if (values.example) given = await fetchText(`api/examples/${encodeURIComponent(values.example)}`);
-    if (given !== undefined) open(await complete(given));
-    else if (values.big) notify({ said: { key: "link.without_network" }, tone: "error" });
-    readView(values);
+    window.history.replaceState(outdated ? null : entry, "", url);
   } catch (error) {
-    notifyError(error);
+    // Safari throws after 100 rewrites in 10 seconds. The next change writes the entry again.
+    if (/** @type {Error} */ (error).name !== "SecurityError") throw error;
   }
 }
 
-let following = false;
-
-async function arrive() {
-  const saved = window.history.state;
-  following = true;
-  if (saved?.documents) {
-    history.value = saved.documents;
-    for (const [name, state] of kept) if (name in saved.kept) state.value = saved.kept[name];
-    readView(saved.view);
-  } else await followLink();
-  following = false;
+/** The works that a history entry names, and which was open. Null if that one is no longer stored. @param {any} entry */
+async function worksOf(entry) {
+  if (entry?.documents) {
+    const { contents, open: at } = worksOfEntry(entry);
+    return { works: contents.map((own) => ({ id: newId(), listed: true, contents: own })), at };
+  }
+  /** @type {string[]} */
+  const keys = entry?.works ?? [];
+  const found = await Promise.all(keys.map((key) => recall(key, entry.newer[key])));
+  const [works, shown] = [found.filter((own) => !!own), found[entry?.at]];
+  return shown ? { works, at: works.indexOf(shown) } : null;
 }
 
-/** Opens what the address names, and from then on keeps the address up to date. */
-export async function startAddressBar() {
-  const linked = !window.history.state && location.hash.length > 1;
-  await arrive();
-  // The example that the page starts with was never the reader's, so there is nothing to undo to.
-  if (linked) history.value = { past: [], present: network.peek(), future: [] };
-  addEventListener("popstate", arrive);
-  addEventListener("beforeunload", () => saveEntry());
+/**
+ * Opens what the address bar names. A link that cannot be opened leaves the page as it is.
+ * @param {() => boolean} here Whether the reader is still at this address.
+ */
+async function followLink(here) {
+  /** @type {Values} */
+  const values = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  const text =
+    values.n &&
+    (await unpack(values.n).catch(() => {
+      throw new Refusal({ key: "link.damaged" });
+    }));
+  const stored = values.work ? await recall(values.work) : undefined;
+  const path = values.open
+    ? `opened/${encodeURIComponent(values.open)}`
+    : values.example && `api/examples/${encodeURIComponent(values.example)}`;
+  if (!here()) return;
+  // An address shows the network that it holds, even if the work that it was copied from has gone on since.
+  if (stored && (!text || text === stringify(stored.contents.documents.present))) {
+    show(stored);
+    values.lesson = undefined;
+  } else if (text || path) {
+    const next = await fetchToOpen(async () => here() && complete(text || (await fetchText(String(path)))));
+    if (!next || !here()) return;
+    open(next, !!values.open);
+  } else if (values.big) notify({ said: { key: "link.without_network" }, tone: "error" });
+  readView(values);
+}
 
-  let saves = 0;
+async function arrive() {
+  const [mine, entry] = [++arrivals, window.history.state];
+  const here = () => mine === arrivals;
+  arriving.value = true;
+  try {
+    const found = await worksOf(entry);
+    if (!here()) return;
+    if (found) {
+      setTrail(found.works, found.at);
+      // The lesson under way came with the work.
+      readView({ ...entry.view, lesson: undefined });
+    } else await followLink(here);
+  } catch (error) {
+    notifyError(error);
+  } finally {
+    if (here()) arriving.value = false;
+  }
+}
+
+function keepAddress() {
+  let rewrites = 0;
+  let named = "";
+  let urgent = false;
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   let timer;
+
+  async function rewrite() {
+    urgent = false;
+    const [mine, keys] = [++rewrites, named];
+    const own = { work: keyOf(work.peek()) };
+    const link = await makeLink(own);
+    if (mine !== rewrites || keys !== named) return;
+    tooBigForLink.value = !link;
+    saveEntry(link ?? fragment({ big: "true", ...writeView(), ...own }));
+  }
+
   effect(() => {
-    history.value;
+    network.value;
+    copies.value;
     writeView();
-    for (const state of kept.values()) state.value;
-    const mine = ++saves;
+    const keys = [trail.value.at, trail.value.works.map(keyOf), unsaved.value, arriving.value].join();
     clearTimeout(timer);
-    timer = setTimeout(
-      async () => {
-        const link = await makeLink();
-        if (mine !== saves || following) return;
-        tooBigForLink.value = !link;
-        saveEntry(link ?? fragment({ big: "true", ...writeView() }));
-      },
-      tooBigForLink.peek() ? SAVE_BIG_MS : SAVE_MS,
-    );
+    // Without its keys an entry could not find its work again, so they are not kept waiting.
+    urgent ||= keys !== named;
+    timer = setTimeout(rewrite, urgent ? 0 : ADDRESS_MS);
+    if (keys !== named) untracked(saveEntry);
+    named = keys;
   });
+  addEventListener("beforeunload", (event) => {
+    saveEntry(undefined, true);
+    if (unsaved.peek() && !view.embedded.peek()) event.preventDefault();
+  });
+  addEventListener("pagehide", () => saveEntry(undefined, true));
+}
+
+/** Opens what the address names, and from then on keeps the work stored and the address up to date. */
+export async function startAddressBar() {
+  const example = work.peek();
+  const arrival = arrive().then(() => {
+    // The example that the page starts with was never the reader's, so there is nothing to undo to.
+    const { works, at } = trail.peek();
+    if (works[0] === example && at > 0 && !example.listed) setTrail(works.slice(1), at - 1);
+  });
+  // If the server keeps a link waiting, the page is shown meanwhile, to say so.
+  const trouble = new Promise((resolve) =>
+    effect(() => void ((slow.value || !online.value || notice.value) && resolve(null))),
+  );
+  await Promise.race([arrival, trouble]);
+  addEventListener("popstate", arrive);
+  startSaving();
+  keepAddress();
 }

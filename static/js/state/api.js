@@ -1,103 +1,191 @@
-// Calls to the server, and queries that follow the page's state without ever showing an older answer over a newer.
+// Calls to the server, with one policy for its troubles, and queries that follow the page's state.
 
-import { batch, effect, signal, untracked } from "@preact/signals";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { parseNumbers, stringify } from "../model/json.js";
+import { notice, notify } from "./notices.js";
+import { send } from "./transport.js";
+import { work } from "./work.js";
 
 /** @import { Message } from "../model/types.js" */
 
 /** False from a call that could not reach the server until the server answers again. */
 export const online = signal(true);
 
+const overdueCalls = signal(0);
+/** Whether a call has gone unanswered for some seconds. */
+export const slow = computed(() => overdueCalls.value > 0);
+
+/** How many queries and openings are waiting for an answer. */
+export const waiting = signal(0);
+
+/** @param {import("@preact/signals").Signal<number>} counter @param {number} by */
+function count(counter, by) {
+  counter.value = counter.peek() + by;
+}
+
 export class Refusal extends Error {
   /**
    * @param {Message} said
    * @param {(string | number)[]} loc The path to what is wrong in the request.
+   * @param {boolean} passing Whether the trouble was the server's, so that the same request may do later.
    */
-  constructor(said, loc = []) {
+  constructor(said, loc = [], passing = false) {
     super(said.key);
     this.said = said;
     this.loc = loc;
-    /** Whether the server was out of reach, so that the request itself may be fine. */
-    this.offline = said.key === "server.unreachable";
+    this.passing = passing;
   }
 }
 
-const RETRY_MS = 1000;
+const UNREACHABLE = new Refusal({ key: "server.unreachable" }, [], true);
+/** What a query has in place of an answer while the server is away. */
+const WAITING = new Refusal({ key: "server.waiting" }, [], true);
+
+const SECOND = 1000;
+const OVERDUE_SECONDS = 3;
+/** A call is sent again after this long, then after twice as long, and so on. */
+const LOST_SECONDS = 10;
+
+/** @param {number} ms */
+const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+
+/** The wait before trying again. @param {number} failures */
+const pauseAfter = (failures) => Math.min(SECOND * 2 ** (failures - 1), 15 * SECOND);
 
 async function waitForServer() {
   if (!online.peek()) return;
   online.value = false;
   while (!online.peek()) {
-    await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    online.value = await fetch("health", { cache: "no-store" }).then(
-      (reply) => reply.ok,
-      () => false,
-    );
+    await sleep(SECOND);
+    const reply = await send("health", undefined, AbortSignal.timeout(OVERDUE_SECONDS * SECOND)).catch(() => null);
+    online.value = reply?.status === 200;
   }
+  if (notice.peek()?.said === UNREACHABLE.said) notice.value = null;
 }
 
 /**
- * The text of an answer. Throws a `Refusal`.
+ * Sends a call until it is answered. Null if the server cannot be reached; throws if it is overdue and not `needed`.
+ * @param {string} path
+ * @param {string | Blob | undefined} body
+ * @param {() => boolean} needed
+ */
+async function deliver(path, body, needed) {
+  let [seconds, lostAt, attempt] = [0, LOST_SECONDS, new AbortController()];
+  const clock = setInterval(() => {
+    if (++seconds === OVERDUE_SECONDS) count(overdueCalls, 1);
+    if (seconds >= lostAt || (seconds >= OVERDUE_SECONDS && !needed())) attempt.abort();
+  }, SECOND);
+  try {
+    for (; needed(); [lostAt, attempt] = [2 * seconds + LOST_SECONDS, new AbortController()]) {
+      const reply = await send(path, body, attempt.signal).catch(() => null);
+      if (reply || !attempt.signal.aborted) return reply;
+    }
+    throw WAITING;
+  } finally {
+    clearInterval(clock);
+    if (seconds >= OVERDUE_SECONDS) count(overdueCalls, -1);
+  }
+}
+
+/** Why a reply is no answer. @param {{status: number, text: string} | null} reply */
+function refusalOf(reply) {
+  const { status = 503, text = "" } = reply ?? {};
+  const problem = text.startsWith('{"detail":[') ? JSON.parse(text).detail[0] : undefined;
+  // A proxy answers 502 to 504 for a server that is down.
+  if (!problem && status >= 502 && status <= 504) return UNREACHABLE;
+  const passing = status >= 500 || status === 408 || status === 429;
+  return new Refusal(problem?.message ?? { key: "server.failed", args: { status } }, problem?.loc, passing);
+}
+
+/**
+ * The text of an answer. Throws a `Refusal`. The server keeps no state, so any call may safely be sent twice.
  * @param {string} path Relative, such as "api/trace".
  * @param {any} [body] JSON as a value or a string, or a file's bytes as a Blob. Without it, the call is a GET.
+ * @param {() => boolean} needed Whether the answer is still of use.
  */
-export async function fetchText(path, body) {
-  const raw = typeof body === "string" || body instanceof Blob;
-  const headers = { "Content-Type": body instanceof Blob ? "application/octet-stream" : "application/json" };
-  const content = raw ? body : stringify(body);
-  // The browser takes a long body from a Blob without holding up the page.
-  const request =
-    body === undefined
-      ? {}
-      : {
-          method: "POST",
-          headers,
-          body: typeof content === "string" && content.length > 1e5 ? new Blob([content]) : content,
-        };
-  let status = 503;
-  let text = "";
-  try {
-    const reply = await fetch(path, request);
-    text = await reply.text();
-    status = reply.status;
-  } catch {}
-  if (status === 200) return text;
-  // A proxy answers 502 to 504 for a server that is down.
-  if (status >= 502 && status <= 504) {
-    waitForServer();
-    throw new Refusal({ key: "server.unreachable" });
+export async function fetchText(path, body, needed = () => true) {
+  const content = body === undefined || typeof body === "string" || body instanceof Blob ? body : stringify(body);
+  for (let tries = 1; ; tries++) {
+    const reply = await deliver(path, content, needed);
+    if (reply?.status === 200) return reply.text;
+    const refusal = refusalOf(reply);
+    if (refusal === UNREACHABLE) waitForServer();
+    if (refusal === UNREACHABLE || !refusal.passing || tries === 2) throw refusal;
+    await sleep(SECOND / 4);
   }
-  const problem = text.startsWith('{"detail":[') ? JSON.parse(text).detail[0] : undefined;
-  throw new Refusal(problem?.message ?? { key: "server.failed", args: { status } }, problem?.loc);
 }
 
 /**
  * An answer made of numbers, with ∞ and NaN restored. For one that holds users' text, parse `fetchText` instead.
  * @param {string} path
  * @param {any} [body]
+ * @param {() => boolean} [needed]
  */
-export const call = async (path, body) => parseNumbers(await fetchText(path, body));
+export const call = async (path, body, needed) => parseNumbers(await fetchText(path, body, needed));
 
-/** @typedef {{path: string, body?: any, [more: string]: any}} Query */
+let openingsAsked = 0;
+
+/**
+ * Fetches something that the reader wants opened, however long the server's trouble lasts. Gives undefined if they
+ * cancel, or turn to something else meanwhile.
+ * @template T
+ * @param {() => Promise<T>} load
+ */
+export async function fetchToOpen(load) {
+  const [mine, from] = [++openingsAsked, work.peek()];
+  const wanted = () => mine === openingsAsked && from === work.peek();
+  const action = { label: { key: "server.cancel" }, run: () => openingsAsked++ };
+  count(waiting, 1);
+  try {
+    for (let failures = 1; wanted(); failures++) {
+      try {
+        const found = await load();
+        return wanted() ? found : undefined;
+      } catch (error) {
+        if (!(error instanceof Refusal && error.passing)) throw error;
+        if (failures === 1) notify({ said: { key: "server.will_open" }, action });
+        const until = performance.now() + (online.peek() ? pauseAfter(failures) : 0);
+        do await sleep(SECOND / 10);
+        while (wanted() && (!online.peek() || performance.now() < until));
+      }
+    }
+    return undefined;
+  } finally {
+    count(waiting, -1);
+    if (notice.peek()?.action === action) notice.value = null;
+  }
+}
+
+/**
+ * Two queries ask the same question if they differ only in `body.network`, or have the same `about`.
+ * @typedef {{path: string, body?: any, about?: string, [more: string]: any}} Query
+ */
+
+/** @param {Query} query */
+const questionOf = (query) => query.about ?? stringify({ ...query, body: { ...query.body, network: undefined } });
 
 /**
  * @template [T=any]
  * @typedef {object} Answer
  * @property {T | undefined} data The newest answer. While `pending`, it belongs to an earlier query.
  * @property {Query | undefined} query The query that `data` answers.
- * @property {Refusal | undefined} error Why the newest query was refused. There is no `data` then.
- * @property {Query | undefined} refused That query.
+ * @property {Refusal | undefined} error Why the newest query has no answer. There is no `data` then.
+ * @property {Query | undefined} refused That query, if it was sent.
  * @property {boolean} pending Whether a newer query is waiting for its answer.
  */
 
 /** @type {Answer} */
 const NO_ANSWER = { data: undefined, query: undefined, error: undefined, refused: undefined, pending: false };
 
+/** The answer to another question stays this long, so that panels do not flash. */
+const LINGER_MS = 600;
+
+const laggards = signal(0);
+/** Whether the server's trouble leaves some panel with its answer from before an edit. */
+export const lagging = computed(() => laggards.value > 0 && (slow.value || !online.value));
+
 /** The request of the query that goes first, until it has been answered. @type {Promise<unknown> | undefined} */
 let leading;
-
-/** How many live queries are waiting for an answer. */
-export const waiting = signal(0);
 
 /**
  * Keeps a signal holding the answer to whatever `ask` returns; `ask` runs again when a signal that it read changes.
@@ -109,11 +197,42 @@ export const waiting = signal(0);
 export function live(ask, answer = unanswered(), leads = false) {
   /** @type {Query | null | undefined} */
   let wanted;
-  let busy = false;
+  /** The work that `wanted` is about. */
+  let subject = work.peek();
+  let [busy, lags, failures] = [false, false, 0];
+  /** @type {Record<string, ReturnType<typeof setTimeout> | undefined>} */
+  const timers = {};
+
+  /** @param {boolean} now */
+  function setLagging(now) {
+    if (now !== lags) count(laggards, now ? 1 : -1);
+    lags = now;
+  }
+
+  /** Takes away what does not answer the question that is now asked. */
+  function withdraw() {
+    timers.linger = undefined;
+    const { query, error, pending } = answer.peek();
+    if (!wanted || !pending) return;
+    const fits = !!query && subjects.get(query) === subject && questionOf(query) === questionOf(wanted);
+    const trouble = online.peek() ? (error?.passing && error !== WAITING ? error : undefined) : WAITING;
+    setLagging(fits);
+    if (!fits) answer.value = { ...NO_ANSWER, pending, error: trouble };
+  }
+
+  /** @param {Partial<Answer>} next */
+  function give(next) {
+    clearTimeout(timers.linger);
+    timers.linger = next.pending ? setTimeout(withdraw, LINGER_MS) : undefined;
+    setLagging(false);
+    answer.value = { ...NO_ANSWER, ...next };
+  }
 
   async function catchUp() {
+    if (busy || !wanted || !online.peek()) return;
     busy = true;
-    waiting.value = waiting.peek() + 1;
+    count(waiting, 1);
+    clearTimeout(timers.retry);
     /** @type {Query | null | undefined} */
     let sent;
     while (wanted && wanted !== sent && online.peek()) {
@@ -121,37 +240,59 @@ export function live(ask, answer = unanswered(), leads = false) {
       sent = wanted;
       if (!sent) break;
       try {
-        const reply = call(sent.path, sent.body);
+        const reply = call(sent.path, sent.body, () => wanted === sent);
         if (leads) leading = reply.catch(() => {});
         const data = await reply;
-        if (wanted) answer.value = { ...NO_ANSWER, data, query: sent, pending: wanted !== sent };
+        failures = 0;
+        if (wanted) give({ data, query: sent, pending: wanted !== sent });
       } catch (error) {
         if (!(error instanceof Refusal)) reportError(error);
-        else if (!error.offline && wanted === sent) answer.value = { ...NO_ANSWER, error, refused: sent };
+        else if (error !== UNREACHABLE && wanted === sent) {
+          give({ error, refused: sent });
+          if (error.passing) timers.retry = setTimeout(catchUp, pauseAfter(++failures));
+        }
       }
     }
     busy = false;
-    waiting.value = waiting.peek() - 1;
+    count(waiting, -1);
   }
 
-  const dispose = effect(() => {
-    wanted = ask();
-    const reachable = online.value;
-    untracked(() =>
-      batch(() => {
-        if (!wanted) answer.value = NO_ANSWER;
-        else if (!answer.value.pending) answer.value = { ...answer.value, pending: true };
-        if (wanted && reachable && !busy) catchUp();
-      }),
-    );
-  });
+  function proceed() {
+    if (online.peek()) timers.linger ??= setTimeout(withdraw, LINGER_MS);
+    else withdraw();
+    catchUp();
+  }
+
+  const effects = [
+    effect(() => {
+      subject = work.value;
+      wanted = ask();
+      if (wanted) subjects.set(wanted, subject);
+      untracked(() =>
+        batch(() => {
+          if (!wanted) return give({});
+          if (!answer.value.pending) answer.value = { ...answer.value, pending: true };
+          proceed();
+        }),
+      );
+    }),
+    effect(() => {
+      online.value;
+      const { pending, error } = answer.peek();
+      if (pending || error?.passing) untracked(proceed);
+    }),
+  ];
 
   function stop() {
     wanted = null;
-    dispose();
+    setLagging(false);
+    for (const dispose of effects) dispose();
   }
   return { answer, stop };
 }
+
+/** The work that each query was about. @type {WeakMap<Query, unknown>} */
+const subjects = new WeakMap();
 
 /** @returns {import("@preact/signals").Signal<Answer>} */
 export const unanswered = () => signal(NO_ANSWER);

@@ -1,21 +1,18 @@
 // The one document that the page shows, and its undo history.
 
-import { batch, computed, signal } from "@preact/signals";
-import { boot } from "../boot.js";
+import { batch, computed } from "@preact/signals";
+import { catalog } from "../boot.js";
 import { withNumber } from "../model/edits.js";
 import { givenAt } from "../model/network.js";
 import { fetchText } from "./api.js";
 import { notice } from "./notices.js";
+import { begin, history, setTrail, trail } from "./work.js";
+
+export { history, openings } from "./work.js";
 
 /** @import { Address, Network } from "../model/types.js" */
 
 const MOST_UNDOS = 200;
-
-export const history = signal({
-  past: /** @type {Network[]} */ ([]),
-  present: boot.network,
-  future: /** @type {Network[]} */ ([]),
-});
 
 export const network = computed(() => history.value.present);
 
@@ -24,9 +21,6 @@ export const givenSamples = {
   inputs: computed(() => network.value.inputs),
   targets: computed(() => network.value.targets),
 };
-
-/** Counts the times that another network was opened, as opposed to this one being edited. */
-export const openings = signal(0);
 
 /** @type {unknown} */
 let lastGesture;
@@ -40,10 +34,15 @@ export function edit(next, gesture) {
   const { past, present } = history.peek();
   if (next === present) return;
   const continues = gesture !== undefined && gesture === lastGesture;
-  lastGesture = gesture;
+  // A drag that comes back to where it began leaves nothing to undo.
+  const returned = continues && next === past.at(-1);
+  lastGesture = returned ? undefined : gesture;
+  const before = returned ? past.slice(0, -1) : continues ? past : [...past, present].slice(-MOST_UNDOS);
   batch(() => {
     notice.value = null;
-    history.value = { past: continues ? past : [...past, present].slice(-MOST_UNDOS), present: next, future: [] };
+    history.value = { past: before, present: next, future: [] };
+    const { works, at } = trail.peek();
+    if (at < works.length - 1) trail.value = { works: works.slice(0, at + 1), at };
   });
 }
 
@@ -56,24 +55,35 @@ export function editNumber(address, value, gesture) {
   if (givenAt(network.peek(), address) !== value) edit(withNumber(network.peek(), address, value), gesture);
 }
 
+/** Before a work's first edit comes the work that was open before it, and after its last the one opened next. */
+export const canUndo = computed(() => history.value.past.length > 0 || trail.value.at > 0);
+export const canRedo = computed(() => history.value.future.length > 0 || trail.value.at < trail.value.works.length - 1);
+
 export function undo() {
-  const { past, present, future } = history.peek();
+  const [{ past, present, future }, { works, at }] = [history.peek(), trail.peek()];
   lastGesture = undefined;
   if (past.length)
     history.value = { past: past.slice(0, -1), present: past[past.length - 1], future: [present, ...future] };
+  else if (canUndo.peek()) setTrail(works, at - 1);
 }
 
 export function redo() {
-  const { past, present, future } = history.peek();
+  const [{ past, present, future }, { works, at }] = [history.peek(), trail.peek()];
   lastGesture = undefined;
   if (future.length) history.value = { past: [...past, present], present: future[0], future: future.slice(1) };
+  else if (canRedo.peek()) setTrail(works, at + 1);
 }
 
-/** Shows another network, which must be written out in full. Undo brings the old one back. @param {Network} next */
-export function open(next) {
+/**
+ * Shows another network, which must be written out in full. Undo brings the old one back.
+ * @param {Network} next
+ * @param {boolean} listed Whether Recent lists it before it has been worked on.
+ */
+export function open(next, listed = !catalog.examples.some(({ title }) => title === next.title)) {
   batch(() => {
-    edit(next);
-    openings.value++;
+    begin(next, listed);
+    lastGesture = undefined;
+    notice.value = null;
   });
 }
 

@@ -16,12 +16,12 @@ const { answer } = live(() => {
     rows.map((/** @type {number[] | null} */ row, /** @type {number} */ at) => (at === t ? row : null)),
   );
   const body = { ...rest, targets: alone, reduction: "sum" };
-  return { path: tracePath(sample.value), body, key: [t, sample.value, shape.value].join() };
+  return { path: tracePath(sample.value), body, about: [t, sample.value, shape.value].join() };
 });
 
 /** @type {import("@preact/signals").ReadonlySignal<import("../model/types.js").Trace | undefined>} */
 export const shownGradients = computed(() => {
   if (step.value === undefined) return traced.value?.trace;
   const { data, query } = answer.value;
-  return query?.key === [step.value, sample.value, shape.value].join() ? data : undefined;
+  return query?.about === [step.value, sample.value, shape.value].join() ? data : undefined;
 });

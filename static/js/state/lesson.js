@@ -3,12 +3,14 @@
 import { batch } from "@preact/signals";
 import { readLesson, spanOf } from "../model/lesson.js";
 import { shapeOf } from "../model/network.js";
-import { inLink, keptOnReload, readView, writeView } from "./address-bar.js";
-import { fetchText } from "./api.js";
+import { inLink, readView, writeView } from "./address-bar.js";
+import { fetchText, fetchToOpen } from "./api.js";
 import { complete, fetchExample, network, open, undo } from "./document.js";
 import { notify, notifyError } from "./notices.js";
 import { playBetween, seek, timeline } from "./playback.js";
 import { preference } from "./preferences.js";
+import { inRecent } from "./saving.js";
+import { kept, setTrail, show as showWork, trail, work } from "./work.js";
 
 /** @import { Lesson, Staging } from "../model/lesson.js" */
 /** @import { Network } from "../model/types.js" */
@@ -26,10 +28,14 @@ export const offered = preference("offered", false);
  * @property {number} step
  * @property {string} shape Of the network that the step was written for.
  * @property {string | null} guess The reader's prediction, once it has been made or passed over.
- * @property {{network: Network, view: Record<string, string | undefined>}} own What the page held before the lesson.
+ * @property {{network: Network, work?: string, view: Record<string, string | undefined>}} own What the page held before the lesson.
  */
 
-export const progress = keptOnReload("lesson", /** @type {Progress | null} */ (null));
+export const progress = kept("lesson", /** @type {Progress | null} */ (null), (old) => old);
+inRecent("lesson", ({ step }) => ({ key: "recent.lesson", args: { step: step + 1 } }));
+
+/** The prediction that is being typed. */
+export const typedGuess = kept("guess", "", () => "");
 
 /** The fields of a link that say how the page is used, and not what it shows. */
 const modes = () => {
@@ -48,7 +54,25 @@ function stage({ view = "", play, stop }) {
 /** The position of the step that brought the network which a step uses. @param {Lesson} lesson @param {number} step */
 const broughtAt = ({ steps }, step) => steps.findLastIndex((other, at) => at <= step && other.network);
 
-let moves = 0;
+/** @param {Lesson} lesson @param {number} step */
+function networkAt(lesson, step) {
+  const given = lesson.steps[broughtAt(lesson, step)].network;
+  return typeof given === "string" ? fetchExample(given) : complete(given);
+}
+
+/**
+ * @param {Pick<Progress, "lesson" | "name" | "step" | "shape">} place
+ * @param {Network} [next] The network to open for it.
+ */
+function arriveAt(place, next) {
+  const own = progress.peek()?.own ?? { network: network.peek(), work: work.peek().id, view: writeView() };
+  batch(() => {
+    if (next) open(next, false);
+    offered.value = true;
+    typedGuess.value = "";
+    progress.value = { ...place, guess: null, own };
+  });
+}
 
 /**
  * The reader's edits stay from step to step, for as long as the lesson stays with one network of the same shape.
@@ -57,32 +81,29 @@ let moves = 0;
  */
 async function show({ lesson, name }, step, afresh = false) {
   const before = progress.peek();
-  const move = ++moves;
-  const source = broughtAt(lesson, step);
+  const fits = before?.shape === shapeOf(network.peek());
   const stays =
-    !afresh &&
-    before?.lesson === lesson &&
-    broughtAt(lesson, before.step) === source &&
-    before.shape === shapeOf(network.peek());
-  const given = lesson.steps[source].network;
-  const next = stays ? undefined : await (typeof given === "string" ? fetchExample(given) : complete(given));
-  if (move !== moves) return;
-  const displaced = next && before && before.shape !== shapeOf(network.peek()) && !afresh;
-  const own = before?.own ?? { network: network.peek(), view: writeView() };
-  batch(() => {
-    if (next) open(next);
-    offered.value = true;
-    progress.value = { lesson, name, step, shape: shapeOf(network.peek()), guess: null, own };
-  });
+    !afresh && fits && before.lesson === lesson && broughtAt(lesson, before.step) === broughtAt(lesson, step);
+  const next = await fetchToOpen(async () => (stays ? null : networkAt(lesson, step)));
+  if (next === undefined || (before && !progress.peek())) return;
+  arriveAt({ lesson, name, step, shape: shapeOf(next ?? network.peek()) }, next ?? undefined);
   stage(lesson.steps[step]);
-  if (displaced) notify({ said: { key: "lesson.displaced" }, action: { label: { key: "edit.undo" }, run: undo } });
+  if (before && !fits && !afresh)
+    notify({ said: { key: "lesson.displaced" }, action: { label: { key: "edit.undo" }, run: undo } });
 }
 
-/** @param {string} name */
-export async function startLesson(name, step = 0) {
+/**
+ * @param {string} name
+ * @param {boolean} joining Whether to take the page as it is, as when a link has brought the sender's numbers and view.
+ */
+export async function startLesson(name, from = 0, joining = false) {
   try {
-    const lesson = readLesson(await fetchText(`static/lessons/${name}.json`));
-    await show({ lesson, name }, Math.min(step, lesson.steps.length - 1));
+    const lesson = await fetchToOpen(async () => readLesson(await fetchText(`static/lessons/${name}.json`)));
+    if (!lesson) return;
+    const step = Math.min(from, lesson.steps.length - 1);
+    if (!joining) return await show({ lesson, name }, step);
+    const stock = await fetchToOpen(() => networkAt(lesson, step));
+    if (stock) arriveAt({ lesson, name, step, shape: shapeOf(stock) });
   } catch (error) {
     notifyError(error);
   }
@@ -110,26 +131,24 @@ export function reveal(guess) {
 export function leaveLesson(back) {
   const own = progress.peek()?.own;
   if (!own) return;
-  const shown = network.peek();
-  moves++;
-  progress.value = null;
-  if (back) {
-    open(own.network);
-    readView({ ...own.view, ...modes() });
-  } else {
-    batch(() => {
-      open(own.network);
-      open(shown);
-    });
-  }
+  const [shown, { works }] = [work.peek(), trail.peek()];
+  const at = works.findIndex(({ id }) => id === own.work);
+  batch(() => {
+    progress.value = null;
+    if (at < 0) open(own.network, false);
+    else setTrail(works, at);
+    progress.value = null;
+    if (!back) showWork(shown);
+  });
+  if (back) readView({ ...own.view, ...modes(), lesson: undefined });
 }
 
 inLink("lesson", {
   write: () => (progress.value?.name ? `${progress.value.name},${progress.value.step + 1}` : undefined),
-  read(text) {
+  read(text, { n }) {
     const [, name, step = "1"] = /^(\w+)(?:,([1-9]\d?))?$/.exec(text ?? "") ?? [];
     const now = progress.peek();
     if (LESSONS.includes(name) && (now?.name !== name || now.step !== Number(step) - 1))
-      startLesson(name, Number(step) - 1);
+      startLesson(name, Number(step) - 1, !!n);
   },
 });

@@ -1,29 +1,18 @@
 // The record of training: this run, the one before it, and where in the run the document's weights are.
 
-import { computed, effect, signal } from "@preact/signals";
-import { dataKey, parametersIn, structureKey, withMoment, withoutWeights } from "../model/run.js";
-import { keptOnReload } from "./address-bar.js";
+import { computed, effect } from "@preact/signals";
+import { dataKey, structureKey, withMoment, withoutWeights } from "../model/run.js";
 import { edit, network } from "./document.js";
-import { onOpening } from "./view.js";
+import { kept } from "./work.js";
 
 /** @import { Moment, Run } from "../model/run.js" */
 
 /** @typedef {{latest: Run | null, earlier: Run | null}} Runs */
 
-const saved = keptOnReload("runs", /** @type {Runs} */ ({ latest: null, earlier: null }));
-const runs = signal(saved.peek());
-
-/** Browsers limit what a history entry holds, so a large run survives a reload with its first weights alone. */
-const MOST_SAVED_NUMBERS = 200_000;
-effect(() => {
-  const { latest, earlier } = runs.value;
-  const size = parametersIn(latest?.moments[0].layers ?? []);
-  const light = latest && size * latest.moments.length > MOST_SAVED_NUMBERS;
-  const moments = latest?.moments.map((moment, at) =>
-    at || size > MOST_SAVED_NUMBERS ? withoutWeights(moment) : moment,
-  );
-  saved.value = { latest: light && moments ? { ...latest, moments } : latest, earlier };
-});
+const runs = kept("runs", /** @type {Runs} */ ({ latest: null, earlier: null }), ({ latest, earlier }) => ({
+  latest: null,
+  earlier: retired(latest) ?? earlier,
+}));
 
 const data = computed(() => dataKey(network.value));
 const structure = computed(() => structureKey(network.value));
@@ -83,21 +72,3 @@ export function record(moment) {
 export function travelTo({ layers }, gesture) {
   if (layers && layers !== network.peek().layers) edit({ ...network.peek(), layers }, gesture);
 }
-
-/** The runs as they were when another network was opened, for undo to come back to. @type {Runs | null} */
-let displaced = null;
-
-onOpening(() => {
-  const { latest, earlier } = runs.peek();
-  if (latest) displaced = { latest, earlier };
-  runs.value = { latest: null, earlier: retired(latest) ?? earlier };
-});
-
-effect(() => {
-  const { layers } = network.value;
-  if (!displaced?.latest?.moments.some((moment) => moment.layers === layers) || runs.peek().latest === displaced.latest)
-    return;
-  const now = runs.peek();
-  runs.value = displaced;
-  displaced = now;
-});

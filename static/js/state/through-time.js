@@ -4,9 +4,10 @@ import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { addressKey, fromKey } from "../model/address.js";
 import { cellOf, hasAddress, isRecurrent, kindOf } from "../model/network.js";
 import { hasState, scoredSteps } from "../model/through-time.js";
-import { choiceInLink, inLink, keptOnReload } from "./address-bar.js";
+import { choiceInLink, inLink } from "./address-bar.js";
 import { network } from "./document.js";
 import { chosenLoss, followedLoss, onOpening, sample, select, selection } from "./view.js";
+import { kept } from "./work.js";
 
 /** @import { Signal } from "@preact/signals" */
 /** @import { Address } from "../model/types.js" */
@@ -22,7 +23,7 @@ export const comparing = signal(false);
 export const enlarged = signal(false);
 
 /** @typedef {{label: string, byDistance: number[]}} Pin */
-export const pins = keptOnReload("pins", /** @type {Pin[]} */ ([]));
+export const pins = kept("pins", /** @type {Pin[]} */ ([]), (old) => old);
 
 /** @type {Signal<Address | null>} */
 export const chosenEntry = signal(null);

@@ -2,10 +2,11 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import { entryAt, givenAt, isGiven, kindOf, shapeOf } from "../model/network.js";
-import { live, online, unanswered } from "./api.js";
-import { network, undo } from "./document.js";
-import { notifyError } from "./notices.js";
+import { lagging, live, online, unanswered } from "./api.js";
+import { history, network, undo } from "./document.js";
+import { notice, notifyError } from "./notices.js";
 import { sample } from "./view.js";
+import { work } from "./work.js";
 
 /** @import { Address, Network, Trace } from "../model/types.js" */
 
@@ -13,27 +14,38 @@ import { sample } from "./view.js";
 export const tracePath = (shown) => `api/trace?echo=false&slopes=true&sample=${shown}`;
 
 const { answer } = live(
-  () => ({ path: tracePath(sample.value), body: network.value, sample: sample.value }),
+  () => ({
+    path: tracePath(sample.value),
+    body: network.value,
+    sample: sample.value,
+    work: work.value.id,
+    about: "trace",
+  }),
   unanswered(),
   true,
 );
 
-/** @typedef {{trace: Trace, network: Network, sample: number, shape: string}} Traced */
+/** @typedef {{trace: Trace, network: Network, sample: number, shape: string, work: string}} Traced */
 
 /** @type {import("@preact/signals").Signal<Traced | null>} */
 const newest = signal(null);
 
+/** The server's own trouble with the last trace, which is announced until a trace comes. @type {unknown} */
+let announced;
+
 effect(() => {
   const { data, query, error, refused } = answer.value;
   if (query && data !== newest.peek()?.trace) {
-    newest.value = { trace: data, network: query.body, sample: query.sample, shape: shapeOf(query.body) };
+    const { body, sample, work } = query;
+    newest.value = { trace: data, network: body, sample, shape: shapeOf(body), work };
+    if (notice.peek()?.said === announced) notice.value = null;
   }
-  const good = newest.peek()?.network;
-  if (error && refused?.body === network.peek()) {
-    // One edit at a time is taken back, so that of several made while the server was away the good ones stay.
-    if (good && good !== refused.body && error.said.key !== "server.failed") undo();
-    notifyError(error);
-  }
+  if (!error || refused?.body !== network.peek()) return;
+  const good = newest.peek();
+  // One edit at a time is taken back, so that of several made while the server was away the good ones stay.
+  if (error.passing) announced = error.said;
+  else if (good?.work === refused.work && good?.network !== refused.body && history.peek().past.length) undo();
+  notifyError(error);
 });
 
 /** Changes only when the document's structure does. */
@@ -45,7 +57,7 @@ export const shape = computed(() => shapeOf(network.value));
  */
 export const traced = computed(() => {
   const found = newest.value;
-  return found && found.shape === shape.value && found.sample === sample.value ? found : null;
+  return found?.work === work.value.id && found.shape === shape.value && found.sample === sample.value ? found : null;
 });
 
 /** Whether the trace is that of the document as it is now. */
@@ -64,7 +76,7 @@ effect(() => {
 });
 
 /** Whether the numbers on the page have been out of date for long enough to be marked so. */
-export const stale = computed(() => !current.value && (overdue.value || !online.value));
+export const stale = computed(() => lagging.value || (!current.value && (overdue.value || !online.value)));
 
 /**
  * The number at an address: undefined before its trace has come, or if it belongs to a sample that is not shown.

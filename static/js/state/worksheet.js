@@ -1,15 +1,17 @@
 // The student's answers, their marks, and which numbers stay hidden meanwhile.
 
-import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { batch, computed, effect, signal } from "@preact/signals";
 import { addressKey, fromKey } from "../model/address.js";
 import { hasAddress } from "../model/network.js";
-import { choiceInLink, keptOnReload } from "./address-bar.js";
-import { fetchText, live } from "./api.js";
-import { network, open, openings } from "./document.js";
+import { choiceInLink } from "./address-bar.js";
+import { fetchText, fetchToOpen, live } from "./api.js";
+import { network, open } from "./document.js";
+import { inRecent } from "./saving.js";
 import { shape } from "./trace.js";
 import { updateOptions } from "./training.js";
-import { concealed, onOpening, tab } from "./view.js";
+import { concealed, tab } from "./view.js";
 import { language } from "./words.js";
+import { kept } from "./work.js";
 
 /** @import { Address, Message } from "../model/types.js" */
 
@@ -30,38 +32,37 @@ import { language } from "./words.js";
  */
 
 export const HELP = { hint: 1, revealed: 2 };
-const MOST_SHEETS = 30;
 const MOST_ANSWERS = 2000;
 
 /** @type {Sheet} */
 export const BLANK = { typed: {}, help: {} };
 
-/** A sheet for each network that has been worked on, so that opening another and coming back loses nothing. */
-const sheets = keptOnReload("worksheets", /** @type {Record<string, Sheet>} */ ({}));
-const sheetName = computed(() => JSON.stringify([network.value.title, shape.value]));
-export const sheet = computed(() => sheets.value[sheetName.value] ?? BLANK);
+const own = kept("sheet", /** @type {Sheet | null} */ (null));
+export const sheet = computed(() => own.value ?? BLANK);
+
+inRecent("sheet", ({ typed }) => {
+  const count = Object.keys(typed).length;
+  return count > 0 && { key: "recent.answers", args: { count } };
+});
 
 /** @param {Sheet} next */
 export function setSheet(next) {
-  const others = Object.entries(sheets.peek()).filter(([name]) => name !== sheetName.peek());
-  sheets.value = Object.fromEntries([...others.slice(1 - MOST_SHEETS), [sheetName.peek(), next]]);
+  own.value = next;
 }
 
-// Renaming a network, or adding a unit to it, takes its sheet along.
-let before = { name: sheetName.peek(), opened: openings.peek() };
+/** Format 1 kept a sheet for each title and shape. A network takes its own when it is opened. */
+const former = kept("worksheets", /** @type {Record<string, Sheet> | null} */ (null), (old) => old);
 effect(() => {
-  const now = { name: sheetName.value, opened: openings.value };
-  const { [before.name]: old, [now.name]: own } = sheets.peek();
-  if (now.opened === before.opened && old && !own) untracked(() => setSheet(old));
-  before = now;
+  const found = !own.value && former.value?.[JSON.stringify([network.value.title, shape.value])];
+  if (found) setSheet(found);
 });
 
-/** Whether answers are hidden in the other tabs too. */
-export const hiding = signal(false);
+/** Whether answers are hidden in the other tabs too. It stays so when the student comes back to the work. */
+export const hiding = kept("hiding", false, () => false);
 choiceInLink("exercise", hiding, [false, true]);
-onOpening(() => {
-  hiding.value = false;
-});
+
+/** The box that is being typed in, with what it held before. Its text is kept at once, and marked once it is left. */
+const typing = signal(/** @type {{key: string, before: string | undefined} | null} */ (null));
 
 /** Starting on a sheet hides the answers everywhere. @param {Sheet} next */
 function work(next) {
@@ -73,9 +74,16 @@ function work(next) {
 }
 
 /** @param {string} key @param {string} text */
-export function answer(key, text) {
-  const { [key]: old = "", ...typed } = sheet.peek().typed;
-  if (text.trim() !== old) work({ ...sheet.peek(), typed: text.trim() ? { ...typed, [key]: text.trim() } : typed });
+export function typeAnswer(key, text) {
+  const { [key]: before, ...others } = sheet.peek().typed;
+  batch(() => {
+    if (typing.peek()?.key !== key) typing.value = { key, before };
+    work({ ...sheet.peek(), typed: text.trim() ? { ...others, [key]: text.trim() } : others });
+  });
+}
+
+export function finishAnswer() {
+  typing.value = null;
 }
 
 /** @param {string[]} keys @param {number} level */
@@ -83,7 +91,11 @@ export function askForHelp(keys, level) {
   work({ ...sheet.peek(), help: { ...sheet.peek().help, ...Object.fromEntries(keys.map((key) => [key, level])) } });
 }
 
-const typed = computed(() => sheet.value.typed);
+/** As text, it does not change with every key that is pressed. */
+const entered = computed(() =>
+  JSON.stringify({ ...sheet.value.typed, ...(typing.value && { [typing.value.key]: typing.value.before }) }),
+);
+const typed = computed(() => /** @type {Record<string, string>} */ (JSON.parse(entered.value)));
 
 /** Those that the network, as it is now, has a number for. @param {[string, string][]} entries */
 function addressed(entries) {
@@ -109,7 +121,8 @@ export const { answer: checked } = live(() => {
   // A revealed number goes as a blank answer, to which the server tells the right one.
   const blanks = revealed.value.split(" ").filter((key) => !typed.value[key]);
   const all = [...answers.value, ...addressed(blanks.map((key) => [key, ""]))].slice(0, MOST_ANSWERS);
-  return all.length ? { path: "api/check", body: { ...updateOptions(), network: network.value, answers: all } } : null;
+  const body = { ...updateOptions(), network: network.value, answers: all };
+  return all.length ? { path: "api/check", body, about: "marks" } : null;
 });
 
 /** The mark of each answer, by key, as long as neither the answer nor the network has changed since. */
@@ -124,7 +137,7 @@ export const marks = computed(() => {
     const mark = data.answers[at];
     const source = mark.follows === null ? undefined : addressKey(sent[mark.follows].of);
     const key = addressKey(of);
-    if ((typed.value[key] ?? "") === value) found.set(key, { ...mark, source, first: data.first_wrong === at });
+    if ((sheet.value.typed[key] ?? "") === value) found.set(key, { ...mark, source, first: data.first_wrong === at });
   }
   return found;
 });
@@ -141,6 +154,10 @@ effect(() => {
 /** @param {string} kind */
 export async function openExercise(kind) {
   const seed = 1 + Math.floor(Math.random() * 9999);
-  open(JSON.parse(await fetchText(`api/exercise?kind=${kind}&seed=${seed}&language=${language.peek()}`)));
-  hiding.value = true;
+  const text = await fetchToOpen(() => fetchText(`api/exercise?kind=${kind}&seed=${seed}&language=${language.peek()}`));
+  if (!text) return;
+  batch(() => {
+    open(JSON.parse(text), false);
+    hiding.value = true;
+  });
 }

@@ -9,7 +9,7 @@ import { format } from "../../model/numbers.js";
 import { nameOf } from "../../state/names.js";
 import { digits } from "../../state/preferences.js";
 import { say, t } from "../../state/words.js";
-import { answer, askForHelp, checked, HELP, marks, sheet } from "../../state/worksheet.js";
+import { askForHelp, checked, finishAnswer, HELP, marks, sheet, typeAnswer } from "../../state/worksheet.js";
 
 /** @import { Address, Message } from "../../model/types.js" */
 /** @import { Mark } from "../../state/worksheet.js" */
@@ -46,6 +46,7 @@ function onKeyDown(event) {
   if (event.key !== "Enter" || event.isComposing) return;
   const input = /** @type {HTMLInputElement} */ (event.target);
   const inputs = /** @type {HTMLInputElement[]} */ ([...document.querySelectorAll(".box input")]);
+  finishAnswer();
   inputs[inputs.indexOf(input) + (event.shiftKey ? -1 : 1)]?.focus();
 }
 
@@ -56,10 +57,12 @@ function Box({ of, tex }) {
   const mark = found?.verdict === "blank" ? undefined : found;
   const text = sheet.value.typed[key] ?? "";
   const ref = useRef(/** @type {HTMLInputElement | null} */ (null));
-  // The text is set only when the sheet changes it, so that a mark that arrives never overwrites what is being typed.
+  // The sheet holds the text without the spaces around it, which must stay while it is being typed.
   useLayoutEffect(() => {
-    if (ref.current) ref.current.value = text;
+    if (ref.current && ref.current.value.trim() !== text) ref.current.value = text;
   }, [text]);
+  // A box that goes while it has the focus is not blurred.
+  useLayoutEffect(() => () => void (document.activeElement === ref.current && finishAnswer()), []);
   const revealed = sheet.value.help[key] >= HELP.revealed;
   return html`<label class="box" data-key=${key} data-verdict=${mark?.verdict} data-first=${mark?.first || undefined}
       data-chosen=${chosenBox.value === key || undefined} data-revealed=${revealed || undefined} title=${mark && say(mark.message)}>
@@ -67,7 +70,7 @@ function Box({ of, tex }) {
     <span class="field">
       <input ref=${ref} maxlength="100" autocomplete="off" autocapitalize="off" spellcheck=${false} enterkeyhint="next"
         placeholder=${revealed ? showAnswer(found?.expected, of) : ""} aria-label=${nameOf(of)} aria-invalid=${mark?.verdict === "wrong"} onKeyDown=${onKeyDown}
-        onFocus=${() => (chosenBox.value = key)} onChange=${() => answer(key, ref.current?.value ?? "")} />
+        onFocus=${() => (chosenBox.value = key)} onInput=${() => typeAnswer(key, ref.current?.value ?? "")} onBlur=${finishAnswer} />
       ${mark && html`<span class="sign" role="img" aria-label=${say(mark.message)}>${SIGNS[mark.verdict]}</span>`}
     </span>
   </label>`;

@@ -16,6 +16,7 @@ import { shape } from "../../state/trace.js";
 import { setTraining, updateOptions } from "../../state/training.js";
 import { selection } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
+import { show, work } from "../../state/work.js";
 import { answers, BLANK, checked, hiding, marks, openExercise, setSheet, sheet } from "../../state/worksheet.js";
 import { showSolution } from "../export/solution-page.js";
 import { offerFile } from "../files.js";
@@ -41,9 +42,13 @@ async function copyExerciseLink() {
 }
 
 function clear() {
-  const old = sheet.peek();
+  const [old, own] = [sheet.peek(), work.peek()];
+  const run = () => {
+    show(own);
+    setSheet(old);
+  };
   setSheet(BLANK);
-  notify({ said: { key: "check.cleared" }, action: { label: { key: "edit.undo" }, run: () => setSheet(old) } });
+  notify({ said: { key: "check.cleared" }, action: { label: { key: "edit.undo" }, run } });
 }
 
 function Toolbar() {
@@ -54,7 +59,7 @@ function Toolbar() {
     <label class="hide editing"><input type="checkbox" checked=${hiding.value} onChange=${() => (hiding.value = !hiding.peek())} /> ${t("check.hide")}</label>
     <button type="button" class="button small quiet editing" onClick=${copyExerciseLink}>${t("check.link")}</button>
     <button type="button" class="button small quiet" onClick=${() => showSolution(false)}>${t("check.print")}</button>
-    <button type="button" class="button small quiet" disabled=${sheet.value === BLANK} onClick=${clear}>${t("check.clear")}</button>
+    <button type="button" class="button small quiet" disabled=${!Object.keys({ ...sheet.value.typed, ...sheet.value.help }).length} onClick=${clear}>${t("check.clear")}</button>
   </div>`;
 }
 
@@ -83,6 +88,7 @@ export function CheckTab() {
     path: "api/worksheet",
     body: { ...updateOptions(), network: network.value, also: wanted.value.split(" ").map(fromKey).filter(Boolean) },
     shape: shape.value,
+    about: shape.value,
   }));
   if (error) return html`<${Toolbar} /><p class="tally" role="alert">${say(error.said)}</p>`;
   if (query?.shape !== shape.value) return html`<${Toolbar} />`;

@@ -29,7 +29,7 @@ import { Tools } from "./tools.js";
 
 const FEW_USERS = 6;
 
-/** Until the answer for a new address has come, the last one stays, so that the panel does not flash. @param {{address: Address}} props */
+/** @param {{address: Address}} props */
 export function Explained({ address }) {
   const { data, query, error } = useLive(() => {
     if (!hasAddress(network.value, address)) return null;
@@ -40,9 +40,17 @@ export function Explained({ address }) {
       shape: shape.value,
     };
   }, [addressKey(address)]);
-  if (error) return html`<p class="remark">${say(error.said)}</p>`;
-  if (query?.shape !== shape.value) return null;
+  if (query?.shape !== shape.value) return html`<${Unexplained} address=${address} error=${error} />`;
   return html`<${Explanation} key=${addressKey(data.of)} explanation=${data} />`;
+}
+
+/** Without the server a number still has its name, and a given one can be edited. @param {{address: Address, error?: {said: import("../../model/types.js").Message}}} props */
+function Unexplained({ address, error }) {
+  if (!hasAddress(network.value, address)) return null;
+  return html`<article class="unexplained ${error ? "" : "expected"}">
+    <header><p class="spoken">${nameOf(address)}</p>${isGiven(network.value, address) && error && html`<${Given} address=${address} />`}</header>
+    <p class="remark">${error ? say(error.said) : t("server.waiting")}</p>
+  </article>`;
 }
 
 /** @param {{explanation: Explanation}} props */

@@ -6,7 +6,16 @@ import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { fromKey } from "../../model/address.js";
 import { parse, Unreadable } from "../../model/numerals.js";
-import { goToStep, LESSONS, leaveLesson, offered, progress, reveal, startLesson } from "../../state/lesson.js";
+import {
+  goToStep,
+  LESSONS,
+  leaveLesson,
+  offered,
+  progress,
+  reveal,
+  startLesson,
+  typedGuess,
+} from "../../state/lesson.js";
 import { resting } from "../../state/playback.js";
 import { embedded, presenting, selection, tab } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
@@ -38,7 +47,7 @@ function NumberQuestion({ ask, guess }) {
   /** @param {SubmitEvent} event */
   function submit(event) {
     event.preventDefault();
-    const typed = String(new FormData(/** @type {HTMLFormElement} */ (event.target)).get("guess")).trim();
+    const typed = typedGuess.peek().trim();
     try {
       if (typed) parse(typed);
       reveal(typed);
@@ -48,7 +57,8 @@ function NumberQuestion({ ask, guess }) {
     }
   }
   return html`<form class="row" onSubmit=${submit}>
-    <input class="text" name="guess" autocomplete="off" aria-label=${t("lesson.guess")} placeholder=${t("lesson.guess")} />
+    <input class="text" name="guess" autocomplete="off" aria-label=${t("lesson.guess")} placeholder=${t("lesson.guess")}
+      value=${typedGuess.value} onInput=${(/** @type {InputEvent} */ event) => (typedGuess.value = /** @type {HTMLInputElement} */ (event.target).value)} />
     <button type="submit" class="button small primary">${t("lesson.reveal")}</button>
     ${problem && html`<span class="wrong" role="alert">${problem}</span>`}
   </form>`;
