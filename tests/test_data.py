@@ -41,6 +41,32 @@ def test_the_targets_are_what_each_task_says():
         assert extra == pytest.approx([x1 * x1, x1 * x2, np.sin(np.pi * x2)], abs=1e-4)
 
 
+@pytest.mark.parametrize("share", [0.1, 0.3, 0.9])
+@pytest.mark.parametrize(("length", "steps", "size"), [(200, 20, 40), (200, 20, 1000), (30, 20, 40), (21, 20, 5)])
+def test_no_character_of_a_text_is_both_trained_and_tested_on(length, steps, size, share):
+    # The characters all differ and are in order, so a one-hot row says where in the text it is.
+    recipe = {"text": "".join(chr(0x4E00 + at) for at in range(length)), "steps": steps, "size": size}
+    drawn = dataset("text", test_share=share, **recipe)
+    trained = np.argmax(drawn.inputs + drawn.targets, -1)
+    windows = min(size, length - steps)
+    assert trained.shape == (2 * max(1, windows - round(windows * share)), steps)
+    if drawn.test:
+        tested = np.argmax(drawn.test["inputs"] + drawn.test["targets"], -1)
+        assert (trained.min(), trained.max() < tested.min(), tested.max()) == (0, True, length - 1)
+    assert drawn.test or windows * share < 2
+    layers = [{"type": "rnn", "units": 2}, drawn.last_layer]
+    opened = backpath.dump(backpath.load({"layers": layers, "data": {"set": "text", "test_share": share} | recipe}))
+    assert (opened["inputs"], opened.get("test")) == (drawn.inputs, drawn.test)
+
+
+def test_a_saved_text_set_keeps_its_own_windows():
+    windows = np.eye(3)[[[0, 1], [1, 2]]].tolist()
+    saved = {"inputs": windows[:1], "targets": windows[1:], "test": {"inputs": windows[1:], "targets": windows[:1]}}
+    data = {"set": "text", "text": "abcb", "steps": 2, "test_share": 0.5}
+    opened = backpath.dump(backpath.load(saved | {"layers": [{"type": "rnn", "units": 3}], "data": data}))
+    assert {key: opened[key] for key in saved} == saved
+
+
 @pytest.mark.parametrize(
     ("recipe", "words"),
     [
@@ -212,7 +238,7 @@ def test_a_series_is_cut_into_sequences_and_scaled_without_its_test_set():
     ("ending", "skipped"),
     [
         ("Total,6,60", ["Total 6 60"]),
-        ("合计,6,60\n平均,2,20", ["平均 2 20", "合计 6 60"]),
+        ("合计,6,60\n平均,2,20", ["合计 6 60", "平均 2 20"]),
         ("average,5,1", []),
         ("d,6,60", []),
     ],

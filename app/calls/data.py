@@ -8,6 +8,7 @@ from ..data.columns import ColumnOptions, columns_as_dataset
 from ..data.recipes import Recipe, dataset, draw
 from ..data.sets import DATA_SETS, FEATURES
 from ..data.table import TableOptions, parse_table
+from ..data.workbook import is_workbook
 from ..document.document import parse_json
 from .call import Body, Family, Job
 
@@ -15,6 +16,8 @@ calls = Family("data")
 
 BYTE_WORK, DETECTION_WORK = 1000, 50_000_000
 """Reading one byte of a table, and finding its dialect, take about as long as this many multiplications."""
+WORKBOOK_WORK = 10_000_000_000
+"""A workbook is packed, so its size says little of how long it takes."""
 SET_WORK = 1_000_000_000
 """Making a data set takes up to a few tenths of a second."""
 PREVIEW_POINTS = 90
@@ -53,13 +56,14 @@ CSV = Body(None, "length;width;kind\n1,4;0,2;small\n4,7;1,4;large\n", media_type
 
 @calls.post("/api/table", CSV, query=TableOptions)
 def read_table_file(body: bytes, query: Mapping[str, str]) -> Job:
-    """Read a CSV or TSV file
+    """Read a table: CSV, TSV, aligned text or a workbook
 
-    The body is the file's bytes. Answers `{"columns", "rows", "row_numbers", "header", "skipped"}`, in which a cell is
-    a number, text or null.
+    The body is the file's bytes. Answers `{"columns", "rows", "row_numbers", "header", "skipped", "kinds", "guess",
+    "sheet", "sheets"}`, in which a cell is a number, text or null.
     """
     options = TableOptions.read(dict(query))
-    return Job(BYTE_WORK * len(body) + DETECTION_WORK, lambda: parse_table(body, options))
+    work = WORKBOOK_WORK if is_workbook(body) else BYTE_WORK * len(body) + DETECTION_WORK
+    return Job(work, lambda: parse_table(body, options))
 
 
 TABLE = {"columns": ["length", "kind"], "rows": [[1.4, "small"], [4.7, "large"], [1.3, "small"]]}

@@ -1,25 +1,23 @@
 """Chosen columns of a table, made into a data set: labels become classes, and a series is cut into sequences."""
 
-from collections import Counter
 from dataclasses import dataclass
-from math import isfinite
 from typing import Annotated, Any
-from unicodedata import normalize
 
 import numpy as np
 from pydantic import Field, StrictBool
 
 from ..document.arrays import is_list
-from ..document.limits import enforce
+from ..document.limits import LIMITS, enforce
 from ..document.schema import Schema, place, suggestion
 from ..engine.arrays import Array
 from ..engine.sweep import quietly
 from ..messages import InputError, Location, message, quoted
-from .recipes import Dataset, Name, Seed, Share, Steps, as_dataset, enforce_size, held_out_count
+from .grid import MOST
+from .labels import MOST_CLASSES, doubtful_labels, holds_labels, is_number, spelled_alike, tally
+from .recipes import MOST_NUMBERS, Dataset, Name, Seed, Share, Steps, as_dataset, enforce_size, held_out_count
 from .sets import Samples, Task, one_hot
-from .table import ABSENT, MOST, Table
+from .table import Table
 
-MOST_CLASSES = 100
 Chosen = Annotated[list[Name], Field(min_length=1, max_length=MOST["columns"])]
 
 
@@ -31,6 +29,10 @@ class TableSchema(Schema):
     row_numbers: Annotated[list[Annotated[int, Field(ge=1)]], Field(max_length=MOST["rows"])] | None = None
     header: Any = None
     skipped: Any = None
+    kinds: Any = None
+    guess: Any = None
+    sheet: Any = None
+    sheets: Any = None
 
 
 class ColumnOptions(Schema):
@@ -42,6 +44,8 @@ class ColumnOptions(Schema):
     """Columns, by name."""
     classes: StrictBool = False
     """Take the target's numbers as labels. A target of text always is."""
+    labels: Annotated[list[Name], Field(max_length=MOST["columns"], default_factory=list)]
+    """Columns in which every cell that is not empty is a label, be it a number or a word such as NA."""
     standardise: StrictBool = False
     """Give each column of numbers mean 0 and deviation 1 over the training rows."""
     steps: Steps | None = None
@@ -50,6 +54,8 @@ class ColumnOptions(Schema):
     """With `steps`: how many rows later the target is."""
     skip_incomplete: StrictBool = False
     """Leave out the rows with a missing or unreadable cell, instead of reporting them. Not for sequences."""
+    sample: Annotated[int, Field(ge=1)] | None = None
+    """Use only this many rows: drawn at random by `seed`, or the last ones of a series."""
     test_share: Share = 0.2
     seed: Seed = 0
     file: Name | None = None
@@ -61,49 +67,79 @@ class Column:
     at: int
     cells: list[Any]
     labelled: bool
+    doubtful: set[Any]
+    """Among labels, those that may be a missing value or a slip."""
 
-    def fits(self, cell: Any) -> bool:
-        if self.labelled and isinstance(cell, str):
-            return cell.strip().lower() not in ABSENT
-        return is_number(cell)
+    def faults(self) -> list[int]:
+        """The rows whose cell cannot be used."""
+        if not self.labelled:
+            return [row for row, cell in enumerate(self.cells) if not is_number(cell)]
+        return [row for row, cell in enumerate(self.cells) if not is_label(cell) or cell in self.doubtful]
 
 
-def is_number(cell: Any) -> bool:
-    return isfinite(cell) if isinstance(cell, float) else type(cell) is int and cell.bit_length() < 1024
+def is_label(cell: Any) -> bool:
+    return bool(cell.strip()) if isinstance(cell, str) else is_number(cell)
 
 
-def choose(table: TableSchema, name: str, loc: Location, labelled: bool) -> Column:
-    """A column without any number is one of labels."""
+def position(table: TableSchema, name: str, loc: Location) -> int:
     if name not in table.columns:
         hint = suggestion(name, table.columns[:50])
         raise InputError(loc, "error.unknown_value", place=place(loc[:1]), found=quoted(name), hint=hint)
-    at = table.columns.index(name)
-    cells = [row[at] for row in table.rows]
-    labelled = labelled or not any(map(is_number, cells))
-    return Column(name, at, spelled_alike(cells) if labelled else cells, labelled)
+    return table.columns.index(name)
 
 
-def spelled_alike(cells: list[Any]) -> list[Any]:
-    """Words that differ only in case, width or a full stop get their commonest spelling. “A” and “a” stay apart."""
-    spellings: dict[str, str] = {}
-    chosen: dict[str, str] = {}
-    for text, _ in Counter(cell for cell in cells if isinstance(cell, str)).most_common():
-        plain = normalize("NFKC", text).strip().rstrip(".。")
-        chosen[text] = spellings.setdefault(plain.casefold() if len(plain) > 2 else plain, text)
-    return [chosen[cell] if isinstance(cell, str) else cell for cell in cells]
+def choose(options: ColumnOptions, name: str, loc: Location, classes: bool) -> Column:
+    at = position(options.table, name, loc)
+    cells = [row[at] for row in options.table.rows]
+    if name in options.labels:
+        return Column(name, at, spelled_alike(cells), True, set())
+    if not classes and (all(map(is_number, cells)) or not holds_labels(*tally(cells))):
+        return Column(name, at, cells, False, set())
+    cells = spelled_alike(cells)
+    return Column(name, at, cells, True, doubtful_labels(*tally(cells)))
 
 
 def usable_rows(options: ColumnOptions, columns: list[Column]) -> list[int]:
+    """A series is cut down to its `sample` here, since what comes before that may be as faulty as it likes."""
     table = options.table
-    faults = {row: c for c in reversed(columns) for row, cell in enumerate(c.cells) if not c.fits(cell)}
+    first = max(0, len(table.rows) - options.sample) if options.steps and options.sample else 0
+    faults = {row: column for column in reversed(columns) for row in column.faults() if row >= first}
     if faults and (options.steps or not options.skip_incomplete or len(faults) == len(table.rows)):
-        row = min(faults)
-        column, numbers = faults[row], table.row_numbers or []
-        cell, number = column.cells[row], numbers[row] if row < len(numbers) else row + 1
-        fault = message("table.empty_cell") if cell is None else message("table.unreadable", found=quoted(cell))
-        loc = ("table", "rows", row, column.at)
-        raise InputError(loc, "table.cell", row=number, column=column.name, fault=fault, rows=len(faults))
-    return [row for row in range(len(table.rows)) if row not in faults]
+        raise cell_error(table, faults)
+    return [row for row in range(first, len(table.rows)) if row not in faults]
+
+
+def cell_error(table: TableSchema, faults: dict[int, Column]) -> InputError:
+    row = min(faults)
+    column, numbers = faults[row], table.row_numbers or []
+    cell, loc = column.cells[row], ("table", "rows", row, column.at)
+    where = {"row": numbers[row] if row < len(numbers) else row + 1, "column": column.name, "rows": len(faults)}
+    if column.labelled and is_label(cell):
+        counts = tally(column.cells)
+        if holds_labels(*counts):
+            return InputError(loc, "table.doubtful", found=quoted(label(cell)), **where)
+    fault = message("table.empty_cell") if cell is None else message("table.unreadable", found=quoted(cell))
+    return InputError(loc, "table.cell", fault=fault, **where)
+
+
+def most_rows(options: ColumnOptions, width: int) -> int:
+    """As many rows of `width` numbers as a data set has room for."""
+    share, most = max(options.test_share, 1 - options.test_share), LIMITS["samples"]
+    samples = int(most / share)
+    while max(held_out := held_out_count(samples, options.test_share), samples - held_out) > most:
+        samples -= 1
+    return min(MOST_NUMBERS // width, samples * options.steps + options.ahead if options.steps else samples)
+
+
+def sampled(options: ColumnOptions, rows: list[int], width: int) -> list[int]:
+    if options.sample and options.sample < len(rows):
+        # A stream of its own, so that the rows drawn say nothing of which are then held out.
+        drawn = np.random.default_rng([options.seed, 1]).permutation(len(rows))[: options.sample]
+        rows = [rows[at] for at in np.sort(drawn)]
+    if len(rows) > (most := most_rows(options, width)):
+        key = "table.long_series" if options.steps else "table.too_many"
+        raise InputError(("sample",), key, found=f"{len(rows):,}", most=f"{most:,}", sample=most)
+    return rows
 
 
 def label(cell: Any) -> str:
@@ -177,17 +213,18 @@ def columns_as_dataset(options: ColumnOptions) -> Dataset:
     for at, row in enumerate(table.rows):
         if not is_list(row) or len(row) != len(table.columns):
             raise InputError(("table", "rows", at), "table.row_length", row=at + 1, expected=len(table.columns))
-    enforce_size(len(table.rows) * (len(options.inputs) + len(options.targets)), ("table",))
-    inputs = [choose(table, name, ("inputs", at), False) for at, name in enumerate(options.inputs)]
-    targets = [choose(table, name, ("targets", at), options.classes) for at, name in enumerate(options.targets)]
+    # A series may have every column on both sides.
+    enforce_size(len(table.rows) * max(len(options.inputs), len(options.targets)), ("table",))
+    for at, name in enumerate(options.labels):
+        position(table, name, ("labels", at))
+    inputs = [choose(options, name, ("inputs", at), False) for at, name in enumerate(options.inputs)]
+    targets = [choose(options, name, ("targets", at), options.classes) for at, name in enumerate(options.targets)]
     usable = usable_rows(options, inputs + targets)
     if len(targets) > 1 and (named := next((column for column in targets if column.labelled), None)):
         raise InputError(("targets",), "table.one_label", column=named.name)
-    rows, positions, held_out, seen = arrange(options, usable)
-    enforce("samples", max(held_out, positions.shape[1] - held_out), ("table",))
-    widths = [len(classes_of(column, rows)) if column.labelled else 1 for column in inputs + targets]
+    widths = [len(classes_of(column, usable)) if column.labelled else 1 for column in inputs + targets]
     enforce("units", sum(widths[: len(inputs)]), ("inputs",))
-    enforce_size(len(rows) * sum(widths), ("table",))
+    rows, positions, held_out, seen = arrange(options, sampled(options, usable, sum(widths)))
 
     x, y = ([encode(c, rows, seen if options.standardise else None) for c in side] for side in (inputs, targets))
     data: dict[str, Any] = {"file": options.file} if options.file else {}
@@ -201,4 +238,4 @@ def columns_as_dataset(options: ColumnOptions) -> Dataset:
         data["scaling"] = list({e.scaling["column"]: e.scaling for e in x + y if e.scaling}.values())
     later = positions + (options.ahead if options.steps else 0)
     samples = Samples(np.hstack([e.values for e in x])[positions], np.hstack([e.values for e in y])[later])
-    return as_dataset(samples, held_out, task, data, options.steps is not None)
+    return as_dataset(*samples.split(held_out), task, data, options.steps is not None)

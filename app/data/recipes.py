@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
+from numpy.random import Generator
 from pydantic import Field
 
 from ..document.limits import LIMITS, afford, enforce, estimate
@@ -12,7 +13,7 @@ from ..document.samples import read_inputs, read_targets, write_samples
 from ..document.schema import Schema, nested, one_of, place
 from ..engine.equations import Cell
 from ..messages import InputError, Location, message
-from .sets import DATA_SETS, FEATURES, OUTPUTS, Samples, Task, vocabulary_of, with_features
+from .sets import DATA_SETS, FEATURES, OUTPUTS, Samples, Task, next_character, vocabulary_of, with_features
 
 Name = Annotated[str, Field(max_length=200)]
 Names = Annotated[list[Name], Field(max_length=LIMITS["units"])]
@@ -100,11 +101,10 @@ def held_out_count(size: int, share: float) -> int:
     return min(round(size * share), size - 1)
 
 
-def as_dataset(samples: Samples, held_out: int, task: Task, data: dict[str, Any], recurrent: bool) -> Dataset:
-    """The last `held_out` samples become the test set."""
-    kept = samples.inputs.shape[1] - held_out
-    training = write_set(samples.take(slice(kept)), recurrent)
-    test = write_set(samples.take(slice(kept, None)), recurrent) if held_out else None
+def as_dataset(
+    samples: Samples, held_out: Samples | None, task: Task, data: dict[str, Any], recurrent: bool
+) -> Dataset:
+    training, test = write_set(samples, recurrent), write_set(held_out, recurrent) if held_out else None
     activation, loss = OUTPUTS[task]
     last_layer = {"type": "dense", "activation": activation, "units": samples.targets.shape[2]}
     return Dataset(training["inputs"], training["targets"], test, data, loss, "mean", last_layer, recurrent)
@@ -147,16 +147,29 @@ def draw(recipe: Recipe, loc: Location = ()) -> Dataset:
     known, settings = DATA_SETS[recipe.set], settings_of(recipe, loc)
     share = known.test_share if recipe.test_share is None else recipe.test_share
     data = {"set": recipe.set, **settings, "test_share": share, "seed": recipe.seed}
-    drawn = known.draw(np.random.default_rng(recipe.seed), **settings)
+    random = np.random.default_rng(recipe.seed)
+    if "text" in settings:
+        data["vocabulary"] = vocabulary_of(settings["text"])
+        return as_dataset(*split_text(random, share, **settings), known.task, data, True)
+    drawn = known.draw(random, **settings)
     inputs = drawn.inputs.round(DECIMALS)
     if recipe.features:
         data["features"] = [name for name in FEATURES if name in recipe.features]
         inputs = with_features(inputs, data["features"]).round(DECIMALS)
-    if "text" in settings:
-        data["vocabulary"] = vocabulary_of(settings["text"])
     # Adding 0 turns −0 into 0.
     samples = Samples(inputs + 0.0, drawn.targets.round(DECIMALS) + 0.0, drawn.scored)
-    return as_dataset(samples, held_out_count(inputs.shape[1], share), known.task, data, "steps" in settings)
+    return as_dataset(*samples.split(held_out_count(inputs.shape[1], share)), known.task, data, "steps" in settings)
+
+
+def split_text(random: Generator, share: float, size: int, steps: int, text: str) -> tuple[Samples, Samples | None]:
+    """The text is cut in two before windows are taken, so that no character is both trained and tested on."""
+    windows = min(size, len(text) - steps)
+    held_out = held_out_count(windows, share)
+    kept = windows - held_out
+    # Training gets room for all of its windows, and then the test set for a whole one.
+    cut = max(kept + steps, min(round(len(text) * (1 - share)), len(text) - steps - 1)) if held_out else len(text)
+    training, test_steps = next_character(random, kept, steps, text, slice(cut)), min(steps, len(text) - cut - 1)
+    return training, next_character(random, held_out, test_steps, text, slice(cut, None)) if test_steps > 0 else None
 
 
 def dataset(set: str, **settings: Any) -> Dataset:

@@ -31,6 +31,11 @@ class Samples:
         scored = None if self.scored is None else self.scored[:, chosen].copy()
         return Samples(self.inputs[:, chosen].copy(), self.targets[:, chosen].copy(), scored)
 
+    def split(self, held_out: int) -> "tuple[Samples, Samples | None]":
+        """The last `held_out` samples become the test set."""
+        kept = self.inputs.shape[1] - held_out
+        return self.take(slice(kept)), self.take(slice(kept, None)) if held_out else None
+
 
 FEATURES: dict[str, Callable[[Array, Array], Array]] = {
     "x1_squared": lambda x1, x2: x1 * x1,
@@ -122,9 +127,10 @@ def vocabulary_of(text: str) -> list[str]:
     return sorted(set(text))
 
 
-def next_character(random: Generator, size: int, steps: int, text: str) -> Samples:
-    """Up to `size` windows spread evenly over the text, in its order, so that a test set is the text's end."""
+def next_character(random: Generator, size: int, steps: int, text: str, part: slice = slice(None)) -> Samples:
+    """Up to `size` windows spread evenly over a part of the text, in its order."""
     codes = {character: code for code, character in enumerate(vocabulary_of(text))}
+    text = text[part]
     places = len(text) - steps
     starts = np.linspace(0, places - 1, min(size, places)).round().astype(int)
     windows = np.array([codes[character] for character in text])[starts + np.arange(steps + 1)[:, None]]

@@ -1,41 +1,25 @@
-"""A CSV or TSV file as spreadsheets save it, read into named columns of numbers and text."""
+"""A table as people save it, in a text file or a workbook, read into named columns of numbers and text."""
 
-import csv
-import io
-import re
 from collections import Counter
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
-from itertools import islice
-from math import isclose
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
-import chardet
+from pydantic import Field
 
-from ..document.limits import LIMITS
-from ..document.numerals import Mark, Readings, readings_of
+from ..document.numerals import Mark
 from ..document.schema import Schema, one_of
-from ..messages import InputError, message, quoted
+from ..messages import InputError
+from .cells import Cell, converted, is_word
+from .delimited import DELIMITERS, ENCODINGS, read_text
+from .grid import MOST, Grid, Row, at_most
+from .guess import Kind, guess_choice, kind_of
+from .header import Top, find_header, is_comment
+from .notes import count_notes, count_summaries, is_ruled
+from .workbook import is_workbook, read_sheet
 
-DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t", "bar": "|", "space": " "}
-DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
-"""A few names in a table of numbers are too little to tell more encodings apart; the others can be asked for."""
-PLAIN_RUN = re.compile(rb"(?<=[\t-~]{2})(?:[\t-~]{2}){1,500}(?=[\t-~]{2})")
-"""ASCII says nothing about the encoding, and a long table of it would outweigh its header. Pairs keep UTF-16 whole."""
-ENCODINGS = ("utf_8", "utf_16", "gbk", "big5", "shift_jis", "euc_kr", "cp1250", "cp1251", "cp1252", "mac_roman")
-MOST = {"bytes": 8 * 2**20, "rows": 100_000, "columns": LIMITS["units"], "cells": 500_000}
-SAMPLE_LINES, SAMPLE_CHARACTERS = 60, 12_000
-ABSENT = frozenset(("", "na", "n/a", "#n/a", "nan", "null", "?", "-", "–", "—"))
-"""What people and programs write for a value that they do not have."""
-
-SUMMARY = re.compile(r"((grand )?totals?|sum|summe|gesamt|average|mean|合计|总计|平均值?)[:：]?", re.IGNORECASE)
-
-Cell = float | str | None
-Row = tuple[int, list[str]]
-"""A row's number as a spreadsheet shows it, and its cells."""
+MOST_LISTED = 200
 
 
 class TableOptions(Schema):
@@ -43,9 +27,11 @@ class TableOptions(Schema):
 
     encoding: Annotated[str, one_of(ENCODINGS)] | None = None
     delimiter: Annotated[str, one_of(DELIMITERS)] | None = None
-    decimal: Annotated[str, one_of(("point", "comma"))] | None = None
+    decimal: Annotated[Mark, one_of(("point", "comma"))] | None = None
     header: bool | None = None
     """Whether a row names the columns."""
+    sheet: Annotated[str, Field(max_length=200)] | None = None
+    """The name of a workbook's sheet."""
 
 
 @dataclass
@@ -57,171 +43,99 @@ class Table:
     """Where each row is in the file, counted from 1."""
     header: bool
     skipped: list[str]
-    """The lines that are no samples: a title above the table, or totals under it."""
+    """The lines that are no samples, such as a title, units, totals or notes."""
+    kinds: list[Kind]
+    """What each column seems to hold."""
+    guess: dict[str, Any]
+    """Options of `from_table` that are likely to suit it."""
+    sheet: str | None
+    sheets: list[str]
+    """In a workbook: the sheet that was read, and all that it has."""
 
 
 def read_table(source: "bytes | str | PathLike[str]", **options: Any) -> Table:
     """Read a file, given as its bytes or its path. The options are those of `TableOptions`."""
-    return parse_table(source if isinstance(source, bytes) else Path(source).read_bytes(), TableOptions.read(options))
+    if not isinstance(source, bytes):
+        with Path(source).open("rb") as file:
+            source = file.read(MOST["bytes"] + 1)
+    return parse_table(source, TableOptions.read(options))
 
 
 def parse_table(content: bytes, options: TableOptions) -> Table:
     at_most("bytes", len(content))
-    text, read = decode(content, options.encoding), cache(readings_of)
-    # Excel reads a first line such as "sep=;" as naming the delimiter, and does not show it.
-    named = re.match(r'"?sep=([^\r\n])"?(?:\r\n|\r|\n)', text)
-    text = text[named.end() :] if named else text
-    delimiter = DELIMITERS[options.delimiter] if options.delimiter else named[1] if named else delimiter_of(text)
-    rows, lengths = split(text, delimiter)
-    if delimiter == "," and not options.delimiter and one_column_with_commas(rows):
-        rows, lengths = split(text, delimiter := ";")
+    if not is_workbook(content):
+        return table_of(read_text(content, options.encoding, options.delimiter), options, None, [])
+    grid, sheet, sheets = read_sheet(content, options.sheet)
+    try:
+        return table_of(grid, options, sheet, sheets)
+    except InputError as error:
+        if len(sheets) < 2 or not sheet:
+            raise
+        raise InputError(error.loc, "table.in_sheet", sheet=sheet, cause=error.message, sheets=sheets) from None
 
-    start, header = find_start(rows, options.header, read)
-    usual = lengths[rows[start][0]] if header else Counter(lengths[n] for n, _ in rows[start:]).most_common(1)[0][0]
-    skipped, names, rows = rows[:start], rows[start][1] if header else None, rows[start + header :]
-    if not rows:
+
+def table_of(grid: Grid, options: TableOptions, sheet: str | None, sheets: list[str]) -> Table:
+    header, rows, skipped = sort_rows(grid, options.header)
+    names = header.cells if header else []
+    if header and has_row_names(header, rows, grid.delimiter):
+        names = ["", *names]
+    check_widths(rows, max(len(names), header.length) if header else None, grid.delimiter)
+    width = max(len(names), *(len(row.cells) for row in rows))
+    at_most("cells", len(rows) * width)
+    padded = (cells + [""] * (width - len(cells)) for cells in (names, *(row.cells for row in rows)))
+    found = [column for column in zip(*padded, strict=True) if any(column)]
+    titles, numbers = unique([column[0] for column in found]), [row.number for row in rows]
+    written = zip(titles, (column[1:] for column in found), strict=True)
+    columns = converted(written, numbers, options.decimal, grid.delimiter)
+    body = [list(row) for row in zip(*columns, strict=True)]
+    kept = len(body) - count_summaries(body)
+    skipped = sorted(skipped + rows[kept:])[:MOST_LISTED]
+    lines = [" ".join(row.filled)[:200] for row in skipped]
+    columns = [cells[:kept] for cells in columns]
+    kinds = [kind_of(column[0], cells, at == 0) for at, (column, cells) in enumerate(zip(found, columns, strict=True))]
+    guess = guess_choice(titles, kinds, columns)
+    return Table(titles, body[:kept], numbers[:kept], bool(header), lines, kinds, guess, sheet, sheets)
+
+
+def sort_rows(grid: Grid, named: bool | None) -> tuple[Row | None, list[Row], list[Row]]:
+    """The header, the samples, and the rest."""
+    grid.rows = [row for row in grid.rows if not is_ruled(row)]
+    if not grid.rows:
         raise InputError((), "table.no_rows")
-    check_widths(rows, usual)
-    width = max(len(cells) for _, cells in rows)
-    at_most("cells", len(rows) * max(width, len(names or ())))
-    columns = [
-        (names[at] if names and at < len(names) else "", [cells[at] if at < len(cells) else "" for _, cells in rows])
-        for at in range(max(width, len(names or ())))
+    top = Top(grid)
+    header, start = find_header(top, named)
+    rows = grid.rows[start:]
+    rows = rows[: len(rows) - count_notes(top, rows)]
+    rows = [
+        row
+        for row in rows
+        if not (header and row.cells == header.cells and named is None and any(map(is_word, row.cells)))
+        and not (row.cells[0][:1] == "#" and is_comment(row) and (top.spaced or 0 in top.numeric or row.length == 1))
     ]
-    columns = [(name, cells) for name, cells in columns if name or any(cells)]
-    titles, numbers = unique([name for name, _ in columns]), [number for number, _ in rows]
-    overall = mark_shown_by(read(cell) for _, cells in columns for cell in cells)
-    converted = []
-    for title, (_, cells) in zip(titles, columns, strict=True):
-        readings = [read(cell) for cell in cells]
-        mark = options.decimal or mark_shown_by(readings) or overall
-        at = (mark or usual_mark(title, cells, readings, numbers, delimiter)) == "comma"
-        converted.append([cell or None if r[at] is None else r[at] for cell, r in zip(cells, readings, strict=True)])
-    body = [list(row) for row in zip(*converted, strict=True)]
-    while is_summary(body):
-        skipped.append(rows.pop())
-        body.pop()
-    lines = [" ".join(filter(None, cells))[:200] for _, cells in skipped]
-    return Table(titles, body, numbers[: len(body)], header, lines)
-
-
-def is_summary(rows: list[list[Cell]]) -> bool:
-    """Whether the last row calls itself a total or a mean, and holds one. Trained on, it would be a wild outlier."""
-    *above, last = rows
-    if len(above) < 2 or not any(isinstance(cell, str) and SUMMARY.fullmatch(cell) for cell in last[:2]):
-        return False
-    # A mean may stand under a total, which is then no part of it.
-    above = [row for row in above if not any(isinstance(cell, str) and SUMMARY.fullmatch(cell) for cell in row[:2])]
-    for cell, *column in zip(last, *above, strict=True):
-        values = [value for value in column if isinstance(value, float)]
-        summaries = (sum(values), sum(values) / len(values)) if len(values) >= max(2, len(rows) - 3) else ()
-        if isinstance(cell, float) and cell and any(isclose(cell, one, rel_tol=2e-3) for one in summaries):
-            return True
-    return False
-
-
-def at_most(what: str, found: int) -> None:
-    if found > MOST[what]:
-        raise InputError((), "error.body", what=message(f"table.{what}"), most=f"{MOST[what]:,}")
-
-
-def decode(content: bytes, encoding: str | None) -> str:
-    encoding = encoding or chardet.detect(PLAIN_RUN.sub(b"", content), include_encodings=DETECTED)["encoding"]
-    if encoding is None:
-        raise InputError((), "table.not_text")
-    try:
-        return content.decode(encoding).removeprefix("\ufeff")
-    except UnicodeError:
-        raise InputError(("encoding",), "table.encoding", encoding=encoding) from None
-
-
-def delimiter_of(text: str) -> str:
-    # CleverCSV takes a fifth of a second to import, which only those who read a table should pay.
-    from clevercsv import Detector
-
-    sample = "".join(islice(io.StringIO(text[:SAMPLE_CHARACTERS], newline=None), SAMPLE_LINES))
-    # Letters and symbols only slow the search, as each could be an escape character.
-    sample = re.sub(r"[^\w\s,;|\".+-]|[^\x00-\x7f]", "x", sample.replace("−", "-"))
-    dialect = Detector().detect(sample, delimiters=[",", ";", "\t", "|"]) if sample.strip() else None
-    if dialect is None and sample.strip():
-        raise InputError(("delimiter",), "table.delimiter")
-    return dialect.delimiter if dialect and dialect.delimiter else "\t"
-
-
-def split(text: str, delimiter: str) -> tuple[list[Row], dict[int, int]]:
-    """The rows that hold anything, without the empty cells at their ends; and by number, their lengths with those."""
-    rows: list[Row] = []
-    lengths: dict[int, int] = {}
-    number = 0
-    try:
-        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True, strict=True)
-        for number, found in enumerate(reader, 1):
-            at_most("rows", number)
-            cells = [cell.strip() for cell in found]
-            while cells and not cells[-1]:
-                cells.pop()
-            if cells and not cells[0].startswith("```"):
-                at_most("columns", len(cells))
-                rows.append((number, cells))
-                lengths[number] = len(found)
-    except csv.Error as error:
-        raise InputError(("rows", number), "table.malformed", row=number + 1, cause=str(error)) from None
     if not rows:
         raise InputError((), "table.no_rows")
-    at_most("cells", sum(len(cells) for _, cells in rows))
-    return rows, lengths
+    used = {row.number for row in rows} | {header.number if header else 0}
+    return header, rows, [row for row in grid.rows if row.number not in used]
 
 
-def one_column_with_commas(rows: list[Row]) -> bool:
-    """Whether one name stands right above values such as 1,5, which were cut at their decimal commas."""
-    (first, names), *rest = rows
-    values = all(re.fullmatch(r"[-−+]?\d+(,\d+)?", ",".join(cells)) for _, cells in rest)
-    return len(names) == 1 and bool(rest) and rest[0][0] == first + 1 and values
+def has_row_names(header: Row, rows: list[Row], delimiter: str | None) -> bool:
+    """R and pandas print a name before each row, and none above those. Between commas, 1,5 could pass for one."""
+    if any(row.length != header.length + 1 for row in rows) or not any(len(r.cells) == r.length for r in rows):
+        return False
+    names = [row.cells[0] for row in rows]
+    if len(set(names)) < len(names):
+        return False
+    counted = len(names) > 1 and names[0] in "01" and names == [str(at + (names[0] == "1")) for at in range(len(names))]
+    return counted or all(is_word(name) or (delimiter != "," and name.isdecimal()) for name in names)
 
 
-def find_start(rows: list[Row], header: bool | None, read: Callable[[str], Readings]) -> tuple[int, bool]:
-    """Which row the table starts at, and whether that row names the columns."""
-
-    def is_number(cell: str) -> bool:
-        return read(cell) != (None, None)
-
-    def filled(at: int) -> int:
-        return sum(map(bool, rows[at][1]))
-
-    top = range(min(len(rows), SAMPLE_LINES))
-    body = [cells for _, cells in rows[len(top) // 2 : len(top)]]
-    width = max(filled(at) for at in top[len(top) // 2 :])
-    votes: Counter[int] = Counter()
-    for cells in body:
-        votes.update({at: 1 if is_number(cell) else -1 for at, cell in enumerate(cells) if cell.lower() not in ABSENT})
-    numeric = [at for at, vote in votes.items() if vote > 0]
-
-    def holds_data(at: int) -> bool:
-        cells = [rows[at][1][column] for column in numeric if column < len(rows[at][1])]
-        lead = 2 * sum(map(is_number, cells)) - sum(cell.lower() not in ABSENT for cell in cells)
-        # Half numbers and half words is a damaged row if it is complete, and otherwise a note such as "Year, 2024".
-        return lead > 0 or (lead == 0 and any(map(is_number, cells)) and filled(at) >= width > 2)
-
-    # Above the first row of numbers lie the title, any notes and the header, which is the widest of them.
-    first = next((at for at in top if holds_data(at)), None) if numeric else None
-    above = top if first is None else top[:first]
-    wide = [at for at in above if len(rows[at][1]) > 1 or width == 1]
-    if not wide:
-        return (0 if first is None else first), bool(header)
-    widest = max(len(rows[at][1]) for at in wide)
-    wide = [at for at in wide if len(rows[at][1]) == widest]
-    if first is not None:
-        # An empty row sets notes apart from the table.
-        gaps = [at for at in wide if at and rows[at][0] > rows[at - 1][0] + 1]
-        wide = gaps[-1:] or wide
-    return wide[0], header is not False
-
-
-def check_widths(rows: list[Row], usual: int) -> None:
-    """A row that goes on past the table's last column has had a cell cut in two."""
-    for number, cells in rows:
-        if len(cells) > usual:
-            raise InputError(("rows", number - 1), "table.ragged", row=number, found=len(cells), expected=usual)
+def check_widths(rows: list[Row], named: int | None, delimiter: str | None) -> None:
+    """A row that is too long has had a cell cut in two. Between spaces, a short one hides which cell it lacks."""
+    usual = named or Counter(row.length for row in rows).most_common(1)[0][0]
+    for row in rows:
+        if len(row.cells) > usual or (delimiter == " " and row.length < usual):
+            key = "table.uneven" if delimiter == " " else "table.ragged"
+            raise InputError(("rows", row.number - 1), key, row=row.number, found=len(row.cells), expected=usual)
 
 
 def unique(names: list[str]) -> list[str]:
@@ -239,19 +153,3 @@ def unique(names: list[str]) -> list[str]:
 
 def letters(at: int) -> str:
     return (letters(at // 26 - 1) if at >= 26 else "") + chr(ord("A") + at % 26)
-
-
-def mark_shown_by(readings: Iterable[Readings]) -> Mark | None:
-    """The decimal mark of most of the numbers that can be read in only one way."""
-    lead = sum((comma is None) - (point is None) for point, comma in readings)
-    return None if lead == 0 else "point" if lead > 0 else "comma"
-
-
-def usual_mark(title: str, cells: list[str], readings: list[Readings], numbers: list[int], delimiter: str) -> Mark:
-    """For a table in which no number gives its mark away. Semicolons go with decimal commas; 1,234 alone is asked."""
-    for cell, (point, comma), number in zip(cells, readings, numbers, strict=True):
-        if "," in cell and point != comma and None not in (point, comma):
-            if delimiter == ";":
-                return "comma"
-            raise InputError(("decimal",), "table.decimal", row=number, column=title, found=quoted(cell))
-    return "point"

@@ -3,7 +3,9 @@
 import numpy as np
 from browser.driving import document, settle, visit
 from playwright.sync_api import expect
+from workbooks import xlsx
 
+from backpath import from_table, read_table
 from backpath.data.recipes import dataset
 
 PASTE = """(element, text) => {
@@ -100,4 +102,57 @@ def test_a_pasted_series_becomes_sequences_once_its_commas_are_explained(page, p
     found = document(page)
     assert (found["inputs"][0], found["targets"][0][-1]) == ([[1100], [1101], [1104], [1109]], [1116])
     expect(page.locator(".sequence")).to_have_count(4)
+    forgive_refusals(problems)
+
+
+def choose_file(page, name, content):
+    page.locator(".drop-zone input").set_input_files({"name": name, "mimeType": "", "buffer": content})
+
+
+def test_a_workbook_opens_at_its_data_and_its_other_sheets_can_be_picked(page, problems):
+    rows = [[n + 1, f"2024-01-{n + 10}", n * 7 % 5 + 0.5, "+-"[n % 2]] for n in range(8)]
+    sheets = {
+        "Blank": [],
+        "Tests": [["id", "day", "dose", "result"], [None, None, "mg"], *rows],
+        "Waves": [["v"], [1], [4]],
+    }
+    visit(page, "lecture")
+    page.locator(".stage").evaluate(DROP, ["lab.xlsx", list(xlsx(sheets))])
+    expect(page.locator(".column-kind")).to_have_text(["an id", "dates", "numbers", "labels"])
+    expect(page.locator(".import footer")).to_contain_text("1 input → 2 classes: +, -.")
+    expect(page.locator(".skipped summary")).to_have_text("Not read as samples: mg")
+    page.get_by_label("Sheet").select_option(label="Blank")
+    expect(page.locator(".import [role=alert]")).to_have_text("Sheet “Blank”: The file has no rows of data.")
+    page.get_by_label("Sheet").select_option(label="Waves")
+    expect(page.locator(".column-name")).to_have_text(["v"])
+    page.get_by_label("Standardise").uncheck()
+    press(page, "Train on this")
+    assert (document(page)["inputs"], document(page)["targets"]) == ([[[1]]], [[[4]]])
+    forgive_refusals(problems)
+
+
+def test_na_among_labels_can_be_taken_as_one(page, problems):
+    visit(page, "lecture", tab="data")
+    choose_file(page, "regions.csv", b"size,region\n1.5,EU\n2.5,NA\n3.5,EU\n4.5,AS\n5.5,NA\n")
+    expect(page.locator(".import [role=alert]")).to_contain_text("Row 3, column “region”: “NA” is ambiguous")
+    expect(page.locator("td.faulty")).to_have_text("NA")
+    press(page, "Take “NA” as a label")
+    expect(page.locator(".import footer")).to_contain_text("3 classes: AS, EU, NA.")
+    page.get_by_label("Every cell of “region” is a label").click()
+    press(page, "Leave out those rows")
+    expect(page.locator(".import footer")).to_contain_text("2 classes: AS, EU. 2 incomplete rows")
+    forgive_refusals(problems)
+
+
+def test_a_sample_of_too_many_rows_is_offered(page, problems):
+    content = ("x,y\n" + "".join(f"{n}.5,{n % 11}.25\n" for n in range(26_000))).encode()
+    visit(page, "lecture", tab="data")
+    choose_file(page, "many.csv", content)
+    expect(page.get_by_role("button", name="Use 25,000 random rows")).to_be_visible(timeout=30_000)
+    page.get_by_label("Standardise").uncheck()
+    press(page, "Use 2,000 random rows")
+    press(page, "Draw other rows")
+    press(page, "Train on this")
+    made = from_table(read_table(content), inputs=["x"], targets=["y"], sample=2000, seed=1)
+    assert (document(page)["inputs"], document(page)["test"]) == (made.inputs, made.test)
     forgive_refusals(problems)

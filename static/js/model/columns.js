@@ -1,53 +1,66 @@
-// A first guess at how to learn from a table, which the reader then corrects.
+// The choice of a table's columns, from the server's guess on.
 
-/** @typedef {{columns: string[], rows: (number | string | null)[][], row_numbers: number[], header: boolean, skipped: string[]}} Table */
+/**
+ * @typedef {object} Table An answer of /api/table.
+ * @property {string[]} columns
+ * @property {(number | string | null)[][]} rows
+ * @property {number[]} row_numbers
+ * @property {boolean} header
+ * @property {string[]} skipped
+ * @property {("number" | "code" | "label" | "id" | "date" | "text" | "sparse")[]} kinds
+ * @property {Pick<Choice, "inputs" | "targets" | "classes" | "steps">} guess
+ * @property {string | null} sheet
+ * @property {string[]} sheets
+ */
 
 /**
  * @typedef {object} Choice The options of /api/table/dataset.
  * @property {string[]} inputs
  * @property {string[]} targets
  * @property {boolean} classes
+ * @property {string[]} labels
  * @property {boolean} standardise
  * @property {number} test_share
- * @property {number} [steps]
+ * @property {number | null} steps
  * @property {number} ahead
  * @property {boolean} skip_incomplete
+ * @property {number | null} sample
+ * @property {number} seed
  */
 
-const FEW_LABELS = 12;
-
 /** @param {Table} table @param {string} name */
-export function describeColumn({ columns, rows }, name) {
-  const at = columns.indexOf(name);
-  const cells = rows.map((row) => row[at]).filter((cell) => cell !== null);
-  const numbers = cells.filter((cell) => typeof cell === "number");
-  const distinct = new Set(cells).size;
-  const numeric = numbers.length > 0 && 2 * numbers.length >= cells.length;
-  const few = distinct > 1 && distinct <= FEW_LABELS;
-  const counts = numbers.length > FEW_LABELS && numbers.every((value, row) => value === numbers[0] + row);
-  const labels = numeric ? few && 2 * distinct <= cells.length && numbers.every(Number.isInteger) : few;
-  // Row numbers, names and dates tell the samples apart, and nothing more.
-  return { numeric, distinct, labels, useful: numeric ? !counts : few };
-}
+export const kindOf = ({ columns, kinds }, name) => kinds[columns.indexOf(name)];
 
 /** The length of the sequences that a series is first cut into. @param {Table} table */
 export const usualSteps = ({ rows }) => Math.max(1, Math.min(16, Math.floor(rows.length / 5)));
 
-/** The last useful column is the target. If it is the only one, it is a series to go on with. @param {Table} table @returns {Choice} */
-export function guessChoice(table) {
-  const found = table.columns.filter((name) => describeColumn(table, name).useful);
-  const counted = table.columns.length === 2 && table.columns.every((name) => describeColumn(table, name).numeric);
-  const useful = found.length && !counted ? found : table.columns;
-  const target = useful[useful.length - 1];
-  const series = useful.length === 1;
-  return {
-    inputs: series ? useful : useful.slice(0, -1),
-    targets: [target],
-    classes: describeColumn(table, target).labels,
-    standardise: true,
-    test_share: table.rows.length < 10 ? 0 : 0.2,
-    steps: series ? usualSteps(table) : undefined,
-    ahead: 1,
-    skip_incomplete: false,
-  };
+/** @param {Table} table @returns {Choice} */
+export const firstChoice = (table) => ({
+  ...table.guess,
+  labels: [],
+  standardise: true,
+  test_share: table.rows.length < 10 ? 0 : 0.2,
+  ahead: 1,
+  skip_incomplete: false,
+  sample: null,
+  seed: 0,
+});
+
+/**
+ * Gives a column a role, or takes it away. Outside a series a column is an input or a target, not both.
+ * @param {Table} table @param {Choice} choice @param {"inputs" | "targets"} role @param {string} name
+ * @returns {Choice}
+ */
+export function toggled(table, choice, role, name) {
+  const other = role === "inputs" ? "targets" : "inputs";
+  const had = new Set(choice[role]);
+  const next = { ...choice, [role]: table.columns.filter((column) => (column === name) !== had.has(column)) };
+  if (!choice.steps && !had.has(name)) next[other] = choice[other].filter((column) => column !== name);
+  if (next.targets.join() !== choice.targets.join())
+    next.classes = next.targets.length === 1 && kindOf(table, next.targets[0]) === "code";
+  return next;
 }
+
+/** Every column that could be learnt from. @param {Table} table @param {Choice} choice */
+export const allInputs = ({ columns, kinds }, { targets, steps }) =>
+  columns.filter((name, at) => ["number", "code", "label"].includes(kinds[at]) && (steps || !targets.includes(name)));

@@ -1,7 +1,7 @@
 // A table on its way from a file into the document.
 
 import { batch, signal } from "@preact/signals";
-import { guessChoice } from "../model/columns.js";
+import { firstChoice } from "../model/columns.js";
 import { USUAL_TRAINING, withDataset } from "../model/fitting.js";
 import { drawn, fetchJson, inTurn, keepsLayers } from "./data-sets.js";
 import { network, open } from "./document.js";
@@ -15,10 +15,14 @@ import { tab } from "./view.js";
  * @property {Blob} file
  * @property {string} name
  * @property {Record<string, string>} reading The options of /api/table that the reader has set.
+ * @property {string[]} sheets Those of a workbook.
+ * @property {string | null} [sheet]
  * @property {Table} [table]
  * @property {Choice} [choice]
  * @property {Message} [problem] Why the file could not be read.
  */
+
+export const TABLE_ENDINGS = ".csv .tsv .tab .txt .dat .data .prn .out .xlsx .xlsm .xlsb .xls .ods".split(" ");
 
 /** It is kept after it has been used, so that other columns can be picked. */
 export const draft = signal(/** @type {Draft | null} */ (null));
@@ -26,7 +30,9 @@ export const importing = signal(false);
 
 /** @param {Blob} file @param {string} name @param {Record<string, string>} reading */
 export async function readTable(file, name, reading = {}) {
-  const mine = { file, name: name.slice(0, 200), reading };
+  const before = draft.peek();
+  const sheets = before?.file === file ? before.sheets : [];
+  const mine = { file, name: name.slice(0, 200), reading, sheets, sheet: reading.sheet };
   batch(() => {
     draft.value = mine;
     importing.value = true;
@@ -35,11 +41,13 @@ export async function readTable(file, name, reading = {}) {
   const query = new URLSearchParams(Object.entries(reading).filter(([, value]) => value));
   try {
     const table = await fetchJson(`api/table?${query}`, file);
-    if (draft.peek() === mine) draft.value = { ...mine, table, choice: guessChoice(table) };
+    if (draft.peek() === mine)
+      draft.value = { ...mine, sheet: table.sheet, sheets: table.sheets, table, choice: firstChoice(table) };
   } catch (error) {
     const problem = /** @type {any} */ (error).said;
     if (!problem) throw error;
-    if (draft.peek() === mine) draft.value = { ...mine, problem };
+    const where = problem.key === "table.in_sheet" && { sheet: problem.args.sheet, sheets: problem.args.sheets };
+    if (draft.peek() === mine) draft.value = { ...mine, ...where, problem };
   }
 }
 
@@ -80,7 +88,7 @@ export const adoptDraft = () =>
 // A table may be dropped anywhere on the page. Other files are left to be opened as documents.
 addEventListener("drop", (event) => {
   const file = event.dataTransfer?.files[0];
-  if (!file || !/\.(csv|tsv|tab|txt|xlsx?|ods)$/i.test(file.name)) return;
+  if (!file || !TABLE_ENDINGS.some((ending) => file.name.toLowerCase().endsWith(ending))) return;
   event.preventDefault();
   readTable(file, file.name);
 });

@@ -2,7 +2,7 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { html } from "../../controls/html.js";
-import { draft, importing, readTable } from "../../state/importing.js";
+import { draft, importing, readTable, TABLE_ENDINGS } from "../../state/importing.js";
 import { t } from "../../state/words.js";
 import { Import } from "./import.js";
 import { Samples } from "./samples.js";
@@ -33,7 +33,7 @@ function DropZone() {
     <textarea class="paste-here" rows="2" placeholder=${t("data.drop")} aria-label=${t("data.drop")}
       onChange=${(/** @type {any} */ event) => event.target.value.trim() && readTable(new Blob([event.target.value]), t("data.pasted"))} />
     <label class="button small">${t("data.choose_file")}
-      <input class="unseen" type="file" accept=".csv,.tsv,.tab,.txt,text/csv,text/plain" onChange=${onChosen} /></label>
+      <input class="unseen" type="file" accept="${TABLE_ENDINGS},text/csv,text/plain" onChange=${onChosen} /></label>
     ${draft.value?.table && !importing.value && html`<button type="button" class="button small quiet" onClick=${() => (importing.value = true)}>${t("data.pick_again")}</button>`}
   </div>`;
 }

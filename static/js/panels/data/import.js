@@ -1,12 +1,12 @@
 // The preview of a table, in which its input and target columns are picked.
 
-import { useMemo } from "preact/hooks";
-import { Counter, Menu, Select } from "../../controls/choices.js";
+import { Menu, Select } from "../../controls/choices.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
-import { describeColumn, usualSteps } from "../../model/columns.js";
+import { allInputs, toggled } from "../../model/columns.js";
 import { adoptDraft, choose, datasetQuery, draft, importing, readTable } from "../../state/importing.js";
 import { say, t } from "../../state/words.js";
+import { grouped, Options, Remedies } from "./import-options.js";
 import { PlainTable } from "./plain-table.js";
 
 /** @import { Choice, Table } from "../../model/columns.js" */
@@ -18,11 +18,14 @@ const READING = {
   decimal: ["point", "comma"],
   encoding: ["utf_8", "utf_16", "gbk", "big5", "shift_jis", "euc_kr", "cp1250", "cp1251", "cp1252", "mac_roman"],
 };
+const FOR_WORKBOOKS = ["header", "decimal"];
 const MOST_NAMED_CLASSES = 8;
+const MANY_COLUMNS = 8;
 
 /** @param {Draft} props */
-const Reading = ({ file, name, reading }) =>
+const Reading = ({ file, name, reading, sheets }) =>
   Object.entries(READING).map(([key, values]) => {
+    if (sheets.length && !FOR_WORKBOOKS.includes(key)) return null;
     const label = (/** @type {string} */ value) =>
       key === "encoding" ? value.replace("_", "-").toUpperCase() : t(`data.${key}.${value}`);
     return html`<div class="setting"><span>${t(`data.${key}`)}</span>
@@ -31,41 +34,20 @@ const Reading = ({ file, name, reading }) =>
         onChange=${(/** @type {string} */ value) => readTable(file, name, { ...reading, [key]: value })} /></div>`;
   });
 
-/** @param {{label: string, checked: boolean, onChange: () => void}} props */
-const Check = ({ label, checked, onChange }) =>
-  html`<label class="check"><input type="checkbox" checked=${checked} onChange=${onChange} />${label}</label>`;
+/** What was said of one sheet's header need not hold for the next. @param {Draft} props */
+const Sheets = ({ file, name, sheet, sheets }) =>
+  html`<span class="row">${t("data.sheet")}
+    <${Select} label=${t("data.sheet")} value=${sheet} options=${sheets.map((value) => ({ value, label: value }))}
+      onChange=${(/** @type {string} */ value) => readTable(file, name, { sheet: value })} /></span>`;
 
-/** @param {{table: Table, choice: Choice}} props */
-function Options({ table, choice }) {
-  const { classes, standardise, steps, ahead, test_share: share, targets } = choice;
-  const numeric = useMemo(() => targets.length === 1 && describeColumn(table, targets[0]).numeric, [table, targets]);
-  return html`<div class="import-options">
-    <${Check} label=${t("data.standardise")} checked=${standardise} onChange=${() => choose({ standardise: !standardise })} />
-    ${numeric && html`<${Check} label=${t("data.as_classes")} checked=${classes} onChange=${() => choose({ classes: !classes })} />`}
-    <span class="row">${t("data.test_share")}
-      <${Select} label=${t("data.test_share")} value=${share} options=${[0, 10, 20, 30, 40, 50].map((part) => ({ value: part / 100, label: `${part}%` }))}
-        onChange=${(/** @type {number} */ value) => choose({ test_share: value })} /></span>
-    <span class="row">
-      <${Check} label=${t("data.series")} checked=${!!steps} onChange=${() => choose({ steps: steps ? undefined : usualSteps(table) })} />
-      ${
-        steps &&
-        html`<span class="note">${t("data.steps")}</span>
-        <${Counter} label=${t("data.steps")} value=${steps} max=${2000} onChange=${(/** @type {number} */ value) => choose({ steps: value })} />
-        <span class="note">${t("data.ahead")}</span>
-        <${Counter} label=${t("data.ahead")} value=${ahead} min=${0} max=${table.rows.length} onChange=${(/** @type {number} */ value) => choose({ ahead: value })} />`
-      }
-    </span>
-  </div>`;
-}
-
-/** What the chosen columns come to. @param {any} made @param {Table} table */
-function summary(made, table) {
+/** What the chosen columns come to. @param {any} made @param {Table} table @param {Choice} choice */
+function summary(made, table, choice) {
   const counts = { train: made.inputs.length, test: made.test?.inputs.length ?? 0 };
   const { classes, input_names: inputs, output_names: outputs } = made.data;
   const named =
     classes &&
     classes.slice(0, MOST_NAMED_CLASSES).join(t("name.comma")) + (classes.length > MOST_NAMED_CLASSES ? "…" : "");
-  const left = made.recurrent ? 0 : table.rows.length - counts.train - counts.test;
+  const left = made.recurrent || choice.sample ? 0 : table.rows.length - counts.train - counts.test;
   return [
     t(counts.test ? "data.counts" : "data.count", counts),
     classes
@@ -80,49 +62,48 @@ function summary(made, table) {
 /** @param {{table: Table, choice: Choice}} props */
 function Columns({ table, choice }) {
   const { data, query, error, pending } = useLive(() => datasetQuery(draft.value));
-  const { columns, rows, row_numbers: numbers, skipped } = table;
-
-  /** Outside a series a column is an input or a target, not both. @param {"inputs" | "targets"} role @param {string} name */
-  function toggle(role, name) {
-    const other = role === "inputs" ? "targets" : "inputs";
-    const next = { ...choice, [role]: columns.filter((column) => (column === name) !== choice[role].includes(column)) };
-    if (!choice.steps && next[role].includes(name)) next[other] = choice[other].filter((column) => column !== name);
-    if (next.targets.join() !== choice.targets.join())
-      next.classes = next.targets.length === 1 && describeColumn(table, next.targets[0]).labels;
-    choose(next);
-  }
+  const { columns, kinds, rows, row_numbers: numbers, skipped } = table;
+  const chosen = { inputs: new Set(choice.inputs), targets: new Set(choice.targets) };
   const heads = columns.map(
-    (
-      name,
-    ) => html`<div class="column-name" title=${name}>${name}</div><div class="segmented" role="group" aria-label=${name}>
+    (name, at) => html`<div class="column-name" title=${name}>${name}</div>
+      <div class="column-kind">${t(`data.kind.${choice.labels.includes(name) ? "label" : kinds[at]}`)}</div>
+      <div class="segmented" role="group" aria-label=${name}>
       ${
         /** @type {const} */ (["inputs", "targets"]).map(
           (role) =>
-            html`<button type="button" class=${role} aria-pressed=${choice[role].includes(name)} onClick=${() => toggle(role, name)}>${t(`data.${role}`)}</button>`,
+            html`<button type="button" class=${role} aria-pressed=${chosen[role].has(name)} onClick=${() => choose(toggled(table, choice, role, name))}>${t(`data.${role}`)}</button>`,
         )
       }</div>`,
   );
   const roleOf = (/** @type {number} */ at) =>
-    choice.targets.includes(columns[at]) ? "target" : choice.inputs.includes(columns[at]) ? "input" : "unused";
-  const fault = error?.said.key === "table.cell" ? error.loc.slice(2) : undefined;
-  return html`${skipped.length > 0 && html`<p class="note skipped">${t("data.skipped", { lines: skipped.join(" / ") })}</p>`}
+    chosen.targets.has(columns[at]) ? "target" : chosen.inputs.has(columns[at]) ? "input" : "unused";
+  const fault = error?.loc[1] === "rows" ? error.loc.slice(2) : undefined;
+  const none = choice.inputs.length === 0;
+  return html`${
+    skipped.length > 0 &&
+    html`<details class="note skipped"><summary>${t("data.skipped", { lines: skipped.join(" / ") })}</summary>
+      <ul class="scrolls" tabindex="0">${skipped.map((line) => html`<li>${line}</li>`)}</ul></details>`
+  }
     <${PlainTable} label=${t("data.preview")} heads=${heads} count=${rows.length} rowAt=${(/** @type {number} */ row) => rows[row]}
       rowName=${(/** @type {number} */ row) => numbers[row]} columnClass=${roleOf} fault=${fault} />
-    <${Options} table=${table} choice=${choice} />
+    <${Options} table=${table} choice=${choice}>
+      ${columns.length > MANY_COLUMNS && html`<button type="button" class="button small" onClick=${() => choose({ inputs: none ? allInputs(table, choice) : [] })}>${t(none ? "data.all_inputs" : "data.no_inputs")}</button>`}
+    <//>
     <footer class=${error ? "refused" : ""}>
-      <p role=${error ? "alert" : "status"}>${error ? say(error.said) : query?.body.table === table ? summary(data, table) : t(pending ? "data.reading" : "data.pick")}</p>
-      ${fault && !choice.steps && !choice.skip_incomplete && html`<button type="button" class="button" onClick=${() => choose({ skip_incomplete: true })}>${t("data.skip", { count: error?.said.args?.rows })}</button>`}
+      <p role=${error ? "alert" : "status"}>${error ? say(error.said) : query?.body.table === table ? summary(data, table, choice) : t(pending ? "data.reading" : "data.pick")}</p>
+      ${error && !pending && html`<${Remedies} said=${error.said} choice=${choice} />`}
       <button type="button" class="button primary" disabled=${!data || pending} onClick=${adoptDraft}>${t("data.use")}</button>
     </footer>`;
 }
 
 export function Import() {
   if (!draft.value) return null;
-  const { name, table, choice, problem } = draft.value;
+  const { name, table, choice, problem, sheets } = draft.value;
   return html`<section class="card import" aria-label=${t("data.preview")}>
     <header>
       <h2>${name}</h2>
-      <span class="note">${table ? t("data.table_size", { rows: table.rows.length, columns: table.columns.length }) : !problem && t("data.reading")}</span>
+      <span class="note">${table ? t("data.table_size", { rows: grouped(table.rows.length), columns: table.columns.length }) : !problem && t("data.reading")}</span>
+      ${sheets.length > 1 && html`<${Sheets} ...${draft.value} />`}
       ${!problem && html`<${Menu} class="small" button=${t("data.reading_options")}><${Reading} ...${draft.value} /><//>`}
       <button type="button" class="button small" onClick=${() => (importing.value = false)}>${t("data.cancel")}</button>
     </header>

@@ -30,6 +30,6 @@ export function PlainTable({ label, heads, count, rowAt, rowName, columnClass, f
           })}</tr>`,
       )}</tbody>
     </table>
-    ${rows.length < count && html`<p class="note">${t("data.some_rows", { shown: rows.length, count })}</p>`}
+    ${rows.length < count && html`<p class="note">${t("data.some_rows", { shown: rows.length, count: count.toLocaleString("en") })}</p>`}
   </div>`;
 }
