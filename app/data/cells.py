@@ -14,6 +14,7 @@ ABSENT = frozenset(("", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", "-", "�
 """What people and programs write for a value that they do not have."""
 PLAIN = re.compile(r"-?\d{1,20}(?:([.,])(?!\d{3}$)\d{1,30})?(?:e[-+]\d\d)?", re.ASCII)
 """Most cells are like this, and `float` reads them several times faster than `readings_of`."""
+UNIT = re.compile(r"[(\[（].*[)\]）]|[kcmµμn]?(?:[mgsLlNVAWJK]|Hz|Pa|mol)[²³23]?(?:/\S+)?|°[CF]?|%|min|h")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = re.compile(
     r"(?i)(?:\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[-/]\d{4}|\d{4}[- ]?Q[1-4]"

@@ -11,7 +11,7 @@ from ..document.limits import LIMITS, enforce
 from ..document.schema import Schema, place, suggestion
 from ..engine.arrays import Array
 from ..engine.sweep import quietly
-from ..messages import InputError, Location, message, quoted
+from ..messages import InputError, Location, Message, message, quoted
 from .grid import MOST
 from .labels import MOST_CLASSES, doubtful_labels, holds_labels, is_number, spelled_alike, tally
 from .recipes import MOST_NUMBERS, Dataset, Name, Seed, Share, Steps, as_dataset, enforce_size, held_out_count
@@ -109,6 +109,11 @@ def usable_rows(options: ColumnOptions, columns: list[Column]) -> list[int]:
     return [row for row in range(first, len(table.rows)) if row not in faults]
 
 
+def option(name: str) -> Message:
+    """Tells a program's author what the page offers as a button."""
+    return message("table.option", name=name)
+
+
 def cell_error(table: TableSchema, faults: dict[int, Column]) -> InputError:
     row = min(faults)
     column, numbers = faults[row], table.row_numbers or []
@@ -117,7 +122,7 @@ def cell_error(table: TableSchema, faults: dict[int, Column]) -> InputError:
     if column.labelled and is_label(cell):
         counts = tally(column.cells)
         if holds_labels(*counts):
-            return InputError(loc, "table.doubtful", found=quoted(label(cell)), **where)
+            return InputError(loc, "table.doubtful", found=quoted(label(cell)), how=option("labels"), **where)
     fault = message("table.empty_cell") if cell is None else message("table.unreadable", found=quoted(cell))
     return InputError(loc, "table.cell", fault=fault, **where)
 
@@ -138,7 +143,7 @@ def sampled(options: ColumnOptions, rows: list[int], width: int) -> list[int]:
         rows = [rows[at] for at in np.sort(drawn)]
     if len(rows) > (most := most_rows(options, width)):
         key = "table.long_series" if options.steps else "table.too_many"
-        raise InputError(("sample",), key, found=f"{len(rows):,}", most=f"{most:,}", sample=most)
+        raise InputError(("sample",), key, found=f"{len(rows):,}", most=f"{most:,}", sample=most, how=option("sample"))
     return rows
 
 

@@ -9,13 +9,15 @@ from itertools import islice
 import chardet
 
 from ..messages import InputError
-from .cells import DATE, is_numeral
+from .cells import DATE, UNIT, is_numeral
 from .grid import MOST, Grid, Row, at_most, filled_rows
 
 DELIMITERS = {"tab": "\t", "semicolon": ";", "bar": "|", "comma": ",", "space": " "}
 """Of two that fit equally well, the earlier is taken."""
 GAP = "  "
 """Stands for two spaces or more, which leaves "sepal length" in one piece."""
+ALIKE = {"space": [" ", GAP], "comma": [",", "，"]}
+"""A Chinese keyboard types the second of these commas."""
 
 ENCODINGS = ("utf_8", "utf_16", "gbk", "big5", "shift_jis", "euc_kr", "cp1250", "cp1251", "cp1252", "mac_roman")
 DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
@@ -37,12 +39,12 @@ def read_text(content: bytes, encoding: str | None, delimiter_name: str | None) 
     named = re.match(r'"?sep=([^\r\n"])"?[,;\t]*(?:\r\n|\r|\n)', text)
     text = text[named.end() :] if named else text
     if delimiter_name:
-        choices = [" ", GAP] if delimiter_name == "space" else [DELIMITERS[delimiter_name]]
+        choices = ALIKE.get(delimiter_name, [DELIMITERS[delimiter_name]])
     else:
-        choices = [named[1]] if named else [*DELIMITERS.values(), GAP]
+        choices = [named[1]] if named else [*DELIMITERS.values(), "，", GAP]
     delimiter = best_delimiter(text, choices) if len(choices) > 1 else choices[0]
     rows = filled_rows(split(lines_of(text), delimiter))
-    if delimiter == "," and len(choices) > 1 and one_column_with_commas(rows):
+    if delimiter in ALIKE["comma"] and not (delimiter_name or named) and one_column_with_commas(rows):
         rows = filled_rows(split(lines_of(text), delimiter := "\t"))
     return Grid(rows, delimiter[0])
 
@@ -98,7 +100,8 @@ def best_delimiter(text: str, choices: list[str]) -> str:
             even |= {delimiter} if count == len(lines) else set()
             fits[delimiter] = sum(neatness(cells) / (1 if len(cells) == usual else 2) for cells in rows)
     # Any prose has spaces. They yield to a delimiter that cuts every line alike, and must do better than none at all.
-    if even - {",", *SPACED} or even == {","}:
+    aligned = even & SPACED.keys() and (even <= {",", *SPACED} or re.search(r"\d\.? +[-\d.]+ +-?\d", lines[-1]))
+    if even - SPACED.keys() and not aligned:
         fits = {delimiter: fit for delimiter, fit in fits.items() if delimiter not in SPACED}
     elif "\t" in choices and fits.keys() <= SPACED.keys():
         fits["\t"] = sum(neatness([line.strip()]) for line in lines)
@@ -113,6 +116,8 @@ def neatness(cells: list[str]) -> float:
             return 1
         if DATE.fullmatch(cell):
             return 0.95
+        if (parts := cell.rpartition(" "))[0] and is_numeral(parts[0]) and UNIT.fullmatch(parts[2]):
+            return 0.75
         if re.search(r'[;\t|"]|[\d.] +[-−.]?\d', cell):
             return 0.05
         return 0.2 if "," in cell or GAP in cell else 0.35 if " " in cell else 0.4
@@ -123,6 +128,10 @@ def neatness(cells: list[str]) -> float:
 
 def one_column_with_commas(rows: list[Row]) -> bool:
     """Whether one name stands right above values such as 1,5, which were cut at their commas."""
-    if len(rows) < 2 or rows[0].length > 1 or rows[1].number > rows[0].number + 1 or rows[0].cells[0][0] == "#":
+    values = [row for row in rows if row.cells[0].lstrip("-−+")[:1].isdigit()]
+    at = rows.index(values[0]) - 1 if values else -1
+    if at < 0 or rows[at].length > 1 or rows[at].number + 1 < values[0].number or rows[at].cells[0][0] == "#":
         return False
-    return all(is_numeral(",".join(row.cells)) for row in rows[1:] if row.cells[0][-1:].isdigit())
+    # The last line of a preamble is no name, unless the rows cannot be two columns.
+    alone = at == 0 or rows[at - 1].number + 1 < rows[at].number or any(row.length == 1 for row in values)
+    return alone and all(is_numeral(",".join(row.cells)) for row in values)

@@ -4,13 +4,12 @@ import re
 from collections import Counter
 from itertools import islice, pairwise
 
-from .cells import is_absent, is_numeral, is_word, readings
+from .cells import UNIT, is_absent, is_numeral, is_word, readings
 from .grid import Grid, Row
 from .labels import NO_NUMBER
 
 TOP_ROWS = 100
 TARGET_NAME = re.compile(r"(?i)y|target|label|class|outcome|output|species|diagnosis|survived|标签|类别|目标值?|输出")
-UNIT = re.compile(r"[(\[（].*[)\]）]|[kcmµμn]?(?:[mgsLlNVAWJK]|Hz|Pa|mol)[²³23]?(?:/\S+)?|°[CF]?|%|min|h")
 
 
 class Top:
@@ -49,17 +48,29 @@ class Top:
         if not self.numeric and (len(cells) == 1 or 5 * (len(below) - len(others)) > len(below)):
             others = below
         words = list(islice((column for column, cell in enumerate(cells) if is_word(cell)), 20))
-        return 2 * sum(any(row.cell(column) == cells[column] for row in others) for column in words) > len(words)
+        unique = [column for column in words if not any(row.cell(column) == cells[column] for row in others)]
+        named = any(column in self.numeric or TARGET_NAME.fullmatch(cells[column]) for column in unique)
+        return 2 * len(unique) < len(words) and not named
 
     def numbers_columns(self, at: int) -> bool:
-        """Whether a row of numbers names the columns, as pandas' 0, 1, 2 or a run of years does."""
+        """Whether a row of numbers names the columns, as pandas' 0, 1, 2 does, or a run of years or wavelengths."""
         row, below = self.rows[at], self.rows[at + 1 :]
         run = {column: cell for column, cell in enumerate(row.cells) if is_numeral(cell)}
-        if not below or not run or not all(cell.isdecimal() for cell in run.values()):
+        if not below or not run or not all(cell.isdecimal() and len(cell) < 10 for cell in run.values()):
             return False
         first, *_ = values = [int(cell) for cell in run.values()]
+        columns = [(int(cell), numbers_in(below, column)) for column, cell in run.items()]
+        steps = {b - a for a, b in pairwise(values)}
+        if (
+            is_word(row.cells[0])
+            and len(steps) == 1
+            and min(steps) > 0
+            and first >= 100
+            and all(is_far(*pair) for pair in columns)
+        ):
+            return len(run) > 2 or 1900 <= first <= 2100
         shortest = 1 if first == 0 else 5 if first == 1 else 3 if 1900 <= first <= 2100 else None
-        if not shortest or len(run) < shortest or any(b != a + 1 for a, b in pairwise(values)):
+        if not shortest or len(run) < shortest or steps - {1}:
             return False
         if self.spaced and len(row.cells) == self.width - 1:
             return True
@@ -71,7 +82,6 @@ class Top:
                 repeating = len(run) > 2 and 2 * len(set(cells)) <= len(cells)
                 if column in self.numeric or repeating or TARGET_NAME.fullmatch(name):
                     return True
-        columns = [(int(cell), numbers_in(below, column)) for column, cell in run.items()]
         if len(run) < 2 or is_progression([first, *columns[0][1]]):
             return False
         return len(run) >= 5 or 2 * sum(is_foreign(value, column) for value, column in columns) > len(run)
@@ -111,8 +121,10 @@ def is_progression(values: list[float]) -> bool:
 
 def is_foreign(value: int, column: list[float]) -> bool:
     """Whether a whole number is out of place above these: they have fractions, or lie far from it."""
-    if 2 * sum(not number.is_integer() for number in column) > len(column):
-        return True
+    return 2 * sum(not number.is_integer() for number in column) > len(column) or is_far(value, column)
+
+
+def is_far(value: int, column: list[float]) -> bool:
     return len(column) > 1 and min(abs(value - number) for number in column) > max(2, max(column) - min(column))
 
 

@@ -19,7 +19,7 @@ const READING = {
   encoding: ["utf_8", "utf_16", "gbk", "big5", "shift_jis", "euc_kr", "cp1250", "cp1251", "cp1252", "mac_roman"],
 };
 const FOR_WORKBOOKS = ["header", "decimal"];
-const MOST_NAMED_CLASSES = 8;
+const MOST_NAMED = 10;
 const MANY_COLUMNS = 8;
 
 /** @param {Draft} props */
@@ -40,18 +40,19 @@ const Sheets = ({ file, name, sheet, sheets }) =>
     <${Select} label=${t("data.sheet")} value=${sheet} options=${sheets.map((value) => ({ value, label: value }))}
       onChange=${(/** @type {string} */ value) => readTable(file, name, { sheet: value })} /></span>`;
 
+/** @param {string[]} names */
+const listed = (names) => names.slice(0, MOST_NAMED).join(t("name.comma")) + (names.length > MOST_NAMED ? "…" : "");
+
 /** What the chosen columns come to. @param {any} made @param {Table} table @param {Choice} choice */
 function summary(made, table, choice) {
   const counts = { train: made.inputs.length, test: made.test?.inputs.length ?? 0 };
   const { classes, input_names: inputs, output_names: outputs } = made.data;
-  const named =
-    classes &&
-    classes.slice(0, MOST_NAMED_CLASSES).join(t("name.comma")) + (classes.length > MOST_NAMED_CLASSES ? "…" : "");
   const left = made.recurrent || choice.sample ? 0 : table.rows.length - counts.train - counts.test;
   return [
     t(counts.test ? "data.counts" : "data.count", counts),
+    t("data.target_named", { count: choice.targets.length, named: listed(choice.targets.map((name) => `“${name}”`)) }),
     classes
-      ? t("data.to_classes", { inputs: inputs.length, count: classes.length, named })
+      ? t("data.to_classes", { inputs: inputs.length, count: classes.length, named: listed(classes) })
       : t("data.to_numbers", { inputs: inputs.length, count: outputs.length }),
     left > 0 && t("data.left_out", { count: left }),
   ]
@@ -90,7 +91,7 @@ function Columns({ table, choice }) {
       ${columns.length > MANY_COLUMNS && html`<button type="button" class="button small" onClick=${() => choose({ inputs: none ? allInputs(table, choice) : [] })}>${t(none ? "data.all_inputs" : "data.no_inputs")}</button>`}
     <//>
     <footer class=${error ? "refused" : ""}>
-      <p role=${error ? "alert" : "status"}>${error ? say(error.said) : query?.body.table === table ? summary(data, table, choice) : t(pending ? "data.reading" : "data.pick")}</p>
+      <p role=${error ? "alert" : "status"}>${error ? say({ ...error.said, args: { ...error.said.args, how: "" } }) : query?.body.table === table ? summary(data, table, query.body) : t(pending ? "data.reading" : "data.pick")}</p>
       ${error && !pending && html`<${Remedies} said=${error.said} choice=${choice} />`}
       <button type="button" class="button primary" disabled=${!data || pending} onClick=${adoptDraft}>${t("data.use")}</button>
     </footer>`;

@@ -6,6 +6,7 @@ import { format } from "../../model/numbers.js";
 import { t } from "../../state/words.js";
 
 const MOST_CELLS = 3000;
+const FEWEST_ROWS = 10;
 const MOST_ROWS = 100;
 
 /**
@@ -15,7 +16,7 @@ const MOST_ROWS = 100;
 export function PlainTable({ label, heads, count, rowAt, rowName, columnClass, fault }) {
   const faulty = useRef(/** @type {HTMLElement | null} */ (null));
   useLayoutEffect(() => faulty.current?.scrollIntoView({ block: "center", inline: "nearest" }), [fault?.join()]);
-  const most = Math.max(4, Math.min(MOST_ROWS, Math.floor(MOST_CELLS / heads.length)));
+  const most = Math.max(FEWEST_ROWS, Math.min(MOST_ROWS, Math.floor(MOST_CELLS / heads.length)));
   const first = fault && fault[0] >= most ? fault[0] - Math.floor(most / 2) : 0;
   const rows = Array.from({ length: Math.min(most, count - first) }, (_, at) => first + at);
   const classes = heads.map((_, column) => columnClass(column));
