@@ -12,8 +12,6 @@ Cell = float | str | None
 FORMULA_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!")
 ABSENT = frozenset(("", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", "-", "–", "—", "−", *FORMULA_ERRORS))
 """What people and programs write for a value that they do not have."""
-PLAIN = re.compile(r"-?\d{1,20}(?:([.,])(?!\d{3}$)\d{1,30})?(?:e[-+]\d\d)?", re.ASCII)
-"""Most cells are like this, and `float` reads them several times faster than `readings_of`."""
 UNIT = re.compile(r"[(\[（].*[)\]）]|[kcmµμn]?(?:[mgsLlNVAWJK]|Hz|Pa|mol)[²³23]?(?:/\S+)?|°[CF]?|%|min|h")
 MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 DATE = re.compile(
@@ -31,13 +29,7 @@ class Stored(str):
 
 
 def readings(cell: str) -> Readings:
-    if type(cell) is Stored:
-        return float(cell), float(cell)
-    plain = PLAIN.fullmatch(cell)
-    if not plain:
-        return readings_of(cell)
-    value = float(cell.replace(",", ".")) + 0.0
-    return None if plain[1] == "," else value, None if plain[1] == "." else value
+    return (float(cell), float(cell)) if type(cell) is Stored else readings_of(cell)
 
 
 def is_numeral(cell: str) -> bool:

@@ -20,7 +20,18 @@ ALIKE = {"space": [" ", GAP], "comma": [",", "，"]}
 """A Chinese keyboard types the second of these commas."""
 
 ENCODINGS = ("utf_8", "utf_16", "gbk", "big5", "shift_jis", "euc_kr", "cp1250", "cp1251", "cp1252", "mac_roman")
-DETECTED = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "gb18030", "cp1252")
+DETECTED = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "utf-32-le",
+    "utf-32-be",
+    "gb18030",
+    "cp1252",
+)
 """A few names in a table of numbers are too little to tell more encodings apart; the others can be asked for."""
 FOREIGN_WORD = re.compile(rb"(?<![^\t\r\n ,;])[!-+\--:<-~]*+[^\t\r\n -~][^\t\r\n ,;]*")
 """chardet expects prose, and numbers or one label said a hundred times mislead it. It is given each of these once."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from ..document.limits import LIMITS
 from ..messages import InputError, message
 
-MOST = {"bytes": LIMITS["body"], "rows": 200_000, "columns": LIMITS["units"], "cells": 2_000_000}
+MOST = {"bytes": LIMITS["body"], "rows": 200_000, "columns": LIMITS["units"], "cells": 1_500_000}
 
 
 class Row(NamedTuple):
