@@ -3,6 +3,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
+# A worker for each core, each with a server and a browser of its own. `make test PARALLEL=` runs in one process.
+PARALLEL ?= --numprocesses logical --maxprocesses 8 --dist loadgroup
 
 .PHONY: run test test-torch lint bench vendor browser
 
@@ -10,7 +12,7 @@ run: .venv/.backpath
 	$(BIN)/backpath $(ARGS)
 
 test: .venv/.group-test node_modules/.package-lock.json browser
-	$(BIN)/python -m pytest -m "not torch" $(ARGS)
+	$(BIN)/python -m pytest -m "not torch" $(PARALLEL) $(ARGS)
 
 test-torch: .venv/.group-test .venv/.group-torch browser
 	$(BIN)/python -m pytest -m torch $(ARGS)

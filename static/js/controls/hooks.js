@@ -1,6 +1,6 @@
 // Hooks that tie a component to the server and to its own size.
 
-import { useEffect, useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
 import { live, unanswered } from "../state/api.js";
 
 /**
@@ -16,18 +16,36 @@ export function useLive(ask, inputs = []) {
 }
 
 /**
+ * Reports an element's size, and each new one. Returns the way to stop.
+ * @param {Element} element
+ * @param {(size: DOMRectReadOnly) => void} report Runs in the next frame, since what it draws may resize the element
+ *   again, which within the same frame is an error.
+ */
+export function watchSize(element, report) {
+  let frame = 0;
+  const observer = new ResizeObserver(([{ contentRect }]) => {
+    cancelAnimationFrame(frame);
+    frame = requestAnimationFrame(() => report(contentRect));
+  });
+  observer.observe(element);
+  return () => {
+    observer.disconnect();
+    cancelAnimationFrame(frame);
+  };
+}
+
+/**
  * A ref for an element, and that element's size, which is 0 until it has been measured.
  * @template {Element} [T=HTMLDivElement]
  */
 export function useSize() {
   const ref = useRef(/** @type {T | null} */ (null));
   const [size, setSize] = useState({ width: 0, height: 0 });
-  useEffect(() => {
-    const observer = new ResizeObserver(([{ contentRect }]) => {
-      setSize({ width: Math.floor(contentRect.width), height: Math.floor(contentRect.height) });
-    });
-    if (ref.current) observer.observe(ref.current);
-    return () => observer.disconnect();
+  useLayoutEffect(() => {
+    if (!ref.current) return undefined;
+    return watchSize(ref.current, ({ width, height }) =>
+      setSize({ width: Math.floor(width), height: Math.floor(height) }),
+    );
   }, []);
   return { ref, ...size };
 }

@@ -2,6 +2,7 @@
 
 import { effect } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { watchSize } from "../controls/hooks.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { rowOf } from "../model/network.js";
@@ -67,11 +68,8 @@ export function Diagram({ bare = false, handling: given }) {
     };
     measure();
     camera.scroll.value = { left: 0, top: 0 };
-    // Measuring waits for the next frame, since a scroll bar that the new size brings would resize the element again.
-    const observer = new ResizeObserver(() => requestAnimationFrame(measure));
-    observer.observe(element);
     const stops = [
-      () => observer.disconnect(),
+      watchSize(element, measure),
       effect(() => {
         const { width, height } = camera.size.value;
         const [scene, scale] = [camera.scene.value, camera.scale.value];

@@ -47,8 +47,12 @@ export function offerFile() {
   notify({ said: { key: "link.too_big" }, action: { label: { key: "file.save" }, run: save } });
 }
 
-export async function copyLink() {
-  const link = await makeLink();
-  if (link) await copy(link);
-  else offerFile();
+/**
+ * @param {Parameters<typeof makeLink>[0]} changes To the view that the link opens on.
+ * @param {(link: string) => string} [wrap] Makes the text to copy.
+ */
+export async function copyLinkTo(changes, wrap = (link) => link) {
+  if (!(await copy(makeLink(changes).then((link) => link && wrap(link))))) offerFile();
 }
+
+export const copyLink = () => copyLinkTo({});

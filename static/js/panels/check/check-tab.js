@@ -2,13 +2,11 @@
 
 import { computed } from "@preact/signals";
 import { Select } from "../../controls/choices.js";
-import { copy } from "../../controls/handing-out.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { NumberField } from "../../controls/number-field.js";
 import { addressKey, fromKey } from "../../model/address.js";
 import { isGiven } from "../../model/network.js";
-import { makeLink } from "../../state/address-bar.js";
 import { network } from "../../state/document.js";
 import { notify, notifyError } from "../../state/notices.js";
 import { preference } from "../../state/preferences.js";
@@ -19,7 +17,7 @@ import { say, t } from "../../state/words.js";
 import { show, work } from "../../state/work.js";
 import { answers, BLANK, checked, hiding, marks, openExercise, setSheet, sheet } from "../../state/worksheet.js";
 import { showSolution } from "../export/solution-page.js";
-import { offerFile } from "../files.js";
+import { copyLinkTo } from "../files.js";
 import { goToBox, Part } from "./boxes.js";
 import { Givens } from "./givens.js";
 import { Help } from "./help.js";
@@ -35,11 +33,7 @@ const wanted = computed(() => {
   return [...answers.value.map(({ of }) => of), ...selected].map(addressKey).sort().join(" ");
 });
 
-async function copyExerciseLink() {
-  const link = await makeLink({ exercise: "true", tab: "check", select: undefined, at: undefined });
-  if (link) await copy(link);
-  else offerFile();
-}
+const copyExerciseLink = () => copyLinkTo({ exercise: "true", tab: "check", select: undefined, at: undefined });
 
 function clear() {
   const [old, own] = [sheet.peek(), work.peek()];

@@ -2,7 +2,6 @@
 
 import { copy, download } from "../../controls/handing-out.js";
 import { stringify } from "../../model/json.js";
-import { makeLink } from "../../state/address-bar.js";
 import { fetchText } from "../../state/api.js";
 import { network } from "../../state/document.js";
 import { titleOf } from "../../state/names.js";
@@ -10,7 +9,7 @@ import { notifyError } from "../../state/notices.js";
 import { digits } from "../../state/preferences.js";
 import { updateOptions } from "../../state/training.js";
 import { language } from "../../state/words.js";
-import { offerFile } from "../files.js";
+import { copyLinkTo } from "../files.js";
 
 /**
  * @param {string} path @param {string} extension @param {string} suffix Tells the file from the network's own.
@@ -45,12 +44,13 @@ export function copyCurl() {
   return copy(`curl '${url}' -H 'Content-Type: application/json' --data-binary ${data}\n`);
 }
 
-/** @param {boolean} asFrame Whether to copy an iframe's HTML and not only its address. */
-export async function copyEmbed(asFrame) {
-  const src = await makeLink({ embed: "true", presenting: undefined });
-  if (!src) return offerFile();
+/** @param {string} src */
+function frameOf(src) {
   // An element of a document without a window loads nothing, and serialising it escapes the title.
   const frame = document.implementation.createHTMLDocument().createElement("iframe");
-  Object.assign(frame, { src, title: titleOf(network.peek()), width: "100%", height: "640" });
-  return copy(asFrame ? frame.outerHTML : src);
+  return Object.assign(frame, { src, title: titleOf(network.peek()), width: "100%", height: "640" }).outerHTML;
 }
+
+/** @param {boolean} asFrame Whether to copy an iframe's HTML and not only its address. */
+export const copyEmbed = (asFrame) =>
+  copyLinkTo({ embed: "true", presenting: undefined }, asFrame ? frameOf : undefined);

@@ -1,0 +1,14 @@
+// Starts the page, or tells a browser that is too old for it. Its syntax is old enough for any browser to run.
+
+{
+  const supported =
+    typeof Map.groupBy === "function" && "popover" in HTMLElement.prototype && CSS.supports("selector(&)");
+  if (supported) {
+    const main = document.createElement("script");
+    main.type = "module";
+    main.src = "static/js/main.js";
+    document.head.appendChild(main);
+  } else {
+    /** @type {HTMLElement} */ (document.getElementById("too-old")).removeAttribute("hidden");
+  }
+}

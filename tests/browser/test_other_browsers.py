@@ -1,0 +1,93 @@
+"""The main flows in Firefox and WebKit. With BACKPATH_ADDRESS set, they run against the page served there."""
+
+import os
+import shutil
+import subprocess
+import sysconfig
+from contextlib import contextmanager
+from pathlib import Path
+
+import pytest
+from browser.flows import FLOWS, Reader
+from selenium import webdriver
+
+# Selenium's own WebKit driver calls a constructor in a way that Selenium has deprecated.
+pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning")
+
+# `.ci/run` puts geckodriver here.
+GECKO = Path(sysconfig.get_path("data"), "gecko", "bin")
+
+
+def program(*names):
+    """The first of these that is installed. Only outside CI may a test be skipped for want of it."""
+    path = os.pathsep.join([os.environ["PATH"], str(GECKO)])
+    found = next(filter(None, (shutil.which(name, path=path) for name in names)), None)
+    return found or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+
+
+@contextmanager
+def firefox():
+    options = webdriver.FirefoxOptions()
+    options.binary_location = program("firefox-esr", "firefox")
+    options.add_argument("--headless")
+    options.set_preference("intl.accept_languages", "en-US")
+    with webdriver.Firefox(options, webdriver.FirefoxService(program("geckodriver"))) as driver:
+        yield driver
+
+
+@contextmanager
+def webkit():
+    driver_path = program("WebKitWebDriver")
+    # WebKitGTK has no headless mode. Xvfb takes a free display and prints its number.
+    command = [program("Xvfb"), "-displayfd", "1", "-nolisten", "tcp", "-screen", "0", "1400x950x24"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as screen:
+        try:
+            environment = os.environ | {"DISPLAY": f":{screen.stdout.readline().strip()}", "LANG": "C.UTF-8"}
+            service = webdriver.WebKitGTKService(driver_path, env=environment)
+            with webdriver.WebKitGTK(webdriver.WebKitGTKOptions(), service) as driver:
+                yield driver
+        finally:
+            screen.terminate()
+
+
+@pytest.fixture(
+    scope="module",
+    params=[pytest.param(start, marks=pytest.mark.xdist_group(start.__name__)) for start in (firefox, webkit)],
+)
+def driver(request):
+    with request.param() as started:
+        started.set_window_size(1366, 860)
+        yield started
+
+
+@pytest.fixture
+def reader(driver, request):
+    reader = Reader(driver, os.environ.get("BACKPATH_ADDRESS") or request.getfixturevalue("server"))
+    yield reader
+    errors = reader.errors()
+    driver.get("about:blank")
+    assert not errors
+
+
+@pytest.mark.parametrize("flow", FLOWS)
+def test_flow(reader, flow):
+    flow(reader)
+
+
+def test_a_link_is_copied_over_plain_http_too(reader):
+    reader.open("#example=lecture")
+    reader.driver.execute_script("delete Navigator.prototype.clipboard")
+    reader.press("Copy link")
+    if "Copied" not in reader.text(".notice"):
+        reader.press("Copy")
+    assert reader.copied().startswith(f"{reader.address}#n=")
+
+
+def test_resizing_any_tab_raises_no_error(reader):
+    reader.open("#example=tanh_rnn")
+    for tab, width in (("Weights", 900), ("Data", 1200), ("Train", 700), ("Trace", 1000), ("Train", 1366)):
+        reader.press(tab)
+        reader.driver.set_window_size(width, 860)
+        reader.find("html[data-settled]")
+        reader.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
+    assert not reader.errors()
