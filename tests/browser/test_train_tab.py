@@ -36,7 +36,7 @@ def take(page, name, until):
 
 
 def trained_in_python(start, steps):
-    return backpath.dump(backpath.train(backpath.load(start), steps=steps, **start["training"]).network)
+    return backpath.dump(backpath.train(backpath.load(start), steps=steps).network)
 
 
 def test_circles_are_trained_rewound_and_traced_at_a_clicked_point(page):

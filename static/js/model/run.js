@@ -2,7 +2,7 @@
 
 import { cellOf, sizesOf } from "./network.js";
 
-/** @import { Layer, Network } from "./types.js" */
+/** @import { Layer, Message, Network } from "./types.js" */
 
 /**
  * @typedef {object} Report What /api/train measures after its last update.
@@ -25,16 +25,26 @@ import { cellOf, sizesOf } from "./network.js";
  * @property {any} [state] What /api/train goes on from.
  * @property {any} [settings] The document's `training` and `truncation` that the state belongs to.
  * @property {boolean} [stop] Whether the reader stopped here, so that undo may come back to it.
+ * @property {boolean} [edited] Whether its weights or samples were changed by hand from those of the moment before.
+ * @property {Message} [diverged] Why the update after it could not be made.
  */
 
-/** @typedef {{data: string, structure: string, moments: Moment[]}} Run */
+/**
+ * @typedef {object} Run
+ * @property {number} id
+ * @property {number} number As the reader counts this network's runs.
+ * @property {string} task
+ * @property {string} [structure]
+ * @property {Network} [document] As it was when training last set out.
+ * @property {Moment[]} moments
+ */
 
 export const MOST_MOMENTS = 300;
 const MOST_NUMBERS = 6_000_000;
 const FEWEST_WEIGHTS = 4;
 
 /** Runs with the same key measure the same thing, so that their curves can be compared. @param {Network} network */
-export const dataKey = ({ title, data, loss, reduction }) => JSON.stringify([title, data, loss, reduction]);
+export const taskKey = ({ data, loss, reduction }) => JSON.stringify([data, loss, reduction]);
 
 /** Weights of documents with the same key can follow each other in one run. @param {Network} network */
 export const structureKey = (network) =>
@@ -44,11 +54,18 @@ export const structureKey = (network) =>
     network.layers.map((layer) => [layer.type, cellOf(layer).options, cellOf(layer).bias]),
   ]);
 
-/** @param {Layer[]} layers */
-export function parametersIn(layers) {
-  const arrays = layers.flatMap((layer) => Object.keys(cellOf(layer).parameters).map((name) => layer[name]));
-  return arrays.reduce((sum, array) => sum + array.length * (array[0].length ?? 1), 0);
-}
+/** @param {Layer[]} layers @returns {any[][]} */
+const parametersOf = (layers) =>
+  layers.flatMap((layer) => Object.keys(cellOf(layer).parameters).map((name) => layer[name]));
+
+/** @param {any} one @param {any} other @returns {boolean} */
+const equal = (one, other) =>
+  one === other ||
+  (Array.isArray(one) && one.length === other?.length && one.every((entry, at) => equal(entry, other[at])));
+
+/** The last layers are compared first, since it is the first that may be frozen. @param {Layer[] | undefined} one @param {Layer[] | undefined} other */
+export const sameWeights = (one, other) =>
+  !!one && !!other && (one === other || equal(parametersOf(one).reverse(), parametersOf(other).reverse()));
 
 /**
  * The moment that would be missed least: the one closest to its neighbours. Early ones, where learning is fastest,
@@ -66,21 +83,28 @@ function leastMissed(moments) {
 }
 
 /** @param {Moment} moment @returns {Moment} */
-export const withoutWeights = ({ step, epoch, report }) => ({ step, epoch, report });
+export const withoutWeights = ({ layers: _, state: __, ...rest }) => rest;
+
+/** Leaves weights with as many moments as fit in `room` numbers, but with `fewest` at least. @param {Moment[]} moments @param {number} room @param {number} fewest */
+function fitted(moments, room, fewest) {
+  const weighted = moments.filter(({ layers }) => layers);
+  const { layers = [], state } = weighted.at(-1) ?? {};
+  const parameters = parametersOf(layers).reduce((sum, array) => sum + array.length * (array[0].length ?? 1), 0);
+  const most = Math.max(fewest, room / (parameters * (1 + Object.keys(state?.memory ?? {}).length)));
+  if (weighted.length <= most) return moments;
+  while (weighted.length > most) weighted.splice(weighted.indexOf(leastMissed(weighted)), 1);
+  return moments.map((moment) => (!moment.layers || weighted.includes(moment) ? moment : withoutWeights(moment)));
+}
 
 /** @param {Moment[]} moments @param {Moment} next With its weights. */
 export function withMoment(moments, next) {
-  let kept = [...moments, next];
-  if (kept.length > MOST_MOMENTS) {
-    const dropped = leastMissed(kept);
-    kept = kept.filter((moment) => moment !== dropped);
-  }
-  const numbers = parametersIn(next.layers ?? []) * (1 + Object.keys(next.state?.memory ?? {}).length);
-  const weighted = kept.filter((moment) => moment.layers);
-  if (weighted.length <= Math.max(FEWEST_WEIGHTS, MOST_NUMBERS / numbers)) return kept;
-  const emptied = leastMissed(weighted);
-  return kept.map((moment) => (moment === emptied ? withoutWeights(moment) : moment));
+  const kept = [...moments, next];
+  while (kept.length > MOST_MOMENTS) kept.splice(kept.indexOf(leastMissed(kept)), 1);
+  return fitted(kept, MOST_NUMBERS, FEWEST_WEIGHTS);
 }
+
+/** Older runs have ever less room, but keep their first and last weights. @param {Run} run @param {number} age 1 for the run before the latest. @returns {Run} */
+export const thinned = (run, age) => ({ ...run, moments: fitted(run.moments, MOST_NUMBERS / (age + 1) ** 2, 2) });
 
 /** The settings that a state depends on. @param {Network} network */
 export const settingsOf = ({ training, truncation }) => ({ training, truncation });
@@ -91,7 +115,7 @@ export const settingsOf = ({ training, truncation }) => ({ training, truncation 
  * @param {Network} network
  */
 export function stateFor(moment, network) {
-  if (!moment?.state) return undefined;
+  if (!moment?.state) return moment && { step: moment.step };
   /** @param {(settings: any) => unknown[]} read */
   const same = (read) => JSON.stringify(read(moment.settings)) === JSON.stringify(read(network));
   const remembers = same(({ training }) => [training?.optimizer?.name ?? "sgd", !training?.optimizer?.momentum]);

@@ -3,6 +3,7 @@
 import { useComputed } from "@preact/signals";
 import { html } from "../controls/html.js";
 import { progress } from "../state/lesson.js";
+import { running } from "../state/training.js";
 import { embedded, formulas, presenting, selection, tab } from "../state/view.js";
 import { t } from "../state/words.js";
 import { Notices, Overflow, ServerDown } from "./banners.js";
@@ -31,7 +32,7 @@ export function Page() {
   return html`${!bare && html`<${Header} />`}
     <main class="stage" aria-label=${t(`tab.${tab.value}`)}>
       <${ServerDown} />
-      <${Overflow} />
+      ${tab.value !== "train" && !running.value && html`<${Overflow} />`}
       <${HiddenAnswers} />
       <div class="tab ${tab.value}-tab" key=${tab.value}><${PANELS[tab.value]} /></div>
     </main>

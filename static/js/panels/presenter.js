@@ -6,6 +6,7 @@ import { Icon } from "../controls/icon.js";
 import { seek } from "../state/playback.js";
 import { embedded, formulas, presenting, select, tab, timePanel } from "../state/view.js";
 import { t } from "../state/words.js";
+import { BackToTraining } from "./train/run-bar.js";
 
 export function present() {
   batch(() => {
@@ -28,7 +29,8 @@ export function stopPresenting() {
 /** What is left of the page's chrome in presenter mode and in an embedded page. */
 export function BareControls() {
   if (!presenting.value && !embedded.value) return null;
-  return html`<button type="button" class="button small" aria-pressed=${formulas.value} onClick=${() => (formulas.value = !formulas.value)}>${t("presenter.formulas")}</button>
+  return html`<${BackToTraining} />
+    <button type="button" class="button small" aria-pressed=${formulas.value} onClick=${() => (formulas.value = !formulas.value)}>${t("presenter.formulas")}</button>
     ${
       presenting.value &&
       html`<button type="button" class="button small quiet square" aria-label=${t("presenter.stop")} title=${t("presenter.stop")}

@@ -1,74 +1,99 @@
-// The record of training: this run, the one before it, and where in the run the document's weights are.
+// The record of training: the network's runs, and where in them the document's weights are.
 
-import { computed, effect } from "@preact/signals";
-import { dataKey, structureKey, withMoment, withoutWeights } from "../model/run.js";
+import { batch, computed, effect } from "@preact/signals";
+import { sameWeights, taskKey, withMoment } from "../model/run.js";
+import { branched, carriedOver, endOf, placeOf, readRuns } from "../model/runs.js";
 import { edit, network } from "./document.js";
+import { inRecent } from "./saving.js";
 import { kept } from "./work.js";
 
 /** @import { Moment, Run } from "../model/run.js" */
+/** @import { Place } from "../model/runs.js" */
+/** @import { Network } from "../model/types.js" */
 
-/** @typedef {{latest: Run | null, earlier: Run | null}} Runs */
+const stored = kept("runs", /** @type {Run[]} */ ([]), (old) => carriedOver(readRuns(old)));
+export const runs = computed(() => readRuns(stored.value));
+inRecent(
+  "runs",
+  (all) => readRuns(all).some((one) => one.structure && endOf(one).step > 0) && { key: "recent.trained" },
+);
 
-const runs = kept("runs", /** @type {Runs} */ ({ latest: null, earlier: null }), ({ latest, earlier }) => ({
-  latest: null,
-  earlier: retired(latest) ?? earlier,
-}));
+const visited = kept("run_place", /** @type {Place | null} */ (null));
+/** Where each document stood, for undo. Weights alone would not do, since runs share those before a branch. @type {WeakMap<Network, Place>} */
+const places = new WeakMap();
 
-const data = computed(() => dataKey(network.value));
-const structure = computed(() => structureKey(network.value));
+const place = computed(() => placeOf(runs.value, network.value, places.get(network.value), visited.value));
+
+/** @param {Network} document @param {Place} found */
+function standAt(document, found) {
+  places.set(document, found);
+  visited.value = found;
+}
+
+effect(() => {
+  if (place.value) standAt(network.value, place.value);
+});
 
 /** The run that the document belongs to. */
-export const run = computed(() => {
-  const { latest } = runs.value;
-  return latest?.data === data.value && latest.structure === structure.value ? latest : null;
-});
+export const run = computed(() => runs.value.find(({ id }) => id === place.value?.id) ?? null);
 
-/** The last run before it on the same data. */
+/** The moment that training would go on from. */
+export const departure = computed(() => place.value?.moment);
+
+/** The same, unless its weights have been edited by hand. */
+export const here = computed(() =>
+  sameWeights(departure.value?.layers, network.value.layers) ? departure.value : undefined,
+);
+
+/** Of the other runs on the same data, the one trained last. */
 export const comparison = computed(() => {
-  const { latest, earlier } = runs.value;
-  return [latest, earlier].find((found) => found && found !== run.value && found.data === data.value) ?? null;
+  const task = runs.value.length && taskKey(network.value);
+  return runs.value.findLast((other) => other !== run.value && other.task === task && endOf(other).step > 0) ?? null;
 });
 
-/** The moment whose weights the document has; none after they were edited by hand. */
-export const here = computed(() => run.value?.moments.findLast(({ layers }) => layers === network.value.layers));
-
-/** @type {Moment | undefined} */
-let visited;
-effect(() => {
-  visited = here.value ?? visited;
-});
-
-/** The moment that training would go on from. Weights edited by hand take the place of those visited last. */
-export const departure = computed(() => {
-  const moments = run.value?.moments;
-  return here.value ?? (visited && moments?.includes(visited) ? visited : moments?.at(-1));
-});
-
-/** @param {Run | null} old @returns {Run | null} */
-const retired = (old) => (old && old.moments.length > 1 ? { ...old, moments: old.moments.map(withoutWeights) } : null);
-
-/**
- * Makes `moment` the end of the run. If that cuts anything off, the old run is kept for comparison.
- * @param {Moment} moment
- */
+/** Gets the record ready for training from the document as it is. @param {Moment} moment With its weights. @returns {Moment} As it is recorded. */
 export function branchAt(moment) {
-  const { latest, earlier } = runs.peek();
-  const old = run.peek()?.moments ?? [];
-  const moments = [...old.filter(({ step }) => step < moment.step), moment];
-  const whole = old.length > 0 && old[old.length - 1].step === moment.step;
-  runs.value = {
-    latest: { data: data.peek(), structure: structure.peek(), moments },
-    earlier: whole ? earlier : (retired(latest) ?? earlier),
-  };
+  const next = branched(runs.peek(), place.peek(), moment, network.peek());
+  const started = next[next.length - 1];
+  batch(() => {
+    stored.value = next;
+    standAt(network.peek(), { id: started.id, moment: endOf(started) });
+  });
+  return endOf(started);
+}
+
+/** @param {(moments: Moment[]) => Moment[]} change To the run being trained. @returns {Moment} Its new end. */
+function changeLatest(change) {
+  const all = runs.peek();
+  const latest = { ...all[all.length - 1], moments: change(all[all.length - 1].moments) };
+  stored.value = all.with(-1, latest);
+  return endOf(latest);
 }
 
 /** @param {Moment} moment */
-export function record(moment) {
-  const { latest, earlier } = runs.peek();
-  if (latest) runs.value = { latest: { ...latest, moments: withMoment(latest.moments, moment) }, earlier };
+export const record = (moment) => changeLatest((moments) => withMoment(moments, moment));
+
+/** Adds to what is known of the moment recorded last. @param {Partial<Moment>} more */
+export const amend = (more) => changeLatest((moments) => moments.with(-1, { ...moments[moments.length - 1], ...more }));
+
+/** @param {Network} document @param {Place} to @param {unknown} [gesture] */
+function go(document, to, gesture) {
+  batch(() => {
+    standAt(document, to);
+    edit(document, gesture);
+  });
 }
 
-/** Gives the document a moment's weights. @param {Moment} moment @param {unknown} [gesture] */
-export function travelTo({ layers }, gesture) {
-  if (layers && layers !== network.peek().layers) edit({ ...network.peek(), layers }, gesture);
+/** Gives the document the weights of a moment of its run. @param {Moment} moment @param {unknown} [gesture] */
+export function travelTo(moment, gesture) {
+  const [now, id, { layers }] = [network.peek(), run.peek()?.id, moment];
+  if (layers && id !== undefined) go(layers === now.layers ? now : { ...now, layers }, { id, moment }, gesture);
+}
+
+/** Brings back the end of a run, with the layers, data and settings that it had. @param {Run} other */
+export function returnTo(other) {
+  const [moment, { title }] = [endOf(other), network.peek()];
+  if (other.document && moment.layers) {
+    go({ ...other.document, ...moment.settings, title, layers: moment.layers }, { id: other.id, moment });
+  }
 }

@@ -4,16 +4,17 @@ import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { featuresOf, unitsOf } from "../model/network.js";
 import { PACES, Pacer } from "../model/pace.js";
 import { settingsOf, stateFor } from "../model/run.js";
+import { troubleIn } from "../model/trouble.js";
 import { choiceInLink } from "./address-bar.js";
 import { call } from "./api.js";
 import { edit, network } from "./document.js";
 import { notify, notifyError } from "./notices.js";
-import { branchAt, departure, record, run, travelTo } from "./runs.js";
-import { tab } from "./view.js";
+import { amend, branchAt, departure, here, record, run, travelTo } from "./runs.js";
+import { onOpening, tab } from "./view.js";
 
 /** @import { Signal } from "@preact/signals" */
 /** @import { Moment, Report } from "../model/run.js" */
-/** @import { Address, Layer, Message, Network } from "../model/types.js" */
+/** @import { Layer, Network } from "../model/types.js" */
 
 /** @type {Signal<(typeof PACES)[number]>} */
 export const pace = signal("gradual");
@@ -26,13 +27,6 @@ export const seen = signal(null);
 export const firstSequence = signal(0);
 export const writing = signal({ prompt: "", temperature: 0.5, seed: 0 });
 
-/** @type {Signal<{layers: Layer[], message: Message, of: Address | null} | null>} */
-const lastDivergence = signal(null);
-/** Why training stopped, while the document has the weights that it stopped at. */
-export const divergence = computed(() =>
-  lastDivergence.value?.layers === network.value.layers ? lastDivergence.value : null,
-);
-
 /**
  * A stretch of training, which is also its gesture for undo. The document is a few calls behind `head`.
  * @typedef {{began: Network, given: Layer[], givenAt: number, head?: Moment}} Stretch
@@ -41,6 +35,16 @@ export const divergence = computed(() =>
 /** @type {Signal<Stretch | null>} */
 const stretch = signal(null);
 export const running = computed(() => stretch.value !== null);
+
+/** The moment on show: the newest while training runs. */
+export const position = computed(() => (run.value && stretch.value?.head) ?? departure.value);
+
+/** What has gone wrong in the run up to there. Weights edited by hand are no longer its doing. */
+export const trouble = computed(() => {
+  const now = position.value;
+  if (!now || !(running.value || here.value)) return null;
+  return troubleIn(now.edited ? [now] : [...(run.value?.moments ?? []).filter(({ step }) => step < now.step), now]);
+});
 
 /** The characters that the network reads and writes, if it does. @param {Network} document @returns {string[] | null} */
 export function vocabularyOf(document) {
@@ -78,12 +82,16 @@ function handOver(mine) {
 export function pause() {
   const mine = stretch.peek();
   if (!mine) return;
-  if (mine.head) mine.head.stop = true;
   batch(() => {
     stretch.value = null;
+    if (mine.head) mine.head = amend({ stop: true });
     handOver(mine);
   });
 }
+
+onOpening(() => {
+  stretch.value = null;
+});
 
 // Any other change to the weights or the samples ends the stretch; a change of settings applies from the next call.
 effect(() => {
@@ -121,8 +129,7 @@ async function ask(mine, from, steps) {
 async function advance(mine, extent) {
   const first = await ask(mine, { step: 0, epoch: 0, ...departure.peek(), layers: mine.given }, 0);
   if (!first) return;
-  mine.head = { ...first.moment, stop: true };
-  branchAt(mine.head);
+  mine.head = branchAt({ ...first.moment, stop: true });
   let pacer = new Pacer();
   let most = first.answer.most_steps;
   for (let left = { run: Infinity, step: 1, epoch: first.answer.updates_per_epoch }[extent]; left > 0; ) {
@@ -141,17 +148,16 @@ async function advance(mine, extent) {
     left -= steps;
     most = answer.most_steps;
     batch(() => {
-      if (answer.losses.length) {
-        mine.head = moment;
-        record(moment);
-      }
+      if (answer.losses.length) mine.head = record(moment);
       if (answer.report.picture)
         seen.value = { network: { ...sent, layers: moment.layers ?? [] }, report: answer.report };
       if (performance.now() - mine.givenAt >= editInterval(pacer.overhead)) handOver(mine);
     });
     if (answer.diverged) {
-      pause();
-      lastDivergence.value = { ...answer.diverged, layers: moment.layers };
+      batch(() => {
+        amend({ diverged: answer.diverged.message, settings: moment.settings });
+        pause();
+      });
       if (tab.peek() !== "train") notify({ said: answer.diverged.message, tone: "error" });
       return;
     }
@@ -208,14 +214,15 @@ export function applyUpdate(answer) {
     step,
     epoch,
     ...from,
-    report: { ...from?.report, train_loss: answer.loss_before },
+    report: { ...here.peek()?.report, train_loss: answer.loss_before },
     layers: now.layers,
   };
   const state = { ...answer.state, step: step + 1 };
   const report = { train_loss: answer.loss_after };
   batch(() => {
     branchAt({ ...before, stop: true });
-    record({ step: step + 1, epoch: epoch + 1, report, layers, state, settings: settingsOf(now), stop: true });
-    edit({ ...now, layers });
+    travelTo(
+      record({ step: step + 1, epoch: epoch + 1, report, layers, state, settings: settingsOf(now), stop: true }),
+    );
   });
 }

@@ -9,6 +9,7 @@ import { network } from "../../state/document.js";
 import { run } from "../../state/runs.js";
 import { running, seen } from "../../state/training.js";
 import { t } from "../../state/words.js";
+import { RunMenu } from "./run-menu.js";
 import { TimeChart } from "./time-chart.js";
 
 /** @import { Series } from "./time-chart.js" */
@@ -56,6 +57,7 @@ export function History() {
     <${TimeChart} name="loss" title=${t("train.loss")} series=${trainAndTest("loss")} kind="size" logarithmic=${logarithmic} compare>
       <div class="history-tools">
         ${rewindable && html`<span class="note">${t("train.drag")}</span>`}
+        <${RunMenu} />
         <label class="note" title=${t("train.log_time.about")}><input type="checkbox" checked=${logarithmic}
           onChange=${() => (logTime.value = !logarithmic)} />${t("train.log_time")}</label>
       </div>

@@ -1,15 +1,14 @@
 // Run, pause, step and reset, with how far training has got and how well it does.
 
+import { signal } from "@preact/signals";
 import { Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
-import { departure, here, run } from "../../state/runs.js";
-import { pace, pause, reset, running, seen, toggleTraining, train } from "../../state/training.js";
-import { tab } from "../../state/view.js";
+import { here, run } from "../../state/runs.js";
+import { pace, pause, position, reset, running, seen, toggleTraining, train, trouble } from "../../state/training.js";
+import { embedded, tab } from "../../state/view.js";
 import { language, show, t } from "../../state/words.js";
 import { Settings } from "./settings.js";
-
-const position = () => (running.value ? run.value?.moments.at(-1) : departure.value) ?? { step: 0, epoch: 0 };
 
 /** Sums of fractions of an epoch fall just short of whole ones. @param {number} count */
 const whole = (count) => Math.floor(count + 1e-6).toLocaleString(language.value);
@@ -18,7 +17,7 @@ const whole = (count) => Math.floor(count + 1e-6).toLocaleString(language.value)
 const percent = (share) => `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 
 function Position() {
-  const { step, epoch } = position();
+  const { step, epoch } = position.value ?? { step: 0, epoch: 0 };
   return html`<dl class="figures position">
     <div><dt>${t("train.epoch")}</dt><dd data-figure-of="epoch">${whole(epoch)}</dd></div>
     <div><dt>${t("train.updates")}</dt><dd data-figure-of="step">${whole(step)}</dd></div>
@@ -45,7 +44,7 @@ function Buttons() {
   const label = t(going ? "train.pause" : "train.run");
   return html`<div class="run-buttons">
     <button type="button" class="button quiet square" aria-label=${t("train.reset")} title=${t("train.reset.about")}
-      disabled=${!going && (!start?.layers || here.value === start)} onClick=${reset}><${Icon} name="reset" /></button>
+      disabled=${!going && (!start?.layers || here.value?.step === 0)} onClick=${reset}><${Icon} name="reset" /></button>
     <button type="button" class="run" aria-label=${label} title=${label} onClick=${toggleTraining}><${Icon} name=${going ? "pause" : "play"} /></button>
     <button type="button" class="button" title=${t("train.step.about")} onClick=${() => train("step")}>${t("train.step")}</button>
     <button type="button" class="button" title=${t("train.one_epoch.about")} onClick=${() => train("epoch")}>${t("train.one_epoch")}</button>
@@ -64,10 +63,19 @@ export function RunBar() {
   </div>`;
 }
 
+export const hasShownTraining = signal(false);
+
+/** An embedded page has no tabs, so after a click on a sample this is the way back. */
+export function BackToTraining() {
+  if (!embedded.value || tab.value === "train" || !(hasShownTraining.value || run.value)) return null;
+  return html`<button type="button" class="button small primary" onClick=${() => (tab.value = "train")}>${t("train.back_to_tab")}</button>`;
+}
+
 /** Shows on the other tabs that training goes on, and pauses it. */
 export function TrainingBadge() {
   if (!running.value || tab.value === "train") return null;
-  return html`<button type="button" class="button primary training-badge" title=${t("train.pause")} onClick=${pause}>
-    <${Icon} name="pause" />${t("train.going", { epoch: whole(position().epoch) })}
+  const state = trouble.value?.risen ? "blown" : trouble.value ? "stalled" : "going";
+  return html`<button type="button" class="button primary training-badge ${state}" title=${t("train.pause")} onClick=${pause}>
+    <${Icon} name="pause" />${t(`train.${state}`, { epoch: whole(position.value?.epoch ?? 0) })}
   </button>`;
 }

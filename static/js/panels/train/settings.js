@@ -6,20 +6,12 @@ import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberField } from "../../controls/number-field.js";
 import { isRecurrent } from "../../model/network.js";
+import { LEFT_OUT, OPTIMIZERS, optimizerIn } from "../../model/optimizers.js";
 import { edit, network } from "../../state/document.js";
 import { setTraining } from "../../state/training.js";
 import { t } from "../../state/words.js";
 import { TruncationControl } from "../time/truncation-control.js";
 
-/** What choosing each gives. The rates are ones at which small networks learn briskly. */
-const OPTIMIZERS = {
-  sgd: { name: "sgd", lr: 0.1 },
-  momentum: { name: "sgd", lr: 0.03, momentum: 0.9 },
-  rmsprop: { name: "rmsprop", lr: 0.01 },
-  adam: { name: "adam", lr: 0.01 },
-};
-/** What the server takes for a setting that a document leaves out. */
-const LEFT_OUT = { lr: { sgd: 0.001, rmsprop: 0.01, adam: 0.001 }, alpha: 0.99, betas: [0.9, 0.999] };
 const RATES = [0.00001, 0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3, 1, 3, 10];
 const BATCHES = [1, 2, 5, 10, 20, 32, 64, 128, 256];
 const BELOW_ONE = 0.999999;
@@ -76,16 +68,8 @@ const samples = computed(() => network.value.inputs.length);
 const recurrent = computed(() => isRecurrent(network.value));
 
 export function Settings() {
-  const {
-    optimizer = OPTIMIZERS.sgd,
-    batch_size: batch,
-    shuffle = true,
-    l1,
-    l2,
-    clip_norm: clip,
-  } = training.value ?? {};
-  const name = /** @type {"sgd" | "rmsprop" | "adam"} */ (optimizer.name ?? "sgd");
-  const lr = optimizer.lr ?? LEFT_OUT.lr[name];
+  const { batch_size: batch, shuffle = true, l1, l2, clip_norm: clip } = training.value ?? {};
+  const { optimizer, kind, lr } = optimizerIn(training.value);
   const setRate = (/** @type {number} */ next, /** @type {unknown} */ drag) =>
     setTraining({ optimizer: { ...optimizer, lr: next } }, drag);
   const [lower, higher] = [RATES.findLast((rate) => rate < lr), RATES.find((rate) => rate > lr)];
@@ -93,9 +77,9 @@ export function Settings() {
   const sizes = [...new Set([...BATCHES, part])].filter((size) => size && size < samples.value).sort((a, b) => a - b);
   const extras = [l1 && "L1", l2 && "L2", clip && t("train.clipped")].filter(Boolean);
   const chosen = extras.join(" · ") || t("train.more.none");
-  return html`<div class="run-settings editing">
+  return html`<div class="run-settings">
     <div class="field"><span class="label">${t("train.optimizer")}</span>
-      <${Select} label=${t("train.optimizer")} value=${optimizer.momentum ? "momentum" : name}
+      <${Select} label=${t("train.optimizer")} value=${kind}
         options=${Object.keys(OPTIMIZERS).map((value) => ({ value, label: t(`train.optimizer.${value}`) }))}
         onChange=${(/** @type {keyof typeof OPTIMIZERS} */ next) => setTraining({ optimizer: OPTIMIZERS[next] })} />
     </div>
@@ -111,7 +95,7 @@ export function Settings() {
         options=${[...sizes.map((value) => ({ value, label: value })), { value: 0, label: t("train.batch.all", { count: samples.value }) }]}
         onChange=${(/** @type {number} */ next) => setTraining({ batch_size: next || undefined })} />
     </div>
-    <div class="field"><span class="label">${t("train.more")}</span>
+    <div class="field editing"><span class="label">${t("train.more")}</span>
       <${Menu} class="small" label=${`${t("train.more")} ${chosen}`} panelClass="train-menu"
         button=${html`<${Icon} name="sliders" />${chosen}`}>
         <${Optional} name="l1" /><${Optional} name="l2" /><${Optional} name="clip_norm" />

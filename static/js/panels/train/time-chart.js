@@ -5,8 +5,8 @@ import { useRef } from "preact/hooks";
 import { Axes, rem, tickText } from "../../charts/plot-axes.js";
 import { useSize } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
-import { comparison, here, run, travelTo } from "../../state/runs.js";
-import { pause, running } from "../../state/training.js";
+import { comparison, departure, here, run, travelTo } from "../../state/runs.js";
+import { pause, position, running } from "../../state/training.js";
 import { t } from "../../state/words.js";
 
 /** @import { Moment, Report } from "../../model/run.js" */
@@ -33,6 +33,9 @@ function timeScale(moments, logarithmic) {
   return { x: d3.scaleSymlog().domain([0, end]), ticks: [0, ...ticks] };
 }
 
+/** Read as text, a power of ten is the nearest number to it. @param {number} power */
+const tenTo = (power) => Number(`1e${power}`);
+
 /** @param {number[]} values Finite. @param {"share" | "size"} kind */
 function valueScale(values, kind) {
   const [low = 0.01, high = 1] = d3.extent(values);
@@ -49,10 +52,29 @@ function valueScale(values, kind) {
     return { y, ticks: y.ticks(3) };
   }
   const top = Math.min(308, Math.ceil(Math.log10(high)));
-  const bottom = Math.max(-307, Math.min(top - 1, Math.floor(Math.log10(least))));
-  const powers = d3.range(top, bottom - 1, -Math.ceil((top - bottom) / 4)).map((power) => Number(`1e${power}`));
-  return { y: d3.scaleLog().domain([10 ** bottom, 10 ** top]), ticks: powers };
+  const bottom = Math.max(-323, Math.min(top - 1, Math.floor(Math.log10(least))));
+  const powers = d3.range(top, bottom - 1, -Math.ceil((top - bottom) / 4)).map(tenTo);
+  return { y: d3.scaleLog().domain([bottom, top].map(tenTo)), ticks: powers, hasZero: low === 0 };
 }
+
+/**
+ * The vertical axis. A logarithmic one has no place for 0, which gets a line of its own below a break.
+ * @param {number[]} values @param {"share" | "size"} kind @param {number} bottom @param {number} top @param {number} gap
+ */
+function valueAxis(values, kind, bottom, top, gap) {
+  const { y: scale, ticks, hasZero } = valueScale(values, kind);
+  scale.range([hasZero ? bottom - gap : bottom, top]).clamp(true);
+  const y = Object.assign((/** @type {number} */ value) => (hasZero && value === 0 ? bottom : scale(value)), {
+    range: () => [bottom, top],
+  });
+  return { y, ticks: hasZero ? [...ticks, 0] : ticks, broken: hasZero, highest: scale.domain()[1] };
+}
+
+/** The last of `moments` that is not after `now`. @param {Moment[]} moments @param {Moment | undefined} now */
+const indexIn = (moments, now) =>
+  moments.findLastIndex(
+    ({ step, edited }) => !now || step < now.step || (step === now.step && (now.edited || !edited)),
+  );
 
 /**
  * @param {{name: string, title: string, series: Series[], kind: "share" | "size", logarithmic: boolean, compare?: boolean, children?: any}} props
@@ -62,9 +84,9 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
   const gesture = useRef({});
   const moments = run.value?.moments ?? [];
   const before = (compare && comparison.value?.moments) || [];
-  const now = running.value ? moments.at(-1) : here.value;
+  const now = running.value ? position.value : here.value;
   const unit = rem();
-  const [left, right, top, bottom] = [3.1 * unit, width - 0.9 * unit, 2.1 * unit, height - 1.6 * unit];
+  const [right, top, bottom] = [width - 0.9 * unit, 2.1 * unit, height - 1.6 * unit];
 
   const [own, earlier] = [moments, before].map((among) =>
     series.flatMap(({ read }) => among.map(({ report }) => read(report) ?? Number.NaN)).filter(Number.isFinite),
@@ -73,22 +95,28 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
   const ceiling = own.length ? 10 * Math.abs(Math.max(...own)) : Infinity;
   const values = [...own, ...earlier.filter((value) => value <= ceiling)];
   const { x, ticks: xTicks } = timeScale([...moments, ...(comparison.value?.moments ?? [])], logarithmic);
-  const { y, ticks: yTicks } = valueScale(values, kind);
+  const { y, ticks: yTicks, broken, highest } = valueAxis(values, kind, bottom, top, 1.15 * unit);
+  const left = (yTicks.some((tick) => tickText(tick).length > 5) ? 3.6 : 3.1) * unit;
   x.range([left, right]);
-  y.range([bottom, top]).clamp(true);
 
-  /** @param {Moment[]} among @param {Series} one */
-  const path = (among, { read }) =>
-    among
-      .filter(({ report }) => Number.isFinite(read(report)))
-      .map(({ epoch, report }, at) => `${at ? "L" : "M"}${x(epoch).toFixed(1)},${y(Number(read(report))).toFixed(1)}`)
+  /** A line that leaves the chart by its top is not drawn along the edge. @param {Moment[]} among @param {Series} one */
+  function path(among, { read }) {
+    const points = among
+      .map(({ epoch, report }) => [epoch, read(report) ?? Number.NaN])
+      .filter(([, value]) => Number.isFinite(value));
+    return points
+      .map(([epoch, value], at) => {
+        const drawn = at > 0 && Math.min(value, points[at - 1][1]) <= highest;
+        return `${drawn ? "L" : "M"}${x(epoch).toFixed(1)},${y(value).toFixed(1)}`;
+      })
       .join("");
+  }
   /** @param {Moment[]} among @param {string} part */
   const lines = (among, part) =>
     html`<g class="lines ${part}">${series.map(
       (one) => html`<path d=${path(among, one)} class=${one.dashed ? "dashed" : ""} style=${{ color: one.colour }} />`,
     )}</g>`;
-  const split = now ? moments.indexOf(now) : moments.length - 1;
+  const split = indexIn(moments, now);
 
   const stops = () => run.peek()?.moments.filter(({ layers }) => layers) ?? [];
   /** @param {PointerEvent} event */
@@ -111,11 +139,13 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
     event.preventDefault();
     pause();
     const among = stops();
-    const at = among.findLastIndex((moment) => moment === (here.peek() ?? among.at(-1)));
+    const at = indexIn(among, departure.peek());
     travelTo(among[Math.max(0, Math.min(among.length - 1, at + by))], gesture.current);
   }
 
-  const legend = series.filter(({ label }) => label);
+  const labelled = series.filter(({ label }) => label);
+  const legend = labelled.filter((_, at) => width > 18 * unit || at === 0 || at === labelled.length - 1);
+  const isLater = !!run.value && Number(comparison.value?.number) > run.value.number;
   return html`<div class="card run-chart ${name}">
     <div class="plot" ref=${ref} role="figure" data-figure=${name} aria-label=${title}>${
       width > 0 &&
@@ -127,9 +157,10 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
           html`<tspan dx="0.9em" class="key" style=${{ color: colour }}>${dashed ? "╍" : "━"}</tspan><tspan dx="0.25em">${label}</tspan>`,
       )}${
         before.length > 0 &&
-        html`<tspan dx="0.9em" class="key before">━</tspan><tspan dx="0.25em">${t("train.last_run")}</tspan>`
+        html`<tspan dx="0.9em" class="key before">━</tspan><tspan dx="0.25em">${t(isLater ? "train.later_run" : "train.last_run")}</tspan>`
       }</text>
       <${Axes} x=${x} y=${y} xTicks=${xTicks} yTicks=${yTicks} yText=${kind === "share" ? d3.format(".0%") : tickText} />
+      ${broken && html`<path class="axis-break" d="M${left - 5},${bottom - 0.4 * unit}l10,-3m-10,-1l10,-3" />`}
       <text x=${0.4 * unit} y=${bottom} dy="1.5em">${t("train.epoch_axis")}</text>
       ${lines(before, "before")}
       ${lines(moments.slice(split), "ahead")}
@@ -138,7 +169,7 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
         now &&
         html`<g class="cursor" transform="translate(${x(now.epoch)},0)">
         ${!running.value && html`<path d="M0,${top}V${bottom}" /><rect x="-4" y=${bottom - 6} width="8" height="12" rx="3" />`}
-        ${legend.map(
+        ${labelled.map(
           ({ read, colour }) =>
             Number.isFinite(read(now.report)) &&
             html`<circle cy=${y(Number(read(now.report)))} r="3.5" style=${{ color: colour }} />`,

@@ -6,25 +6,17 @@ import { html } from "../../controls/html.js";
 import { withTarget } from "../../model/edits.js";
 import { isRecurrent } from "../../model/network.js";
 import { edit, network } from "../../state/document.js";
-import {
-  divergence,
-  reportOptions,
-  reset,
-  running,
-  seen,
-  setTraining,
-  TRAIN_PATH,
-  toggleTraining,
-} from "../../state/training.js";
+import { reportOptions, running, seen, TRAIN_PATH, toggleTraining } from "../../state/training.js";
 import { concealed, selection, tab } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
 import { SetPicker, SetSettings } from "../data/set-picker.js";
 import { Confusion, Curve, Predictions } from "./fits.js";
 import { History } from "./history.js";
 import { NetworkCard } from "./network-card.js";
-import { RunBar, Scores } from "./run-bar.js";
+import { hasShownTraining, RunBar, Scores } from "./run-bar.js";
 import { SequencePager, Sequences, Writing } from "./sequences.js";
 import { Surface } from "./surface.js";
+import { Trouble } from "./trouble.js";
 
 /** @type {Record<string, (props: import("./fits.js").Props) => any>} */
 const PICTURES = {
@@ -70,26 +62,9 @@ function PictureCard() {
   </section>`;
 }
 
-function Divergence() {
-  if (!divergence.value) return null;
-  const { optimizer = { name: "sgd", lr: 0.1 }, clip_norm: clip } = network.value.training ?? {};
-  /** @param {Record<string, any>} changes */
-  function retry(changes) {
-    reset();
-    setTraining(changes);
-    toggleTraining();
-  }
-  const lr = Number(((optimizer.lr ?? 0.001) / 10).toPrecision(3));
-  return html`<div class="train-alert" role="alert">
-    <p>${say(divergence.value.message)}</p>
-    <button type="button" class="button small" onClick=${() => retry({ optimizer: { ...optimizer, lr } })}>${t("train.retry_lower", { lr })}</button>
-    ${!clip && html`<button type="button" class="button small" onClick=${() => retry({ clip_norm: 1 })}>${t("train.retry_clipped")}</button>`}
-  </div>`;
-}
-
-const DataCard = () => html`<section class="card data-card editing" aria-label=${t("tab.data")}>
+const DataCard = () => html`<section class="card data-card" aria-label=${t("tab.data")}>
   <header><h2>${t("tab.data")}</h2>
-    <button type="button" class="button quiet small" onClick=${() => (tab.value = "data")}>${t("train.own_data")}</button>
+    <button type="button" class="button quiet small editing" onClick=${() => (tab.value = "data")}>${t("train.own_data")}</button>
   </header>
   <${SetPicker} /><${SetSettings} />
 </section>`;
@@ -110,6 +85,7 @@ function onSpace(event) {
 
 export function TrainTab() {
   useEffect(() => {
+    hasShownTraining.value = true;
     addEventListener("keydown", onSpace, true);
     return () => removeEventListener("keydown", onSpace, true);
   }, []);
@@ -122,7 +98,7 @@ export function TrainTab() {
       <${SetPicker} /></div>`;
   }
   return html`<div class="training ${selection.value ? "" : "spacious"} ${running.value ? "going" : ""}">
-    <${RunBar} /><${Measuring} /><${Divergence} />
+    <${RunBar} /><${Measuring} /><${Trouble} />
     <div class="train-main"><${DataCard} /><${NetworkCard} /><${PictureCard} /></div>
     <${History} />
   </div>`;
