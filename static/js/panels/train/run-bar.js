@@ -68,7 +68,8 @@ export const hasShownTraining = signal(false);
 /** An embedded page has no tabs, so after a click on a sample this is the way back. */
 export function BackToTraining() {
   if (!embedded.value || tab.value === "train" || !(hasShownTraining.value || run.value)) return null;
-  return html`<button type="button" class="button small primary" onClick=${() => (tab.value = "train")}>${t("train.back_to_tab")}</button>`;
+  return html`<button type="button" class="button small primary" aria-label=${t("train.back_to_tab")} title=${t("train.back_to_tab")}
+    onClick=${() => (tab.value = "train")}>← ${t("tab.train")}</button>`;
 }
 
 /** Shows on the other tabs that training goes on, and pauses it. */
