@@ -1,14 +1,13 @@
 """The `backpath` command."""
 
-import signal
 import sys
 import threading
 import webbrowser
 from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from importlib.metadata import version
 from ipaddress import ip_address
+from socket import socket
 
 from .document.document import load
 from .messages import InputError
@@ -50,16 +49,16 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         sys.exit(f"backpath: {error}")
 
+    serve(listener, given.workers, lambda: announce(listener, fragment, open_browser=not given.no_open))
+
+
+def announce(listener: socket, fragment: str, *, open_browser: bool) -> None:
     address = address_of(listener) + fragment
     print(f"Backpath is at {address}")
     host, port = listener.getsockname()[:2]
     if not ip_address(host).is_loopback:
         print(f"Anyone who can reach this computer on port {port} can use it too.")
     print("Press Ctrl+C to stop.", flush=True)
-    if not given.no_open:
+    if open_browser:
         # Some browsers do not return until they are closed.
         threading.Thread(target=webbrowser.open, args=(address,), daemon=True).start()
-    # Ending by an exception removes the temporary copy of a big network; the signal's default would leave it.
-    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit())
-    with suppress(KeyboardInterrupt):
-        serve(listener, given.workers)

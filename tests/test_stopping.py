@@ -114,6 +114,19 @@ def test_a_side_process_ends_by_itself(stack, command, stop):
     busy.check_that_all_have_gone_quietly()
 
 
+@pytest.mark.parametrize("workers", ["1", "2"])
+def test_ctrl_c_while_it_is_still_starting(workers):
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+    with subprocess.Popen((*COMMAND, "--workers", workers), process_group=0, preexec_fn=hear_interrupts, **pipes) as it:
+        it.stdout.readline()
+        if workers != "1":
+            # A worker has begun to load NumPy.
+            children = psutil.Process(it.pid).children
+            until(lambda: any("numpy" in part.path for child in children() for part in child.memory_maps()))
+        os.killpg(it.pid, signal.SIGINT)
+        assert (it.communicate(timeout=60)[1], it.returncode) == ("", 0)
+
+
 def test_nohup_is_honoured(stack):
     def ignore_hang_ups():
         hear_interrupts()

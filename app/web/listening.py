@@ -8,6 +8,7 @@ import os
 import signal
 import socket
 import threading
+from collections.abc import Callable
 from ipaddress import ip_address
 from types import FrameType
 from typing import Any
@@ -83,20 +84,33 @@ def end_with(supervisor: multiprocessing.process.BaseProcess) -> None:
     signal.raise_signal(signal.SIGTERM)
 
 
-def serve(listener: socket.socket, workers: int) -> None:
-    """Serve until interrupted."""
+def serve(listener: socket.socket, workers: int, announce: Callable[[], None]) -> None:
+    """Serve until a signal says to stop, and then return. `announce` is called as soon as that holds."""
+
+    class Supervisor(Multiprocess):
+        def init_processes(self) -> None:
+            # Workers inherit this, so that Ctrl+C while they are still importing prints no traceback.
+            handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+            super().init_processes()
+            signal.signal(signal.SIGINT, handler)
+            announce()
+
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     config = uvicorn.Config(f"{__name__}:worker", factory=True, workers=workers, **SETTINGS)
     # A closed terminal sends SIGHUP, which `nohup` ignores. uvicorn's supervisor would take it as "restart".
     hang_up = getattr(signal, "SIGHUP", None)
     ignored = hang_up and signal.getsignal(hang_up) == signal.SIG_IGN
-    supervisor = Multiprocess(config, [listener]) if workers > 1 else None
+    supervisor = Supervisor(config, [listener]) if workers > 1 else None
     if hang_up:
         signal.signal(hang_up, signal.SIG_IGN if ignored else lambda number, frame: signal.raise_signal(signal.SIGTERM))
     if supervisor:
         supervisor.run()
-    else:
-        uvicorn.Server(config).run([listener])
+        return
+    server = uvicorn.Server(config)
+    for number in HANDLED_SIGNALS:
+        signal.signal(number, server.handle_exit)
+    announce()
+    server.run([listener])
 
 
 class GuestConfig(uvicorn.Config):
