@@ -114,17 +114,23 @@ def test_saving_takes_the_number_that_stands_in_the_box(page):
     assert json.loads(saved.value.path().read_text())["layers"][0]["W"][0][0] == 7.5
 
 
-@pytest.mark.parametrize(("example", "name"), [("lecture", "Units of layer 1"), ("tanh_rnn", "Steps")])
+@pytest.mark.parametrize(
+    ("example", "tab", "name"),
+    [("lecture", "trace", "Units of layer 1"), ("tanh_rnn", "data", "Steps"), ("xor", "train", "Units")],
+)
 @pytest.mark.parametrize("away", [-30, 30])
-def test_a_dragged_count_comes_back_to_where_it_began(page, example, name, away):
-    visit(page, example, tab="data" if name == "Steps" else "trace")
+def test_a_dragged_count_comes_back_to_where_it_began(page, example, tab, name, away):
+    visit(page, example, tab=tab)
     before = document(page)
     move = hold(page, page.get_by_role("textbox", name=name))
     move(away)
+    settle(page)
     assert document(page) != before
     move(0)
     page.mouse.up()
+    settle(page)
     assert document(page) == before
+    expect(page.get_by_role("button", name="Undo")).to_be_disabled()
 
 
 def test_a_dragged_weight_comes_back_to_its_last_digit_and_escape_puts_it_back(page):
@@ -138,6 +144,7 @@ def test_a_dragged_weight_comes_back_to_its_last_digit_and_escape_puts_it_back(p
     move(60)
     page.mouse.up()
     assert first_weight(page) == 1 / 3
+    assert not state(page, "state/document", "m.history.value.past.length")
 
 
 def test_a_finger_scrolls_past_a_weight_and_drags_it_only_level(phone):

@@ -3,7 +3,6 @@
 import { useId, useLayoutEffect, useRef, useState } from "preact/hooks";
 import { parse, Unreadable } from "../model/numerals.js";
 import { notifyError } from "../state/notices.js";
-import { onOpening } from "../state/view.js";
 import { say, show } from "../state/words.js";
 import { html } from "./html.js";
 import { scrub, stepped } from "./scrub.js";
@@ -49,9 +48,8 @@ export function NumberField(props) {
     if (focused && draft.current === null) input.current?.select();
   }, [focused, text]);
 
-  // Only the reader ends an edit. What is half typed when the field or its network goes away is no number yet.
+  // Only the reader ends an edit. What is half typed when the field goes away is no number yet.
   useLayoutEffect(() => discard, []);
-  useLayoutEffect(() => (focused ? onOpening(discard) : undefined), [focused]);
   useLayoutEffect(() => {
     if (!focused) return undefined;
     // Safari on a phone leaves the focus where it is when a button is tapped.
@@ -88,9 +86,9 @@ export function NumberField(props) {
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
     if (event.isComposing) return;
-    const command = event.ctrlKey || event.metaKey ? event.key.toLowerCase() : "";
     // While there is typed text, undo is the browser's own, for that text.
-    if (draft.current !== null && (command === "z" || command === "y")) event.stopPropagation();
+    if (draft.current !== null && (event.ctrlKey || event.metaKey) && /^[zy]$/i.test(event.key))
+      event.stopPropagation();
     if (event.key === "Escape") {
       event.stopPropagation();
       discard();
@@ -98,7 +96,7 @@ export function NumberField(props) {
       else input.current?.blur();
       return;
     }
-    if (!["Enter", "Tab", "ArrowUp", "ArrowDown"].includes(event.key) && command !== "s") return;
+    if (!["Enter", "Tab", "ArrowUp", "ArrowDown"].includes(event.key)) return;
     try {
       const next = event.key.startsWith("Arrow")
         ? stepped(event, draft.current ? parse(draft.current) : (value ?? 0), step)
@@ -106,8 +104,6 @@ export function NumberField(props) {
       if (next === undefined) commit();
       else onChange(within(next), gesture.current);
       discard();
-      // The page goes on to save the file, with this number in it.
-      if (command === "s") return;
       if (event.key !== "Tab" || onDone) event.preventDefault();
       if (event.key === "Tab") onDone?.(event.shiftKey ? "previous" : "next");
       else if (event.key === "Enter" && onDone) onDone("enter");

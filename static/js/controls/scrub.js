@@ -1,6 +1,7 @@
 // Changing a number by dragging it sideways or with the arrow keys.
 
 import { nudged } from "../model/numbers.js";
+import { finishTyping } from "../state/typing.js";
 
 /** How far a pointer may stray in a click. A finger needs longer to show which way it is going. */
 const SLACK_PX = { mouse: 4, finger: 12 };
@@ -52,9 +53,10 @@ export function scrub(down, { value, step = 0.1, change, click }) {
       const [across, along] = [Math.abs(event.clientX - x), Math.abs(event.clientY - down.clientY)];
       if (finger ? Math.hypot(across, along) < SLACK_PX.finger : across < SLACK_PX.mouse) return;
       if (finger && (scrolls || across < 2 * along)) return stop();
+      finishTyping();
+      dragging = true;
+      document.documentElement.classList.add("scrubbing");
     }
-    dragging = true;
-    document.documentElement.classList.add("scrubbing");
     const pixels = Math.round(event.clientX - x);
     x += pixels;
     offset = nudged(offset, (pixels * step * factor(event)) / 10);

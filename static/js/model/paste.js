@@ -112,7 +112,7 @@ function cellsOf(text, target) {
  * @returns {number[][]}
  */
 export function parseMatrix(pasted, columns, rows) {
-  const { text, power } = fromConsole(pasted.replaceAll("，", ",").replaceAll("、", ", ").replaceAll("；", ";"));
+  const { text, power } = fromConsole(pasted.replace(/[，、]/g, ", ").replaceAll("；", ";"));
   /** @param {string[][]} block */
   const fills = (block) =>
     (block.length === rows && block.every((row) => row.length === columns)) ||

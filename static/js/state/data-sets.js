@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import { catalog } from "../boot.js";
 import { outlineOf, withDataset, withInitialStates } from "../model/fitting.js";
 import { fetchText, waiting } from "./api.js";
-import { complete, edit, fetchExample, network, open } from "./document.js";
+import { complete, edit, fetchExample, network, open, startOf } from "./document.js";
 import { notifyError } from "./notices.js";
 import { run } from "./runs.js";
 import { firstSequence, pause, running, train } from "./training.js";
@@ -106,7 +106,12 @@ export const reshape = (change, { gesture, reseed = false } = {}) =>
   inTurn(async () => {
     const now = network.peek();
     const seed = reseed ? ((now.seed ?? 0) + 1) % 2 ** 31 : now.seed;
-    const outlines = change(now.layers.map(outlineOf)).map((outline, at) => withInitialStates(outline, now.layers[at]));
+    const start = startOf(gesture);
+    const before = start.layers.map(outlineOf);
+    const after = change(before);
+    // A dragged count that is back where it began brings the weights back too.
+    if (gesture && JSON.stringify(after) === JSON.stringify(before)) return edit(start, gesture);
+    const outlines = after.map((outline, at) => withInitialStates(outline, start.layers[at]));
     const { layers } = await complete({ ...now, seed, layers: outlines });
     if (network.peek().layers !== now.layers) return;
     if (!reseed) chosenKeeping.value ??= true;

@@ -52,7 +52,10 @@ export function edit(next, gesture) {
  * @param {unknown} [gesture]
  */
 export function editNumber(address, value, gesture) {
-  if (givenAt(network.peek(), address) !== value) edit(withNumber(network.peek(), address, value), gesture);
+  const { past, present } = history.peek();
+  if (givenAt(present, address) === value) return;
+  const start = gesture !== undefined && gesture === lastGesture ? past.at(-1) : undefined;
+  edit(start && givenAt(start, address) === value ? start : withNumber(present, address, value), gesture);
 }
 
 /** Before a work's first edit comes the work that was open before it, and after its last the one opened next. */

@@ -28,7 +28,7 @@ const written = (rows) => (rows[0]?.length === 1 ? rows.join(", ") : rows.map((r
 function typedRows(text) {
   const pair = /^\s*([+−-]?\d+),(\d+)\s*$/.exec(text);
   if (pair) throw new Unreadable("time.sequence.comma", { first: pair[1], second: pair[2] });
-  return parseMatrix(text.replace(/[，、]/g, ", "));
+  return parseMatrix(text);
 }
 
 /**
