@@ -1,23 +1,38 @@
-"""The engine's tables as data, from which the page draws its menus and cells."""
+"""The engine's tables as data, from which the page draws its menus and the built-in layers' own pictures."""
 
-from dataclasses import asdict
 from functools import cache
 from itertools import product
 from typing import Any
 
 from .. import examples
 from ..document.limits import LIMITS
-from ..engine.activations import FUNCTIONS
-from ..engine.equations import Activation, Equation
+from ..document.symbols import NOTATION
 from ..engine.initialisation import INITIALISATIONS
+from ..engine.language.assembly import Outline, graph_of_layers
 from ..engine.layers import LAYER_TYPES, OPTIONS, declare
 from ..engine.losses import LOSSES
+from ..engine.scalars import ACTIVATIONS, SCALARS
+from ..engine.structures import ADD, Apply, Node, Previous, Product
 
 
-def describe(equation: Equation) -> dict[str, Any]:
-    if isinstance(equation, Activation):
-        return asdict(equation)
-    return {"name": equation.name, "terms": [asdict(term) for term in equation.terms]}
+def read_as(node: Node) -> str:
+    return "x" if node.layer is None else node.args[0].name + "₋" if isinstance(node.op, Previous) else node.name
+
+
+def terms_of(node: Node) -> list[dict[str, str]]:
+    if node.role:
+        return [{"parameter": node.name}]
+    if node.op == ADD:
+        return [term for arg in node.args for term in terms_of(arg)]
+    keys = ("parameter", "of") if isinstance(node.op, Product) else ("left", "right")
+    return [dict(zip(keys, map(read_as, node.args), strict=True))]
+
+
+def describe(node: Node) -> dict[str, Any]:
+    """A line of a built-in layer, which is a function of one result or a sum of products."""
+    if function := "complement" if node.op == Apply("subtract") else node.function:
+        return {"name": node.name, "function": function, "of": node.args[-1].name}
+    return {"name": node.name, "terms": terms_of(node)}
 
 
 @cache
@@ -27,18 +42,19 @@ def catalog() -> dict[str, Any]:
         for bias, *values in product((True, False), *(OPTIONS[option] for option in layer_type.defaults)):
             options = dict(zip(layer_type.defaults, map(str, values), strict=True))
             cell = declare(kind, bool(bias), **options)
-            declared: dict[str, Any] = {
-                "equations": [describe(equation) for equation in cell.equations],
-                "output": cell.output,
-            }
-            declared |= {"parameters": cell.parameters, "states": cell.states}
+            lines = graph_of_layers((Outline(cell, 1),), (1,), 1).quantities(0).values()
+            declared: dict[str, Any] = {"text": cell.text, "equations": list(map(describe, lines))}
+            declared |= {"output": cell.output, "parameters": cell.parameters, "states": cell.states}
             cells.append({"type": kind, "bias": bias, "options": options, **declared})
+    functions = {name: SCALARS[name].tex.removesuffix("(#0)") for name in ACTIVATIONS if name in SCALARS}
+    functions |= {"linear": r"\operatorname{id}", "softmax": r"\operatorname{softmax}", "complement": "1-"}
     return {
         "types": {kind: layer_type.defaults for kind, layer_type in LAYER_TYPES.items()},
-        "options": OPTIONS,
+        "options": {option: list(values) for option, values in OPTIONS.items()},
         "cells": cells,
-        "functions": {name: function.tex for name, function in FUNCTIONS.items()},
-        "losses": {name: {"after": loss.after} for name, loss in LOSSES.items()},
+        "functions": functions,
+        "losses": {name: {"after": loss.after, "text": loss.spelled} for name, loss in LOSSES.items()},
+        "notation": NOTATION,
         "initialisations": list(INITIALISATIONS),
         "limits": LIMITS,
         "examples": examples.listing(),

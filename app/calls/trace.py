@@ -8,15 +8,14 @@ from pydantic import Field
 
 from .. import examples
 from ..document.address import Index
-from ..document.document import parse_json, read_document, write_document
+from ..document.document import open_document, parse_json, read_document, write_document
 from ..document.encoding import dumps
-from ..document.limits import cost_of, enforce
+from ..document.limits import cost_of, enforce, estimate
 from ..document.schema import Schema, place, suggestion
-from ..engine.activations import FUNCTIONS
-from ..engine.arrays import Array
-from ..engine.equations import Activation, Cell
-from ..engine.network import Layer, Network
-from ..engine.sweep import quietly
+from ..engine.scalars import SCALARS, slope_of
+from ..engine.arrays import Array, quietly
+from ..engine.structures import Node, Place
+from ..engine.network import Network
 from ..engine.tracing import LayerTrace
 from ..measure.trace import trace
 from ..messages import InputError, quoted
@@ -50,31 +49,35 @@ def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
     wanted = TraceQuery.read(query) if query else WHOLE
     if wanted.sample is not None and wanted.sample >= network.samples:
         raise InputError(("sample",), "error.index", name="sample", found=wanted.sample, shape=[network.samples])
-    cost = cost_of(network)
-    per_row = network.inputs.shape[2]
-    for layer in network.layers:
-        per_row += layer.units * (2 * len(layer.cell.equations) + wanted.slopes)
-    numbers = 2 * cost.parameters + per_row * network.steps * (network.samples if wanted.sample is None else 1)
-    numbers += network.steps * network.samples
+    cost, samples = cost_of(network), network.samples if wanted.sample is None else 1
+    numbers = estimate(network.graph, network.steps, samples).numbers + network.steps * network.samples
+    if wanted.slopes:
+        numbers += network.steps * samples * sum(node.size for node in network.graph.outputs)
     enforce("answer", numbers)
     return Job(cost.work + ENCODING_WORK * numbers, lambda: trace_answer(network, wanted))
 
 
 def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any]:
-    traced = trace(network)
+    traced, graph = trace(network), network.graph
     rows = slice(None) if wanted.sample is None else slice(wanted.sample, wanted.sample + 1)
-    input_grads, layers = (
-        traced.input_grads,
-        [{"values": found.values, "grads": found.grads} for found in traced.layers],
-    )
-    if wanted.sample is not None or not wanted.echo:
-        input_grads = None if input_grads is None else input_grads[rows]
-        layers = [cut(*pair, rows, wanted.echo) for pair in zip(network.layers, traced.layers, strict=True)]
+
+    def sent(found: LayerTrace, layer: Place) -> dict[str, dict[str, Array]]:
+        if wanted.sample is None and wanted.echo:
+            return {"values": found.values, "grads": found.grads}
+        nodes = graph.traced[layer]
+        values = {name: a for name, a in found.values.items() if wanted.echo or nodes[name].role != "parameter"}
+        return {
+            side: {name: array if nodes[name].rows == "shared" else array[rows] for name, array in arrays.items()}
+            for side, arrays in (("values", values), ("grads", found.grads))
+        }
+
+    input_grads = None if traced.input_grads is None else traced.input_grads[rows]
     answer: dict[str, Any] = {"loss": traced.loss, "losses": traced.losses, "input_grads": input_grads}
-    answer["layers"], answer["warnings"] = layers, []
+    answer["layers"], answer["warnings"] = [sent(found, at) for at, found in enumerate(traced.layers)], []
+    if traced.loss_layer:
+        answer["loss_layer"] = sent(traced.loss_layer, "loss")
     if wanted.slopes:
-        pairs = zip(network.layers, traced.layers, strict=True)
-        answer["slopes"] = [output_slope(layer.cell, found.values, rows) for layer, found in pairs]
+        answer["slopes"] = [output_slope(*pair, rows) for pair in zip(graph.outputs, traced.layers, strict=True)]
 
     # Searching a small trace for overflow takes longer than making it, and an answer without a null has none.
     if wanted.sample is None and traced.loss is not None and isfinite(traced.loss):
@@ -82,24 +85,20 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any
         if b"null" not in content:
             return Answer(200, JSON, content)
         del content
-    if traced.overflow:
-        answer |= {"warnings": traced.warnings, "overflow": traced.overflow}
+    for key in ("overflow", "domain_error"):
+        if found := getattr(traced, key):
+            answer |= {"warnings": traced.warnings, key: found}
     return answer
 
 
-def cut(layer: Layer, found: LayerTrace, rows: slice, echo: bool) -> dict[str, dict[str, Array]]:
-    whole = layer.parameters
-    values = {name: array[rows] for name, array in found.values.items() if name not in whole}
-    grads = {name: array if name in whole else array[rows] for name, array in found.grads.items()}
-    return {"values": values | whole if echo else values, "grads": grads}
-
-
 @quietly
-def output_slope(cell: Cell, values: dict[str, Array], rows: slice) -> dict[str, Array]:
-    last = cell.equations[-1]
-    if not isinstance(last, Activation) or not FUNCTIONS[last.function].elementwise:
+def output_slope(output: Node, found: LayerTrace, rows: slice) -> dict[str, Array]:
+    slope = SCALARS[output.function].slopes[0] if output.function in SCALARS else None
+    z = output.as_written.args[0] if output.function else output
+    if slope is None or z.layer != output.layer or not z.traced or z.rows == "shared":
         return {}
-    return {last.name: FUNCTIONS[last.function].slope(values[last.of][rows], values[last.name][rows])}
+    operands = [found.values[node.name][rows] for node in (z, output)]
+    return {output.name: slope_of(slope, operands)}
 
 
 SEEDED = {"layers": [{"units": 3, "activation": "tanh"}, {"units": 1}], "inputs": [1, -1], "targets": [1], "seed": 7}
@@ -111,7 +110,7 @@ def complete_network(body: bytes, query: Mapping[str, str]) -> Job:
 
     Answers the document with every default, every sample axis and every seeded weight filled in.
     """
-    return written_out(read_document(parse_json(body)))
+    return written_out(open_document(parse_json(body)))
 
 
 def written_out(network: Network) -> Job:

@@ -186,15 +186,3 @@ def drawn_into(data: DataSchema | None, given: Collection[str]) -> dict[str, Any
     optional = {"test": HeldOutSchema.read(drawn.test)} if drawn.test else {}
     added = {key: value for key, value in (found | optional).items() if key not in given}
     return added | {"data": data.model_copy(update=drawn.data)}
-
-
-def read_held_out(test: HeldOutSchema, layers: Sequence[tuple[Cell, int]], features: int, recurrent: bool) -> Samples:
-    """`layers` gives each layer's cell and units."""
-    inputs = read_inputs(test.inputs, recurrent, ("test", "inputs"))
-    steps, samples, found = inputs.shape
-    if found != features:
-        raise InputError(("test", "inputs"), "error.test_features", found=found, expected=features)
-    cost = estimate(layers, features, steps, samples)
-    enforce("numbers", cost.numbers, ("test",))
-    enforce("work", cost.work, ("test",))
-    return Samples(inputs, *read_targets(test.targets, inputs, layers[-1][1], recurrent, ("test", "targets")))

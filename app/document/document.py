@@ -1,28 +1,33 @@
 """The document: a network with its data as one JSON value, read into a `Network` and written back."""
 
+from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, WithJsonSchema
 
-from ..data.recipes import DataSchema, HeldOutSchema, drawn_into, read_held_out, write_set
-from ..engine.equations import Activation
+from ..data.recipes import DataSchema, HeldOutSchema, drawn_into
+from ..data.sets import Samples
+from ..engine.graph import Graph
+from ..engine.language.assembly import graph_of_layers, with_loss
+from ..engine.language.cell import Cell, read_cell
+from ..engine.language.mistakes import Mistake
+from ..engine.layers import TYPED
 from ..engine.losses import LOSSES
 from ..engine.network import Layer, Network, Truncation
 from ..messages import InputError, message, quoted
+from .about import VERSION, About, read_about
+from .equations import cell_in, located
+from .graphs import read_graph, write_graph
 from .json_text import parse_json
-from .layers import LayerSchema, complete_layer, read_outline, write_layer
-from .limits import enforce, estimate
-from .samples import read_inputs, read_targets, write_samples
+from .layers import LayerSchema, Sketch, complete_layer, read_sketch, write_layer
+from .limits import enforce, enforce_cost, estimate
+from .samples import read_inputs, write_samples
 from .schema import Schema, nested, one_of
-from .training import TrainingSchema
+from .targets import outside_domain, read_targets_for
 
 __all__ = ["VERSION", "Document", "load", "parse_json", "read_document", "write_document", "write_layer"]
-
-VERSION = 1
-
-Text = Annotated[str, Field(max_length=2000)]
 
 
 class TruncationSchema(Schema):
@@ -30,105 +35,160 @@ class TruncationSchema(Schema):
     steps: Annotated[int, Field(ge=1, le=1_000_000)]
 
 
-class Document(Schema):
+class NamedLoss(Schema):
+    loss: Annotated[str, one_of(LOSSES)]
+
+
+class TypedLoss(Schema):
+    equations: str
+
+
+class LossOfText(Schema):
+    loss: TypedLoss
+
+
+LOSS = {"anyOf": [{"type": "string", "enum": list(LOSSES)}, TypedLoss.model_json_schema()]}
+
+
+class Document(About):
     """A network with its data."""
 
-    version: Annotated[int, Field(ge=1, le=VERSION)] = VERSION
-    title: Text | None = None
-    source: Text | None = None
-    """Whom the example is credited to."""
     layers: Annotated[list[LayerSchema], Field(min_length=1)]
     inputs: Annotated[Any, nested(2, "[sample][feature], or [sample][step][feature] once a layer is recurrent.")] = None
     """May be left out when `data` names a built-in set, which is then drawn."""
     targets: Annotated[Any, nested(2, "Like inputs, over output units; null for no loss there.")] = None
-    loss: Annotated[str, one_of(LOSSES)] = "half_squared_error"
+    loss: Annotated[Any, WithJsonSchema(LOSS)] = "half_squared_error"
+    """A built-in loss, or `{"equations"}` that give C for one sample at one step from `y` and its `target`."""
     reduction: Annotated[str, one_of(("sum", "mean"))] = "sum"
     truncation: TruncationSchema | None = None
-    seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     test: HeldOutSchema | None = None
-    training: TrainingSchema | None = None
     data: DataSchema | None = None
-
-
-ABOUT = ("title", "source", "seed", "training", "data")
-"""The keys that are kept as given, in `Network.about`. `test` is there too, as `Samples`."""
 
 
 def load(source: "dict[str, Any] | str | PathLike[str] | Network") -> Network:
     """Check a document, given as a dict or as the path of a JSON file, and make it ready to run."""
     if isinstance(source, Network):
         return source
-    if isinstance(source, str | PathLike):
-        return read_document(parse_json(Path(source).read_bytes()))
-    return read_document(source)
+    return open_document(parse_json(Path(source).read_bytes()) if isinstance(source, str | PathLike) else source)
 
 
 def read_document(given: object) -> Network:
+    """A network that is about to be run."""
+    network = open_document(given)
+    if network.fault:
+        raise network.fault
+    return network
+
+
+def open_document(given: object) -> Network:
+    """Targets that the loss cannot take are no reason to lose a saved file: they are refused once it is run."""
+    try:
+        if isinstance(given, dict):
+            # These come first: a later format may have keys unknown here, and a long list should not be gone through.
+            if type(given.get("version")) in (int, float) and given["version"] > VERSION:
+                raise InputError(("version",), "error.version", found=quoted(given["version"]), known=VERSION)
+            if isinstance(given.get("layers"), list):
+                enforce("layers", len(given["layers"]), ("layers",))
+            elif "layers" not in given and ("equations" in given or "values" in given):
+                return read_graph(given)
+        return read_network(Document.read(given))
+    except Mistake as mistake:
+        raise located(mistake, given) from None
+
+
+def read_loss(given: object) -> str | Cell:
     if isinstance(given, dict):
-        # These come first: a later format may have keys unknown here, and a long list should not be gone through.
-        if type(given.get("version")) in (int, float) and given["version"] > VERSION:
-            raise InputError(("version",), "error.version", found=quoted(given["version"]), known=VERSION)
-        if isinstance(given.get("layers"), list):
-            enforce("layers", len(given["layers"]), ("layers",))
-    document = Document.read(given)
+        return cell_in(LossOfText.read({"loss": given}).loss.equations, "loss")
+    return given if isinstance(given, str) and given in LOSSES else NamedLoss.read({"loss": given}).loss
+
+
+def read_network(document: Document) -> Network:
     if "inputs" not in document.model_fields_set:
         document = document.model_copy(update=drawn_into(document.data, document.model_fields_set))
-    if document.training and document.training.optimizer:
-        document.training.optimizer.build(("training", "optimizer"))
-
-    outlines = [read_outline(layer, at) for at, layer in enumerate(document.layers)]
-    sizes = [(outline.cell, outline.units) for outline in outlines]
-    recurrent = any(cell.states for cell, _ in sizes)
-    inputs = read_inputs(document.inputs, recurrent)
+    about, loss = read_about(document), read_loss(document.loss)
+    sketches = [read_sketch(layer, at) for at, layer in enumerate(document.layers)]
+    outlines = tuple([sketch.outline for sketch in sketches])
+    stepped = any([outline.cell.states or outline.reads_sequence for outline in outlines])
+    inputs = read_inputs(document.inputs, stepped)
     steps, samples, features = inputs.shape
     truncation = Truncation(**document.truncation.model_dump()) if document.truncation else None
-    cost = estimate(sizes, features, steps, samples, truncation)
-    enforce("parameters", cost.parameters)
-    enforce("numbers", cost.numbers)
-    enforce("work", cost.work)
+    graph = graph_of_layers(outlines, (features,), steps if stepped else None)
+    enforce_cost(estimate(graph, steps, samples, truncation))
+    if truncation and truncation.mode == "window" and graph.previous and graph.mixes_steps:
+        raise InputError(("truncation",), "error.window_and_sequence", layer=graph.mixes_steps[0] + 1)
+    layers = tuple([complete_layer(sketch, at, graph, samples, document.seed) for at, sketch in enumerate(sketches)])
 
-    layers: list[Layer] = []
-    for at, outline in enumerate(outlines):
-        layers.append(complete_layer(outline, at, layers[-1].units if layers else features, samples, document.seed))
-    targets = scored = None
+    targets = scored = fault = None
     if document.targets is not None:
-        check_loss(document.loss, layers[-1], len(layers))
-        targets, scored = read_targets(document.targets, inputs, layers[-1].units, recurrent)
-    about = read_about(document)
+        if isinstance(loss, str) and LOSSES[loss].after:
+            scored_graph(graph, loss, graph.output.shape, layers[-1])
+        targets, scored, shape = read_targets_for(document.targets, graph.output, loss, steps, samples, ("targets",))
+        graph, fault = scored_graph(graph, loss, shape, layers[-1]), outside_domain(targets, loss, graph.output, ("targets",))
+        if isinstance(loss, Cell):
+            enforce_cost(estimate(graph, steps, samples, truncation))
     if document.test:
-        about["test"] = read_held_out(document.test, sizes, features, recurrent)
+        about["test"] = test = read_held_out(document.test, graph, loss, steps)
+        fault = fault or outside_domain(test.targets, loss, graph.output, ("test", "targets"))
     reduction: Any = document.reduction
-    return Network(tuple(layers), inputs, targets, scored, document.loss, reduction, truncation, recurrent, about)
+    return Network(layers, graph, inputs, targets, scored, loss, reduction, truncation, about, fault)
 
 
-def read_about(document: Document) -> dict[str, Any]:
-    about, given = {}, document.model_fields_set
-    for key in ABOUT:
-        if key in given and (value := getattr(document, key)) is not None:
-            is_object = isinstance(value, Schema)
-            about[key] = value.model_dump(mode="json", exclude_unset=True, exclude_none=True) if is_object else value
-    return about
-
-
-def check_loss(loss: str, last: Layer, number: int) -> None:
-    needs, equation = LOSSES[loss].after, last.cell.equations[-1]
-    if needs and not (isinstance(equation, Activation) and equation.function == needs):
-        found = equation.function if isinstance(equation, Activation) else last.type
+def scored_graph(graph: Graph, loss: str | Cell, target: tuple[int, ...], last: Layer) -> Graph:
+    if isinstance(loss, Cell):
+        return with_loss(graph, loss, target, built_in=False)
+    try:
+        return with_loss(graph, read_cell(LOSSES[loss].text, timed=False), target, built_in=True)
+    except Mistake as mistake:
+        if mistake.key != "loss_after":
+            raise
+        found, needs = mistake.details["found"] or last.type, LOSSES[loss].after
+        key = "error.loss_after_logits" if found in ("linear", TYPED) else "error.loss_after"
         raise InputError(
-            ("loss",), "error.loss_after", loss=message(f"loss.{loss}"), needs=needs, layer=number, found=found
-        )
+            ("loss",), key, loss=message(f"loss.{loss}"), needs=needs, layer=len(graph.outputs), found=found
+        ) from None
+
+
+def read_held_out(test: HeldOutSchema, graph: Graph, loss: str | Cell, own_steps: int) -> Samples:
+    assert graph.inputs is not None
+    inputs, loc = read_inputs(test.inputs, graph.inputs.rows == "step", ("test", "inputs")), ("test", "targets")
+    steps, samples, found = inputs.shape
+    if found != graph.inputs.size:
+        raise InputError(("test", "inputs"), "error.test_features", found=found, expected=graph.inputs.size)
+    if graph.mixes_steps and steps != own_steps:
+        raise InputError(("test", "inputs"), "error.test_steps", found=steps, expected=own_steps)
+    enforce_cost(estimate(graph, steps, samples), ("test",))
+    targets, scored, shape = read_targets_for(test.targets, graph.output, loss, steps, samples, loc)
+    if graph.targets and shape != graph.targets.shape:
+        raise InputError(loc, "error.test_targets", found=targets.shape[2], expected=graph.targets.size)
+    return Samples(inputs, targets, scored)
+
+
+def version_of(layers: Collection[Layer], loss: str | Cell) -> int:
+    """The earliest format that can say it, so that a file opens in as many versions as it can."""
+    later = any(layer.type == TYPED or layer.options.get("activation") == "gelu" for layer in layers)
+    return 2 if later or isinstance(loss, Cell) else 1
 
 
 def write_document(network: Network) -> dict[str, Any]:
     """The document of a network, with every default and every drawn weight written out."""
-    document: dict[str, Any] = {"version": VERSION, **network.about}
+    if network.is_graph:
+        return write_graph(network)
+    graph, loss = network.graph, network.loss
+    shape = (graph.targets or graph.output).shape
+
+    def data(inputs: Any, targets: Any, scored: Any) -> dict[str, Any]:
+        written = {"inputs": write_samples(inputs, None, network.stepped)}
+        if targets is not None:
+            shaped = targets.reshape(*targets.shape[:2], *(shape if len(shape) > 1 else [-1]))
+            written["targets"] = write_samples(shaped, scored, graph.output.rows == "step")
+        return written
+
+    document: dict[str, Any] = {"version": version_of(network.layers, loss), **network.about}
     document["layers"] = [write_layer(layer) for layer in network.layers]
-    document["inputs"] = write_samples(network.inputs, None, network.recurrent)
-    if network.targets is not None:
-        document["targets"] = write_samples(network.targets, network.scored, network.recurrent)
-    document |= {"loss": network.loss, "reduction": network.reduction}
+    document |= data(network.inputs, network.targets, network.scored)
+    document |= {"loss": loss if isinstance(loss, str) else {"equations": loss.text}, "reduction": network.reduction}
     if network.truncation:
         document["truncation"] = {"mode": network.truncation.mode, "steps": network.truncation.steps}
-    if "test" in document:
-        document["test"] = write_set(document.pop("test"), network.recurrent)
+    if test := document.pop("test", None):
+        document["test"] = data(test.inputs, test.targets, test.scored)
     return document

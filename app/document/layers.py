@@ -1,28 +1,39 @@
 """One layer of a document, read into a `Layer` and written back."""
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from pydantic import ConfigDict, Field, StrictBool
 
 from ..engine.arrays import Array
-from ..engine.equations import Cell
+from ..engine.language.assembly import Outline
+from ..engine.language.cell import Cell
+from ..engine.graph import Graph
 from ..engine.initialisation import INITIALISATIONS
-from ..engine.layers import LAYER_TYPES, OPTIONS, declare
+from ..engine.layers import LAYER_TYPES, OPTIONS, TYPED, declare
 from ..engine.network import Layer
+from ..engine.structures import Node
+from ..engine.language.mistakes import spelled
 from ..messages import InputError, Location, quoted
 from .arrays import depth_of, read_array
+from .equations import Drawn, cell_in, drawn, read_initial, read_parameters, refuse_unknown, write_parameters
 from .limits import enforce
 from .schema import Schema, one_of, place, suggestion, unknown_key
 
 
 class LayerSchema(Schema):
-    """A layer. Its other keys are its parameters (`W`, `b`, `U_i`, …) and initial states (`h0`, `c0`)."""
+    """A layer. A built-in one's other keys are its parameters (`W`, `b`, `U_i`, …) and initial states (`h0`, `c0`)."""
 
     model_config = ConfigDict(extra="allow")
 
-    type: Annotated[str, one_of(LAYER_TYPES)] = "dense"
+    type: Annotated[str, one_of([*LAYER_TYPES, TYPED])] = "dense"
+    equations: str | None = None
+    """For the type `equations`: its text. `x` is the input, `q[t-1]` the step before and `X` the whole sequence."""
+    parameters: dict[str, Any] | None = None
+    """For the type `equations`: numbers or arrays by name, or `{"shape", "init"}` to have them drawn."""
+    initial: dict[str, Any] | None = None
+    """For the type `equations`: what each `q[t-1]` is at the first step. Default zeros."""
     activation: Annotated[str, one_of(OPTIONS["activation"])] | None = None
     reset: Annotated[str, one_of(OPTIONS["reset"])] | None = None
     """Whether a GRU's reset gate applies after or before the state's matrix."""
@@ -30,33 +41,37 @@ class LayerSchema(Schema):
     """Draws the matrices that are left out, from the document's `seed`."""
     init: Annotated[str, one_of(INITIALISATIONS)] = "xavier"
     bias: StrictBool = True
-    frozen: Annotated[tuple[str, ...], Field(max_length=100)] = ()
+    frozen: Annotated[tuple[str, ...], Field(max_length=10_000)] = ()
     """Parameters that training leaves alone."""
 
 
-class Outline(NamedTuple):
+class Sketch(NamedTuple):
     """A layer as far as the document gives it. Nothing has been drawn yet, so its cost can still be refused."""
 
     given: LayerSchema
     options: dict[str, str]
-    cell: Cell
-    units: int
-    parameters: dict[str, Array]
+    outline: Outline
+    arrays: dict[str, Array | Drawn]
+    """The parameters, and a typed layer's initial states, by their names in the trace."""
 
 
-def read_outline(layer: LayerSchema, at: int) -> Outline:
-    loc, arrays = ("layers", at), layer.__pydantic_extra__ or {}
+TYPED_KEYS = ("equations", "parameters", "initial")
+
+
+def read_sketch(layer: LayerSchema, at: int) -> Sketch:
+    loc, arrays, keys = ("layers", at), layer.__pydantic_extra__ or {}, layer.model_fields_set
+    if layer.type == TYPED or (layer.equations is not None and "type" not in keys):
+        return read_typed(layer, at)
+    if not keys.isdisjoint(TYPED_KEYS):
+        key = next(key for key in TYPED_KEYS if key in keys)
+        raise InputError((*loc, key), "error.no_such_option", place=place(loc), type=layer.type, option=key)
     options, cell, known = cell_of(layer.type, layer.bias, layer.activation, layer.reset, at)
     if not known.issuperset(arrays):
         raise stray_key(layer, options, known, loc)
-    for position, name in enumerate(layer.frozen):
-        if name not in cell.parameters:
-            where, hint = place((*loc, "frozen")), suggestion(name, list(cell.parameters))
-            raise InputError(
-                (*loc, "frozen", position), "error.unknown_value", place=where, found=quoted(name), hint=hint
-            )
+    if layer.frozen:
+        refuse_unknown(layer.frozen, cell.parameters, (*loc, "frozen"))
 
-    parameters: dict[str, Array] = {}
+    parameters: dict[str, Array | Drawn] = {}
     units = layer.units
     for name, reads in cell.parameters.items():
         given = arrays.get(name)
@@ -70,10 +85,27 @@ def read_outline(layer: LayerSchema, at: int) -> Outline:
             raise InputError((*loc, name), "error.missing_matrix", place=place(loc), name=name)
     assert units is not None
     enforce("units", units, loc)
-    return Outline(layer, options.copy(), cell, units, parameters)
+    return Sketch(layer, options.copy(), Outline(cell, units), parameters)
 
 
-@cache
+def read_typed(layer: LayerSchema, at: int) -> Sketch:
+    loc, known = ("layers", at), ["type", *TYPED_KEYS, "init", "frozen"]
+    for key in sorted(layer.model_fields_set.difference(known)):
+        if key in LayerSchema.model_fields:
+            raise InputError((*loc, key), "error.no_such_option", place=place(loc), type=TYPED, option=key)
+        raise unknown_key(loc, key, known)
+    if layer.equations is None:
+        raise InputError((*loc, "equations"), "error.missing", place=place(loc), key="equations")
+    cell = cell_in(layer.equations, at)
+    parameters = read_parameters(layer.parameters or {}, (*loc, "parameters"), layer.init, reserved="x")
+    initial = read_initial(layer.initial or {}, cell, (*loc, "initial"))
+    refuse_unknown(layer.frozen, parameters, (*loc, "frozen"))
+    shapes = (tuple((name, array.shape) for name, array in found.items()) for found in (parameters, initial))
+    arrays = {cell.traced_name(name): array for name, array in parameters.items()}
+    return Sketch(layer, {}, Outline(cell, None, *shapes), arrays | {f"{q}0": array for q, array in initial.items()})
+
+
+@lru_cache(maxsize=4096)
 def cell_of(
     kind: str, bias: bool, activation: str | None, reset: str | None, at: int
 ) -> tuple[dict[str, str], Cell, frozenset[str]]:
@@ -91,33 +123,44 @@ def stray_key(layer: LayerSchema, options: dict[str, str], known: frozenset[str]
     key = next(key for key in layer.model_extra or {} if key not in known)
     if key in declare(layer.type, True, **options).parameters:
         return InputError((*loc, key), "error.bias_is_off", place=place(loc), name=key)
-    settings = [name for name in LayerSchema.model_fields if name in options or name not in OPTIONS]
+    settings = [name for name in LayerSchema.model_fields if name in options or name not in (*OPTIONS, *TYPED_KEYS)]
     return unknown_key(loc, key, [*sorted(known), *settings])
 
 
-def complete_layer(outline: Outline, at: int, inputs: int, samples: int, seed: int) -> Layer:
+def complete_layer(sketch: Sketch, at: int, graph: Graph, samples: int, seed: int) -> Layer:
     """Check the shapes of the parameters that were given, and draw the others."""
-    layer, options, cell, units, found = outline
+    layer, options, (cell, units, *_), found = sketch
     parameters: dict[str, Array] = {}
-    for name, shape in shapes_of(cell, inputs, units):
-        array = found.get(name)
-        if array is None:
+    initial: dict[str, Array] = {}
+    for node in graph.givens(at):
+        name, shape, array = node.name, node.shape, found.get(node.name)
+        if node.rows != "shared":
+            initial[name] = state_of(array, node, samples) if units is None else read_state(layer, name, units, samples, at)
+            continue
+        if not isinstance(array, np.ndarray):
             # Each matrix has its own stream, so that changing one layer leaves the others as they were.
-            stream, draw = [seed, at, len(parameters)], INITIALISATIONS[layer.init]
-            array = draw(np.random.default_rng(stream), *shape) if len(shape) == 2 else np.zeros(shape)
-            array.setflags(write=False)
+            array = drawn(array or Drawn(shape, layer.init if len(shape) == 2 else "zeros"), [seed, at, len(parameters)])
         elif array.shape != shape:
             raise wrong_shape(at, name, array.shape, shape, own=cell.parameters[name] == "units")
         parameters[name] = array
-    initial = {}
-    for state in cell.states:
-        initial[state + "0"] = read_state(layer, state + "0", units, samples, at)
-    return Layer(layer.type, options, cell, units, parameters, initial, layer.bias, layer.frozen)
+    frozen = layer.frozen and tuple(map(cell.traced_name, layer.frozen))
+    return Layer(layer.type if units else TYPED, options, cell, units or width_of(graph, at), parameters, initial, layer.bias, frozen)
 
 
-@lru_cache(maxsize=1024)
-def shapes_of(cell: Cell, inputs: int, units: int) -> tuple[tuple[str, tuple[int, ...]], ...]:
-    return tuple(cell.shapes(inputs, units).items())
+def width_of(graph: Graph, at: int) -> int:
+    """The size of a typed layer's output at one step."""
+    output = graph.outputs[at]
+    return output.size // output.shape[0] if at in graph.mixes_steps and len(output.shape) > 1 else output.size
+
+
+def state_of(given: Array | Drawn | None, node: Node, samples: int) -> Array:
+    """A typed layer's initial state. One number stands for all its entries."""
+    if not isinstance(given, np.ndarray) or not given.shape:
+        return np.broadcast_to(given if isinstance(given, np.ndarray) else 0.0, node.shape)
+    if given.shape not in (node.shape, (samples, *node.shape)):
+        loc = ("layers", node.layer or 0, "initial", node.name[:-1])
+        raise InputError(loc, "error.initial_shape", place=place(loc), found=spelled(given.shape), expected=spelled(node.shape))
+    return given
 
 
 def wrong_shape(at: int, name: str, found: tuple[int, ...], expected: tuple[int, ...], *, own: bool) -> InputError:
@@ -145,9 +188,13 @@ def read_state(layer: LayerSchema, name: str, units: int, samples: int, at: int)
 
 def write_layer(layer: Layer) -> dict[str, Any]:
     written: dict[str, Any] = {"type": layer.type, **layer.options}
-    written |= {name: array.tolist() for name, array in (layer.parameters | layer.initial).items()}
+    if layer.type == TYPED:
+        written |= {"equations": layer.cell.text, "parameters": write_parameters(layer.parameters)}
+        written |= {"initial": {name[:-1]: h.tolist() for name, h in layer.initial.items()}} if layer.initial else {}
+    else:
+        written |= {name: array.tolist() for name, array in (layer.parameters | layer.initial).items()}
     if not layer.bias:
         written["bias"] = False
     if layer.frozen:
-        written["frozen"] = list(layer.frozen)
+        written["frozen"] = [name.removesuffix("#1") for name in layer.frozen]
     return written

@@ -1,12 +1,12 @@
 """Every limit on what is accepted, and the estimate of a network's cost that is made before anything is allocated."""
 
-from collections.abc import Sequence
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import lru_cache
-from math import inf, prod
+from math import inf
+from typing import get_args
 
-from ..engine.equations import Cell
+from ..engine.graph import Graph, multiplications
+from ..engine.structures import Given, Lookup, Read, Regroup, Rows
 from ..engine.network import Network, Truncation
 from ..messages import InputError, Location, message
 
@@ -64,32 +64,40 @@ class Cost:
     work: int
 
 
-def estimate(
-    layers: Sequence[tuple[Cell, int]], features: int, steps: int, samples: int, truncation: Truncation | None = None
-) -> Cost:
-    """`layers` gives each layer's cell and units."""
-    return remembered_estimate(tuple(layers), features, steps, samples, truncation)
+def tallies(graph: Graph) -> dict[Rows, tuple[int, int, int]]:
+    """For each kind of rows: the numbers and the multiplications in one row, and the NumPy calls."""
+    if "tallies" not in graph.remembered:
+        found = {rows: [0, 0, 0] for rows in get_args(Rows)}
+        for node in graph.nodes:
+            # The terms of a built-in layer's sums, and the step before, take no memory of their own.
+            held = node.traced or isinstance(node.op, Read | Regroup | Lookup | Given)
+            tally = found[node.rows]
+            tally[0] += node.size * (held and node.role != "parameter" and node not in (graph.targets, graph.losses))
+            tally[1] += multiplications(node)
+            tally[2] += 4 * (held and node.role is None)
+        graph.remembered["tallies"] = {rows: tuple(tally) for rows, tally in found.items()}
+        graph.remembered["parameters"] = sum(node.size for node in graph.parameters)
+    return graph.remembered["tallies"]  # type: ignore[no-any-return]
 
 
-@lru_cache(maxsize=256)
-def remembered_estimate(
-    layers: tuple[tuple[Cell, int], ...], features: int, steps: int, samples: int, truncation: Truncation | None
-) -> Cost:
-    parameters, per_row, calls, width = 0, features, 0, features
-    for cell, units in layers:
-        parameters += sum(prod(shape) for shape in cell.shapes(width, units).values())
-        per_row += len(cell.equations) * units
-        calls += 4 * len(cell.equations) * (steps if cell.states else 1)
-        width = units
-    rows = steps * samples
+def estimate(graph: Graph, steps: int, samples: int, truncation: Truncation | None = None) -> Cost:
     windowed = truncation is not None and truncation.mode == "window" and truncation.steps < steps
-    backward_passes = truncation.steps if truncation and windowed else 1
-    work = rows * ((2 + backward_passes) * parameters + ELEMENT_WORK * per_row * 2 + per_row * 4 * backward_passes)
-    return Cost(parameters, 2 * parameters + rows * per_row * (5 if windowed else 2), work + calls * CALL_WORK)
+    passes = truncation.steps if truncation and windowed else 1
+    numbers = work = 0
+    for kind, (size, products, calls) in tallies(graph).items():
+        rows = 1 if kind == "shared" else samples if kind == "sample" else steps * samples
+        numbers += rows * size
+        work += rows * ((2 + passes) * products + size * (2 * ELEMENT_WORK + 4 * passes))
+        work += calls * CALL_WORK * (steps if kind == "step" and graph.previous else 1)
+    parameters = graph.remembered["parameters"]
+    return Cost(parameters, 2 * parameters + numbers * (5 if windowed else 2), work)
 
 
 def cost_of(network: Network) -> Cost:
-    steps, samples, features = network.inputs.shape
-    return estimate(
-        [(layer.cell, layer.units) for layer in network.layers], features, steps, samples, network.truncation
-    )
+    return estimate(network.graph, network.steps, network.samples, network.truncation)
+
+
+def enforce_cost(cost: Cost, loc: Location = ()) -> None:
+    enforce("parameters", cost.parameters, loc)
+    enforce("numbers", cost.numbers, loc)
+    enforce("work", cost.work, loc)

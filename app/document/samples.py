@@ -36,10 +36,9 @@ def read_inputs(given: Any, recurrent: bool, loc: Location = ("inputs",)) -> Arr
 
 
 def read_targets(
-    given: Any, inputs: Array, units: int, recurrent: bool, loc: Location = ("targets",)
+    given: Any, steps: int, samples: int, units: int, recurrent: bool, loc: Location
 ) -> tuple[Array, Mask | None]:
     """The targets with zeros in place of null, and where they were given, unless that is everywhere."""
-    steps, samples, _ = inputs.shape
     shape = (samples, steps, units) if recurrent else (samples, units)
     enforce("numbers", samples * steps * units, loc)
     array = plain_array(given, len(shape))

@@ -1,36 +1,105 @@
-"""The TeX symbol of every number, in the lecture's notation. People count from 1, so the marks do too.
+"""The TeX symbol of every number. The letters and brackets all come from `NOTATION`, which the page is sent too.
 
-A superscript is the layer, followed in brackets by the sample. A subscript is the gate, the step and the unit.
-Marks that tell nothing apart are left out: the sample when there is one, and in a recurrent network the layer when
-there is one and the unit when there is one.
+People count from 1, so the marks do. Above stand the layer and the sample; below, the rest of the name, the step and
+the entry. Marks that tell nothing apart are left out: the sample when there is one, and in a sequence the layer when
+there is one and the entry when there is one.
 """
 
+import re
+import unicodedata
+from functools import lru_cache
+
+from ..engine.layers import TYPED
 from ..engine.network import Network
-from .address import Address
+from ..engine.structures import Node
+from .address import Address, Number, coordinates, number_of
+
+NOTATION = {
+    "inputs": "x",
+    "output": "y",
+    "targets": "y^*",
+    "losses": "C",
+    "loss": "L",
+    "layer": "[#]",
+    "sample": "(#)",
+}
+"""# stands for the number. Brackets keep a layer or a sample from being read as a power."""
 
 Mark = int | str | None
 """A position counted from 0, the letter that a sum runs over, or None to leave the mark out."""
 
+GREEK = {letter: unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστυφχψω"} | {"λ": "lambda"}
+GREEK |= {letter: unicodedata.name(letter).split()[-1].title() for letter in "ΓΔΘΞΠΣΦΨΩ"} | {"Λ": "Lambda"}
+ACCENTS = {"\u0302": "hat", "\u0303": "tilde", "\u0304": "bar"}
+NAME = re.compile(r"(?P<stem>_*[^_]*?)(?P<digits>[0-9₀-₉ₐ-ₜᵢ-ᵪⱼ]*)(?:_(?P<tag>[^#./]+))?(?P<part>[#./].*)?")
+
+
+def word_tex(word: str, several: str = "mathit") -> str:
+    """A name holds letters, digits and underscores alone, so nothing in it can be taken for a command."""
+    word = GREEK.get(word, word)
+    if word in GREEK.values():
+        return f"{{\\{word}}}"
+    if len(plain := unicodedata.normalize("NFD", word)) == 2 and plain[0].isascii() and plain[1] in ACCENTS:
+        return rf"\{ACCENTS[plain[1]]}{{{plain[0]}}}"
+    escaped = word.replace("_", r"\_")
+    if not word.isascii():
+        return rf"\text{{{escaped}}}"
+    return escaped if len(word) < 2 or not several else rf"\{several}{{{escaped}}}"
+
+
+@lru_cache(maxsize=4096)
+def name_tex(name: str) -> tuple[str, str]:
+    """The letter and what stands below it: z_i is z over i, beta0 is β over 0, and f.1 is one symbol."""
+    found = NAME.fullmatch(name)
+    if not found or not found["stem"]:
+        return word_tex(re.sub("[#./]", "_", name)), ""
+    tags = (unicodedata.normalize("NFKC", found["digits"]), found["tag"])
+    letter, tag = word_tex(found["stem"]), ",".join(word_tex(one, "") for one in tags if one)
+    if found["part"]:
+        part = found["part"].replace("#", r"\sharp ").replace(".", "{.}")
+        return rf"{{{marked(letter, [], [tag])}\mathrm{{{part}}}}}", ""
+    return letter, tag
+
 
 def symbol(network: Network, address: Address) -> str:
     """The symbol of a located address."""
-    name, index = address.name, address.index
-    if address.layer is not None and name in network.layers[address.layer].parameters:
-        tex = parameter(network, address.layer, name, *index)
-        if address.term:
-            t, s = address.term
-            return rf"\left.{derivative(row_loss(network, None, t), tex)}\right|_{{s={s + 1}}}"
-        if address.updated:
-            return rf"\left({tex}\right)_{{\text{{new}}}}" if "_" in tex or "^" in tex else rf"{tex}_{{\text{{new}}}}"
-    elif name == "loss":
-        tex = total_loss(network)
-    elif name == "losses":
-        tex = row_loss(network, *index)
-    elif address.layer is not None and name in network.layers[address.layer].initial:
-        tex = quantity(network, address.layer, name.removesuffix("0"), index[0], -1, index[1])
-    else:
-        tex = quantity(network, address.layer, name, index[0], index[1] if network.recurrent else None, index[-1])
+    tex = number_symbol(network, number_of(network, address))
+    if address.term:
+        t, s = address.term
+        return rf"\left.{derivative(row_loss(network, None, t), tex)}\right|_{{s={s + 1}}}"
+    if address.updated:
+        return rf"\left({tex}\right)_{{\text{{new}}}}" if "_" in tex or "^" in tex else rf"{tex}_{{\text{{new}}}}"
     return gradient(network, tex) if address.grad else tex
+
+
+def number_symbol(network: Network, number: Number) -> str:
+    sample, step, entry = coordinates(network, number)
+    return node_symbol(network, number.node, sample, step, *entry)
+
+
+def node_symbol(network: Network, node: Node, sample: Mark = None, step: Mark = None, *entry: Mark) -> str:
+    """Without `entry`, the symbol of the whole array. An initial state stands at step 0."""
+    graph, sample = network.graph, None if node.rows == "shared" else sample
+    if node is graph.loss:
+        return total_loss(network)
+    if node is graph.losses:
+        return row_loss(network, sample, step)
+    (letter, tag), layer, star = name_tex(node.name[:-1] if node.role == "state" else node.name), node.layer, ""
+    built_in = isinstance(layer, int) and network.layers[layer].type != TYPED
+    if node.name == "upstream" and layer is None:
+        letter, tag = name_tex(graph.output.name)
+        letter = rf"\bar{{{letter}}}"
+    elif layer is None:
+        letter, _, star = NOTATION[node.name].partition("^")
+    elif built_in and network.recurrent and node is graph.outputs[-1] and not network.layers[-1].cell.states:
+        letter, layer = NOTATION["output"], None
+    elif built_in and node.role == "parameter" and entry and not network.layers[int(layer)].cell.states:
+        letter = letter.lower()
+    marks = [shown(mark) for mark in entry if mark is not None]
+    alone = node.size == 1 and (network.stepped or not (built_in or layer is None))
+    own = "" if alone else ("" if all(len(mark) == 1 for mark in marks) else ",").join(marks)
+    when = "0" if node.role == "state" else shown(step) if node.rows == "step" else ""
+    return marked(letter, [star, layer_mark(network, layer), sample_mark(network, sample)], [tag, when, own])
 
 
 def derivative(of: str, by: str) -> str:
@@ -43,59 +112,29 @@ def gradient(network: Network, tex: str) -> str:
 
 
 def total_loss(network: Network) -> str:
-    """C while there is one sample and one step; otherwise L, the total of many a C."""
-    return "C" if network.samples * network.steps == 1 else "L"
+    """A graph's own output, if that is the loss; C while there is one; otherwise L, the total of many a C."""
+    if network.is_graph and network.targets is None:
+        return node_symbol(network, network.graph.output)
+    return NOTATION["losses" if network.loss_rows == 1 and not network.is_graph else "loss"]
 
 
 def row_loss(network: Network, sample: Mark = None, step: Mark = None) -> str:
-    """The loss of one sample at one step. With no layer to tell it from, the sample needs no brackets: Cⁿ."""
-    return marked("C", [shown(sample) if network.samples > 1 else ""], [shown(step) if network.steps > 1 else ""])
-
-
-def quantity(
-    network: Network, layer: int | None, name: str, sample: Mark = None, step: Mark = None, unit: Mark = None
-) -> str:
-    """A layer's quantity or, without a layer, "inputs" or "targets". Step −1 is the initial state, h₀."""
-    if layer is None:
-        letter, tag = ("x" if name == "inputs" else r"\hat{y}"), ""
-        width = network.inputs.shape[2] if name == "inputs" else network.layers[-1].units
-    else:
-        letter, _, tag = name.partition("_")
-        width = network.layers[layer].units
-        if is_readout(network, layer, name):
-            letter, layer = "y", None
-    below = [tag, shown(step), shown(unit) if width > 1 else ""] if network.recurrent else [tag, shown(unit)]
-    return marked(letter, [layer_mark(network, layer), sample_mark(network, sample)], below)
-
-
-def parameter(network: Network, layer: int, name: str, row: Mark = None, column: Mark = None) -> str:
-    """One entry of a parameter or, without a row, all of it. The entries of a dense layer's W are a small w."""
-    found = network.layers[layer]
-    letter, _, tag = name.partition("_")
-    if row is not None and not found.cell.states:
-        letter = letter.lower()
-    marks = [shown(mark) for mark in (row, column) if mark is not None]
-    entry = ("" if all(len(mark) == 1 for mark in marks) else ",").join(marks)
-    alone = network.recurrent and found.parameters[name].size == 1
-    return marked(letter, [layer_mark(network, layer)], [tag, "" if alone else entry])
-
-
-def is_readout(network: Network, layer: int, name: str) -> bool:
-    """Whether this is the output of a last, stateless layer above a recurrent one, which the lecture calls y."""
-    cell = network.layers[layer].cell
-    return network.recurrent and layer == len(network.layers) - 1 and not cell.states and name == cell.output
+    """The loss of one sample at one step."""
+    by_step = network.steps > 1 and network.graph.output.rows == "step"
+    return marked(NOTATION["losses"], [sample_mark(network, sample)], [shown(step) if by_step else ""])
 
 
 def shown(mark: Mark) -> str:
     return "" if mark is None else mark if isinstance(mark, str) else str(mark + 1)
 
 
-def layer_mark(network: Network, layer: int | None) -> str:
-    return "" if network.recurrent and len(network.layers) == 1 else shown(layer)
+def layer_mark(network: Network, layer: int | str | None) -> str:
+    only = len(network.layers) == 1 and (network.stepped or network.layers[0].type == TYPED)
+    return NOTATION["layer"].replace("#", shown(layer)) if isinstance(layer, int) and not only else ""
 
 
 def sample_mark(network: Network, sample: Mark) -> str:
-    return f"({shown(sample)})" if network.samples > 1 and sample is not None else ""
+    return NOTATION["sample"].replace("#", shown(sample)) if network.samples > 1 and sample is not None else ""
 
 
 def marked(letter: str, above: list[str], below: list[str]) -> str:

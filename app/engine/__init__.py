@@ -1,1 +1,1 @@
-"""The mathematics, on NumPy alone: equations, layers, losses and the two sweeps."""
+"""The mathematics, on NumPy alone. Read `layers.py`, `scalars.py`, `structures.py` and `interpreter.py`, in that order."""

@@ -7,6 +7,8 @@ from numpy.typing import NDArray
 
 Array = NDArray[np.float64]
 Mask = NDArray[np.bool_]
+Positions = NDArray[np.intp]
+Shape = tuple[int, ...]
 
 # NumPy converts a Python float on every call, which costs more than the arithmetic on a small layer.
 ZERO, HALF, ONE = np.array(0.0), np.array(0.5), np.array(1.0)
@@ -20,3 +22,13 @@ reciprocal: Callable[..., Array] = np.reciprocal
 exp: Callable[..., Array] = np.exp
 maximum: Callable[..., Array] = np.maximum
 logaddexp: Callable[..., Array] = np.logaddexp
+
+
+quietly = np.errstate(all="ignore")
+"""Overflow is a result here, not an error: use this to decorate every function that runs a network."""
+
+
+def put(result: object, out: Array) -> Array:
+    """Fill `out`, as a ufunc would have."""
+    out[...] = result
+    return out

@@ -1,94 +1,82 @@
-"""The layer types, declared as the equations that a textbook gives for them. A new cell is one more entry here."""
+"""The built-in layers, written in the language that users type. A new cell is one more text here.
 
-from collections.abc import Callable
+`x` is the layer's input, `h[t-1]` is h at the step before, and the last line is the output. Every other name that no
+line defines is a parameter: a matrix if it stands before `@`, and otherwise a bias.
+"""
+
+import re
 from dataclasses import dataclass
 from functools import cache
+from textwrap import dedent
 
-from .activations import ACTIVATIONS
-from .equations import Activation, Bias, Cell, Equation, Matrix, Product, Sum
+from .language.cell import Cell, read_cell
+from .scalars import ACTIVATIONS
 
+DENSE = """
+    z = W @ x + b
+    a = {activation}(z)
+"""
 
-def dense(activation: str) -> list[Equation]:
-    return [
-        Sum("z", (Matrix("W", "x"), Bias("b"))),
-        Activation("a", activation, "z"),
-    ]
+RNN = """
+    z = U @ x + W @ h[t-1] + b
+    h = {activation}(z)
+"""
 
+LSTM = """
+    z_i = U_i @ x + W_i @ h[t-1] + b_i
+    i = sigmoid(z_i)
+    z_f = U_f @ x + W_f @ h[t-1] + b_f
+    f = sigmoid(z_f)
+    z_g = U_g @ x + W_g @ h[t-1] + b_g
+    g = {activation}(z_g)
+    z_o = U_o @ x + W_o @ h[t-1] + b_o
+    o = sigmoid(z_o)
+    c = f * c[t-1] + i * g
+    a_c = {activation}(c)
+    h = o * a_c
+"""
 
-def rnn(activation: str) -> list[Equation]:
-    return [
-        Sum("z", (Matrix("U", "x"), Matrix("W", "h₋"), Bias("b"))),
-        Activation("h", activation, "z"),
-    ]
+GRU = """
+    z_r = U_r @ x + W_r @ h[t-1] + b_r
+    r = sigmoid(z_r)
+    z_u = U_u @ x + W_u @ h[t-1] + b_u
+    u = sigmoid(z_u)
+    {reset}
+    n = tanh(z_n)
+    v = 1 - u
+    h = v * n + u * h[t-1]
+"""
 
-
-def gate(k: str, function: str) -> list[Equation]:
-    return [
-        Sum(f"z_{k}", (Matrix(f"U_{k}", "x"), Matrix(f"W_{k}", "h₋"), Bias(f"b_{k}"))),
-        Activation(k, function, f"z_{k}"),
-    ]
-
-
-def lstm(activation: str) -> list[Equation]:
-    return [
-        *gate("i", "sigmoid"),
-        *gate("f", "sigmoid"),
-        *gate("g", activation),
-        *gate("o", "sigmoid"),
-        Sum("c", (Product("f", "c₋"), Product("i", "g"))),
-        Activation("a_c", activation, "c"),
-        Sum("h", (Product("o", "a_c"),)),
-    ]
-
-
-def gru(reset: str) -> list[Equation]:
-    candidate: dict[str, list[Equation]] = {
-        "after": [
-            Sum("z_hn", (Matrix("W_n", "h₋"), Bias("b_hn"))),
-            Sum("z_n", (Matrix("U_n", "x"), Bias("b_n"), Product("r", "z_hn"))),
-        ],
-        "before": [
-            Sum("h_r", (Product("r", "h₋"),)),
-            Sum("z_n", (Matrix("U_n", "x"), Bias("b_n"), Matrix("W_n", "h_r"))),
-        ],
-    }
-    return [
-        *gate("r", "sigmoid"),
-        *gate("u", "sigmoid"),
-        *candidate[reset],
-        Activation("n", "tanh", "z_n"),
-        Activation("v", "complement", "u"),
-        Sum("h", (Product("v", "n"), Product("u", "h₋"))),
-    ]
+RESETS = {
+    "after": "z_hn = W_n @ h[t-1] + b_hn\nz_n = U_n @ x + b_n + r * z_hn",
+    "before": "h_r = r * h[t-1]\nz_n = U_n @ x + b_n + W_n @ h_r",
+}
 
 
 @dataclass(frozen=True)
 class LayerType:
-    declare: Callable[..., list[Equation]]
+    text: str
     defaults: dict[str, str]
-    """The options that `declare` takes, with their default values."""
+    """The options that the text has places for, with their default values."""
 
 
 LAYER_TYPES: dict[str, LayerType] = {
-    "dense": LayerType(dense, {"activation": "linear"}),
-    "rnn": LayerType(rnn, {"activation": "tanh"}),
-    "lstm": LayerType(lstm, {"activation": "tanh"}),
-    "gru": LayerType(gru, {"reset": "after"}),
+    "dense": LayerType(DENSE, {"activation": "linear"}),
+    "rnn": LayerType(RNN, {"activation": "tanh"}),
+    "lstm": LayerType(LSTM, {"activation": "tanh"}),
+    "gru": LayerType(GRU, {"reset": "after"}),
 }
 
-OPTIONS: dict[str, tuple[str, ...]] = {"activation": tuple(ACTIVATIONS), "reset": ("after", "before")}
-"""The values that each option can take."""
+OPTIONS: dict[str, dict[str, str]] = {"activation": {name: name for name in ACTIVATIONS}, "reset": RESETS}
+"""The values that each option can take, and what each puts into the text."""
+
+TYPED = "equations"
+"""The type of a layer that brings its own text."""
 
 
 @cache
 def declare(kind: str, bias: bool = True, **options: str) -> Cell:
-    """The cell of a layer type. The same arguments give the same object, so that it is compiled only once."""
     layer_type = LAYER_TYPES[kind]
-    equations = layer_type.declare(**(layer_type.defaults | options))
-    return Cell(tuple(equation if bias else without_bias(equation) for equation in equations))
-
-
-def without_bias(equation: Equation) -> Equation:
-    if isinstance(equation, Activation):
-        return equation
-    return Sum(equation.name, tuple(term for term in equation.terms if not isinstance(term, Bias)))
+    chosen = {option: OPTIONS[option][value] for option, value in (layer_type.defaults | options).items()}
+    text = dedent(layer_type.text).strip().format(**chosen)
+    return read_cell(text if bias else re.sub(r" \+ b\w*", "", text), timed=True)

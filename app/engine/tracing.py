@@ -1,19 +1,19 @@
 """A trace: every value and gradient of a network, with the axes that users see."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from .arrays import Array
-from .equations import PREVIOUS, grad
-from .layer_pass import LayerPass
+from .compile.sweep import Sweep
 from .network import Network
-from .sweep import INPUT_GRAD, Sweep, quietly
+from .structures import Node, Place
 
 
 @dataclass(slots=True)
 class LayerTrace:
-    """Parameters, quantities and initial states by name, in the order of computation. No targets, no `grads`."""
+    """Results, parameters and initial states by name. Without a loss there are no `grads`."""
 
     values: dict[str, Array]
     grads: dict[str, Array]
@@ -21,72 +21,63 @@ class LayerTrace:
 
 @dataclass
 class Numbers:
-    """A quantity is `[sample, unit]`, or `[sample, step, unit]` in a recurrent network."""
+    """A result is `[sample, …]` or `[sample, step, …]`. What depends on parameters alone has its own shape only."""
 
     loss: float | None
     losses: Array | None
     input_grads: Array | None
     layers: list[LayerTrace]
+    loss_layer: LayerTrace | None = None
+    """The results of a typed loss."""
 
 
-@quietly
-def run_sweeps(network: Network) -> Sweep:
-    """Run both sweeps, or the forward one alone if there are no targets."""
-    sweep = Sweep(network)
-    sweep.forward()
-    if network.targets is not None:
-        sweep.score(network.targets, network.scored, network.scale)
-        sweep.take_slopes()
-        sweep.backward(sweep.seed, network.truncation)
-        sweep.parameter_grads()
-    return sweep
+def as_seen(node: Node, array: Array, steps: int) -> Array:
+    """View `[row, *shape]` as users see it."""
+    if node.rows == "shared":
+        return array[0, ...]
+    return array if node.rows == "sample" else array.reshape(steps, -1, *node.shape).swapaxes(0, 1)
 
 
-def by_sample(network: Network, rows: Array) -> Array:
-    """View `[step · sample, …]` as users see it."""
-    if not network.recurrent:
-        return rows
-    steps = len(network.inputs)
-    return rows[None] if len(rows) == steps else rows.reshape(steps, -1, *rows.shape[1:]).swapaxes(0, 1)
+class Views(NamedTuple):
+    value_names: list[str]
+    values: list[Array]
+    grad_names: list[str]
+    grads: list[Array]
 
 
-def read_numbers(sweep: Sweep) -> tuple[float | None, Array | None, Array | None, list[LayerTrace]]:
-    """The fields of `Numbers`, as views of a finished sweep's arrays."""
-    network = sweep.network
-    backward = network.targets is not None
-    output_grad = total_output_grad(sweep) if sweep.from_z else None
-    last = sweep.passes[-1]
-    layers = [read_layer(network, p, backward, output_grad if p is last else None) for p in sweep.passes]
-    if not backward:
-        return None, None, None, layers
-    input_grads = sweep.passes[0].arrays[INPUT_GRAD]
-    return sweep.loss, by_sample(network, sweep.losses), by_sample(network, input_grads), layers
+def views_of(sweep: Sweep, layer: Place) -> Views:
+    graph = sweep.graph
+    results = list(graph.quantities(layer).values())
+    givens = graph.givens(layer)
+    values = [*results, *(node for node in givens if node.role == "state")]
+    grads = [*results[::-1], *givens] if graph.loss else []
+    return Views(
+        [node.name for node in values],
+        [as_seen(node, sweep.values[node], sweep.steps) for node in values],
+        [node.name for node in grads],
+        [as_seen(node, sweep.grads[node], sweep.steps) for node in grads],
+    )
 
 
-@quietly
-def total_output_grad(sweep: Sweep) -> Array:
-    last = sweep.passes[-1]
-    carried_back = last.arrays.get(grad(last.layer.cell.output))
-    return sweep.output_grad() if carried_back is None else np.add(sweep.output_grad(), carried_back)
-
-
-def read_layer(network: Network, layer_pass: LayerPass, backward: bool, output_grad: Array | None) -> LayerTrace:
-    layer, arrays = layer_pass.layer, layer_pass.arrays
-    cell = layer.cell
-    if output_grad is not None:
-        arrays = arrays | {grad(cell.output): output_grad}
-    values: dict[str, Array] = {}
-    grads: dict[str, Array] = {}
-    recurrent = network.recurrent
-    for name in cell.quantities:
-        values[name] = by_sample(network, arrays[name]) if recurrent else arrays[name]
-    for name in reversed(cell.quantities) if backward else ():
-        grads[name] = by_sample(network, arrays[grad(name)]) if recurrent else arrays[grad(name)]
-    values |= layer.parameters
-    for name in layer.parameters if backward else ():
-        grads[name] = layer_pass.parameter_grad(name)
-    for state in cell.states:
-        values[state + "0"] = arrays[state + PREVIOUS][: network.samples]
-        if backward:
-            grads[state + "0"] = arrays[grad(state + PREVIOUS)][: network.samples]
-    return LayerTrace(values, grads)
+def read_numbers(
+    network: Network, sweep: Sweep, *, copy: bool = False
+) -> tuple[float | None, Array | None, Array | None, list[LayerTrace], LayerTrace | None]:
+    """The fields of `Numbers`, from a finished sweep: views of its arrays, or with `copy` arrays of their own."""
+    graph = sweep.graph
+    if sweep.readout is None:
+        places: list[Place] = [*range(len(network.layers)), *(["loss"] if "loss" in graph.traced else [])]  # type: ignore[list-item]
+        ends = []
+        if graph.inputs and graph.losses:
+            ends = [as_seen(graph.losses, sweep.losses, sweep.steps), as_seen(graph.inputs, sweep.grads[graph.inputs], sweep.steps)]
+        sweep.readout = [views_of(sweep, place) for place in places], ends
+    views, ends = sweep.readout
+    own = np.ndarray.copy if copy else np.asarray
+    layers = [
+        LayerTrace(dict(zip(value_names, map(own, values), strict=True)), dict(zip(names, map(own, grads), strict=True)))
+        for value_names, values, names, grads in views
+    ]
+    for layer, found in zip(network.layers, layers, strict=False):
+        found.values.update(layer.parameters)
+    scoring = layers.pop() if len(layers) > len(network.layers) else None
+    losses, input_grads = map(own, ends) if ends else (None, None)
+    return sweep.loss if graph.loss else None, losses, input_grads, layers, scoring

@@ -1,78 +1,152 @@
-"""The trace that users get: the engine's numbers, and a warning that names where any overflow began."""
+"""The trace that users get: the engine's numbers, and a warning that names the first that is not finite, and why."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
-from ..document.address import Address
-from ..engine.arrays import Array
+from ..document.address import Number, address_of, coordinates
+from ..engine.arrays import quietly
+from ..engine.compile.sweep import Sweep, run_sweeps
+from ..engine.graph import Graph
 from ..engine.network import Network
-from ..engine.tracing import Numbers, read_numbers, run_sweeps
-from ..messages import message, say
+from ..engine.scalars import SCALARS
+from ..engine.structures import Apply, Given, Lookup, Node, Normalise, Product
+from ..engine.tracing import Numbers, read_numbers
+from ..messages import Message, message, say
 
 
 @dataclass
 class Trace(Numbers):
     """Every value and gradient of a network. A gradient is the total derivative of `loss`."""
 
+    network: Network | None = field(default=None, repr=False, compare=False)
+
     @cached_property
+    def _trouble(self) -> dict[str, Any]:
+        layers = [*self.layers, *filter(None, [self.loss_layer])]
+        arrays = [array for layer in layers for side in (layer.values, layer.grads) for array in side.values()]
+        if self.network is None or all(a is None or np.isfinite(a).all() for a in (self.loss, self.input_grads, *arrays)):
+            return {}
+        return first_trouble(self.network, run_sweeps(self.network))
+
+    @property
     def overflow(self) -> dict[str, Any] | None:
-        """The first number in the order of computation that is not finite: `{"of": address, "message"}`."""
-        return first_overflow(self)
+        """The first number in the order of computation that is too large: `{"of": address, "message"}`."""
+        return self._trouble.get("overflow")
+
+    @property
+    def domain_error(self) -> dict[str, Any] | None:
+        """The same, if that number is not too large but undefined, as log(−1) and 0/0 are."""
+        return self._trouble.get("domain_error")
+
+    @property
+    def trouble(self) -> dict[str, Any] | None:
+        """Whichever of the two there is."""
+        return self.overflow or self.domain_error
 
     @property
     def warnings(self) -> list[str]:
-        return [say(self.overflow["message"])] if self.overflow else []
+        return [say(self.trouble["message"])] if self.trouble else []
 
 
 def trace(network: Network) -> Trace:
     """Run a network forward and backward."""
-    return Trace(*read_numbers(run_sweeps(network)))
+    sweep = run_sweeps(network)
+    found = Trace(*read_numbers(network, sweep, copy=sweep.reusable), network)
+    sweep.release()
+    return found
 
 
-def first_overflow(numbers: Numbers) -> dict[str, Any] | None:
-    for backward, stage in ((False, values_of(numbers)), (True, grads_of(numbers))):
-        found: list[tuple[int, Address]] = []
-        for layer, name, array in stage:
-            wrong = ~np.isfinite(array)
-            if not wrong.any():
+def meant_infinite(graph: Graph) -> set[Node]:
+    """Where an ∞ may be a mask that was typed, and so no overflow."""
+    found: set[Node] = set()
+    for node in graph.nodes:
+        op = node.op
+        typed = isinstance(op, Given) and op.constant is not None and bool(np.isinf(op.constant).any())
+        keeps = not isinstance(op, Product) and node.function not in ("softmax", "sigmoid", "tanh", "exp")
+        if typed or (keeps and node.layer is not None and not found.isdisjoint(node.args)):
+            found.add(node)
+    return found
+
+
+@quietly
+def first_trouble(network: Network, sweep: Sweep) -> dict[str, Any]:
+    """Under the key "overflow" or "domain_error"; empty if every number is finite or meant not to be."""
+    graph, masks = network.graph, meant_infinite(network.graph)
+    traced = [node for node in graph.nodes if node.traced and node.role != "targets"]
+    for backward in (False, True) if graph.loss else (False,):
+        found: list[tuple[tuple[int, ...], Number]] = []
+        for order, node in enumerate(reversed(traced) if backward else traced):
+            # The backward pass steps over such a gradient, so nothing follows from its being too large.
+            if backward and (node is graph.loss or node in graph.stepped_over):
                 continue
-            # Time outranks the order within a step: the forward pass meets the first step first, the backward the last.
-            timed = array.ndim == (2 if name == "losses" else 3)
-            steps = np.flatnonzero(wrong.swapaxes(0, 1).reshape(array.shape[1], -1).any(axis=1)) if timed else [0]
-            step = int(steps[-1 if backward else 0])
-            index = np.argwhere(wrong[:, step] if timed else wrong)[0].tolist()
-            index[1:1] = [step] if timed else []
-            order = (-step if backward else step) if timed else 2**31
-            found.append((order, Address(layer=layer, name=name, index=tuple(index), grad=backward)))
+            array = np.array([sweep.loss]) if node is graph.loss else (sweep.grads if backward else sweep.values)[node]
+            wrong = np.flatnonzero(np.isnan(array) if node in masks and not backward else ~np.isfinite(array))
+            if len(wrong):
+                # Time outranks the order within a step: the forward pass meets the first step first, the backward the last.
+                size, timed = node.size * network.samples, node.rows == "step" and not graph.mixes_steps
+                step = int(wrong[-1 if backward else 0]) // size if timed else 0
+                late = node is graph.loss or (backward and not timed and not graph.mixes_steps)
+                position = int(wrong[wrong.searchsorted(step * size)])
+                found.append(((late and network.stepped, -step if backward else step, order), Number(node, position)))
         if found:
-            return describe(min(found, key=lambda entry: entry[0])[1])
+            return describe(network, sweep, min(found, key=lambda entry: entry[0])[1], backward)
+    return {}
+
+
+def describe(network: Network, sweep: Sweep, number: Number, backward: bool) -> dict[str, Any]:
+    node, step = number.node, coordinates(network, number)[1]
+    total = network.graph.output.name if network.is_graph and network.targets is None else "L"
+    name = f"∂{total}/∂{node.name}" if backward else node.name
+    where = message("place.path", path=name)
+    if isinstance(node.layer, int) and not network.is_graph:
+        where = message("overflow.in_layer", name=name, layer=node.layer + 1)
+    elif node.layer == "loss":
+        where = message("overflow.in_loss", name=name)
+    if step is not None:
+        where = message("overflow.at_step", place=where, step=step + 1)
+    of = address_of(network, number, backward).written()
+    if cause := (slope_undefined if backward else value_undefined)(sweep, number):
+        return {"domain_error": {"of": of, "message": message("domain.began", place=where, cause=cause)}}
+    return {"overflow": {"of": of, "message": message("overflow.began", place=where)}}
+
+
+def shown(operands: list[float]) -> str:
+    return ", ".join(f"{value:.4g}".replace("-", "−").replace("inf", "∞") for value in operands)
+
+
+def value_undefined(sweep: Sweep, number: Number) -> Message | None:
+    """All that this number is computed from is finite, or a mask."""
+    wiring, (node, position) = sweep.wiring(), number
+    op = node.as_written.op
+    if isinstance(op, Lookup):
+        return message("domain.index")
+    if isinstance(op, Normalise | Product) and not meant_infinite(sweep.graph).isdisjoint(node.args):
+        return message("domain.all_masked" if isinstance(op, Normalise) else "domain.mask")
+    links = wiring.into(node)
+    if not isinstance(op, Apply) or not links:
+        return None
+    edges = wiring.before(links[0], position)
+    args = node.as_written.args
+    operands = [sweep.values[arg].flat[edges.operands(at)] for at, arg in enumerate(args)]
+    undefined = SCALARS[op.name].undefined
+    if (undefined and undefined(*operands).any()) or np.isinf(operands).any():
+        key = f"domain.{op.name}" if op.name in ("divide", "power") and undefined else "domain.function"
+        listed = [shown([float(one[0])]) for one in operands]
+        return message(key, name=op.name, of=", ".join(listed), left=listed[0], right=listed[-1])
     return None
 
 
-def values_of(numbers: Numbers) -> Iterator[tuple[int | None, str, Array]]:
-    for at, layer in enumerate(numbers.layers):
-        yield from ((at, name, array) for name, array in layer.values.items())
-    if numbers.losses is not None:
-        yield None, "losses", numbers.losses
-        yield None, "loss", np.array(numbers.loss)
-
-
-def grads_of(numbers: Numbers) -> Iterator[tuple[int | None, str, Array]]:
-    for at, layer in reversed(list(enumerate(numbers.layers))):
-        yield from ((at, name, array) for name, array in layer.grads.items())
-    if numbers.input_grads is not None:
-        yield None, "inputs", numbers.input_grads
-
-
-def describe(address: Address) -> dict[str, Any]:
-    name = f"∂L/∂{address.name}" if address.grad else address.name
-    where = message("place.path", path=name)
-    if address.layer is not None:
-        where = message("overflow.in_layer", name=name, layer=address.layer + 1)
-    if len(address.index) == (2 if address.name == "losses" else 3):
-        where = message("overflow.at_step", place=where, step=address.index[1] + 1)
-    return {"of": address.written(), "message": message("overflow.began", place=where)}
+def slope_undefined(sweep: Sweep, number: Number) -> Message | None:
+    """Whether the gradient came along an edge that has no finite slope, as √x has none at 0."""
+    wiring = sweep.wiring(steady=True)
+    for link in wiring.out_of[number.node]:
+        op, edges = link.rule.op, wiring.after(link, number.position)
+        if isinstance(op, Apply) and SCALARS[op.name].undefined and len(wrong := np.flatnonzero(~np.isfinite(edges.slopes))):
+            args = enumerate(link.rule.args)
+            operands = [float(sweep.values[arg].flat[edges.operands(at)[wrong[0]]]) for at, arg in args]
+            if min(operands) <= 0:
+                return message("domain.slope", name=op.name, of=shown(operands))
+    return None

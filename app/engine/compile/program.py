@@ -1,0 +1,174 @@
+"""A graph as lists of NumPy calls, in stages. What does not depend on the step before is done for all steps at once."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from ..graph import Graph
+from ..structures import ADD, MULTIPLY, Given, Node, Previous, Product, Rule, Total
+from .backward import Backward, with_gradients
+from .fusion import Fusion, Rewritten, timed_nodes
+from .lowering import Passing, value_call
+from .slots import Call, Slot, call
+
+Style = Literal["fast", "plain", "written"]
+"""`plain` keeps every value, slope, share and gradient in an array of its own, to be looked at or changed. `written`
+also takes each logarithm as it was typed, and not together with the sigmoid or softmax before it."""
+
+
+class Block(NamedTuple):
+    calls: list[Call]
+    direction: int = 0
+    """1 or −1 for calls that run once a step, in that order of steps."""
+
+
+def program_of(graph: Graph, style: Style = "fast") -> "Program":
+    found: Program | None = graph.remembered.get(style)
+    return found or graph.remembered.setdefault(style, Program(graph, style))  # type: ignore[no-any-return]
+
+
+class Program:
+    def __init__(self, graph: Graph, style: Style) -> None:
+        self.graph, self.fast = graph, style == "fast"
+        rules = {node: node.as_written if style == "written" else node.rule for node in graph.nodes}
+        rewritten = Fusion(graph).run() if self.fast and graph.previous else Rewritten(rules)
+        rewritten.rules = self.rules = in_order(graph, rewritten.rules, everything=not self.fast)
+        self.parts, self.stacks = rewritten.parts, rewritten.stacks
+        self.groups = list(self._groups())
+        self.values: dict[Node, Slot] = {}
+        self.passing_by: set[Node] = set()
+        """The nodes whose values are gone once they have been added to a sum."""
+        self.stages: dict[str, list[Block]] = {}
+        """By name, in the order in which they run: forward, score, slopes, backward, inputs, parameters, aside."""
+        self._place_values()
+        self._compile_forward()
+
+        self.carried: dict[Node, Slot] = {}
+        """What each state receives from the next step."""
+        self.scoring: list[Slot] = [self.values[node] for node in self.rules if self._is_scoring(node)]
+        """What must be 0 in a row without a target."""
+        self.passing = Passing(self.values, every_slope=not self.fast)
+        self.backward = Backward(rewritten, self.passing, with_gradients(self.rules), {}, apart=not self.fast)
+        if graph.losses:
+            self._compile_backward(graph.losses)
+            for node, total in rewritten.same_grad.items():
+                if node not in self.backward.live:
+                    self.backward.grads[node] = self.backward.slot(total)
+
+    def grad(self, node: Node) -> Slot:
+        """The traced gradient."""
+        return self.backward.totals.get(node) or self.backward.slot(node)
+
+    def _is_scoring(self, node: Node) -> bool:
+        return node in self.graph.scoring and node.rows != "shared"
+
+    def _groups(self) -> Iterator[tuple[list[Node], bool]]:
+        """The nodes in runs, each with whether it loops. A layer loops over just what lies between step and step."""
+        states = set(self.graph.previous)
+        timed, looped = timed_nodes(self.rules, states), states | set(self.graph.previous.values())
+        for node, rule in reversed(self.rules.items()):
+            if node in looped:
+                looped.update(arg for arg in rule.args if arg in timed and arg.layer == node.layer)
+        for _, layer in groupby(self.rules, lambda node: node.layer):
+            in_turn = sorted(layer, key=lambda node: 1 if node in looped else 2 * (node in timed))
+            yield from ((list(nodes), loops) for loops, nodes in groupby(in_turn, looped.__contains__))
+
+    def _place_values(self) -> None:
+        values = self.values
+        for state, previous in self.graph.previous.items():
+            history = Slot(state.shape, "history")
+            values[state], values[previous] = history.steps(slice(1, None)), history.steps(slice(-1))
+            values[previous.args[1]] = history.start()
+        uses = Counter(arg for rule in self.rules.values() for arg in rule.args)
+        looped = {node for nodes, loops in self.groups if loops for node in nodes}
+        for node, (op, args) in reversed(self.rules.items()):
+            if node not in self.parts and node not in values:
+                values[node] = Slot(node.shape, node.rows, op.constant if isinstance(op, Given) else None)
+            for at, term in enumerate(args if op == ADD and self.fast else ()):
+                own = self.rules[term].op
+                passes = (own in (ADD, MULTIPLY) or isinstance(own, Product)) and term not in self.parts
+                if passes and not term.traced and uses[term] == 1 and (term.shape, term.rows) == (node.shape, node.rows):
+                    # No slope reads such a term, so the first can be found where the sum will be.
+                    if at == 0 or (term in looped and node in looped):
+                        values[term] = Slot(term.shape, "one step") if at else values[node]
+                        self.passing_by.add(term)
+        for node in self.rules:
+            if part := self.parts.get(node):
+                values[node] = values[part.whole].part(*part[1:])
+
+    def _compile_forward(self) -> None:
+        forward, score = list[Block](), list[Call]()
+        for nodes, loops in self.groups:
+            calls: list[Call] = []
+            for node in nodes:
+                rule = self.rules[node]
+                if not isinstance(rule.op, Given | Previous | Total) and node not in self.parts:
+                    found = value_call(rule, [self.values[arg] for arg in rule.args], self.values[node])
+                    (score if node in self.graph.scoring else calls).append(found)
+            forward += in_loop(calls, 1) if loops else [Block(calls)]
+        self.stages |= {"forward": forward, "score": [Block(score)]}
+
+    def _compile_backward(self, losses: Node) -> None:
+        backward = self.backward
+        self.weights = Slot(losses.shape, losses.rows)
+        backward.seed(losses, self.weights)
+        for state, previous in self.graph.previous.items():
+            history = Slot(state.shape, "history", 0.0)
+            self.carried[state], backward.grads[previous] = history.steps(slice(1, None)), history.steps(slice(-1))
+            backward.grads[previous.args[1]] = history.start()
+            backward.seed(state, self.carried[state])
+            backward.slot(state)
+
+        static: set[Node] = set()
+        for node, rule in self.rules.items():
+            if node.rows == "shared" and static.issuperset(rule.args):
+                static.add(node)
+        blocks, inputs, parameters, aside = list[Block](), list[Call](), list[Call](), list[Call]()
+        for nodes, loops in reversed(self.groups):
+            before, calls, loop = list[Call](), list[Call](), set(nodes if loops else ())
+            for node in reversed(nodes):
+                stage = parameters if node in static else inputs if node.role == "inputs" else calls
+                backward.visit(node, stage, loop, before)
+            blocks += [Block(before), *in_loop(calls, -1)] if loops else [Block(calls)]
+        backward.set_aside(self.graph, aside)
+
+        slopes: list[Call] = []
+        for (node, _, written), found in self.passing.slopes.items():
+            if self._is_scoring(node):
+                self.scoring.append(found.operands[-1])
+                self.stages["score"][0].calls.append(found)
+            else:
+                (aside if written and self.fast else slopes).insert(0 if written else len(slopes), found)
+        self.stages |= {"slopes": [Block(slopes)], "backward": blocks, "inputs": [Block(inputs)]}
+        self.stages |= {"parameters": [Block(parameters)], "aside": [Block(aside)]}
+
+
+def in_loop(calls: list[Call], direction: int) -> list[Block]:
+    """A product with a transposed view is slower than with a copy, and in a loop there is one at every step."""
+    copies: list[Call] = []
+    for at, (function, operands) in enumerate(calls):
+        if function is np.ndarray.dot and direction > 0 and (matrix := operands[1]).rows == "shared":
+            copy = Slot(matrix.shape[::-1], "shared").seen(lambda array: array[0])
+            if len(matrix.shape) == 2 and matrix.view and matrix.view(np.empty((1, *matrix.shape), [])).shape == copy.shape:
+                copies.append(call(np.positive, matrix, copy))
+                calls[at] = call(function, operands[0], copy, operands[2])
+    return [Block(copies), Block(calls, direction)]
+
+
+def in_order(graph: Graph, rules: dict[Node, Rule], everything: bool) -> dict[Node, Rule]:
+    """Each node after its arguments, leaving out those that nothing traced depends on."""
+    found: dict[Node, Rule] = {}
+    for start in graph.nodes:
+        waiting = [start] if everything or start.traced or start is graph.output or start.written else []
+        while waiting:
+            node = waiting[-1]
+            op, args = rules[node]
+            needed = args[1:] if isinstance(op, Previous) else (*args, *(node.written.args if node.written else ()))
+            missing = [arg for arg in needed if arg not in found]
+            waiting += missing[::-1]
+            if not missing:
+                found.setdefault(waiting.pop(), rules[node])
+    return found

@@ -1,0 +1,106 @@
+"""A network's layers and its loss as one graph: every node, with its shape, in the order of computation."""
+
+from collections import defaultdict
+from dataclasses import dataclass, field
+from functools import cached_property
+from math import prod
+from typing import Any
+
+from .arrays import Shape
+from .structures import Node, Place, Previous, Product, Regroup
+
+
+@dataclass(frozen=True, eq=False)
+class Graph:
+    """It holds no numbers but its constants, so every network of the same equations and shapes can share it."""
+
+    nodes: tuple[Node, ...]
+    outputs: tuple[Node, ...]
+    """Each layer's last line."""
+    output: Node
+    """The last layer's, as the loss and the targets see it."""
+    inputs: Node | None = None
+    """A graph that is a document by itself has none, and neither samples nor steps."""
+    targets: Node | None = None
+    losses: Node | None = None
+    """C of each row."""
+    loss: Node | None = None
+    """The total L. Without it, only the forward pass runs."""
+    scoring: frozenset[Node] = frozenset()
+    """The nodes of the loss, which mean nothing in a row that has no target."""
+    remembered: dict[Any, Any] = field(default_factory=dict)
+    """What has been made from this graph, such as its compiled programs. It is forgotten along with the graph."""
+
+    @cached_property
+    def traced(self) -> dict[Place, dict[str, Node]]:
+        """The nodes that have addresses, by layer and name."""
+        found: defaultdict[Place, dict[str, Node]] = defaultdict(dict)
+        for node in self.nodes:
+            if node.traced:
+                found[node.layer][node.name] = node
+        return dict(found)
+
+    @cached_property
+    def position(self) -> dict[Node, int]:
+        return {node: at for at, node in enumerate(self.nodes)}
+
+    @cached_property
+    def parameters(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if node.role == "parameter")
+
+    @cached_property
+    def previous(self) -> dict[Node, Node]:
+        """For each state, the node that reads it at the next step. A layer's last state comes first."""
+        found = [node for node in self.nodes if isinstance(node.op, Previous)]
+        found.sort(key=lambda node: (node.layer, -self.position[node.args[0]]))
+        return {node.args[0]: node for node in found}
+
+    @cached_property
+    def stepped_over(self) -> frozenset[Node]:
+        """The sigmoids and softmaxes whose logarithm is taken straight from their argument, and the reads between."""
+        found = set()
+        for node in self.nodes:
+            before = node.written.args[0] if node.written else None
+            while before:
+                found.add(before)
+                onward = [arg for arg in before.args if arg.role != "constant"]
+                before = None if before.function else onward[0]
+        return frozenset(found)
+
+    @cached_property
+    def mixes_steps(self) -> list[int]:
+        """The layers that read a whole sequence at once."""
+        return [n.layer for n in self.nodes if n.op == Regroup("sample") and isinstance(n.layer, int)]
+
+    def quantities(self, layer: Place) -> dict[str, Node]:
+        """A layer's traced results and constants: all but its parameters and initial states."""
+        return {name: node for name, node in self.traced.get(layer, {}).items() if node.role in (None, "constant")}
+
+    def givens(self, layer: Place) -> list[Node]:
+        """A layer's parameters, and then its initial states in the order of `previous`."""
+        return self._givens.get(layer, [])
+
+    @cached_property
+    def _givens(self) -> dict[Place, list[Node]]:
+        found: dict[Place, list[Node]] = {}
+        for node in (*self.parameters, *(previous.args[1] for previous in self.previous.values())):
+            found.setdefault(node.layer, []).append(node)
+        return found
+
+    def states(self, layer: int) -> list[Node]:
+        return [state for state in self.previous if state.layer == layer]
+
+    def count(self, node: Node, steps: int, samples: int) -> int:
+        """How many rows a node has."""
+        return {"shared": 1, "sample": samples, "step": steps * samples}[node.rows]
+
+
+def multiplications(node: Node) -> int:
+    """How many products go into one row of a node."""
+    if not isinstance(node.op, Product):
+        return 0
+    sizes: dict[int, int] = {}
+    shapes: list[Shape] = [arg.shape for arg in node.args]
+    for labels, shape in zip((node.op.left, node.op.right), shapes, strict=True):
+        sizes |= {label: max(size, sizes.get(label, 1)) for label, size in zip(labels, shape, strict=True)}
+    return prod(sizes.values())

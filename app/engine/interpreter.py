@@ -1,0 +1,66 @@
+"""Backpropagation at its plainest. `compile/` finds the same numbers much faster, and the tests hold the two equal.
+
+Forward, each node is computed from its arguments. Backward, the nodes are taken in reverse, and along every edge
+
+    the source's gradient  +=  the target's gradient  ×  the local slope.
+
+That is the whole chain rule. A recurrent layer goes through its nodes once for each step, and so is unrolled.
+"""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+import numpy as np
+
+from .arrays import Array
+from .edges import Wiring
+from .network import Network
+from .structures import Given, Node, Previous, Total
+
+Arrays = dict[Node, Array]
+
+
+def unrolled(network: Network) -> Iterator[tuple[Node, slice]]:
+    """Each node with the rows to compute next, in an order in which nothing comes before what it is computed from."""
+    samples = network.samples
+    for _, group in groupby(network.graph.nodes, lambda node: node.layer):
+        nodes = list(group)
+        if not any(isinstance(node.op, Previous) for node in nodes):
+            yield from ((node, slice(None)) for node in nodes)
+            continue
+        yield from ((node, slice(None)) for node in nodes if node.rows != "step")
+        for step in range(network.steps):
+            yield from ((node, slice(step * samples, (step + 1) * samples)) for node in nodes if node.rows == "step")
+
+
+def forward(network: Network) -> Arrays:
+    graph, samples = network.graph, network.samples
+    values = {node: np.zeros((graph.count(node, network.steps, samples), *node.shape)) for node in graph.nodes}
+    for node, rows in unrolled(network):
+        op, args = node.as_written
+        out = values[node][rows]
+        if isinstance(op, Given):
+            out[...] = network.given(node)
+        elif isinstance(op, Previous):
+            state, initial = (values[arg] for arg in args)
+            out[...] = state[rows.start - samples : rows.start] if rows.start else initial
+        elif isinstance(op, Total):
+            out[...] = network.weights() @ values[args[0]]
+        else:
+            op.value(*(values[arg] if arg.rows == "shared" else values[arg][rows] for arg in args), out=out)
+    return values
+
+
+def backward(network: Network, values: Arrays) -> Arrays:
+    """The gradient of the loss by every node, without truncation."""
+    graph = network.graph
+    assert graph.loss is not None
+    wiring = Wiring(graph, values, network.steps, network.samples, network.weights())
+    grads = {node: np.zeros(array.shape) for node, array in values.items()}
+    grads[graph.loss] += 1
+    for node, rows in reversed(list(unrolled(network))):
+        positions = np.arange(values[node].size).reshape(values[node].shape)[rows].ravel()
+        for link in wiring.into(node):
+            edges = wiring.before(link, positions)
+            np.add.at(grads[link.source].reshape(-1), edges.sources, grads[node].flat[edges.targets] * edges.slopes)
+    return grads

@@ -1,0 +1,60 @@
+"""`a[…]`, as NumPy means it: positions, slices, new axes, lists of positions, and positions that are computed."""
+
+from typing import Any
+
+import numpy as np
+
+from ..structures import Lookup, Node
+from .builder import Builder, broadcast, is_literal
+from .mistakes import Mistake, spelled
+
+
+def index(build: Builder, operand: Any, parts: list[Any]) -> Node:
+    a = build.node(operand)
+    used = sum(part is not None and part is not Ellipsis for part in parts)
+    if not parts or used > len(a.shape) or sum(part is Ellipsis for part in parts) > 1:
+        raise Mistake("indexes", found=used, shape=spelled(a.shape))
+    every = [slice(None)] * (len(a.shape) - used)
+    parts = [one for part in parts for one in (every if part is Ellipsis else [part])]
+    sizes, plain, shape = iter(a.shape), list[Any](), list[int]()
+    arrays: dict[int, Node] = {}
+    """The indexes that are arrays or computed, by the axis that is left for each."""
+    picked = []
+    for at, part in enumerate(parts):
+        size = 1 if part is None else next(sizes)
+        if isinstance(part, slice):
+            part = slice(*(None if one is None else build.whole(one) for one in (part.start, part.stop, part.step)))
+            if part.step == 0:
+                raise Mistake("step_zero")
+            size = len(range(size)[part])
+        elif isinstance(part, list) or (isinstance(part, Node) and part not in build.known):
+            if isinstance(part, list) and is_literal(part):
+                for position in np.ravel(build.node(part).op.constant).tolist():  # type: ignore[union-attr]
+                    within(build.whole(position), size)
+                if isinstance(part[0], bool):
+                    raise Mistake("not_whole")
+            arrays[len(shape)], part = build.node(part), slice(None)
+            picked.append(at)
+        elif part is not None:
+            plain.append(within(build.whole(part), size))
+            picked.append(at)
+            continue
+        plain.append(part)
+        shape.append(size)
+    shape += sizes
+    if not arrays:
+        return build.read("index", tuple(plain), [a], tuple(shape))
+
+    # NumPy moves the picked axes to the front when a slice stands between them, which is rarely what was meant.
+    if picked[-1] - picked[0] >= len(picked):
+        raise Mistake("indexes_apart")
+    if tuple(shape) != a.shape or any(part != slice(None) for part in plain):
+        a = build.read("index", tuple(plain), [a], tuple(shape), traced=False)
+    first, own = min(arrays), broadcast([node.shape for node in arrays.values()])
+    return build.add(Lookup(first + 1), [a, *arrays.values()], (*shape[:first], *own, *shape[first + len(arrays) :]))
+
+
+def within(position: int, size: int) -> int:
+    if not -size <= position < size:
+        raise Mistake("position", found=position, size=size, last=size - 1)
+    return position

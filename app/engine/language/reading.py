@@ -1,0 +1,226 @@
+"""Goes through a cell's lines, and turns each part of each into a named node."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from math import inf
+from typing import Any
+
+from ..arrays import Shape
+from ..scalars import SCALARS
+from ..structures import COPY, Given, Node, Previous
+from . import libraries
+from .builder import Builder, both, broadcast, fits_matmul
+from .cell import INPUT, PREFIXES, Cell
+from .functions import swapaxes, transpose
+from .indexing import index
+from .mistakes import Mistake, spelled
+from .stability import ENTROPIES
+from .syntax import Expression, Line
+
+OPERATORS = {"+": "add", "-": "subtract", "/": "divide", "negative": "negative"}
+OPERATORS |= dict.fromkeys("*⊙×·", "multiply") | dict.fromkeys(("^", "**"), "power")
+OPERATORS |= {">": "greater", "<": "less", "==": "equal"} | dict.fromkeys(("!=", "≠"), "not_equal")
+OPERATORS |= dict.fromkeys((">=", "≥"), "greater_equal") | dict.fromkeys(("<=", "≤"), "less_equal")
+
+
+@dataclass(frozen=True)
+class Library:
+    name: str
+
+
+class Unknown:
+    """Stands for whatever depends on a state whose shape is still being looked for."""
+
+
+class Reading:
+    """`names` holds what the text may read. `states` gives each state's shape, or None while it is looked for.
+
+    With `in_full`, every operation is traced; otherwise the lines alone are, as in a built-in layer.
+    """
+
+    def __init__(
+        self, build: Builder, cell: Cell, names: dict[str, Any], states: dict[str, Shape | None], *, in_full: bool
+    ) -> None:
+        self.build, self.cell, self.names, self.states, self.in_full = build, cell, dict(names), states, in_full
+        self.previous: dict[str, Node] = {}
+        self.seen = {name: 1 for name, node in names.items() if node.name == f"{name}#1"}
+        self.lasts = dict(self.seen)
+
+    def run(self, rows: Any = None) -> Node:
+        """The output. With `rows`, it and the states have such rows even if they depend on parameters alone."""
+        for line in self.cell.lines:
+            self.seen[line.name] = number = self.seen.get(line.name, 0) + 1
+            last = number == self.cell.assigned[line.name] + self.lasts.get(line.name, 0)
+            spread = last and (line is self.cell.lines[-1] or line.name in self.states)
+            self.names[line.name] = self._line(line, line.name if last else f"{line.name}#{number}", spread and rows)
+        for name, node in self.previous.items():
+            node.args = (self.names[name], *node.args)
+        output: Node = self.names[self.cell.output]
+        return output
+
+    def _line(self, line: Line, name: str, rows: Any) -> Any:
+        build, first = self.build, len(self.build.nodes)
+        found: dict[Expression, Any] = {}
+        operations: list[tuple[Node, list[Node]]] = []
+        """Each operation that was typed, with those that its definition is made of."""
+        try:
+            for step in line.steps:
+                before = len(build.nodes)
+                found[step] = result = self._evaluate(step, [found.pop(part) for part in step.parts])
+                self._note(operations, result, before, step)
+            if result is Unknown:
+                return result
+            before, node = len(build.nodes), None
+            node = build.node(result)
+            self._note(operations, node, before, step)
+            own = node in build.nodes[first:] and (node.traced or node.role == "constant")
+            if not own or (rows and node.rows == "shared"):
+                before = len(build.nodes)
+                node = build.add(COPY, [node], node.shape, rows if rows and node.rows == "shared" else None)
+                build.known |= {node: build.known[node.args[0]]} if node.args[0] in build.known else {}
+                self._note(operations, node, before, step)
+        except Mistake as mistake:
+            mistake.span = mistake.span or step.span
+            raise
+        for number, (operation, inner) in enumerate(operations, 1):
+            operation.name = name if operation is node else f"{name}.{number}"
+            for at, part in enumerate(inner, 1):
+                part.name = f"{operation.name}/{at}"
+        for made in build.nodes[first:]:
+            if made.role != "state":
+                made.line, made.traced = name, made.traced and self.in_full
+        node.name, node.traced, node.named, node.span = name, True, True, (line.span[0], step.span[1])
+        return node
+
+    def _note(self, operations: list[tuple[Node, list[Node]]], result: Any, before: int, step: Expression) -> None:
+        made = [node for node in self.build.nodes[before:] if node.role != "state"]
+        for node in made:
+            node.span = step.span
+        if made and result is made[-1] and result.traced:
+            operations.append((result, [node for node in made[:-1] if node.traced]))
+
+    def _evaluate(self, step: Expression, parts: list[Any]) -> Any:
+        build, kind, what = self.build, step.kind, step.what
+        if kind == "literal":
+            return what
+        if kind == "name":
+            return self._name(what)
+        if kind == "previous":
+            return self._previous(what)
+        if any(part is Unknown for part in parts):
+            return self._guess(step, parts)
+        if kind == "operator":
+            return self._operator(what, parts)
+        if kind in ("list", "tuple", "slice"):
+            return slice(*parts) if kind == "slice" else parts if kind == "list" else tuple(parts)
+        if kind == "index":
+            if isinstance(parts[0], tuple) and len(parts) == 2 and not isinstance(parts[1], slice):
+                return parts[0][build.axis(parts[1], parts[0])]
+            return index(build, self._operand(parts[0]), parts[1:])
+        if kind == "attribute":
+            return self._attribute(parts[0], what)
+        count = len(parts) - len(step.keywords)
+        args, keywords = parts[:count], dict(zip(step.keywords, parts[count:], strict=True))
+        if kind == "method" and isinstance(args[0], Library):
+            return libraries.call(build, args[0].name, what, list(map(self._operand, args[1:])), keywords)
+        args = list(map(self._operand, args))
+        if kind == "method":
+            return libraries.call(build, libraries.METHOD, what, [build.node(args[0]), *args[1:]], keywords)
+        if what in self.names:
+            raise Mistake("times_left_out", spelling=f"{what} * (…)")
+        if not self.in_full and what in SCALARS and not SCALARS[what].typed:
+            return ENTROPIES[what](build, *args) if what in ENTROPIES else build.apply(what, *args)
+        return libraries.call(build, None, what, args, keywords)
+
+    def _name(self, name: str) -> Any:
+        if name in self.names:
+            return self.names[name]
+        if name == "inf":
+            return inf
+        if name in PREFIXES and name not in self.cell.free:
+            return Library(PREFIXES[name])
+        if name in self.cell.assigned:
+            raise Mistake("defined_later" if self.states or INPUT not in self.names else "not_yet", name=name)
+        nearest = get_close_matches(name, list(self.names)[:1000], 1, 0.6)
+        raise Mistake("undefined_like", name=name, nearest=nearest[0]) if nearest else Mistake("undefined", name=name)
+
+    @staticmethod
+    def _operand(part: Any) -> Any:
+        if isinstance(part, Library):
+            raise Mistake("not_a_number")
+        return part
+
+    def _previous(self, name: str) -> Any:
+        if name not in self.states:
+            raise Mistake("no_such_state", name=name)
+        shape, build = self.states[name], self.build
+        if shape is None:
+            return Unknown
+        if name not in self.previous:
+            initial = build.add(Given("state"), (), shape, "sample")
+            initial.name, initial.named = f"{name}0", True
+            if initial.name in self.names or initial.name in self.cell.assigned:
+                raise Mistake("initial_name", name=name)
+            self.previous[name] = build.add(Previous(), [initial], shape, "step", traced=False)
+        return self.previous[name]
+
+    def _operator(self, sign: str, parts: list[Any]) -> Node:
+        build = self.build
+        if sign == "@":
+            return build.matmul(*parts)
+        if OPERATORS[sign] == "power" and type(parts[1]) is float and parts[1] == 2:
+            return build.apply("square", parts[0])
+        args = [build.node(part) for part in parts]
+        if sign in "×·" and fits_matmul(args[0].shape, args[1].shape):
+            raise Mistake("which_product", sign=sign, **both(args[0].shape, args[1].shape))
+        return build.apply(OPERATORS[sign], *args)
+
+    def _attribute(self, owner: Any, name: str) -> Any:
+        if isinstance(owner, Library):
+            if (owner.name, name) in libraries.INSIDE:
+                return Library(libraries.INSIDE[owner.name, name])
+            if name in libraries.CONSTANTS and owner.name != "F":
+                return libraries.CONSTANTS[name]
+        elif name == "T":
+            return transpose(self.build, owner)
+        elif name == "mT":
+            return swapaxes(self.build, owner, -2, -1)
+        elif name == "shape":
+            return tuple(map(float, self.build.node(owner).shape))
+        raise Mistake("attribute", name=name)
+
+    def _guess(self, step: Expression, parts: list[Any]) -> Any:
+        """A stand-in with the shape that a result would have if the unknown state were a vector, where that tells."""
+        shapes = [part.shape for part in parts if isinstance(part, Node)]
+        shape: Shape = ()
+        if step.what in ("@", "dot", "matmul") and shapes:
+            shape = shapes[0][:-1] if parts[-1] is Unknown else shapes[0][1:]
+        elif shapes and (step.kind == "operator" or step.what in ("max", "min", "maximum", "minimum", "where")):
+            shape = broadcast(shapes)
+        if not shape:
+            return Unknown
+        return self.build.add(Given("inputs"), (), shape, "step")
+
+
+def state_shapes(cell: Cell, names: dict[str, Node], initial: dict[str, Shape]) -> dict[str, Shape]:
+    """A state is read before its line is, so its shape is found by trying: what comes round must be what went in."""
+
+    def attempt(states: dict[str, Shape | None]) -> dict[str, Shape]:
+        reading = Reading(Builder(), cell, names, states, in_full=True)
+        reading.run()
+        return {name: getattr(reading.names[name], "shape", ()) for name in states}
+
+    try:
+        shapes = attempt(dict.fromkeys(cell.states))
+    except Mistake:
+        shapes = dict.fromkeys(cell.states, ())
+    for name, given in initial.items():
+        if given and given != shapes[name] and not (len(given) > 1 and given[1:] == shapes[name]):
+            shapes[name] = given
+    for _ in range(3):
+        before, shapes = shapes, attempt(dict(shapes))
+        if shapes == before:
+            return shapes
+    name = next(name for name in shapes if shapes[name] != before[name])
+    span = next(line.span for line in reversed(cell.lines) if line.name == name)
+    raise Mistake("state_shape", span, name=name, left=spelled(before[name]), right=spelled(shapes[name]))
