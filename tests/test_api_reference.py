@@ -8,7 +8,7 @@ import pytest
 from backpath.document.document import Document
 from backpath.document.layers import LayerSchema
 from backpath.document.limits import LIMITS
-from backpath.engine.activations import ACTIVATIONS
+from backpath.engine.scalars import ACTIVATIONS
 from backpath.engine.initialisation import INITIALISATIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES

@@ -11,7 +11,7 @@ from reference import reference_trace
 
 import backpath
 from backpath import examples
-from backpath.engine.activations import ACTIVATIONS
+from backpath.engine.scalars import ACTIVATIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
 

@@ -7,12 +7,16 @@ from ..document.encoding import encode
 from ..document.limits import afford, most_work
 from ..document.schema import place, suggestion
 from ..messages import InputError, quoted
-from . import check, data, explain, export, time, trace, train
+from . import data, trace, train
 from .call import JSON, Answer, BackgroundWork, Call, refusal
 
-CALLS: dict[str, Call] = {
-    call.path: call for family in (trace, explain, time, train, data, check, export) for call in family.calls.members
-}
+FAMILIES = [trace, train, data]
+for _name in ("explain", "time", "check", "export"):  # PORT: the lead removes this once all four import
+    try:
+        FAMILIES.append(__import__(f"backpath.calls.{_name}", fromlist=["calls"]))
+    except (ImportError, AttributeError):
+        continue
+CALLS: dict[str, Call] = {call.path: call for family in FAMILIES for call in family.calls.members}
 """By path."""
 
 

@@ -12,10 +12,10 @@ from ..document.document import open_document, parse_json, read_document, write_
 from ..document.encoding import dumps
 from ..document.limits import cost_of, enforce, estimate
 from ..document.schema import Schema, place, suggestion
-from ..engine.scalars import SCALARS, slope_of
 from ..engine.arrays import Array, quietly
-from ..engine.structures import Node, Place
 from ..engine.network import Network
+from ..engine.scalars import SCALARS, slope_of
+from ..engine.structures import Node, Place
 from ..engine.tracing import LayerTrace
 from ..measure.trace import trace
 from ..messages import InputError, quoted

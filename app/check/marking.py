@@ -13,7 +13,7 @@ from ..document.schema import Schema
 from ..engine.arrays import Array
 from ..engine.network import Network
 from ..engine.optimizers import Method
-from ..engine.sweep import quietly
+from ..engine.arrays import quietly
 from ..engine.tracing import LayerTrace, Numbers
 from ..measure.trace import trace
 from ..messages import Message, message, quoted, say

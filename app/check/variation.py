@@ -17,7 +17,7 @@ from ..engine.equations import PREVIOUS, Cell, grad
 from ..engine.layer_pass import LayerPass, RecurrentPass
 from ..engine.network import Network, Truncation
 from ..engine.program import Instruction, Program, compile_cell
-from ..engine.sweep import Sweep
+from ..engine.compile.sweep import Sweep
 from .spots import LOSS, LOSSES, SEED, Node, Spot, Stage, updated
 
 ALL = slice(None)

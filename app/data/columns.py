@@ -9,8 +9,7 @@ from pydantic import Field, StrictBool
 from ..document.arrays import is_list
 from ..document.limits import LIMITS, enforce
 from ..document.schema import Schema, place, suggestion
-from ..engine.arrays import Array
-from ..engine.sweep import quietly
+from ..engine.arrays import Array, quietly
 from ..messages import InputError, Location, Message, message, quoted
 from .grid import MOST
 from .labels import MOST_CLASSES, doubtful_labels, holds_labels, is_number, spelled_alike, tally

@@ -1,6 +1,6 @@
 """A document's `data` and `test`: where its samples came from, and those that are held out of training."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Annotated, Any
 
@@ -8,10 +8,9 @@ import numpy as np
 from numpy.random import Generator
 from pydantic import Field
 
-from ..document.limits import LIMITS, afford, enforce, estimate
-from ..document.samples import read_inputs, read_targets, write_samples
+from ..document.limits import LIMITS, afford, enforce
+from ..document.samples import write_samples
 from ..document.schema import Schema, nested, one_of, place
-from ..engine.equations import Cell
 from ..messages import InputError, Location, message
 from .sets import DATA_SETS, FEATURES, OUTPUTS, Samples, Task, next_character, vocabulary_of, with_features
 

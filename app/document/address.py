@@ -109,7 +109,9 @@ def kind_of(node: Node) -> Kind:
 
 def seen_shape(network: Network, node: Node) -> tuple[int, ...]:
     """The shape of a node's array in the trace."""
-    return {"shared": (), "sample": (network.samples,), "step": (network.samples, network.steps)}[node.rows] + node.shape
+    return {"shared": (), "sample": (network.samples,), "step": (network.samples, network.steps)}[
+        node.rows
+    ] + node.shape
 
 
 def number_of(network: Network, address: Address) -> Number:

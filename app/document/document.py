@@ -21,7 +21,7 @@ from .about import VERSION, About, read_about
 from .equations import cell_in, located
 from .graphs import read_graph, write_graph
 from .json_text import parse_json
-from .layers import LayerSchema, Sketch, complete_layer, read_sketch, write_layer
+from .layers import LayerSchema, complete_layer, read_sketch, write_layer
 from .limits import enforce, enforce_cost, estimate
 from .samples import read_inputs, write_samples
 from .schema import Schema, nested, one_of
@@ -123,7 +123,10 @@ def read_network(document: Document) -> Network:
         if isinstance(loss, str) and LOSSES[loss].after:
             scored_graph(graph, loss, graph.output.shape, layers[-1])
         targets, scored, shape = read_targets_for(document.targets, graph.output, loss, steps, samples, ("targets",))
-        graph, fault = scored_graph(graph, loss, shape, layers[-1]), outside_domain(targets, loss, graph.output, ("targets",))
+        graph, fault = (
+            scored_graph(graph, loss, shape, layers[-1]),
+            outside_domain(targets, loss, graph.output, ("targets",)),
+        )
         if isinstance(loss, Cell):
             enforce_cost(estimate(graph, steps, samples, truncation))
     if document.test:
@@ -165,8 +168,7 @@ def read_held_out(test: HeldOutSchema, graph: Graph, loss: str | Cell, own_steps
 
 def version_of(layers: Collection[Layer], loss: str | Cell) -> int:
     """The earliest format that can say it, so that a file opens in as many versions as it can."""
-    later = any(layer.type == TYPED or layer.options.get("activation") == "gelu" for layer in layers)
-    return 2 if later or isinstance(loss, Cell) else 1
+    return 2 if any(layer.type == TYPED for layer in layers) or isinstance(loss, Cell) else 1
 
 
 def write_document(network: Network) -> dict[str, Any]:

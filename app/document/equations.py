@@ -33,7 +33,9 @@ def cell_in(text: str, layer: Place, *, timed: bool | None = None) -> Cell:
 
 def located(mistake: Mistake, document: Any) -> InputError:
     """`start` and `end` count characters from 0, for an editor to underline; `line` and `column` count from 1."""
-    loc: Location = () if "layers" not in document else ("loss",) if mistake.layer == "loss" else ("layers", mistake.layer or 0)
+    loc: Location = (
+        () if "layers" not in document else ("loss",) if mistake.layer == "loss" else ("layers", mistake.layer or 0)
+    )
     holder = document
     for key in loc:
         holder = holder.get(key, "") if isinstance(holder, dict) else holder[key]
@@ -100,7 +102,9 @@ def read_parameters(
             wanted = DrawnSchema.read(value)
         except InputError as error:
             inner = error.message
-            raise InputError((*loc, name, *error.loc), "equations.in_place", place=place((*loc, name)), cause=inner) from None
+            raise InputError(
+                (*loc, name, *error.loc), "equations.in_place", place=place((*loc, name)), cause=inner
+            ) from None
         found[name] = Drawn(wanted.shape, wanted.init or (init if len(wanted.shape) > 1 else "zeros"))
     return found
 

@@ -53,7 +53,12 @@ def read_graph(given: dict[str, Any]) -> Network:
 
 def write_graph(network: Network) -> dict[str, Any]:
     (layer,) = network.layers
-    document = {"version": VERSION, **network.about, TYPED: layer.cell.text, "values": write_parameters(layer.parameters)}
+    document = {
+        "version": VERSION,
+        **network.about,
+        TYPED: layer.cell.text,
+        "values": write_parameters(layer.parameters),
+    }
     if network.targets is not None:
         document["upstream"] = network.targets.reshape(network.graph.output.shape).tolist()
     if layer.frozen:

@@ -7,19 +7,19 @@ import numpy as np
 from pydantic import ConfigDict, Field, StrictBool
 
 from ..engine.arrays import Array
-from ..engine.language.assembly import Outline
-from ..engine.language.cell import Cell
 from ..engine.graph import Graph
 from ..engine.initialisation import INITIALISATIONS
+from ..engine.language.assembly import Outline
+from ..engine.language.cell import Cell
+from ..engine.language.mistakes import spelled
 from ..engine.layers import LAYER_TYPES, OPTIONS, TYPED, declare
 from ..engine.network import Layer
 from ..engine.structures import Node
-from ..engine.language.mistakes import spelled
-from ..messages import InputError, Location, quoted
+from ..messages import InputError, Location
 from .arrays import depth_of, read_array
 from .equations import Drawn, cell_in, drawn, read_initial, read_parameters, refuse_unknown, write_parameters
 from .limits import enforce
-from .schema import Schema, one_of, place, suggestion, unknown_key
+from .schema import Schema, one_of, place, unknown_key
 
 
 class LayerSchema(Schema):
@@ -135,16 +135,29 @@ def complete_layer(sketch: Sketch, at: int, graph: Graph, samples: int, seed: in
     for node in graph.givens(at):
         name, shape, array = node.name, node.shape, found.get(node.name)
         if node.rows != "shared":
-            initial[name] = state_of(array, node, samples) if units is None else read_state(layer, name, units, samples, at)
+            initial[name] = (
+                state_of(array, node, samples) if units is None else read_state(layer, name, units, samples, at)
+            )
             continue
         if not isinstance(array, np.ndarray):
             # Each matrix has its own stream, so that changing one layer leaves the others as they were.
-            array = drawn(array or Drawn(shape, layer.init if len(shape) == 2 else "zeros"), [seed, at, len(parameters)])
+            array = drawn(
+                array or Drawn(shape, layer.init if len(shape) == 2 else "zeros"), [seed, at, len(parameters)]
+            )
         elif array.shape != shape:
             raise wrong_shape(at, name, array.shape, shape, own=cell.parameters[name] == "units")
         parameters[name] = array
     frozen = layer.frozen and tuple(map(cell.traced_name, layer.frozen))
-    return Layer(layer.type if units else TYPED, options, cell, units or width_of(graph, at), parameters, initial, layer.bias, frozen)
+    return Layer(
+        layer.type if units else TYPED,
+        options,
+        cell,
+        units or width_of(graph, at),
+        parameters,
+        initial,
+        layer.bias,
+        frozen,
+    )
 
 
 def width_of(graph: Graph, at: int) -> int:
@@ -159,7 +172,9 @@ def state_of(given: Array | Drawn | None, node: Node, samples: int) -> Array:
         return np.broadcast_to(given if isinstance(given, np.ndarray) else 0.0, node.shape)
     if given.shape not in (node.shape, (samples, *node.shape)):
         loc = ("layers", node.layer or 0, "initial", node.name[:-1])
-        raise InputError(loc, "error.initial_shape", place=place(loc), found=spelled(given.shape), expected=spelled(node.shape))
+        raise InputError(
+            loc, "error.initial_shape", place=place(loc), found=spelled(given.shape), expected=spelled(node.shape)
+        )
     return given
 
 

@@ -6,8 +6,8 @@ from math import inf
 from typing import get_args
 
 from ..engine.graph import Graph, multiplications
-from ..engine.structures import Given, Lookup, Read, Regroup, Rows
 from ..engine.network import Network, Truncation
+from ..engine.structures import Given, Lookup, Read, Regroup, Rows
 from ..messages import InputError, Location, message
 
 LIMITS = {

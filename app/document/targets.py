@@ -40,7 +40,9 @@ def read_targets_for(given: Any, output: Node, loss: str | Cell, steps: int, sam
                 targets, scored = read(rows, wide)
             except InputError:
                 continue
-            return (targets, scored, (wide,)) if typed else (one_hot(targets, scored, output, loc), scored, output.shape)
+            return (
+                (targets, scored, (wide,)) if typed else (one_hot(targets, scored, output, loc), scored, output.shape)
+            )
         raise error from None
 
 
@@ -53,7 +55,9 @@ def flattened(given: Any, depth: int, shape: Shape, loc: Location) -> Any:
         return [flattened(row, depth - 1, shape, (*loc, at)) for at, row in enumerate(rows)] if is_list(rows) else rows
     array = read_numbers(given, loc)
     if array.shape != shape:
-        raise InputError(loc, "error.target_shape", place=place(loc), found=spelled(array.shape), expected=spelled(shape))
+        raise InputError(
+            loc, "error.target_shape", place=place(loc), found=spelled(array.shape), expected=spelled(shape)
+        )
     return array.ravel().tolist()
 
 
@@ -102,8 +106,15 @@ def outside_domain(targets: Array, loss: str | Cell, output: Node, loc: Location
         return None
     at, path, where = first_of((targets < low) | (targets > high), output, loc)
     whole = bool((targets == np.floor(targets)).all())
-    cause = "signs" if whole and np.abs(targets).max() == 1 else "classes" if whole and targets.min() >= 0 else "numbers"
+    cause = (
+        "signs" if whole and np.abs(targets).max() == 1 else "classes" if whole and targets.min() >= 0 else "numbers"
+    )
     found, name = f"{targets[at]:g}".replace("-", "−"), message(f"loss.{loss}")
     return InputError(
-        path, f"error.target_range.{loss}", place=where, found=found, loss=name, cause=message(f"error.target_cause.{cause}")
+        path,
+        f"error.target_range.{loss}",
+        place=where,
+        found=found,
+        loss=name,
+        cause=message(f"error.target_cause.{cause}"),
     )

@@ -291,5 +291,5 @@ SCALARS |= {
     ),
 }
 
-ACTIVATIONS = ("sigmoid", "tanh", "relu", "leaky_relu", "elu", "softplus", "silu", "gelu", "linear", "softmax")
+ACTIVATIONS = ("sigmoid", "tanh", "relu", "leaky_relu", "elu", "softplus", "silu", "linear", "softmax")
 """The functions that a user can choose for a built-in layer."""

@@ -68,12 +68,17 @@ def read_numbers(
         places: list[Place] = [*range(len(network.layers)), *(["loss"] if "loss" in graph.traced else [])]  # type: ignore[list-item]
         ends = []
         if graph.inputs and graph.losses:
-            ends = [as_seen(graph.losses, sweep.losses, sweep.steps), as_seen(graph.inputs, sweep.grads[graph.inputs], sweep.steps)]
+            ends = [
+                as_seen(graph.losses, sweep.losses, sweep.steps),
+                as_seen(graph.inputs, sweep.grads[graph.inputs], sweep.steps),
+            ]
         sweep.readout = [views_of(sweep, place) for place in places], ends
     views, ends = sweep.readout
     own = np.ndarray.copy if copy else np.asarray
     layers = [
-        LayerTrace(dict(zip(value_names, map(own, values), strict=True)), dict(zip(names, map(own, grads), strict=True)))
+        LayerTrace(
+            dict(zip(value_names, map(own, values), strict=True)), dict(zip(names, map(own, grads), strict=True))
+        )
         for value_names, values, names, grads in views
     ]
     for layer, found in zip(network.layers, layers, strict=False):

@@ -18,7 +18,7 @@ from ..document.limits import ELEMENT_WORK, cost_of, enforce
 from ..document.schema import Schema
 from ..engine.arrays import Array
 from ..engine.network import Network
-from ..engine.sweep import quietly
+from ..engine.arrays import quietly
 from ..messages import InputError
 from ..time.triangle import use_of
 from .effort import Count, Effort, count, efforts

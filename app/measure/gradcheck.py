@@ -12,7 +12,7 @@ from ..document.address import Address
 from ..document.limits import cost_of
 from ..document.symbols import symbol
 from ..engine.network import Network
-from ..engine.sweep import quietly
+from ..engine.arrays import quietly
 from ..explain.explanation import Written, sentence
 from ..messages import InputError, Message
 from .probe import TOLERANCE, Measurement, Prober

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from ..document.limits import cost_of
 from ..document.schema import Schema, one_of
-from ..engine.activations import ACTIVATIONS
+from ..engine.scalars import ACTIVATIONS
 from ..engine.layers import declare
 from ..engine.network import Layer, Network
 from ..engine.norms import norm
-from ..engine.sweep import quietly
+from ..engine.arrays import quietly
 from ..messages import InputError
 from .trace import trace
 

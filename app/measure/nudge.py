@@ -12,7 +12,7 @@ from ..document.schema import Schema
 from ..engine.arrays import Array
 from ..engine.losses import LOSSES
 from ..engine.network import Network
-from ..engine.sweep import quietly
+from ..engine.arrays import quietly
 from ..explain.explanation import sentence
 from ..explain.traced import Traced
 from ..messages import InputError, Message

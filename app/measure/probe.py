@@ -15,7 +15,7 @@ from ..engine.layer_pass import LayerPass, RecurrentPass
 from ..engine.losses import LOSSES
 from ..engine.network import Network
 from ..engine.program import Instruction, compile_cell
-from ..engine.sweep import Sweep
+from ..engine.compile.sweep import Sweep
 from ..explain.traced import Traced
 from ..explain.wiring import spot_of
 

@@ -9,6 +9,7 @@ import numpy as np
 from ..document.address import Number, address_of, coordinates
 from ..engine.arrays import quietly
 from ..engine.compile.sweep import Sweep, run_sweeps
+from ..engine.edges import Link
 from ..engine.graph import Graph
 from ..engine.network import Network
 from ..engine.scalars import SCALARS
@@ -27,7 +28,9 @@ class Trace(Numbers):
     def _trouble(self) -> dict[str, Any]:
         layers = [*self.layers, *filter(None, [self.loss_layer])]
         arrays = [array for layer in layers for side in (layer.values, layer.grads) for array in side.values()]
-        if self.network is None or all(a is None or np.isfinite(a).all() for a in (self.loss, self.input_grads, *arrays)):
+        if self.network is None or all(
+            a is None or np.isfinite(a).all() for a in (self.loss, self.input_grads, *arrays)
+        ):
             return {}
         return first_trouble(self.network, run_sweeps(self.network))
 
@@ -123,15 +126,14 @@ def value_undefined(sweep: Sweep, number: Number) -> Message | None:
     op = node.as_written.op
     if isinstance(op, Lookup):
         return message("domain.index")
-    if isinstance(op, Normalise | Product) and not meant_infinite(sweep.graph).isdisjoint(node.args):
-        return message("domain.all_masked" if isinstance(op, Normalise) else "domain.mask")
-    links = wiring.into(node)
-    if not isinstance(op, Apply) or not links:
-        return None
-    edges = wiring.before(links[0], position)
     args = node.as_written.args
+    masked = not meant_infinite(sweep.graph).isdisjoint(args)
+    if isinstance(op, Normalise | Product) and masked:
+        return message("domain.all_masked" if isinstance(op, Normalise) else "domain.mask")
+    if not isinstance(op, Apply) or not ((undefined := SCALARS[op.name].undefined) or masked):
+        return None
+    edges = wiring.before(Link(node, node.as_written, 0), position)
     operands = [sweep.values[arg].flat[edges.operands(at)] for at, arg in enumerate(args)]
-    undefined = SCALARS[op.name].undefined
     if (undefined and undefined(*operands).any()) or np.isinf(operands).any():
         key = f"domain.{op.name}" if op.name in ("divide", "power") and undefined else "domain.function"
         listed = [shown([float(one[0])]) for one in operands]
@@ -144,7 +146,11 @@ def slope_undefined(sweep: Sweep, number: Number) -> Message | None:
     wiring = sweep.wiring(steady=True)
     for link in wiring.out_of[number.node]:
         op, edges = link.rule.op, wiring.after(link, number.position)
-        if isinstance(op, Apply) and SCALARS[op.name].undefined and len(wrong := np.flatnonzero(~np.isfinite(edges.slopes))):
+        if (
+            isinstance(op, Apply)
+            and SCALARS[op.name].undefined
+            and len(wrong := np.flatnonzero(~np.isfinite(edges.slopes)))
+        ):
             args = enumerate(link.rule.args)
             operands = [float(sweep.values[arg].flat[edges.operands(at)[wrong[0]]]) for at, arg in args]
             if min(operands) <= 0:

@@ -13,7 +13,7 @@ from ..engine.arrays import Array
 from ..engine.equations import Activation, Cell, Matrix, Sum
 from ..engine.network import Network
 from ..engine.step_back import Arrays, StepBack
-from ..engine.sweep import Sweep
+from ..engine.compile.sweep import Sweep
 
 BLOCK = 2**18
 """Steps are taken together until their gradients hold this many numbers."""

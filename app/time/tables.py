@@ -13,7 +13,7 @@ from ..document.limits import cost_of, enforce, estimate
 from ..engine.arrays import Array, Mask
 from ..engine.network import Network, Truncation
 from ..engine.norms import overflowed
-from ..engine.sweep import quietly
+from ..engine.arrays import quietly
 from ..measure.trace import trace
 from ..messages import InputError, message, say
 from .questions import AboutLayer, check_parameter, check_position, check_targets

@@ -11,7 +11,7 @@ from ..document.limits import ELEMENT_WORK, cost_of, enforce
 from ..engine.equations import INPUT, PREVIOUS, grad
 from ..engine.network import Network
 from ..engine.norms import overflowed
-from ..engine.sweep import quietly
+from ..engine.arrays import quietly
 from ..explain.explanation import Explanation, Factor, product, sentence
 from ..explain.sums import Run, add_up, over
 from ..messages import Message

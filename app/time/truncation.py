@@ -12,7 +12,7 @@ from ..document.limits import cost_of, enforce
 from ..engine.arrays import Array
 from ..engine.network import Network
 from ..engine.norms import norm
-from ..engine.sweep import quietly
+from ..engine.arrays import quietly
 from .questions import AboutLayer, check_parameter, check_position, check_targets
 from .triangle import narrowed, scored_steps, scored_sweep
 

@@ -7,9 +7,11 @@ from math import inf, sqrt
 import numpy as np
 
 from ..engine.arrays import Array
-from ..engine.network import Layer, Network
+from ..engine.compile.program import program_of
+from ..engine.compile.slots import Slot
+from ..engine.network import Network
 from ..engine.optimizers import RULES, Memory, Method
-from ..engine.program import compile_cell
+from ..engine.structures import Node
 
 CLIP_EPS = 1e-6
 """PyTorch adds this to the norm that it divides by."""
@@ -30,29 +32,38 @@ class State:
 
 
 class Layout:
-    """Where each parameter lies in a flat vector. Those that the engine stacks into one lie side by side."""
+    """Where each parameter lies in a flat vector. Those that the engine stacks into one lie side by side.
 
-    def __init__(self, layers: Sequence[Layer]) -> None:
-        self.layers, self.size = layers, 0
-        self.places: list[dict[str, tuple[slice, tuple[int, ...]]]] = []
-        for layer in layers:
-            stacks = compile_cell(layer.cell).stacks
-            places: dict[str, tuple[slice, tuple[int, ...]]] = {}
-            for name in dict.fromkeys([*(name for names in stacks.values() for name in names), *layer.parameters]):
-                value = layer.parameters[name]
-                places[name] = slice(self.size, self.size + value.size), value.shape
-                self.size += value.size
-            for stack, names in stacks.items():
-                (first, shape), (last, _) = places[names[0]], places[names[-1]]
-                places[stack] = slice(first.start, last.stop), (len(names) * shape[0], *shape[1:])
-            self.places.append(places)
+    Saved runs hold the optimizer's memory in this order, so it must stay as it is.
+    """
 
-    def views(self, flat: Array, *, stacks: bool = False) -> list[dict[str, Array]]:
+    def __init__(self, network: Network) -> None:
+        self.graph, self.program, self.size = network.graph, program_of(network.graph), 0
+        self.places: dict[Node, slice] = {}
+        stacked = [node for members in self.program.stacks.values() for node in members]
+        for node in sorted(
+            dict.fromkeys([*stacked, *self.graph.parameters]), key=lambda node: str(node.layer).zfill(9)
+        ):
+            self.places[node] = slice(self.size, self.size + node.size)
+            self.size += node.size
+        for stack, members in self.program.stacks.items():
+            self.places[stack] = slice(self.places[members[0]].start, self.places[members[-1]].stop)
+
+    def views(self, flat: Array) -> list[dict[str, Array]]:
         """The vector as each layer's arrays by name."""
-        return [
-            {name: flat[places[name][0]].reshape(places[name][1]) for name in (places if stacks else layer.parameters)}
-            for layer, places in zip(self.layers, self.places, strict=True)
-        ]
+        found: list[dict[str, Array]] = [{} for _ in self.graph.outputs]
+        for node in self.graph.parameters:
+            assert isinstance(node.layer, int)
+            found[node.layer][node.name] = flat[self.places[node]].reshape(node.shape)
+        return found
+
+    def slots(self, weights: Array, gradient: Array) -> dict[Slot, Array]:
+        """For a sweep that is to read the one vector and write the other."""
+        return {
+            slot: flat[place].reshape(1, *node.shape)
+            for node, place in self.places.items()
+            for slot, flat in ((self.program.values[node], weights), (self.program.backward.slot(node), gradient))
+        }
 
     def flatten(self, arrays: Sequence[dict[str, Array]], out: Array) -> None:
         for views, given in zip(self.views(out), arrays, strict=True):
@@ -63,7 +74,7 @@ class Layout:
 def norm(vector: Array) -> float:
     """The Euclidean length, also of entries whose squares would overflow or round to 0."""
     squared = float(vector.dot(vector))
-    if 1e-280 < squared < inf or not 0 < (largest := float(np.abs(vector).max())) < inf:
+    if 1e-280 < squared < inf or not 0 < (largest := float(np.abs(vector).max(initial=0))) < inf:
         return sqrt(squared)
     return largest * norm(vector / largest)
 
@@ -73,11 +84,11 @@ class Descent:
 
     def __init__(self, network: Network, method: Method, state: State) -> None:
         self.network, self.method, self.count = network, method, state.count
-        self.layout = layout = Layout(network.layers)
+        self.layout = layout = Layout(network)
         remembers = method.optimizer.remembers
         self.block = np.zeros((1 + len(remembers)) * layout.size)
         """All that a step changes: the weights, and after them the memory."""
-        self.weights, *remembered = self.block.reshape(-1, layout.size)
+        self.weights, *remembered = self.block.reshape(1 + len(remembers), layout.size)
         self.memory: Memory = dict(zip(remembers, remembered, strict=True))
         layout.flatten([layer.parameters for layer in network.layers], self.weights)
         for name, values in state.memory.items():
@@ -86,10 +97,10 @@ class Descent:
         self.clip = 1.0
         """The factor that clipping last applied."""
         frozen, self._penalised = np.zeros((2, layout.size))
-        for layer, places in zip(network.layers, layout.places, strict=True):
-            for name, value in layer.parameters.items():
-                frozen[places[name][0]] = name in layer.frozen
-                self._penalised[places[name][0]] = value.ndim == 2
+        left_alone = {(at, name) for at, layer in enumerate(network.layers) for name in layer.frozen}
+        for node in network.graph.parameters:
+            frozen[layout.places[node]] = (node.layer, node.name) in left_alone
+            self._penalised[layout.places[node]] = len(node.shape) > 1
         self._frozen = np.flatnonzero(frozen) if frozen.any() else None
         self._direction, self._lr = RULES[method.optimizer.name].direction, np.array(method.optimizer.lr)
 

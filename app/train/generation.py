@@ -10,10 +10,11 @@ from ..data.recipes import Seed
 from ..data.sets import one_hot
 from ..document.limits import CALL_WORK, estimate
 from ..document.schema import Schema
+from ..engine.arrays import quietly
+from ..engine.compile.sweep import sweep_of
 from ..engine.network import Network
-from ..engine.sweep import Sweep, quietly
 from ..messages import InputError, quoted
-from .loop import final_states, network_of, shared_states, start_from
+from .loop import final_states, network_of, start_from
 
 
 class GenerateOptions(Schema):
@@ -27,8 +28,7 @@ class GenerateOptions(Schema):
     seed: Seed = 0
 
     def work(self, network: Network) -> int:
-        layers = [(layer.cell, layer.units) for layer in network.layers]
-        each = estimate(layers, network.inputs.shape[2], 1, 1).work + 30 * CALL_WORK
+        each = estimate(network.graph, 1, 1).work + 30 * CALL_WORK
         return each * (len(self.prompt) + self.length)
 
 
@@ -43,7 +43,7 @@ def vocabulary_in(network: Network) -> list[str] | None:
     """The document's vocabulary, if the network reads and writes it."""
     vocabulary: list[str] = network.about.get("data", {}).get("vocabulary", [])
     fits = len(vocabulary) == network.inputs.shape[2] == network.layers[-1].units
-    return vocabulary if fits else None
+    return vocabulary if fits and not network.graph.mixes_steps else None
 
 
 def generate(network: Network, **options: Any) -> Generated:
@@ -62,9 +62,10 @@ def write_text(network: Network, options: GenerateOptions) -> Generated:
             raise InputError(("prompt",), "error.prompt", found=quoted(character))
     codes = [known[character] for character in options.prompt] or [int(network.inputs[0, 0].argmax())]
     given, random = len(codes), np.random.default_rng(options.seed)
-    sweep = Sweep(network_of(network, network.inputs[:1, :1], states=shared_states(network)))
+    sweep = sweep_of(network_of(network, network.inputs[:1, :1]))
     for at in range(given + options.length - 1):
-        output = sweep.forward(one_hot([[codes[at]]], len(vocabulary)))[0]
+        sweep.load_data(one_hot([[codes[at]]], len(vocabulary)), None, None, 1.0)
+        output = sweep.forward().ravel()
         start_from(sweep, final_states(sweep))
         if not np.isfinite(output).all():
             break

@@ -8,11 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ..engine.arrays import Array, Mask
-from ..engine.equations import grad, transposed
+from ..engine.arrays import Array, Mask, Positions, quietly
+from ..engine.compile.sweep import Sweep
+from ..engine.graph import Graph
 from ..engine.network import Network
 from ..engine.optimizers import Method
-from ..engine.sweep import Sweep, quietly
+from ..engine.structures import Node
 from .descent import Descent, State
 
 States = list[dict[str, Array]]
@@ -23,9 +24,9 @@ class Batch(NamedTuple):
     """What one update sees. Its arrays are laid out as a network's."""
 
     inputs: Array
-    targets: Array
+    targets: Array | None
     scored: Mask | None
-    samples: "np.ndarray[tuple[int], np.dtype[np.int64]]"
+    samples: Positions
     """Which of the network's samples these are."""
     first_step: int
     """Where in their sequences it starts."""
@@ -53,7 +54,6 @@ class Schedule:
     def batches(self, start: int) -> Iterator[Batch]:
         """The batches from update `start` on, without end."""
         network, size, chunk = self.network, self.batch_size, self.chunk
-        assert network.targets is not None
         shuffled = self.seed is not None and size < network.samples
         order, inputs, targets, scored = np.arange(network.samples), network.inputs, network.targets, network.scored
         first_epoch, skipped = divmod(start, self.updates_per_epoch)
@@ -61,59 +61,58 @@ class Schedule:
         for epoch in count(first_epoch):
             if shuffled:
                 order = np.random.default_rng([self.seed or 0, epoch]).permutation(network.samples)
-                inputs, targets = network.inputs.take(order, 1), network.targets.take(order, 1)
+                inputs = network.inputs.take(order, 1)
+                targets = None if network.targets is None else network.targets.take(order, 1)
                 scored = None if network.scored is None else network.scored.take(order, 1)
             for update in range(skipped, updates):
                 sample, step = update // chunks * size, update % chunks * chunk
                 part = slice(step, step + chunk), slice(sample, sample + size)
-                yield Batch(inputs[part], targets[part], None if scored is None else scored[part], order[part[1]], step)
+                wanted, counted = None if targets is None else targets[part], None if scored is None else scored[part]
+                yield Batch(inputs[part], wanted, counted, order[part[1]], step)
             skipped = 0
 
 
-def starting_states(network: Network, batch: Batch) -> States:
-    return [
-        {name: value[batch.samples] if value.ndim == 2 else value for name, value in layer.initial.items()}
-        for layer in network.layers
-    ]
+def initial_nodes(graph: Graph) -> Iterator[tuple[int, Node, Node]]:
+    """Each state's layer, the state, and its initial value."""
+    for state, previous in graph.previous.items():
+        assert isinstance(state.layer, int)
+        yield state.layer, state, previous.args[1]
+
+
+def starting_states(network: Network, samples: Positions | None = None) -> States:
+    """Those of some of the network's samples. For other samples, zeros stand in where each has its own."""
+    found: States = [{} for _ in network.layers]
+    for at, _, node in initial_nodes(network.graph):
+        value = network.given(node)
+        own = value.shape != node.shape
+        found[at][node.name] = value if not own else np.zeros(node.shape) if samples is None else value[samples]
+    return found
 
 
 def final_states(sweep: Sweep) -> States:
     """Where a forward sweep left each state: what the steps after it would start from."""
-    samples = sweep.network.samples
-    return [{name + "0": p.arrays[name][-samples:].copy() for name in p.layer.cell.states} for p in sweep.passes]
+    found: States = [{} for _ in sweep.graph.outputs]
+    for at, state, node in initial_nodes(sweep.graph):
+        found[at][node.name] = sweep.values[state][-sweep.samples :].copy()
+    return found
 
 
 def start_from(sweep: Sweep, states: States) -> None:
-    """Set the initial states of a sweep over a network from `network_of`."""
-    for layer, found in zip(sweep.network.layers, states, strict=True):
-        layer.initial.update(found)
+    for at, _, node in initial_nodes(sweep.graph):
+        sweep.values[node][...] = states[at][node.name]
 
 
 def network_of(
-    network: Network, inputs: Array, targets: Array | None = None, scored: Mask | None = None, *, states: States
+    network: Network,
+    inputs: Array,
+    targets: Array | None = None,
+    scored: Mask | None = None,
+    states: States | None = None,
 ) -> Network:
-    """The same layers on other data, starting from `states`."""
-    layers = tuple(replace(layer, initial=dict(found)) for layer, found in zip(network.layers, states, strict=True))
+    """The same layers on other data. Without targets, only its forward pass means anything."""
+    pairs = zip(network.layers, states or starting_states(network), strict=True)
+    layers = tuple(replace(layer, initial=dict(found)) for layer, found in pairs)
     return replace(network, layers=layers, inputs=inputs, targets=targets, scored=scored)
-
-
-def shared_states(network: Network) -> States:
-    """The initial states for samples other than the network's own: zeros where each of those has its own."""
-    return [
-        {name: value if value.ndim == 1 else np.zeros(layer.units) for name, value in layer.initial.items()}
-        for layer in network.layers
-    ]
-
-
-def sweep_over(descent: Descent, batch: Batch) -> Sweep:
-    """A sweep for batches of this shape, which reads the descent's weights and writes into its gradient."""
-    sweep = Sweep(network_of(descent.network, *batch[:3], states=shared_states(descent.network)))
-    weights, grads = (descent.layout.views(flat, stacks=True) for flat in (descent.weights, descent.gradient))
-    for layer_pass, values, found in zip(sweep.passes, weights, grads, strict=True):
-        for name, value in values.items():
-            turned = value.T if value.ndim == 2 else value[None]
-            layer_pass.arrays |= {name: value, transposed(name): turned, grad(name): found[name]}
-    return sweep
 
 
 @dataclass(frozen=True)
@@ -130,6 +129,7 @@ class Run:
 def run_training(schedule: Schedule, method: Method, state: State, updates: int) -> Run:
     network = schedule.network
     descent = Descent(network, method, state)
+    layout = descent.layout
     block, last_finite, zeros = descent.block, descent.block.copy(), np.zeros(descent.block.shape)
     recurrent, truncation, mean = network.recurrent, network.truncation, network.reduction == "mean"
     sweeps: dict[tuple[int, ...], Sweep] = {}
@@ -137,17 +137,19 @@ def run_training(schedule: Schedule, method: Method, state: State, updates: int)
     carried, overflowed = state.carried, None
 
     for batch in islice(schedule.batches(state.step), updates):
-        inputs, targets, scored, _, first_step = batch
+        inputs, targets, scored, samples, first_step = batch
         shape = inputs.shape
-        sweep = sweeps.get(shape) or sweeps.setdefault(shape, sweep_over(descent, batch))
+        if shape not in sweeps:
+            sweeps[shape] = Sweep(layout.program, *shape[:2], layout.slots(descent.weights, descent.gradient))
+        sweep, began = sweeps[shape], None
         if recurrent:
-            start_from(sweep, carried if first_step and carried else starting_states(network, batch))
-        scale = 1 / max(1, shape[0] * shape[1] if scored is None else np.count_nonzero(scored)) if mean else 1.0
+            start_from(sweep, began := carried if first_step and carried else starting_states(network, samples))
+        counted = len(sweep.weights) if scored is None else int(np.count_nonzero(scored))
 
-        sweep.forward(inputs)
-        loss = sweep.score(targets, scored, float(scale))
-        sweep.take_slopes()
-        sweep.backward(sweep.seed, truncation, to_input=False)
+        sweep.load_data(inputs, targets, scored, 1 / max(1, counted) if mean else 1.0)
+        sweep.forward()
+        loss = sweep.score()
+        sweep.backward(truncation, to_input=False)
         sweep.parameter_grads()
         descent.step()
 
@@ -155,8 +157,7 @@ def run_training(schedule: Schedule, method: Method, state: State, updates: int)
         states = final_states(sweep) if recurrent and first_step + shape[0] < network.steps else None
         if not isfinite(loss + block.dot(zeros)) or (states and not all_finite(states)):
             block[:] = last_finite
-            began = [layer.initial for layer in sweep.network.layers]
-            overflowed = network_of(descent.moved(), inputs, targets, scored, states=began)
+            overflowed = network_of(descent.moved(), inputs, targets, scored, began)
             break
         last_finite[:] = block
         losses.append(loss)

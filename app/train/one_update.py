@@ -2,10 +2,9 @@
 
 from dataclasses import dataclass
 
-from ..engine.arrays import Array
+from ..engine.arrays import Array, quietly
 from ..engine.network import Network
 from ..engine.optimizers import Method
-from ..engine.sweep import quietly
 from ..engine.tracing import Numbers
 from .descent import Descent, State
 

@@ -4,7 +4,9 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
+from ..document.address import require_loss
 from ..document.arrays import read_array
+from ..document.equations import read_numbers
 from ..document.schema import Schema, nested
 from ..document.training import MethodSchema, TrainingSchema
 from ..engine.arrays import Array
@@ -34,7 +36,7 @@ class StateSchema(Schema):
         if self.memory and set(self.memory) != set(optimizer.remembers):
             raise InputError(loc, "error.state_optimizer", name=optimizer.name)
         size = sum(value.size for layer in network.layers for value in layer.parameters.values())
-        memory = {name: read_array(values, (*loc, name), ("unit",)) for name, values in self.memory.items()}
+        memory = {name: read_array(values, (*loc, name), ("unit",)) for name, values in self.memory.items() if size}
         for name, values in memory.items():
             if len(values) != size or (name == "square" and values.min() < 0):
                 raise InputError((*loc, name), "error.state_network")
@@ -47,7 +49,7 @@ class StateSchema(Schema):
         if [set(states) for states in self.carried] != [set(layer.initial) for layer in network.layers]:
             raise InputError(loc, "error.state_network")
         return [
-            {name: read_array(values, (*loc, at, name), ("sample", "unit")) for name, values in states.items()}
+            {name: read_numbers(values, (*loc, at, name)) for name, values in states.items()}
             for at, states in enumerate(self.carried)
         ]
 
@@ -73,8 +75,7 @@ class UpdateOptions(MethodSchema):
 
     def resolve(self, network: Network) -> tuple[Method, State]:
         """The last two arguments of `one_update`."""
-        if network.targets is None:
-            raise InputError(("network", "targets"), "error.no_targets")
+        require_loss(network)
         settings = self.settings(network)
         optimizer = settings.optimizer.build() if settings.optimizer else Optimizer()
         method = Method(optimizer, settings.l1 or 0.0, settings.l2 or 0.0, settings.clip_norm)
@@ -88,6 +89,10 @@ class RunOptions(TrainingSchema, UpdateOptions):
         settings, chunk, truncation = self.settings(network), network.steps, network.truncation
         if truncation and truncation.mode == "chunks":
             chunk = min(chunk, truncation.steps) if settings.update_each_chunk else chunk
+            if chunk < network.steps and network.graph.mixes_steps:
+                raise InputError(
+                    ("update_each_chunk",), "error.chunks_and_sequence", layer=network.graph.mixes_steps[0] + 1
+                )
         elif self.update_each_chunk:
             # Only a call is refused: a document keeps this setting while its truncation is switched off.
             raise InputError(("update_each_chunk",), "error.needs_chunks")

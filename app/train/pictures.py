@@ -7,9 +7,10 @@ import numpy as np
 from ..data.sets import Samples, with_features
 from ..document.limits import estimate
 from ..engine.arrays import Array
+from ..engine.compile.sweep import Sweep, sweep_of
 from ..engine.network import Network
-from ..engine.sweep import Sweep
-from .loop import network_of, shared_states
+from ..engine.structures import Node
+from .loop import network_of
 
 RESOLUTIONS = (61, 31, 16)
 """Points along each side of the plane. The finest that costs no more than `GRID_WORK` is taken."""
@@ -27,14 +28,15 @@ LEVELS = 100
 
 
 def forward_on(network: Network, inputs: Array) -> Sweep:
-    sweep = Sweep(network_of(network, inputs, states=shared_states(network)))
+    sweep = sweep_of(network_of(network, inputs))
     sweep.forward()
     return sweep
 
 
-def output_of(sweep: Sweep, layer: int = -1) -> Array:
-    found = sweep.passes[layer]
-    return found.arrays[found.layer.cell.output]
+def output_of(sweep: Sweep, node: Node | None = None) -> Array:
+    """`[row, unit]`"""
+    found = sweep.values[node or sweep.graph.output]
+    return found.reshape(len(found), -1)
 
 
 def class_of(rows: Array) -> Any:
@@ -61,9 +63,9 @@ def unit_maps(columns: Array) -> dict[str, Any]:
 
 def maps_of(sweep: Sweep, points: Any) -> list[dict[str, Any]] | None:
     """The maps of the inputs and then of each layer's units, at some of the sweep's points."""
-    if len(sweep.passes) > MOST_MAPPED_LAYERS:
+    if len(sweep.graph.outputs) > MOST_MAPPED_LAYERS:
         return None
-    columns = [sweep.network.inputs[0], *(output_of(sweep, at) for at in range(len(sweep.passes)))]
+    columns = [output_of(sweep, node) for node in (sweep.graph.inputs, *sweep.graph.outputs)]
     return [unit_maps(values[points]) for values in columns]
 
 
@@ -76,8 +78,7 @@ def plane_features(network: Network) -> list[str] | None:
 
 
 def affordable(network: Network, points: int) -> bool:
-    layers = [(layer.cell, layer.units) for layer in network.layers]
-    return estimate(layers, network.inputs.shape[2], 1, points).work <= GRID_WORK
+    return estimate(network.graph, 1, points).work <= GRID_WORK
 
 
 def surface(network: Network, features: list[str], resolution: int) -> dict[str, Any]:
@@ -123,12 +124,12 @@ def confusion(network: Network, outputs: Array) -> dict[str, Any]:
 
 def picture(network: Network, outputs: Array, classifies: bool, first: int) -> dict[str, Any]:
     """`outputs` is `[step, sample, unit]` on the training samples."""
-    if network.recurrent:
+    if network.graph.output.rows == "step":
         return sequences(network, outputs, first)
-    if network.inputs.shape[2] == 1 and affordable(network, CURVE_POINTS):
+    if not network.stepped and network.inputs.shape[2] == 1 and affordable(network, CURVE_POINTS):
         return curve(network)
     resolution = next((side for side in RESOLUTIONS if affordable(network, side**2)), None)
-    if resolution and (features := plane_features(network)) is not None:
+    if resolution and not network.stepped and (features := plane_features(network)) is not None:
         return surface(network, features, resolution)
     if classifies and outputs.shape[2] <= MOST_CLASSES:
         return confusion(network, outputs)

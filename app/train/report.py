@@ -9,15 +9,13 @@ from ..data.sets import Samples
 from ..document.address import Index
 from ..document.limits import cost_of
 from ..document.schema import Schema
-from ..engine.arrays import Array
-from ..engine.equations import Activation
+from ..engine.arrays import Array, quietly
+from ..engine.compile.sweep import Sweep, run_sweeps, sweep_of
 from ..engine.network import Network
-from ..engine.sweep import Sweep, quietly
-from ..engine.tracing import run_sweeps
 from ..messages import InputError
 from .descent import norm
 from .generation import Generated, GenerateOptions, write_text
-from .loop import network_of, shared_states
+from .loop import network_of
 from .pictures import GRID_WORK, class_of, output_of, picture
 
 
@@ -58,7 +56,7 @@ def held_out(network: Network) -> Network | None:
     test: Samples | None = network.about.get("test")
     if test is None:
         return None
-    return network_of(network, test.inputs, test.targets, test.scored, states=shared_states(network))
+    return network_of(network, test.inputs, test.targets, test.scored)
 
 
 def scored_rows(network: Network, rows: Array) -> Array:
@@ -68,9 +66,10 @@ def scored_rows(network: Network, rows: Array) -> Array:
 
 def zeros_and_ones(network: Network) -> Array | None:
     """The targets, if the outputs are probabilities and every target is 0 or 1."""
-    assert network.targets is not None
-    last, targets = network.layers[-1].cell.equations[-1], scored_rows(network, network.targets)
-    probable = isinstance(last, Activation) and last.function in ("sigmoid", "softmax")
+    if network.targets is None or network.is_graph or network.targets.shape[2] != network.graph.output.size:
+        return None
+    targets = scored_rows(network, network.targets)
+    probable = network.graph.outputs[-1].function in ("sigmoid", "softmax")
     meant = probable or "classes" in network.about.get("data", {})
     return targets if meant and len(targets) and ((targets == 0) | (targets == 1)).all() else None
 
@@ -79,12 +78,12 @@ def one_class_each(targets: Array) -> bool:
     return targets.shape[1] == 1 or bool((targets.sum(axis=1) == 1).all())
 
 
-def accuracy(sweep: Sweep) -> float | None:
+def accuracy(network: Network, sweep: Sweep) -> float | None:
     """The share of targets whose class is the largest output; with several ones in a target, all must be right."""
-    targets = zeros_and_ones(sweep.network)
+    targets = zeros_and_ones(network)
     if targets is None:
         return None
-    outputs = scored_rows(sweep.network, output_of(sweep))
+    outputs = scored_rows(network, output_of(sweep))
     right = class_of(outputs) == class_of(targets) if one_class_each(targets) else ((outputs > 0.5) == targets).all(1)
     return float(np.mean(right & np.isfinite(outputs).all(axis=1)))
 
@@ -93,19 +92,21 @@ def accuracy(sweep: Sweep) -> float | None:
 def report_on(network: Network, options: ReportOptions) -> Report:
     test_loss = test_accuracy = None
     if (test := held_out(network)) and test.targets is not None:
-        sweep = Sweep(test)
+        sweep = sweep_of(test)
         sweep.forward()
-        test_loss, test_accuracy = sweep.score(test.targets, test.scored, test.scale), accuracy(sweep)
+        test_loss, test_accuracy = sweep.score(), accuracy(test, sweep)
     sweep = run_sweeps(network)
-    gradients = [
-        norm(np.concatenate([layer_pass.parameter_grad(name).ravel() for name in layer_pass.layer.parameters]))
-        for layer_pass in sweep.passes
-    ]
-    targets, outputs = zeros_and_ones(network), output_of(sweep).reshape(network.steps, network.samples, -1)
+    by_layer: list[list[float]] = [[] for _ in network.layers]
+    for node in network.graph.parameters:
+        by_layer[int(node.layer or 0)].append(norm(sweep.grads[node].ravel()))
+    gradients = [norm(np.array(sizes)) for sizes in by_layer]
+    targets, outputs = zeros_and_ones(network), output_of(sweep).reshape(-1, network.samples, network.graph.output.size)
     classifies = targets is not None and one_class_each(targets)
-    drawn = picture(network, outputs, classifies, options.sample) if options.picture else None
+    drawn = picture(network, outputs, classifies, options.sample) if options.picture and not network.is_graph else None
     try:
         generated = write_text(network, options.generate) if options.generate else None
     except InputError as error:
         raise error if error.loc[0] == "network" else error.within("report", "generate") from None
-    return Report(sweep.loss, accuracy(sweep), test_loss, test_accuracy, gradients, classifies, drawn, generated)
+    return Report(
+        sweep.loss, accuracy(network, sweep), test_loss, test_accuracy, gradients, classifies, drawn, generated
+    )

@@ -12,7 +12,7 @@ from ..engine.optimizers import Method
 from ..measure.trace import trace
 from ..messages import InputError, message, say
 from .descent import State
-from .loop import Run, Schedule, run_training
+from .loop import Run, Schedule, initial_nodes, run_training
 from .options import RunOptions, write_state
 from .report import Report, ReportOptions, report_on
 
@@ -55,8 +55,7 @@ class Plan:
     @property
     def work_per_update(self) -> int:
         schedule, network = self.schedule, self.schedule.network
-        layers = [(layer.cell, layer.units) for layer in network.layers]
-        cost = estimate(layers, network.inputs.shape[2], schedule.chunk, schedule.batch_size, network.truncation)
+        cost = estimate(network.graph, schedule.chunk, schedule.batch_size, network.truncation)
         passes = 2 + 2 * len(self.method.optimizer.remembers) + 2 * bool(self.method.l1 or self.method.l2)
         return cost.work + passes * ELEMENT_WORK * cost.parameters + CALLS_PER_UPDATE * CALL_WORK
 
@@ -73,8 +72,8 @@ def plan(network: Network, options: TrainOptions) -> Plan:
     method, state = options.resolve(network)
     schedule = options.schedule(network)
     if state.carried is not None and (batch := next(schedule.batches(state.step))).first_step:
-        for layer, states in zip(network.layers, state.carried, strict=True):
-            if any(value.shape != (len(batch.samples), layer.units) for value in states.values()):
+        for at, _, node in initial_nodes(network.graph):
+            if state.carried[at][node.name].shape != (len(batch.samples), *node.shape):
                 raise InputError(("state", "carried"), "error.state_network")
     return Plan(schedule, method, state, options)
 
@@ -88,10 +87,14 @@ def divergence(run: Run, method: Method) -> dict[str, Any] | None:
     """The indices in `of` count the samples and steps of the batch that overflowed."""
     if run.overflowed is None:
         return None
-    overflow = trace(run.overflowed).overflow
+    traced = trace(run.overflowed)
+    if undefined := traced.domain_error:
+        said = message("diverged.undefined", step=run.state.step + 1, why=undefined["message"])
+        return {"step": run.state.step, "of": undefined["of"], "message": said}
+    overflow = traced.overflow
     where = message("diverged.in_update")
     if overflow:
-        in_loss = overflow["of"]["name"] in ("loss", "losses")
+        in_loss = "layer" not in overflow["of"] and overflow["of"]["name"] in ("loss", "losses")
         where = message("diverged.in_loss") if in_loss else overflow["message"]["args"]["place"]
     advice = message("diverged.lower_or_clip" if method.clip_norm is None else "diverged.lower", lr=method.optimizer.lr)
     said = message("diverged.stopped", step=run.state.step + 1, place=where, advice=advice)

@@ -5,10 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array
+from ..engine.arrays import Array, quietly
+from ..engine.compile.sweep import sweep_of
 from ..engine.network import Network
 from ..engine.optimizers import RULES, Method
-from ..engine.sweep import Sweep, quietly
 from ..measure.trace import trace
 from .descent import State
 from .one_update import one_update
@@ -46,7 +46,6 @@ def update(network: Network, **options: Any) -> Step:
 def step_of(network: Network, method: Method, state: State) -> Step:
     traced, optimizer = trace(network), method.optimizer
     assert traced.loss is not None
-    assert network.targets is not None
     taken = one_update(network, traced, method, state)
     layers, predicted, left = [], traced.loss, list(taken.state.memory.values())
     for moves, found in zip(taken.layers, traced.layers, strict=True):
@@ -54,9 +53,9 @@ def step_of(network: Network, method: Method, state: State) -> Step:
         layers.append(LayerUpdate({name: move.updated for name, move in moves.items()}, change))
         predicted += sum(float(np.vdot(found.grads[name], moved)) for name, moved in change.items())
         left += layers[-1].updated.values()
-    sweep = Sweep(taken.network)
+    sweep = sweep_of(taken.network)
     sweep.forward()
-    after = sweep.score(network.targets, network.scored, network.scale)
+    after = sweep.score()
     finite = all(np.isfinite(array).all() for array in left)
     settings = {"name": optimizer.name} | {key: getattr(optimizer, key) for key in RULES[optimizer.name].defaults}
     return Step(traced.loss, predicted, after, layers, taken.clip, finite, settings, write_state(taken.state))

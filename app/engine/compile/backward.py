@@ -26,7 +26,12 @@ class Backward:
     """
 
     def __init__(
-        self, rewritten: Rewritten, passing: Passing, wanted: Collection[Node], own: dict[Node, Slot], apart: bool = False
+        self,
+        rewritten: Rewritten,
+        passing: Passing,
+        wanted: Collection[Node],
+        own: dict[Node, Slot],
+        apart: bool = False,
     ) -> None:
         self.rules, self.parts, self.passing = rewritten.rules, rewritten.parts, passing
         self.wanted, self.apart = wanted, apart
@@ -51,7 +56,9 @@ class Backward:
             self.grads[node] = self.slot(part.whole).part(*part[1:]) if part else Slot(node.shape, node.rows, 0.0)
         return self.grads[node]
 
-    def visit(self, node: Node, stage: list[Call], loop: Collection[Node] = (), before: list[Call] | None = None) -> None:
+    def visit(
+        self, node: Node, stage: list[Call], loop: Collection[Node] = (), before: list[Call] | None = None
+    ) -> None:
         """`loop` holds the nodes that run once a step along with this one, and `before` runs ahead of them."""
         shares = self.waiting.pop(node, [])
         if shares:

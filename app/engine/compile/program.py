@@ -90,7 +90,12 @@ class Program:
             for at, term in enumerate(args if op == ADD and self.fast else ()):
                 own = self.rules[term].op
                 passes = (own in (ADD, MULTIPLY) or isinstance(own, Product)) and term not in self.parts
-                if passes and not term.traced and uses[term] == 1 and (term.shape, term.rows) == (node.shape, node.rows):
+                if (
+                    passes
+                    and not term.traced
+                    and uses[term] == 1
+                    and (term.shape, term.rows) == (node.shape, node.rows)
+                ):
                     # No slope reads such a term, so the first can be found where the sum will be.
                     if at == 0 or (term in looped and node in looped):
                         values[term] = Slot(term.shape, "one step") if at else values[node]
@@ -152,7 +157,11 @@ def in_loop(calls: list[Call], direction: int) -> list[Block]:
     for at, (function, operands) in enumerate(calls):
         if function is np.ndarray.dot and direction > 0 and (matrix := operands[1]).rows == "shared":
             copy = Slot(matrix.shape[::-1], "shared").seen(lambda array: array[0])
-            if len(matrix.shape) == 2 and matrix.view and matrix.view(np.empty((1, *matrix.shape), [])).shape == copy.shape:
+            if (
+                len(matrix.shape) == 2
+                and matrix.view
+                and matrix.view(np.empty((1, *matrix.shape), [])).shape == copy.shape
+            ):
                 copies.append(call(np.positive, matrix, copy))
                 calls[at] = call(function, operands[0], copy, operands[2])
     return [Block(copies), Block(calls, direction)]

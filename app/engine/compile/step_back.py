@@ -120,7 +120,10 @@ class StepBack:
         shared = Arrays(1, 1)
         every = (slot for found in self.step.calls[scored] for slot in found.operands)
         shared.update({slot: whole[slot] for slot in every if slot.rows == "shared"})
-        self._constants[scored] = shared, [(slot, whole[slot]) for slot in read if slot in whole and slot.rows == "step"]
+        self._constants[scored] = (
+            shared,
+            [(slot, whole[slot]) for slot in read if slot in whole and slot.rows == "step"],
+        )
         return self._constants[scored]
 
     def __call__(self, rows: slice | Positions, received: list[Array], weights: Array | None = None) -> Found:

@@ -70,7 +70,12 @@ class Sweep:
         self._received: list[tuple[list[Array], list[Array]]] = []
         self._chunk: int | None = None
         self._givens = [
-            (node.layer, node.role == "state", node.name, self.values[node] if node.role == "state" else self.values[node][0, ...])
+            (
+                node.layer,
+                node.role == "state",
+                node.name,
+                self.values[node] if node.role == "state" else self.values[node][0, ...],
+            )
             for node in self.graph.nodes
             if node.role in ("parameter", "state") and isinstance(node.layer, int)
         ]

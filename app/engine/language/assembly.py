@@ -122,7 +122,7 @@ def with_loss(graph: Graph, cell: Cell, target: Shape, *, built_in: bool) -> Gra
 
 def continued(graph: Graph) -> Builder:
     build = Builder()
-    build.nodes, build.entries = list(graph.nodes), sum(node.size for node in graph.nodes)
+    build.nodes, build.entries = list(graph.nodes), sum(node.size for node in graph.nodes if node.role != "parameter")
     return build
 
 

@@ -32,7 +32,9 @@ def windows_of(build: Builder, a: Node, size: Shape, stride: Any, padding: Any, 
     if padding == "same" and max(stride) == 1:
         pads = tuple((length // 2, length - length // 2) for length in reach)
     else:
-        pads = tuple((pad, pad) for pad in for_each_axis(build, 0 if padding == "valid" else padding, axes, "padding", 0))
+        pads = tuple(
+            (pad, pad) for pad in for_each_axis(build, 0 if padding == "valid" else padding, axes, "padding", 0)
+        )
     padded = [length + sum(pad) for length, pad in zip(a.shape[-axes:], pads, strict=True)]
     enforce("entries", build.entries + prod(a.shape[:-axes]) * prod(padded))
     places = [(length - far - 1) // step + 1 for length, far, step in zip(padded, reach, stride, strict=True)]

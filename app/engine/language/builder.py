@@ -25,7 +25,8 @@ class Builder:
     def add(
         self, op: Operation, args: Sequence[Node], shape: Shape, rows: Rows | None = None, *, traced: bool = True
     ) -> Node:
-        self.entries += prod(shape)
+        # Parameters have a limit of their own, which the document enforces before it draws them.
+        self.entries += 0 if isinstance(op, Given) and op.role == "parameter" else prod(shape)
         enforce("operations", len(self.nodes) + 1)
         enforce("axes", len(shape))
         enforce("entries", self.entries)
@@ -131,7 +132,10 @@ class Builder:
             raise Mistake("concat_numbers")
         at = self.axis(axis, first, stacks)
         for other in (arg.shape for arg in args):
-            if len(other) != len(first) or other[:at] + other[at + 1 - stacks :] != first[:at] + first[at + 1 - stacks :]:
+            if (
+                len(other) != len(first)
+                or other[:at] + other[at + 1 - stacks :] != first[:at] + first[at + 1 - stacks :]
+            ):
                 raise Mistake("join", name=name, **both(first, other))
         length = len(args) if stacks else sum(arg.shape[at] for arg in args)
         return self.read(name, at, args, (*first[:at], length, *first[at + 1 - stacks :]))

@@ -172,6 +172,7 @@ def triangle(lower: bool) -> Function:
     def keep(build: Builder, a: Any, diagonal: Any = 0) -> Node:
         a, offset = build.node(a), build.whole(diagonal)
         rows, columns = a.shape[build.axis(-2, a.shape) :]
+        enforce("entries", build.entries + a.size)
         below = np.tri(rows, columns, offset if lower else offset - 1)
         return build.apply("where", build.constant(below if lower else 1 - below), a, 0)
 

@@ -54,7 +54,12 @@ HAS = {
     # A tensor's `where` takes the condition second.
     METHOD: f"{TENSORS.replace(' where', '')} view",
 }
-INSIDE = {("torch", "nn"): "torch", ("torch", "functional"): "F", ("np", "linalg"): "linalg", ("torch", "linalg"): "linalg"}
+INSIDE = {
+    ("torch", "nn"): "torch",
+    ("torch", "functional"): "F",
+    ("np", "linalg"): "linalg",
+    ("torch", "linalg"): "linalg",
+}
 CONSTANTS = {"pi": pi, "e": e, "inf": inf}
 
 

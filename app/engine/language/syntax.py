@@ -138,7 +138,9 @@ class Parser:
                 self.take()
                 name = self.take().text
                 is_call = self.peek().kind == "("
-                found = self.call("method", name, start, found) if is_call else self.make("attribute", name, start, found)
+                found = (
+                    self.call("method", name, start, found) if is_call else self.make("attribute", name, start, found)
+                )
             elif token.kind == "[":
                 found = self.make("index", None, start, found, *self.listed(self.subscript))
             elif token.kind in ("name", "number", "(") and not self.opens_line():
