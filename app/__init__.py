@@ -1,5 +1,6 @@
 """Backpath: watch backpropagation run, and ask any number where it came from."""
 
+# isort: skip_file  PORT
 # PORT from .check.exercises import exercise
 
 # PORT from .check.marking import check
@@ -10,32 +11,24 @@ from .data.table import read_table
 from .document.document import load
 from .document.document import write_document as dump
 from .engine.network import Network
+
 # PORT from .exchange.latex import to_latex
-
 from .exchange.torch_import import from_torch
+
 # PORT from .exchange.torch_script import to_pytorch
-
 # PORT from .exchange.trace_csv import to_csv
-
 # PORT from .explain.explainer import explain
-
 # PORT from .explain.paths import paths
-
 # PORT from .measure.gradcheck import gradcheck
-
 # PORT from .measure.layer_sizes import layer_sizes
-
 # PORT from .measure.nudge import nudge
-
 from .measure.trace import Trace, trace
 from .messages import InputError
 from .showing import show
+
 # PORT from .time.jacobian_sizes import jacobians
-
 # PORT from .time.tables import bptt
-
 # PORT from .time.truncation import compare_truncation
-
 from .train.generation import generate
 from .train.run import train
 from .train.step import update

@@ -8,10 +8,10 @@ import pytest
 from backpath.document.document import Document
 from backpath.document.layers import LayerSchema
 from backpath.document.limits import LIMITS
-from backpath.engine.scalars import ACTIVATIONS
 from backpath.engine.initialisation import INITIALISATIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
+from backpath.engine.scalars import ACTIVATIONS
 from backpath.web.server import app
 
 TEXT = (Path(__file__).parent.parent / "docs" / "api.md").read_text("utf-8")

@@ -11,9 +11,9 @@ from reference import reference_trace
 
 import backpath
 from backpath import examples
-from backpath.engine.scalars import ACTIVATIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
+from backpath.engine.scalars import ACTIVATIONS
 
 RECURRENT = [kind for kind in LAYER_TYPES if kind != "dense"]
 

@@ -13,9 +13,9 @@ import backpath
 from backpath import examples, explain
 from backpath.document.address import Address
 from backpath.document.symbols import symbol
-from backpath.engine.scalars import ACTIVATIONS
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
+from backpath.engine.scalars import ACTIVATIONS
 from backpath.explain.explainer import Explainer
 
 LECTURE = examples.example("lecture")

@@ -10,10 +10,9 @@ from pydantic import BeforeValidator, Field
 from ..document.address import Address, locate, number_at
 from ..document.limits import cost_of, enforce
 from ..document.schema import Schema
-from ..engine.arrays import Array
+from ..engine.arrays import Array, quietly
 from ..engine.network import Network
 from ..engine.optimizers import Method
-from ..engine.arrays import quietly
 from ..engine.tracing import LayerTrace, Numbers
 from ..measure.trace import trace
 from ..messages import Message, message, quoted, say

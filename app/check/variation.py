@@ -13,11 +13,11 @@ from itertools import cycle
 import numpy as np
 
 from ..engine.arrays import ZERO, Array, Mask
+from ..engine.compile.sweep import Sweep
 from ..engine.equations import PREVIOUS, Cell, grad
 from ..engine.layer_pass import LayerPass, RecurrentPass
 from ..engine.network import Network, Truncation
 from ..engine.program import Instruction, Program, compile_cell
-from ..engine.compile.sweep import Sweep
 from .spots import LOSS, LOSSES, SEED, Node, Spot, Stage, updated
 
 ALL = slice(None)

@@ -108,7 +108,7 @@ def read_network(document: Document) -> Network:
     about, loss = read_about(document), read_loss(document.loss)
     sketches = [read_sketch(layer, at) for at, layer in enumerate(document.layers)]
     outlines = tuple([sketch.outline for sketch in sketches])
-    stepped = any([outline.cell.states or outline.reads_sequence for outline in outlines])
+    stepped = any(outline.cell.states or outline.reads_sequence for outline in outlines)
     inputs = read_inputs(document.inputs, stepped)
     steps, samples, features = inputs.shape
     truncation = Truncation(**document.truncation.model_dump()) if document.truncation else None

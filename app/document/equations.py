@@ -1,4 +1,4 @@
-"""What a graph, a typed layer and a typed loss share: their text, their named numbers, and errors that point into both."""
+"""What a graph, a typed layer and a typed loss share: their text, their named numbers, and located errors."""
 
 from collections.abc import Collection
 from math import isfinite, prod

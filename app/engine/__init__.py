@@ -1,1 +1,1 @@
-"""The mathematics, on NumPy alone. Read `layers.py`, `scalars.py`, `structures.py` and `interpreter.py`, in that order."""
+"""The mathematics, on NumPy alone. Read `layers.py`, `scalars.py`, `structures.py`, then `interpreter.py`."""

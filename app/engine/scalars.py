@@ -1,7 +1,7 @@
 """The operations that work entry by entry. This table is the only place where their derivatives are stated.
 
 An entry here is a function of the language at once: it is traced, explained, checked and exported with nothing else
-to touch. In TeX and in PyTorch's spelling, #0, #1, … are the arguments; in a slope's TeX, the next number is the result.
+to touch. In TeX and in PyTorch's spelling, #0, #1, … are the arguments; in a slope's TeX, the next is the result.
 """
 
 from collections.abc import Callable

@@ -8,9 +8,9 @@ from pydantic import Field
 from ..document import symbols
 from ..document.address import Address, Kind, locate
 from ..document.limits import cost_of
+from ..engine.arrays import quietly
 from ..engine.network import Network
 from ..engine.optimizers import Method
-from ..engine.arrays import quietly
 from ..time.term import explain_term, term_work
 from ..train.one_update import Update, one_update
 from ..train.options import UpdateOptions

@@ -16,9 +16,8 @@ from pydantic import Field
 from ..document.address import Address, Index, locate
 from ..document.limits import ELEMENT_WORK, cost_of, enforce
 from ..document.schema import Schema
-from ..engine.arrays import Array
+from ..engine.arrays import Array, quietly
 from ..engine.network import Network
-from ..engine.arrays import quietly
 from ..messages import InputError
 from ..time.triangle import use_of
 from .effort import Count, Effort, count, efforts

@@ -11,8 +11,8 @@ import numpy as np
 from ..document.address import Address
 from ..document.limits import cost_of
 from ..document.symbols import symbol
-from ..engine.network import Network
 from ..engine.arrays import quietly
+from ..engine.network import Network
 from ..explain.explanation import Written, sentence
 from ..messages import InputError, Message
 from .probe import TOLERANCE, Measurement, Prober

@@ -8,11 +8,11 @@ from pydantic import Field
 
 from ..document.limits import cost_of
 from ..document.schema import Schema, one_of
-from ..engine.scalars import ACTIVATIONS
+from ..engine.arrays import quietly
 from ..engine.layers import declare
 from ..engine.network import Layer, Network
 from ..engine.norms import norm
-from ..engine.arrays import quietly
+from ..engine.scalars import ACTIVATIONS
 from ..messages import InputError
 from .trace import trace
 

@@ -9,10 +9,9 @@ from pydantic import Field
 from ..document import symbols
 from ..document.address import Address, locate
 from ..document.schema import Schema
-from ..engine.arrays import Array
+from ..engine.arrays import Array, quietly
 from ..engine.losses import LOSSES
 from ..engine.network import Network
-from ..engine.arrays import quietly
 from ..explain.explanation import sentence
 from ..explain.traced import Traced
 from ..messages import InputError, Message

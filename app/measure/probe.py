@@ -10,12 +10,12 @@ import numpy as np
 from ..document.address import Address, number_at
 from ..engine.activations import FUNCTIONS
 from ..engine.arrays import Array
+from ..engine.compile.sweep import Sweep
 from ..engine.equations import ONES, Activation
 from ..engine.layer_pass import LayerPass, RecurrentPass
 from ..engine.losses import LOSSES
 from ..engine.network import Network
 from ..engine.program import Instruction, compile_cell
-from ..engine.compile.sweep import Sweep
 from ..explain.traced import Traced
 from ..explain.wiring import spot_of
 

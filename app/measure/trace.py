@@ -88,7 +88,7 @@ def first_trouble(network: Network, sweep: Sweep) -> dict[str, Any]:
             array = np.array([sweep.loss]) if node is graph.loss else (sweep.grads if backward else sweep.values)[node]
             wrong = np.flatnonzero(np.isnan(array) if node in masks and not backward else ~np.isfinite(array))
             if len(wrong):
-                # Time outranks the order within a step: the forward pass meets the first step first, the backward the last.
+                # Time outranks the order within a step: forward the first step comes first, and backward the last.
                 size, timed = node.size * network.samples, node.rows == "step" and not graph.mixes_steps
                 step = int(wrong[-1 if backward else 0]) // size if timed else 0
                 late = node is graph.loss or (backward and not timed and not graph.mixes_steps)

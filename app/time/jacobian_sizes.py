@@ -9,11 +9,10 @@ from pydantic import Field, StrictBool
 
 from ..document.address import Index
 from ..document.limits import ELEMENT_WORK, cost_of, enforce
-from ..engine.arrays import Array
+from ..engine.arrays import Array, quietly
+from ..engine.compile.sweep import Sweep
 from ..engine.network import Network
 from ..engine.norms import overflowed, spectral_norms, spectral_radius
-from ..engine.arrays import quietly
-from ..engine.compile.sweep import Sweep
 from ..messages import InputError
 from .jacobians import Jacobians, Part, carried_state, numbers_per_step, plain_recurrence
 from .questions import AboutLayer, check_position

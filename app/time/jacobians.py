@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.arrays import Array
+from ..engine.compile.sweep import Sweep
 from ..engine.equations import Activation, Cell, Matrix, Sum
 from ..engine.network import Network
 from ..engine.step_back import Arrays, StepBack
-from ..engine.compile.sweep import Sweep
 
 BLOCK = 2**18
 """Steps are taken together until their gradients hold this many numbers."""

@@ -10,10 +10,9 @@ from pydantic import Field
 
 from ..document.address import Index
 from ..document.limits import cost_of, enforce, estimate
-from ..engine.arrays import Array, Mask
+from ..engine.arrays import Array, Mask, quietly
 from ..engine.network import Network, Truncation
 from ..engine.norms import overflowed
-from ..engine.arrays import quietly
 from ..measure.trace import trace
 from ..messages import InputError, message, say
 from .questions import AboutLayer, check_parameter, check_position, check_targets

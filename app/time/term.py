@@ -8,10 +8,10 @@ import numpy as np
 from ..document import symbols
 from ..document.address import Address
 from ..document.limits import ELEMENT_WORK, cost_of, enforce
+from ..engine.arrays import quietly
 from ..engine.equations import INPUT, PREVIOUS, grad
 from ..engine.network import Network
 from ..engine.norms import overflowed
-from ..engine.arrays import quietly
 from ..explain.explanation import Explanation, Factor, product, sentence
 from ..explain.sums import Run, add_up, over
 from ..messages import Message

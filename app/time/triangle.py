@@ -9,12 +9,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..engine.arrays import Array
+from ..engine.compile.sweep import Sweep
 from ..engine.diagonals import diagonals
 from ..engine.equations import Cell, Matrix, Product, Sum, grad
 from ..engine.network import Network
 from ..engine.norms import overflowed, row_norms
 from ..engine.step_back import Arrays
-from ..engine.compile.sweep import Sweep
 
 BLOCK = 2**15
 """Diagonals are measured together until they hold this many numbers, which saves calls and still fits the cache."""

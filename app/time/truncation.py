@@ -9,10 +9,9 @@ from pydantic import Field
 
 from ..document.address import Index
 from ..document.limits import cost_of, enforce
-from ..engine.arrays import Array
+from ..engine.arrays import Array, quietly
 from ..engine.network import Network
 from ..engine.norms import norm
-from ..engine.arrays import quietly
 from .questions import AboutLayer, check_parameter, check_position, check_targets
 from .triangle import narrowed, scored_steps, scored_sweep
 

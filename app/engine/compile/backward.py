@@ -126,7 +126,7 @@ class Backward:
 
 
 def with_gradients(rules: Mapping[Node, Rule], admitted: Callable[[Node], bool] = lambda _: True) -> set[Node]:
-    """The nodes whose gradient is traced, and those that it passes through. A literal has none, and nor has a target."""
+    """The nodes whose gradient is traced, and those that it passes through. Literals and targets have none."""
     found: set[Node] = set()
     for node, (op, args) in rules.items():
         asked = (node.traced and node.role != "targets") or node.role == "parameter" or isinstance(op, Previous)

@@ -47,7 +47,7 @@ class Passing:
     def __init__(self, values: Mapping[Node, Slot], every_slope: bool = False) -> None:
         self.values, self.every_slope = values, every_slope
         self.slopes: dict[tuple[Node, int, bool], Call] = {}
-        """The calls that fix the slopes, by node, argument and whether the rule is the written one of a steadied node."""
+        """The calls that fix the slopes, by node, argument, and whether it is of a steadied node as written."""
         self.spares: dict[tuple[object, ...], Slot] = {}
         self.looping = False
         """Whether the calls being written run once a step."""

@@ -1,4 +1,4 @@
-"""A sum of products as one call to BLAS. Its gradients are such sums too, with the roles changed, so this serves both."""
+"""A sum of products as one call to BLAS. Its gradients are such sums too, with the roles changed."""
 
 from math import prod
 

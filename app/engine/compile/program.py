@@ -39,8 +39,7 @@ class Program:
         self.parts, self.stacks = rewritten.parts, rewritten.stacks
         self.groups = list(self._groups())
         self.values: dict[Node, Slot] = {}
-        self.passing_by: set[Node] = set()
-        """The nodes whose values are gone once they have been added to a sum."""
+        """In the fast style, an untraced term of a sum may be missing here, or be overwritten by that sum."""
         self.stages: dict[str, list[Block]] = {}
         """By name, in the order in which they run: forward, score, slopes, backward, inputs, parameters, aside."""
         self._place_values()
@@ -90,16 +89,10 @@ class Program:
             for at, term in enumerate(args if op == ADD and self.fast else ()):
                 own = self.rules[term].op
                 passes = (own in (ADD, MULTIPLY) or isinstance(own, Product)) and term not in self.parts
-                if (
-                    passes
-                    and not term.traced
-                    and uses[term] == 1
-                    and (term.shape, term.rows) == (node.shape, node.rows)
-                ):
-                    # No slope reads such a term, so the first can be found where the sum will be.
-                    if at == 0 or (term in looped and node in looped):
-                        values[term] = Slot(term.shape, "one step") if at else values[node]
-                        self.passing_by.add(term)
+                alike = (term.shape, term.rows) == (node.shape, node.rows)
+                # No slope reads such a term, so the first can be found where the sum will be.
+                if passes and alike and not term.traced and uses[term] == 1 and (not at or {term, node} <= looped):
+                    values[term] = Slot(term.shape, "one step") if at else values[node]
         for node in self.rules:
             if part := self.parts.get(node):
                 values[node] = values[part.whole].part(*part[1:])

@@ -163,7 +163,7 @@ class StepBack:
             yield found
             received = [array[samples:] for array in self.onward(found)]
             if distance % CHECK_EVERY == CHECK_EVERY - 1:
-                # Below 2e-308 a number has lost its digits, may never shrink to 0, and is many times slower to multiply.
+                # Below 2e-308 a number has lost its digits, may never reach 0, and is far slower to multiply.
                 received = [np.where(np.abs(array) < SMALLEST, 0.0, array) for array in received]
                 if not any(array.any() for array in received):
                     return

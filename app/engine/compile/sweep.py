@@ -59,7 +59,7 @@ class Sweep:
         self.values = ByNode(arrays, program.rules, program.values.__getitem__)
         self.grads = ByNode(arrays, program.rules, program.grad)
         self.passed = ByNode(arrays, program.rules, program.backward.slot)
-        """The part of each gradient that goes on through its node: all of it, unless a logarithm steps over the node."""
+        """The part of each gradient that goes on through its node: all, unless a logarithm steps over the node."""
         self.unscored: Mask | None = None
         """The rows of the loss that have no target."""
         self.loss = 0.0

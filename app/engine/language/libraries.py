@@ -54,12 +54,8 @@ HAS = {
     # A tensor's `where` takes the condition second.
     METHOD: f"{TENSORS.replace(' where', '')} view",
 }
-INSIDE = {
-    ("torch", "nn"): "torch",
-    ("torch", "functional"): "F",
-    ("np", "linalg"): "linalg",
-    ("torch", "linalg"): "linalg",
-}
+INSIDE = {("torch", "nn"): "torch", ("torch", "functional"): "F"}
+INSIDE |= dict.fromkeys([("np", "linalg"), ("torch", "linalg")], "linalg")
 CONSTANTS = {"pi": pi, "e": e, "inf": inf}
 
 

@@ -63,9 +63,8 @@ def tokens_of(text: str) -> Iterator[Token]:
         token = Token(written if kind == "sign" else kind, written, span)
         if written in ("(", "["):
             opened.append(token)
-        elif written in (")", "]"):
-            if not opened or opened.pop().text + written not in ("()", "[]"):
-                raise Mistake("unopened", span, found=written)
+        elif written in (")", "]") and (not opened or opened.pop().text + written not in ("()", "[]")):
+            raise Mistake("unopened", span, found=written)
         yield token
     if opened:
         raise Mistake("unclosed", opened[0].span, found=opened[0].text)
