@@ -1,0 +1,134 @@
+// A network on the Trace tab: its diagram, its toolbar and, if it is recurrent, the drawer.
+
+import { useComputed } from "@preact/signals";
+import { catalog } from "../boot.js";
+import { Counter, Menu, Segmented } from "../controls/choices.js";
+import { html } from "../controls/html.js";
+import { Icon } from "../controls/icon.js";
+import { NumberField } from "../controls/number-field.js";
+import { Diagram, useHandling, Zoom } from "../diagram/diagram.js";
+import { meetingOn } from "../diagram/overlays.js";
+import { hasManyWires, wiresShowGradients } from "../diagram/wires.js";
+import { withCopiedSample, withoutSample, withSteps } from "../model/edits.js";
+import { isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
+import { edit, network, startOf } from "../state/document.js";
+import { isHidden, resting, seek } from "../state/playback.js";
+import { narrow } from "../state/preferences.js";
+import { numberAt } from "../state/trace.js";
+import * as view from "../state/view.js";
+import { show, t } from "../state/words.js";
+import { Drawer } from "./drawer.js";
+import { SettingsButton } from "./structure/structure-controls.js";
+import { TruncationControl } from "./time/truncation-control.js";
+
+export function SampleChoice() {
+  const count = network.value.inputs.length;
+  const shown = view.sample.value;
+  function add() {
+    edit(withCopiedSample(network.peek(), shown));
+    view.showSample(count);
+  }
+  const addLabel = t("sample.add");
+  if (count === 1)
+    return html`<button type="button" class="button small editing" title=${addLabel} onClick=${add}><${Icon} name="plus" />${t("sample.one")}</button>`;
+  /** @param {string} icon @param {number} to */
+  const go = (icon, to) =>
+    html`<button type="button" aria-label=${t(`sample.${icon}`)} onClick=${() => view.showSample((to + count) % count)}><${Icon} name=${icon} /></button>`;
+  return html`<div class="row tight">
+    <div class="counter sample-choice" role="group" aria-label=${t("sample.shown")}>
+      ${go("left", shown - 1)}<span>${t("sample.one")}</span>
+      <${NumberField} whole label=${t("sample.shown")} value=${shown + 1} min=${1} max=${count} onChange=${(/** @type {number} */ n) => view.showSample(n - 1)}
+        attributes=${{ style: { width: `${String(count).length + 1}ch` } }} />
+      <span>/ ${count}</span>${go("right", shown + 1)}
+    </div>
+    <${Menu} class="small square editing" label=${t("sample.more")} button=${html`<${Icon} name="more" />`}>
+      <button type="button" class="item" disabled=${count >= catalog.limits.samples} onClick=${add}>${addLabel}</button>
+      <button type="button" class="item" onClick=${() => edit(withoutSample(network.peek(), shown))}>${t("sample.remove")}</button>
+      <button type="button" class="item" onClick=${() => (view.tab.value = "data")}>${t("structure.show_data")}</button>
+    <//>
+  </div>`;
+}
+
+function LabelChoice() {
+  if (!network.value.targets || !network.value.layers.some(isPlain)) return null;
+  /** @param {"weights" | "gradients"} next */
+  function choose(next) {
+    view.edgeLabels.value = next;
+    if (!resting.peek()) seek(null);
+  }
+  const options = [
+    { value: "weights", label: t("labels.weights") },
+    { value: "gradients", label: t("labels.gradients") },
+  ];
+  return html`<${Segmented} label=${t("labels.label")} value=${view.edgeLabels.value} options=${options} onChange=${choose} />`;
+}
+
+/** @param {{state: import("@preact/signals").Signal<boolean>, name: string}} props */
+const Toggle = ({ state, name }) =>
+  html`<button type="button" class="button small" aria-pressed=${state.value} title=${t(`toggle.${name}.hint`)} onClick=${() => (state.value = !state.value)}>${t(`toggle.${name}`)}</button>`;
+
+/** While a weight is selected, its gradient's product stands in the legend's place. @param {{camera: import("../diagram/camera.js").Camera}} props */
+function Legend({ camera }) {
+  const { inputs, reduction } = network.value;
+  const letter = totalLetter(network.value);
+  const meeting = meetingOn(camera);
+  if (meeting) {
+    const { symbols, forward, backward, product } = meeting;
+    return html`<p class="legend product computed">
+      <span class="value">${t("meeting.forward", { symbol: symbols[0] })} <b>${forward}</b></span>×
+      <span class="grad">${t("meeting.backward", { symbol: symbols[1] })} <b>${backward}</b></span>=
+      <span class="grad">${letter === "C" ? "∂C/∂w" : t("meeting.share")} <b>${product}</b></span>
+    </p>`;
+  }
+  const scene = camera.scene.value;
+  const meaning = wiresShowGradients.value
+    ? inputs.length > 1
+      ? "legend.shares"
+      : "legend.gradients"
+    : "legend.wires";
+  const wires = scene.omitted ? "legend.strongest" : hasManyWires(scene) ? "legend.signs" : meaning;
+  return html`<p class="legend note">
+    <span><i class="value"></i>${t("legend.value")}</span>
+    <span><i class="grad"></i>∂${letter}/∂z${inputs.length > 1 && reduction === "mean" ? t("legend.mean", { count: inputs.length }) : ""}</span>
+    <span class="wide-only" title=${t(wires)}>${t(wires)}</span>
+  </p>`;
+}
+
+function Steps() {
+  return html`<div class="row tight editing"><span class="label">${t("steps.label")}</span>
+    <${Counter} label=${t("steps.label")} value=${stepsOf(network.value)} max=${catalog.limits.steps}
+      onChange=${(/** @type {number} */ steps, /** @type {unknown} */ gesture) => edit(withSteps(startOf(gesture), steps), gesture)} />
+  </div>`;
+}
+
+function Total() {
+  const address = { name: "loss", index: [] };
+  if (!network.value.targets) return null;
+  return html`<button type="button" class="button small total-loss computed" data-address=":loss:" onClick=${() => view.select(address)}>
+    ${totalLetter(network.value)} = ${isHidden(address) ? "?" : show(numberAt(address))}
+  </button>`;
+}
+
+export function NetworkView() {
+  const handling = useHandling(false);
+  const recurrent = useComputed(() => isRecurrent(network.value)).value;
+  const backward = useComputed(() => !!network.value.targets).value;
+  const layers = useComputed(() => network.value.layers.length).value;
+  if (!recurrent) {
+    return html`<${Diagram} handling=${handling} />
+      <div class="toolbar">
+        <${Legend} camera=${handling.camera} /><${SampleChoice} /><${LabelChoice} />
+        ${backward && html`<${Toggle} state=${view.reversed} name="reversed" />`}
+        <${Zoom} handling=${handling} />
+      </div>`;
+  }
+  return html`<div class="toolbar">
+      <${Steps} /><${SampleChoice} /><${TruncationControl} />
+      
+      <span class="spacer"></span>
+      <${LabelChoice} /><${Toggle} state=${view.folded} name="folded" /><${Zoom} handling=${handling} /><${Total} />
+      ${narrow.value && html`<div class="row tight editing layer-buttons">${Array.from({ length: layers + 2 }, (_, at) => html`<${SettingsButton} layer=${at - 1} />`)}</div>`}
+    </div>
+    <${Diagram} handling=${handling} />
+    <${Drawer} />`;
+}
