@@ -42,8 +42,8 @@ EVERYWHERE = "exp log log2 log10 sqrt sin cos tan tanh pow"
 ARRAYS = f"""{EVERYWHERE} add subtract multiply divide negative square abs absolute sign maximum minimum clip where max
     min amax amin sum mean var std matmul dot outer concat concatenate stack reshape ravel squeeze transpose swapaxes
     flip tril triu"""
-TENSORS = f"""{ARRAYS} neg sub mul div clamp sigmoid relu softmax log_softmax norm mm mv bmm cat flatten unsqueeze permute
-    detach t"""
+TENSORS = f"""{ARRAYS} neg sub mul div clamp sigmoid relu softmax log_softmax norm mm mv bmm cat flatten unsqueeze
+    permute detach t"""
 HAS = {
     "math": f"{EVERYWHERE} fabs",
     "np": f"{ARRAYS} power fabs expand_dims zeros ones",
