@@ -19,9 +19,9 @@ from .exchange.torch_import import from_torch
 # PORT from .exchange.trace_csv import to_csv
 # PORT from .explain.explainer import explain
 # PORT from .explain.paths import paths
-# PORT from .measure.gradcheck import gradcheck
-# PORT from .measure.layer_sizes import layer_sizes
-# PORT from .measure.nudge import nudge
+from .measure.gradcheck import gradcheck
+from .measure.layer_sizes import layer_sizes
+from .measure.nudge import nudge
 from .measure.trace import Trace, trace
 from .messages import InputError
 from .showing import show

@@ -35,6 +35,12 @@ def say(said: Message, language: str = "en") -> str:
     return re.sub(r"\{(\w+)(?:\|([^|{}]*)\|([^|{}]*))?\}", fill, strings(language)[said["key"]])
 
 
+def sentence(key: str, /, **args: Any) -> Message:
+    """A message that also carries its English, as "text"."""
+    said = message(key, **args)
+    return said | {"text": say(said)}
+
+
 Location = tuple[str | int, ...]
 
 

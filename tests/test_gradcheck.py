@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 from networks import random_network
 from reference import reference_trace
+from typed import EVERYTHING, GRAPHS, graph
 
 import backpath
 from backpath import examples, gradcheck, nudge
-from backpath.engine.activations import FUNCTIONS
+from backpath.engine.language import assembly
 from backpath.engine.layers import LAYER_TYPES
-from backpath.engine.losses import LOSSES
-from backpath.engine.program import compile_cell
+from backpath.engine.memory import Memory
+from backpath.engine.scalars import SCALARS, Formula
 
 
 def check(document):
@@ -64,13 +65,14 @@ def test_tiny_saturated_and_badly_scaled_gradients_pass(document):
 )
 def test_a_kink_is_explained(document):
     found = check(document)
-    assert (found.ok, found.counts, found.notes[0]["key"]) == (True, {"kink": 2}, "gradcheck.kink")
+    assert (found.ok, found.counts, found.notes[0]["key"]) == (False, {"kink": 2}, "gradcheck.kink")
 
 
 def test_a_chaotic_network_is_not_called_wrong():
     layer = {"type": "rnn", "U": [[0.1]] * 12, "W": np.random.default_rng(0).normal(0, 1.5, (12, 12))}
     found = check({"layers": [layer], "inputs": [[1]] * 400, "targets": [None] * 399 + [[0] * 12]})
-    assert found.ok
+    assert "wrong" not in found.counts
+    assert found.ok == bool(found.counts.keys() & {"agrees", "tiny"})
 
 
 @pytest.mark.parametrize("mode", ["chunks", "window"])
@@ -82,16 +84,19 @@ def test_truncation_is_explained(mode):
 
 @pytest.fixture
 def plant(monkeypatch):
-    """Scales the slope of one activation, in cells compiled from now on."""
+    """Scales the slope of one operation, in graphs built from now on."""
 
     def scale_slope(name, by):
-        right = FUNCTIONS[name]
-        wrong = replace(right, slope=lambda z, a, out=None: np.multiply(right.slope(z, a), by, out))
-        monkeypatch.setitem(FUNCTIONS, name, wrong)
-        compile_cell.cache_clear()
+        right, *others = SCALARS[name].slopes
 
-    yield scale_slope
-    compile_cell.cache_clear()
+        def wrong(*arrays):
+            right.compute(*arrays)
+            arrays[-1][...] *= by
+
+        monkeypatch.setitem(SCALARS, name, replace(SCALARS[name], slopes=(Formula("", wrong), *others)))
+        monkeypatch.setattr(assembly, "GRAPHS", Memory(60_000))
+
+    return scale_slope
 
 
 @pytest.mark.parametrize("by", [0, -1, 1.0001])
@@ -113,9 +118,8 @@ def test_a_planted_wrong_derivative_fails_in_a_saturated_unit_and_beside_kinks(p
     assert not check({"layers": [{"activation": "relu", "W": [[0], [2]]}], "inputs": [1], "targets": [1, 1]}).ok
 
 
-def test_a_planted_wrong_loss_derivative_fails(monkeypatch):
-    wrong = replace(LOSSES["squared_error"], score=lambda y, target: ((y - target) ** 2, y - target))
-    monkeypatch.setitem(LOSSES, "squared_error", wrong)
+def test_a_planted_wrong_loss_derivative_fails(plant):
+    plant("squared_error", 0.5)
     assert not check(neuron("tanh", 1, loss="squared_error")).ok
 
 
@@ -160,3 +164,67 @@ def test_a_nudge_tells_the_truncated_gradient_from_the_full_one():
     found = nudge(network, {"layer": 0, "name": "U", "index": [0, 0]})
     assert (found.numeric, found.analytic, found.truncated) == pytest.approx((17.82969, 17.82969, 13.74))
     assert found.note["key"] == "nudge.truncated"
+
+
+@pytest.mark.parametrize("name", EVERYTHING)
+def test_whatever_is_typed_passes_and_any_of_its_numbers_can_be_nudged(name):
+    network = backpath.load(EVERYTHING[name])
+    found = gradcheck(network)
+    assert found.ok
+    assert set(found.counts) <= {"agrees", "tiny"}
+    traced = backpath.trace(replace(network, truncation=None))
+    for layer, numbers in [*enumerate(traced.layers), *([("loss", traced.loss_layer)] if traced.loss_layer else [])]:
+        for result, grads in numbers.grads.items():
+            index = tuple(size - 1 for size in grads.shape)
+            try:
+                nudged = nudge(network, {"layer": layer, "name": result, "index": index}, span=0.1)
+            except backpath.InputError as error:
+                refused = {("looked_up", "ids"), ("looked_up", "k"), ("network_state_then_sequence", "a")}
+                assert (name, result) in refused, error  # noqa: PT017
+                continue
+            if nudged.status != "kink" and np.isfinite(nudged.at):
+                assert nudged.numeric == pytest.approx(grads[index], rel=1e-5, abs=1e-8), result
+
+
+@pytest.mark.parametrize(
+    ("equations", "kinks"),
+    [
+        ("f = max(x, y) + z", 2),
+        ("f = max([x, y]) + z", 2),
+        ("f = min([x, y, z])", 2),
+        ("f = abs(x - 1) + y * z", 1),
+        ("f = where(x > 1, y, z)", 1),
+        ("f = max([x, y, z])", 0),
+    ],
+)
+def test_ties_and_typed_kinks_are_not_compared(equations, kinks):
+    found = check(graph(equations, x=1, y=1, z=3))
+    assert (found.ok, found.counts.get("kink", 0), found.checked) == (True, kinks, 3)
+
+
+def test_a_graph_at_its_minimum_passes():
+    assert check(graph("f = (3 * x - 0.3)^2 + (y / 7 - 0.1)^2", x=0.1, y=0.7)).ok
+
+
+def test_detached_values_are_held_fixed_and_indexes_left_alone():
+    network = backpath.load(GRAPHS["detached"])
+    assert [note["key"] for note in gradcheck(network).notes] == ["gradcheck.detached"]
+    found = nudge(network, {"layer": 0, "name": "x"})
+    assert found.losses == pytest.approx(found.values * 6 + 3)
+    assert "held fixed" in found.held["text"]
+    found = check(GRAPHS["looked_up"])
+    assert (found.checked, found.parameters) == (6, 10)
+    assert found.notes[-1]["text"].startswith("ids, k are used as indexes")
+
+
+def test_a_graph_with_nothing_to_move_is_not_ok():
+    assert not check(graph("k = 3\nf = k * k")).ok
+
+
+def test_layer_sizes_can_try_another_activation_beside_a_typed_layer():
+    document = EVERYTHING["network_stacked"]
+    document = document | {"layers": [*document["layers"], {"W": [[1, 2], [3, 4]]}]}
+    swapped = [layer | {"activation": "relu"} if layer.get("type") == "rnn" else layer for layer in document["layers"]]
+    found = backpath.layer_sizes(backpath.load(document), compare=["relu"])
+    assert found.compared["relu"] == backpath.layer_sizes(backpath.load(document | {"layers": swapped})).sizes
+    assert found.compared["relu"] != found.sizes

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import zip_longest
 from math import isfinite, nan
+from typing import Any
 
 import numpy as np
 
-from ..document.address import Address
+from ..document.address import Number, address_of, require_loss
 from ..document.limits import cost_of
 from ..document.symbols import symbol
 from ..engine.arrays import quietly
 from ..engine.network import Network
-from ..explain.explanation import Written, sentence
-from ..messages import InputError, Message
-from .probe import TOLERANCE, Measurement, Prober
+from ..engine.structures import Node
+from ..messages import Message, sentence
+from .probe import TOLERANCE, Measurement, Prober, indexes_of
 
 MOST_ENTRIES = 1000
 WORK = 4_000_000_000
@@ -27,19 +28,19 @@ LISTED = 20
 
 @dataclass
 class Entry(Measurement):
-    of: Written
+    of: dict[str, Any]
     tex: str
 
 
 @dataclass
 class GradientCheck:
     ok: bool
-    """Whether no gradient is wrong. It is also false if the loss has overflowed, so that none could be checked."""
+    """Whether some gradient was compared with its measured slope, and none is wrong."""
     max_error: float
     tolerance: float
     checked: int
     parameters: int
-    """If this is more than `checked`, the entries were drawn with `seed`, evenly from every matrix and bias."""
+    """If there are too many to check, the entries are drawn with `seed`, evenly from every matrix and bias."""
     seed: int
     counts: dict[str, int]
     """How many entries have each status."""
@@ -53,23 +54,17 @@ def pass_work(network: Network) -> int:
 
 
 def gradcheck_work(network: Network) -> int:
-    if network.targets is None:
-        raise InputError(("targets",), "error.no_targets")
+    require_loss(network, ("targets",))
     return min(WORK, 4 * cost_of(network).parameters * pass_work(network))
 
 
-def drawn_entries(network: Network, seed: int) -> Iterator[Address]:
+def drawn_entries(parameters: list[Node], seed: int) -> Iterator[Number]:
     """Every entry once, up to `MOST_ENTRIES` from each parameter, taking the parameters in turn."""
     random = np.random.default_rng(seed)
-    arrays = [(at, name, array) for at, layer in enumerate(network.layers) for name, array in layer.parameters.items()]
-    arrays = [arrays[at] for at in random.permutation(len(arrays))]
-    draws = [random.choice(array.size, min(array.size, MOST_ENTRIES), replace=False) for _, _, array in arrays]
+    nodes = [parameters[at] for at in random.permutation(len(parameters))]
+    draws = [random.choice(node.size, min(node.size, MOST_ENTRIES), replace=False) for node in nodes]
     for turn in zip_longest(*draws):
-        for (at, name, array), flat in zip(arrays, turn, strict=True):
-            if flat is not None:
-                yield Address(
-                    layer=at, name=name, index=tuple(map(int, np.unravel_index(flat, array.shape))), grad=True
-                )
+        yield from (Number(node, int(at)) for node, at in zip(nodes, turn, strict=True) if at is not None)
 
 
 @quietly
@@ -77,22 +72,28 @@ def gradcheck(network: Network) -> GradientCheck:
     """Check every parameter's gradient, or in a large network a sample drawn with the document's seed."""
     gradcheck_work(network)
     prober, seed, parameters = Prober(network), network.about.get("seed", 0), cost_of(network).parameters
-    if not isfinite(prober.traced.sweep.loss):
+    if not isfinite(prober.base.loss):
         return GradientCheck(False, nan, TOLERANCE, 0, parameters, seed, {}, [], [sentence("gradcheck.no_loss")])
     most_passes, entries = WORK // pass_work(network), list[Entry]()
-    for address in drawn_entries(network, seed):
-        entries.append(Entry(**vars(prober.measure(address)), of=address.written(), tex=symbol(network, address)))
+    indexes = indexes_of(network.graph)
+    movable = [node for node in network.graph.parameters if node not in indexes]
+    for number in drawn_entries(movable, seed):
+        address = address_of(network, number, grad=True)
+        entries.append(Entry(**vars(prober.measure(number)), of=address.written(), tex=symbol(network, address)))
         if len(entries) == MOST_ENTRIES or prober.passes >= most_passes:
             break
 
     counts: dict[str, int] = dict(Counter(entry.status for entry in entries))
     notes = [sentence(f"gradcheck.{status}", count=count) for status, count in counts.items() if status != "agrees"]
-    if len(entries) < parameters:
+    if skipped := [node.name for node in network.graph.parameters if node in indexes]:
+        notes.append(sentence("gradcheck.indexes", names=", ".join(skipped[:LISTED]), count=len(skipped)))
+    if prober.detached:
+        notes.append(sentence("gradcheck.detached"))
+    if len(entries) < sum(node.size for node in movable):
         notes.append(sentence("gradcheck.sampled", checked=f"{len(entries):,}", total=f"{parameters:,}", seed=seed))
     if network.truncation and network.truncation.steps < network.steps:
         notes.append(sentence("gradcheck.truncated"))
-    worst = max(entry.error for entry in entries)
+    worst = max((entry.error for entry in entries), default=0.0)
+    ok = "wrong" not in counts and ("agrees" in counts or "tiny" in counts)
     entries.sort(key=lambda entry: (entry.status != "wrong", entry.status in ("agrees", "tiny"), -entry.error))
-    return GradientCheck(
-        "wrong" not in counts, worst, TOLERANCE, len(entries), parameters, seed, counts, entries[:LISTED], notes
-    )
+    return GradientCheck(ok, worst, TOLERANCE, len(entries), parameters, seed, counts, entries[:LISTED], notes)

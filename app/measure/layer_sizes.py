@@ -6,14 +6,14 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
+from ..document.address import require_loss
+from ..document.document import read_document, write_document
 from ..document.limits import cost_of
 from ..document.schema import Schema, one_of
 from ..engine.arrays import quietly
-from ..engine.layers import declare
-from ..engine.network import Layer, Network
+from ..engine.network import Network
 from ..engine.norms import norm
 from ..engine.scalars import ACTIVATIONS
-from ..messages import InputError
 from .trace import trace
 
 
@@ -30,16 +30,16 @@ class LayerSizes:
 
 
 def sizes_work(network: Network, options: SizeOptions) -> int:
-    if network.targets is None:
-        raise InputError(("network", "targets"), "error.no_targets")
+    require_loss(network)
     return (1 + len(options.compare)) * cost_of(network).work
 
 
-def with_activation(layer: Layer, activation: str) -> Layer:
-    if "activation" not in layer.options:
-        return layer
-    options = layer.options | {"activation": activation}
-    return replace(layer, options=options, cell=declare(layer.type, layer.bias, **options))
+def with_activation(network: Network, activation: str) -> Network:
+    document = write_document(replace(network, about={}))
+    for layer in document["layers"][:-1] if "layers" in document else ():
+        if "activation" in layer:
+            layer["activation"] = activation
+    return read_document(document)
 
 
 @quietly
@@ -54,7 +54,5 @@ def layer_sizes(network: Network, **options: Any) -> LayerSizes:
     """How large the gradient is in each layer. The options are the other keys of `POST /api/layer-sizes`."""
     wanted = SizeOptions.read(options)
     sizes_work(network, wanted)
-    *hidden, last = network.layers
-    variants = {name: (*(with_activation(layer, name) for layer in hidden), last) for name in wanted.compare}
-    compared = {name: sizes_of(replace(network, layers=layers)) for name, layers in variants.items()}
+    compared = {name: sizes_of(with_activation(network, name)) for name in wanted.compare}
     return LayerSizes(sizes_of(network), compared)

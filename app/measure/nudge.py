@@ -7,16 +7,15 @@ import numpy as np
 from pydantic import Field
 
 from ..document import symbols
-from ..document.address import Address, locate
+from ..document.address import Address, Number, locate, number_of, require_loss
 from ..document.schema import Schema
 from ..engine.arrays import Array, quietly
+from ..engine.compile.sweep import run_sweeps
 from ..engine.losses import LOSSES
 from ..engine.network import Network
-from ..explain.explanation import sentence
-from ..explain.traced import Traced
-from ..messages import InputError, Message
+from ..messages import InputError, Message, sentence
 from .gradcheck import WORK, pass_work
-from .probe import Measurement, Prober
+from .probe import Measurement, Prober, indexes_of
 
 MOST_POINTS, FEWEST_POINTS = 61, 5
 STEEP = 30
@@ -43,19 +42,22 @@ class Nudge(Measurement):
     losses: Array
     truncated: float | None
     note: Message
+    held: Message | None
+    """Says so, if detached values were held fixed."""
 
 
-def moved_address(network: Network, address: Address) -> Address:
+def moved_number(network: Network, address: Address) -> Number:
     """The value that an address asks to have nudged. Raises `InputError` if it cannot be."""
     kind = locate(network, address)
-    if network.targets is None:
-        raise InputError(("network", "targets"), "error.no_targets")
+    require_loss(network)
     if kind in ("loss", "losses", "targets") or address.updated or address.term:
         raise InputError(("of",), "error.nudge")
-    last = len(network.layers) - 1
-    if LOSSES[network.loss].after and (address.layer, address.name) == (last, network.layers[last].cell.output):
+    number, graph = number_of(network, address), network.graph
+    if isinstance(network.loss, str) and LOSSES[network.loss].after and number.node is graph.outputs[-1]:
         raise InputError(("of",), "error.nudge_output")
-    return address.model_copy(update={"grad": False})
+    if number.node in indexes_of(graph):
+        raise InputError(("of",), "error.nudge_index", name=address.name)
+    return number
 
 
 def points_of(network: Network) -> int:
@@ -63,7 +65,7 @@ def points_of(network: Network) -> int:
 
 
 def nudge_work(network: Network, options: NudgeOptions) -> int:
-    moved_address(network, options.of)
+    moved_number(network, options.of)
     return (points_of(network) + 8) * pass_work(network)
 
 
@@ -74,19 +76,19 @@ def nudge(network: Network, of: Address | dict[str, Any], **options: Any) -> Nud
 
 @quietly
 def run_nudge(network: Network, options: NudgeOptions) -> Nudge:
-    address = moved_address(network, options.of)
+    number = moved_number(network, options.of)
     truncated = None
     if network.truncation and network.truncation.steps < network.steps:
-        truncated = Traced(network).at(address.model_copy(update={"grad": True})).value
+        truncated = float(run_sweeps(network).grads[number.node].flat[number.position])
     prober = Prober(network)
-    at, loss, found = prober.value(address), prober.traced.sweep.loss, prober.measure(address)
-    span = options.span or fitting_span(prober, address, found.analytic, points_of(network) // 4)
+    at, loss, found = prober.value(number), prober.base.loss, prober.measure(number)
+    span = options.span or fitting_span(prober, number, found.analytic, points_of(network) // 4)
     changes = span * np.linspace(-1, 1, points_of(network))
-    losses = np.array([prober.read(address, change).loss for change in changes])
+    losses = np.array([prober.read(number, change).loss for change in changes])
     differs = truncated is not None and found.status == "agrees" and not np.isclose(truncated, found.analytic, 1e-9, 0)
     return Nudge(
         **vars(found),
-        tex=symbols.symbol(network, address),
+        tex=symbols.number_symbol(network, number),
         loss_tex=symbols.total_loss(network),
         at=at,
         loss=loss,
@@ -95,16 +97,17 @@ def run_nudge(network: Network, options: NudgeOptions) -> Nudge:
         losses=losses,
         truncated=truncated,
         note=sentence("nudge.truncated" if differs else f"nudge.{found.status}"),
+        held=sentence("gradcheck.detached") if prober.detached else None,
     )
 
 
-def fitting_span(prober: Prober, address: Address, gradient: float, tries: int) -> float:
+def fitting_span(prober: Prober, number: Number, gradient: float, tries: int) -> float:
     """A wide span, unless the loss shoots up within it, as it does along a weight that is applied 1,000 times."""
-    loss, value = prober.traced.sweep.loss, abs(prober.value(address))
+    loss, value = prober.base.loss, abs(prober.value(number))
     span = max(2.0, value) if value < 1e100 else 2.0
     for _ in range(tries):
         expected = STEEP * (max(1.0, abs(loss)) + abs(gradient) * span)
-        if all(abs(prober.read(address, change).loss - loss) <= expected for change in (span, -span)):
+        if all(abs(prober.read(number, change).loss - loss) <= expected for change in (span, -span)):
             break
         span /= 4
     return span

@@ -41,8 +41,9 @@ export function GradientCheck() {
 /** @param {{report: any}} props */
 function Report({ report: { ok, counts, checked, max_error, notes, entries } }) {
   const compared = (counts.agrees ?? 0) + (counts.tiny ?? 0);
-  const verdict = !ok ? "failed" : compared === checked ? "passed" : compared ? "passed_some" : "none";
-  return html`<p class="verdict ${ok ? "good" : "bad"}"><${Icon} name=${ok ? "check" : "close"} />
+  const verdict = counts.wrong ? "failed" : !ok ? "none" : compared === checked ? "passed" : "passed_some";
+  const mark = verdict !== "none" && html`<${Icon} name=${ok ? "check" : "close"} />`;
+  return html`<p class="verdict ${ok ? "good" : counts.wrong ? "bad" : ""}">${mark}
       ${t(`inspector.check.${verdict}`, { count: compared, error: format(max_error, 2) })}
     </p>
     ${notes.map((/** @type {any} */ note) => html`<p class="note">${say(note)}</p>`)}

@@ -79,6 +79,7 @@ export function Nudge({ address }) {
       </dl>
       ${Number.isFinite(step) && html`<p class="note rule"><${Tex} tex=${`${difference},\\allowbreak\\quad{\\varepsilon=${formatTex(step, 2)}}`} /></p>`}
       <p class="verdict ${fine ? "good" : status === "wrong" ? "bad" : ""}">${say(data.note)}</p>
+      ${data.held && html`<p class="note">${say(data.held)}</p>`}
     </section>
     <${GradientCheck} />`;
 }
