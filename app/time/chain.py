@@ -8,13 +8,16 @@ import numpy as np
 
 from ..document import symbols
 from ..document.address import Address
-from ..engine.activations import FUNCTIONS
+from ..document.address import node_at
 from ..engine.arrays import Array
-from ..engine.equations import PREVIOUS, Activation, grad, slope
 from ..engine.network import Network
 from ..engine.norms import norm, row_norms, spectral_norms
-from .jacobians import Jacobians, Part, carried_state, plain_recurrence
-from .triangle import narrowed, sweep_of_one_loss, use_of, with_output_grad
+from ..engine.scalars import SCALARS, Formula
+from ..engine.structures import Apply, Node
+from ..explain.explanation import fill
+from .jacobians import Jacobians, Part, carried_state, part_of, plain_recurrence
+from .triangle import narrowed, or_zeros, position_in, sweep_of_one_loss, times
+from .uses import uses_of
 
 LARGEST_STATE = 24
 """With more entries in the state than this, the factors come without their matrices."""
@@ -63,29 +66,37 @@ class Chain:
 
 def immediate(network: Network, address: Address, of: str) -> str:
     """The symbol of a derivative by the address's entry within one step, the state before it being held fixed."""
-    assert address.layer is not None
-    entry = symbols.parameter(network, address.layer, address.name, *address.index)
+    entry = symbols.node_symbol(network, node_at(network, address), None, None, *address.index)
     return rf"\frac{{\partial^{{+}} {of}}}{{\partial {entry}}}"
 
 
+def first_step(network: Network, layer: int, t: int) -> int | None:
+    """The latest step whose state is all that the loss at t depends on: t, or t − 1 if an output is not a state."""
+    states = carried_state(network.graph, layer)
+    if not states:
+        return None
+    return t if network.graph.outputs[part_of(states[-1]).layer] in states else t - 1
+
+
 class ChainBuilder:
-    """For a term whose s is not after its t, of a layer that has a state in or above it."""
+    """For a term whose s is not after the `first_step`."""
 
     def __init__(self, network: Network, address: Address, sample: int) -> None:
-        assert address.layer is not None
+        assert isinstance(address.layer, int)
         assert address.term is not None
         self.network, self.address, self.sample, self.layer = network, address, sample, address.layer
         self.t, self.s = address.term
-        self.parts = carried_state(network, self.layer)
+        self.states = carried_state(network.graph, self.layer)
         self.sweep = sweep_of_one_loss(narrowed(network, sample), self.t, 1.0)
-        self.own = self.sweep.passes[self.layer]
-        self.plain = plain_recurrence(self.own.layer.cell) if len(self.parts) == 1 else None
-        self.small = sum(part.units for part in self.parts) <= LARGEST_STATE
+        self.wiring = self.sweep.wiring(steady=True)
+        self.plain = plain_recurrence(self.wiring, self.layer) if len(self.states) == 1 else None
+        self.small = sum(state.size for state in self.states) <= LARGEST_STATE
 
     def build(self, value: float) -> Chain:
-        t, s, network = self.t, self.s, self.network
+        t, s, network = first_step(self.network, self.layer, self.t), self.s, self.network
+        assert t is not None
         jacobians = Jacobians(self.sweep, self.layer) if self.small else None
-        head, loss = self._gradient_at(t), symbols.row_loss(network, self.sample, t)
+        head, loss = self._gradient_at(t), symbols.row_loss(network, self.sample, self.t)
         links = [Link("loss", symbols.derivative(loss, self._state(t)), t, norm(head), head if self.small else None)]
 
         steps = np.arange(t, s, -1)
@@ -104,62 +115,58 @@ class ChainBuilder:
             links[-1].values = self._immediate(jacobians)
         for link in links:
             link.size = None if link.values is None else float(spectral_norms(link.values[None])[0])
-        listed = r",\ ".join(self._symbol(part, "k") for part in self.parts)
-        state_tex = f"{self._state('k')} = ({listed})" if len(self.parts) > 1 else None
-        return Chain(self.sample, value, network.scale, self.parts, state_tex, links, left, *self._blame(head, left))
+        listed = r",\ ".join(self._symbol(state, "k") for state in self.states)
+        state_tex = f"{self._state('k')} = ({listed})" if len(self.states) > 1 else None
+        return Chain(self.sample, value, network.scale, list(map(part_of, self.states)), state_tex, links, left, *self._blame(head, left))
 
-    def _symbol(self, part: Part, step: symbols.Mark) -> str:
-        return symbols.quantity(self.network, part.layer, part.name, self.sample, step)
+    def _symbol(self, node: Node, step: symbols.Mark) -> str:
+        return symbols.node_symbol(self.network, node, self.sample, step)
 
     def _state(self, step: symbols.Mark) -> str:
-        if len(self.parts) == 1:
-            return self._symbol(self.parts[0], step)
+        if len(self.states) == 1:
+            return self._symbol(self.states[0], step)
         return symbols.marked("S", [], [symbols.shown(step)])
 
     def _gradient_at(self, step: int) -> Array:
         """∂Cₜ/∂(the state at a step), as a row. At t itself, the loss reads only the topmost output."""
-        passes = self.sweep.passes
+        graph, grads = self.sweep.graph, self.sweep.grads
         if step < self.t:
-            return np.hstack([passes[p.layer].arrays[grad(p.name + PREVIOUS)][step + 1] for p in self.parts])[None]
-        top = self.parts[-1].layer
-        output, arrays = passes[top].layer.cell.output, with_output_grad(self.sweep, top, passes[top].arrays, 1.0)
-        return np.hstack(
-            [
-                arrays[grad(output)][step] if (p.layer, p.name) == (top, output) else np.zeros(p.units)
-                for p in self.parts
-            ]
-        )[None]
+            return np.hstack([grads[graph.previous[state]][step + 1].ravel() for state in self.states])[None]
+        top = graph.outputs[part_of(self.states[-1]).layer]
+        return np.hstack([grads[top][step].ravel() if one is top else np.zeros(one.size) for one in self.states])[None]
 
     def _link(self, first: int, last: int) -> Link:
         """The Jacobians of the steps from `first` back to `last`."""
         tex, reached = symbols.derivative(self._state(first), self._state(last - 1)), norm(self._gradient_at(last - 1))
         if first > last:
             return Link("folded", tex, last - 1, reached, count=first - last + 1)
-        link, layer = Link("step", tex, last - 1, reached), self.own.layer
-        output = layer.cell.equations[-1]
-        if self.plain and isinstance(output, Activation) and FUNCTIONS[output.function].elementwise:
-            z = symbols.quantity(self.network, self.layer, output.of, self.sample, first)
-            slopes = f"{FUNCTIONS[output.function].tex}'({z})"
-            slopes = slopes if layer.units == 1 else rf"\operatorname{{diag}}({slopes})"
-            link.rule = rf"{slopes}\,{symbols.parameter(self.network, self.layer, self.plain)}"
+        link = Link("step", tex, last - 1, reached)
+        if self.plain and isinstance(op := self.plain.h.op, Apply):
+            h, z, weights = self.plain
+            (slope,), both = SCALARS[op.name].slopes, (self._symbol(z, first), self._symbol(h, first))
+            slopes = fill(slope.tex, *both) if isinstance(slope, Formula) else symbols.derivative(*both[::-1])
+            slopes = slopes if h.size == 1 else rf"\operatorname{{diag}}({slopes})"
+            link.rule = rf"{slopes}\,{symbols.node_symbol(self.network, weights)}"
             if self.small:
-                link.slopes, link.weights = self.own.arrays[slope(output.name)][first], layer.parameters[self.plain]
+                link.slopes = self.wiring.before(self.wiring.into(h)[0], first * h.size + np.arange(h.size)).slopes
+                link.weights = self.network.given(weights)
         return link
 
     def _immediate(self, jacobians: Jacobians) -> Array:
         """∂⁺(the state at s)/∂θ, as a column: the state before is held fixed."""
-        total, of = use_of(self.own.layer.cell, self.address.name)
-        row, *column = self.address.index
-        backward = jacobians.of_state(np.array([self.s]))[0][grad(total)][:, [row]]
-        return backward * float(self.own.arrays[of][self.s, column[0]]) if of else backward
+        parameter, size = node_at(self.network, self.address), jacobians.size
+        found, column = jacobians.of_state(np.array([self.s])), np.zeros((size, 1))
+        for node, entries, slopes in uses_of(self.wiring, parameter, position_in(parameter, self.address.index)):
+            backward = or_zeros(found.passed(node), node, size).reshape(size, -1)[:, entries]
+            column += times(backward, slopes[self.s]).sum(axis=1, keepdims=True)
+        return column
 
     def _blame(self, head: Array, left: float | None) -> tuple[float | None, float | None]:
         """Each step back multiplies the gradient's norm once by the slopes and once by W. Collect each kind."""
-        output = self.own.layer.cell.equations[-1]
-        if not self.plain or not isinstance(output, Activation) or self.t == self.s or not left or left == np.inf:
+        if not self.plain or self.t == self.s or not left or left == np.inf:
             return None, None
-        passed = slice(self.s + 1, self.t + 1)
-        after = row_norms(self.own.arrays[grad(output.name + PREVIOUS)][passed])
-        between = row_norms(self.own.arrays[grad(output.of)][passed])
+        passed, grads = slice(self.s + 1, self.t + 1), self.sweep.grads
+        after = row_norms(grads[self.sweep.graph.previous[self.plain.h]][passed])
+        between = row_norms(grads[self.plain.z][passed])
         before = np.append(after[1:], norm(head))
         return float(np.exp(np.log(between / before).sum())), float(np.exp(np.log(after / between).sum()))

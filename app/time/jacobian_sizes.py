@@ -10,11 +10,11 @@ from pydantic import Field, StrictBool
 from ..document.address import Index
 from ..document.limits import ELEMENT_WORK, cost_of, enforce
 from ..engine.arrays import Array, quietly
-from ..engine.compile.sweep import Sweep
+from ..engine.compile.sweep import sweep_of
 from ..engine.network import Network
 from ..engine.norms import overflowed, spectral_norms, spectral_radius
 from ..messages import InputError
-from .jacobians import Jacobians, Part, carried_state, numbers_per_step, plain_recurrence
+from .jacobians import Jacobians, Part, carried_state, numbers_per_step, part_of, plain_recurrence, recurrent_matrices
 from .questions import AboutLayer, check_position
 from .triangle import narrowed
 
@@ -54,39 +54,39 @@ class JacobianRequest:
         self.layer, self.options = options.layer_in(network), options
         check_position("sample", options.sample, network.samples, "sample")
         self.network = narrowed(network, options.sample)
-        size = sum(part.units for part in carried_state(network, self.layer))
+        graph = network.graph
+        size = sum(state.size for state in carried_state(graph, self.layer))
         if not size:
             raise InputError(("layer",), "bptt.error.no_state", layer=self.layer)
         count = min(network.steps, options.resolution or network.steps)
         self.steps = (np.arange(1, count + 1) * network.steps - 1) // count
-        own = network.layers[self.layer]
-        self.recurrent = [name for name, reads in own.cell.parameters.items() if reads == "units"]
+        self.recurrent = recurrent_matrices(graph, self.layer)
 
         cost = cost_of(self.network)
         self.numbers = count * (3 + options.matrices * size**2)
         """How many numbers the answer holds."""
         self.work = cost.work + count * (size * cost.parameters + size**2 * (size + 400))
-        self.work += count * ELEMENT_WORK * numbers_per_step(network, self.layer)
-        self.work += 10 * len(self.recurrent) * own.units**3
+        self.work += count * ELEMENT_WORK * numbers_per_step(graph, self.layer)
+        self.work += 10 * sum(matrix.shape[0] ** 3 for matrix in self.recurrent)
         enforce("work", self.work)
-        enforce("numbers", self.numbers + 4 * numbers_per_step(network, self.layer) + 6 * size**2)
+        enforce("numbers", self.numbers + 4 * numbers_per_step(graph, self.layer) + 6 * size**2)
 
     @quietly
     def run(self) -> JacobianSizes:
-        sweep = Sweep(self.network)
+        sweep = sweep_of(self.network)
         sweep.forward()
         jacobians, layer = Jacobians(sweep, self.layer), self.network.layers[self.layer]
-        plain, stacked = plain_recurrence(layer.cell), jacobians.size > layer.units
+        plain, stacked = plain_recurrence(sweep.wiring(steady=True), self.layer), jacobians.size > layer.units
         sizes, own, matrices = [], [], []
         for run in jacobians(self.steps):
             sizes.append(spectral_norms(run))
             own.append(spectral_norms(run[:, : layer.units, : layer.units]) if plain and stacked else sizes[-1])
             if self.options.matrices:
                 matrices.append(run)
-        radii = {name: spectral_radius(layer.parameters[name]) for name in self.recurrent}
-        answer = JacobianSizes(self.layer, jacobians.parts, self.steps, np.concatenate(sizes), radii)
+        radii = {matrix.name: spectral_radius(layer.parameters[matrix.name]) for matrix in self.recurrent}
+        answer = JacobianSizes(self.layer, list(map(part_of, jacobians.states)), self.steps, np.concatenate(sizes), radii)
         if plain:
-            answer.weight_share = weight = float(spectral_norms(layer.parameters[plain][None])[0])
+            answer.weight_share = weight = float(spectral_norms(layer.parameters[plain.weights.name][None])[0])
             answer.slope_share = overflowed(np.concatenate(own) / weight) if weight else None
         if matrices:
             answer.matrices = np.concatenate(matrices)

@@ -5,15 +5,17 @@ The state that matters to a layer is all that is carried from step to step in it
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..engine.arrays import Array
+from ..engine.arrays import Array, Positions
+from ..engine.compile.step_back import Found, StepBack
 from ..engine.compile.sweep import Sweep
-from ..engine.equations import Activation, Cell, Matrix, Sum
-from ..engine.network import Network
-from ..engine.step_back import Arrays, StepBack
+from ..engine.edges import Wiring
+from ..engine.graph import Graph
+from ..engine.structures import Node, Previous, Product, Read
+from .uses import MATRIX_TIMES_VECTOR, only_term
 
 BLOCK = 2**18
 """Steps are taken together until their gradients hold this many numbers."""
@@ -28,52 +30,80 @@ class Part:
     units: int
 
 
-def carried_state(network: Network, layer: int) -> list[Part]:
-    return [
-        Part(at, name, above.units)
-        for at, above in enumerate(network.layers)
-        for name in above.cell.states
-        if at >= layer
-    ]
+def carried_state(graph: Graph, layer: int) -> list[Node]:
+    """It ends below a layer that reads the whole sequence, through which nothing goes step by step."""
+    end = min((at for at in graph.mixes_steps if at >= layer), default=len(graph.outputs))
+    return [state for at in range(layer, end) for state in graph.states(at)]
 
 
-def numbers_per_step(network: Network, layer: int) -> int:
+def part_of(state: Node) -> Part:
+    assert isinstance(state.layer, int)
+    return Part(state.layer, state.name, state.size)
+
+
+def state_size(graph: Graph, layer: int) -> int:
+    return sum(state.size for state in carried_state(graph, layer))
+
+
+def numbers_per_step(graph: Graph, layer: int) -> int:
     """How many gradients it takes to find one Jacobian."""
-    size = sum(part.units for part in carried_state(network, layer))
-    return size * sum(len(above.cell.equations) * above.units for above in network.layers[layer:])
+    held = (node for at in range(layer, len(graph.outputs)) for node in graph.quantities(at).values())
+    return state_size(graph, layer) * sum(node.size for node in held if node.rows == "step")
 
 
-def plain_recurrence(cell: Cell) -> str | None:
-    """The name of W, if the cell is h = f(W h₋ + …), whose Jacobian is a slope times W and nothing else."""
-    last = cell.equations[-1]
-    if not isinstance(last, Activation) or len(cell.equations) != 2 or not cell.states:
+class Plain(NamedTuple):
+    """A cell h = f(z) with z = W h₋ + …, whose Jacobian is a slope times W and nothing else."""
+
+    h: Node
+    z: Node
+    weights: Node
+
+
+def plain_recurrence(wiring: Wiring, layer: int) -> Plain | None:
+    graph = wiring.graph
+    h = graph.outputs[layer]
+    if graph.states(layer) != [h] or not h.function or h.written:
         return None
-    total = cell.quantities[last.of]
-    terms = total.terms if isinstance(total, Sum) else ()
-    names = [t.parameter for t in terms if isinstance(t, Matrix) and cell.parameters[t.parameter] == "units"]
-    return names[0] if len(names) == 1 else None
+    link, *others = wiring.out_of[graph.previous[h]] or [None]
+    if not link or others or link.rule.op != MATRIX_TIMES_VECTOR or link.rule.args[0].role != "parameter":
+        return None
+    total, (z,) = link.target, h.args
+    while total is not z and (into := only_term(wiring, total)):
+        total = into.target
+    return Plain(h, z, link.rule.args[0]) if total is z else None
+
+
+def recurrent_matrices(graph: Graph, layer: int) -> list[Node]:
+    """The square parameters that multiply something on its way from one step's state to the next's."""
+    nodes = [node for node in graph.nodes if node.layer == layer]
+    after, before = {node for node in nodes if isinstance(node.op, Previous)}, set(graph.states(layer))
+    for node in nodes:
+        after.update([node] * (not after.isdisjoint(node.args)))
+    for node in reversed(nodes):
+        before.update(node.args * (node in before))
+    factors = {arg for node in after & before if isinstance(node.op, Product) for arg in node.args}
+    factors |= {node.args[0] for node in factors if isinstance(node.op, Read) and node.op.name == "transpose"}
+    return [node for node in graph.parameters if node in factors and len(node.shape) == 2 and len({*node.shape}) == 1]
 
 
 class Jacobians:
     """For a sweep of one sample after the forward pass, and a layer that has a state in or above it."""
 
     def __init__(self, sweep: Sweep, layer: int) -> None:
-        self.parts = carried_state(sweep.network, layer)
-        self.size = sum(part.units for part in self.parts)
-        self.run = max(1, BLOCK // numbers_per_step(sweep.network, layer))
-        self.step_back = StepBack(sweep.passes[layer:], from_z=False, to_input=False)
+        self.states, self.size = carried_state(sweep.graph, layer), state_size(sweep.graph, layer)
+        self.run = max(1, BLOCK // numbers_per_step(sweep.graph, layer))
+        self.step_back = StepBack(sweep, layer)
 
-    def of_state(self, steps: NDArray[np.intp]) -> list[Arrays]:
-        """Each layer's arrays, in which row (k, i) of "∂z" is ∂(entry i of the state)/∂z, both at `steps[k]`."""
-        identity = np.eye(self.size)
-        edges = np.cumsum([part.units for part in self.parts[:-1]], dtype=np.intp)
-        received = [np.tile(block, (len(steps), 1)) for block in np.split(identity, edges, axis=1)]
-        return self.step_back(np.repeat(steps, self.size), None, received)
+    def of_state(self, steps: Positions) -> Found:
+        """Gradients in which row (k, i) of a node is ∂(entry i of the state)/∂(the node), both at `steps[k]`."""
+        received, start = [], 0
+        for state in self.step_back.states:
+            received.append(np.tile(np.eye(self.size, state.size, -start), (len(steps), 1)).reshape(-1, *state.shape))
+            start += state.size
+        return self.step_back(np.repeat(steps, self.size), received)
 
-    def __call__(self, steps: NDArray[np.intp]) -> Iterator[Array]:
+    def __call__(self, steps: Positions) -> Iterator[Array]:
         """Runs of `[step, i, j]`: ∂(entry i of the state at that step)/∂(entry j at the step before)."""
         for start in range(0, len(steps), self.run):
-            found = self.of_state(steps[start : start + self.run])
-            yield np.hstack([found[at][name] for at, name in self.step_back.passes_on]).reshape(
-                -1, self.size, self.size
-            )
+            found = self.step_back.onward(self.of_state(steps[start : start + self.run]))[: len(self.states)]
+            yield np.hstack([part.reshape(len(part), -1) for part in found]).reshape(-1, self.size, self.size)

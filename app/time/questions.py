@@ -3,10 +3,10 @@
 from dataclasses import fields
 from typing import Any
 
-from ..document.address import Index
+from ..document.address import Index, require_loss
 from ..document.schema import Schema, place, suggestion
 from ..engine.network import Network
-from ..messages import InputError, quoted
+from ..messages import InputError, Location, quoted
 
 
 class AboutLayer(Schema):
@@ -17,7 +17,7 @@ class AboutLayer(Schema):
         if not network.recurrent:
             raise InputError(("network",), "bptt.error.not_recurrent")
         if self.layer is None:
-            return next(at for at, layer in enumerate(network.layers) if layer.cell.states)
+            return next(at for at in range(len(network.layers)) if network.graph.states(at))
         if self.layer >= len(network.layers):
             raise InputError(("layer",), "error.no_such_layer", found=self.layer, last=len(network.layers) - 1)
         return self.layer
@@ -35,9 +35,12 @@ def check_parameter(network: Network, layer: int, parameter: str | None) -> None
         raise InputError(loc, "error.unknown_value", place=place(loc), found=quoted(parameter), hint=hint)
 
 
-def check_targets(network: Network) -> None:
-    if network.targets is None:
-        raise InputError(("network", "targets"), "error.no_targets")
+def check_stepwise(network: Network, layer: int, loc: Location = ("layer",)) -> None:
+    """A triangle needs a loss at each step that reaches the layer's other steps through states alone."""
+    require_loss(network)
+    mixing = network.graph.mixes_steps
+    if mixing and (mixing[-1] >= layer or network.graph.output.rows != "step"):
+        raise InputError(loc, "bptt.error.mixes_steps", layer=mixing[-1] + 1)
 
 
 def written(answer: Any) -> dict[str, Any]:

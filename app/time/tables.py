@@ -1,6 +1,6 @@
 """The triangle that users get: its tables, their sums, and a view of them that is small enough to draw."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Annotated, Any
 
@@ -15,7 +15,7 @@ from ..engine.network import Network, Truncation
 from ..engine.norms import overflowed
 from ..measure.trace import trace
 from ..messages import InputError, message, say
-from .questions import AboutLayer, check_parameter, check_position, check_targets
+from .questions import AboutLayer, check_parameter, check_position, check_stepwise
 from .triangle import Question, narrowed, row_of_triangle, scored_steps, triangle
 
 Edges = NDArray[np.intp]
@@ -30,7 +30,7 @@ class BpttOptions(AboutLayer):
     """Left out, the whole batch."""
     parameter: Annotated[str, Field(max_length=100)] | None = None
     """The parameter whose gradient `terms` takes apart."""
-    index: Annotated[tuple[Index, ...], Field(max_length=2)] | None = None
+    index: Annotated[tuple[Index, ...], Field(max_length=10)] | None = None
     """One entry of the parameter. Left out, `terms` holds Frobenius norms."""
     t: Index | None = None
     """Answer only the row of the loss at this step."""
@@ -51,7 +51,7 @@ class Bptt:
     """‖∂Cₜ/∂hₛ‖, where h is the layer's output."""
     kept: Mask
     cell_flow: Array | None = None
-    """The same for the layer's other state, if it has one."""
+    """The same for the layer's other states together, if it has any."""
     terms: Array | None = None
     """What the loss at t adds through step s to the parameter's gradient."""
     row_edges: Edges | None = None
@@ -74,20 +74,24 @@ class BpttRequest:
 
     def __init__(self, network: Network, options: BpttOptions) -> None:
         layer, steps = options.layer_in(network), network.steps
-        check_targets(network)
+        check_stepwise(network, layer)
         check_position("sample", options.sample, network.samples, "sample")
         check_position("t", options.t, steps, "step")
         check_parameter(network, layer, options.parameter)
         check_index(network, layer, options)
         if options.t is not None and options.rows:
             raise InputError(("rows",), "bptt.error.t_and_rows")
-        self.options, self.question = options, Question(layer, options.parameter, options.index)
+        output, states = network.graph.outputs[layer], network.graph.states(layer)
+        flows = {"flow": [output], "cell_flow": [state for state in states if state is not output]}
+        flows = {name: nodes for name, nodes in flows.items() if nodes}
+        parameter = network.graph.traced[layer][options.parameter] if options.parameter else None
+        self.options, self.question = options, Question(layer, flows, parameter, options.index)
         self.truncation, self.scale = network.truncation, network.scale
         self.network = narrowed(network, options.sample)
         self.row_edges = edges("rows", options.rows, steps, options.resolution)
         self.column_edges = edges("columns", options.columns, steps, options.resolution)
 
-        tables = 1 + max(1, len(network.layers[layer].cell.states)) + (options.parameter is not None)
+        tables = 1 + len(flows) + (options.parameter is not None)
         whole = options.t is None
         self.numbers = tables * (len(self.column_edges) - 1) * (len(self.row_edges) - 1 if whole else 1)
         """How many numbers the answer holds."""
@@ -98,11 +102,11 @@ class BpttRequest:
     def _add_diagonals(self) -> None:
         """The diagonals are half the sequence long on average, so they cost what a window of that length does."""
         network, layer = self.network, self.question.layer
-        top = [(above.cell, above.units) for above in network.layers[layer:]]
-        width = network.layers[layer - 1].units if layer else network.inputs.shape[2]
-        cost = estimate(top, width, network.steps, network.samples, Truncation("window", network.steps // 2))
-        rows = network.samples * network.steps**2 // 2
-        self.work += cost.work + ROW_WORK * rows * sum(len(cell.equations) for cell, _ in top)
+        graph, steps, samples = network.graph, network.steps, network.samples
+        top = replace(graph, nodes=tuple(n for n in graph.nodes if isinstance(n.layer, int) and n.layer >= layer), remembered={})
+        cost = estimate(top, steps, samples, Truncation("window", steps // 2))
+        calls = sum(node.traced and node.rows == "step" for node in top.nodes)
+        self.work += cost.work + ROW_WORK * calls * samples * steps**2 // 2
         try:
             enforce("numbers", cost.numbers)
             enforce("work", self.work)

@@ -6,18 +6,20 @@ from math import isclose
 import numpy as np
 
 from ..document import symbols
-from ..document.address import Address
+from ..document.address import Address, Number, address_of, coordinates, number_of
 from ..document.limits import ELEMENT_WORK, cost_of, enforce
 from ..engine.arrays import quietly
-from ..engine.equations import INPUT, PREVIOUS, grad
+from ..engine.compile.sweep import Sweep
 from ..engine.network import Network
 from ..engine.norms import overflowed
 from ..explain.explanation import Explanation, Factor, product, sentence
 from ..explain.sums import Run, add_up, over
 from ..messages import Message
-from .chain import LARGEST_STATE, Chain, ChainBuilder, immediate
-from .jacobians import carried_state, numbers_per_step
-from .triangle import scored_steps, sweep_of_one_loss, use_of
+from .chain import LARGEST_STATE, Chain, ChainBuilder, first_step, immediate
+from .jacobians import numbers_per_step, state_size
+from .questions import check_stepwise
+from .triangle import scored_steps, sweep_of_one_loss, times
+from .uses import Use, multiplied_by, uses_of
 
 MOST_TERMS = 50
 """A term is one sample's share. Beyond this many, the small ones are added up in one."""
@@ -32,12 +34,13 @@ class TermExplanation(Explanation):
 
 
 def term_work(network: Network, address: Address) -> int:
-    assert address.layer is not None
+    assert isinstance(address.layer, int)
     assert address.term is not None
-    cost, size = cost_of(network), sum(part.units for part in carried_state(network, address.layer))
+    check_stepwise(network, address.layer, ("of", "term"))
+    cost, size = cost_of(network), state_size(network.graph, address.layer)
     work = cost.work
     if size <= LARGEST_STATE:
-        per_step = size * cost.parameters + ELEMENT_WORK * numbers_per_step(network, address.layer)
+        per_step = size * cost.parameters + ELEMENT_WORK * numbers_per_step(network.graph, address.layer)
         work += max(0, address.term[0] - address.term[1]) * per_step
     enforce("work", work)
     return work
@@ -46,50 +49,33 @@ def term_work(network: Network, address: Address) -> int:
 @quietly
 def explain_term(network: Network, address: Address, sample: int | None = None) -> TermExplanation:
     """`address` has been located. `sample` is the one to write out as a chain; left out, that of the largest share."""
-    assert address.layer is not None
+    assert isinstance(address.layer, int)
     assert address.term is not None
     layer, (t, s), scored = address.layer, address.term, scored_steps(network)
+    check_stepwise(network, layer, ("of", "term"))
     whole = address.model_copy(update={"term": None})
     meaning = sentence("bptt.term.meaning", t=t + 1, s=s + 1, name=address.name, count=sum(scored) + len(scored))
     kept = bool(network.truncation.keeps(t, s)) if network.truncation else s <= t
     found = TermExplanation(address.written(), 0.0, symbols.symbol(network, address), meaning, "0", [], kept=kept)
-    has_state = bool(carried_state(network, layer))
+    has_state = bool(state_size(network.graph, layer))
     if s > t or t not in scored or (s < t and not has_state):
         cause = "later" if s > t else "no_loss" if t not in scored else "no_state"
         found.meaning = sentence(f"bptt.term.{cause}", t=t + 1, s=s + 1)
         return found
 
-    total, of = use_of(network.layers[layer].cell, address.name)
-    arrays = sweep_of_one_loss(network, t, 1.0).passes[layer].arrays
-    rows = slice(s * network.samples, (s + 1) * network.samples)
-    backward = overflowed(arrays[grad(total)][rows, address.index[0]])
-    forward = arrays[of][rows, address.index[1]] if of else np.ones(network.samples)
-    shares = overflowed(np.where(forward == 0, 0.0, network.scale * backward * forward))
-    found.value = float(overflowed(shares.sum(keepdims=True))[0])
+    sweep, entry = sweep_of_one_loss(network, t, 1.0), number_of(network, address)
     mean = [Factor(network.scale, rf"\frac{{1}}{{{round(1 / network.scale)}}}")] if network.scale != 1 else []
+    runs = [run_of(network, address, sweep, use, mean) for use in uses_of(sweep.wiring(steady=True), *entry)]
+    shares = overflowed(sum((run.values.reshape(network.samples, -1).sum(1) for run in runs), np.zeros(network.samples)))
+    found.value = float(overflowed(shares.sum(keepdims=True))[0])
+    found.rule, found.terms = add_up(runs, MOST_TERMS)
 
-    def by_sum(n: symbols.Mark) -> str:
-        z = symbols.quantity(network, layer, total, n, s, address.index[0])
-        return symbols.derivative(symbols.row_loss(network, n, t), z)
-
-    def factors_of(n: int) -> list[Factor]:
-        factors = [*mean, Factor(float(backward[n]), by_sum(n))]
-        if of:
-            read = read_by(network, address, of, n)
-            factors.append(Factor(float(forward[n]), symbols.symbol(network, read), read.written()))
-        return factors
-
-    sign, letter = over("n", network.samples)
-    z = symbols.quantity(network, layer, total, letter, s, address.index[0])
-    rule = "".join(factor.tex for factor in mean) + sign + by_sum(letter) + r"\," + immediate(network, address, z)
-    found.rule, found.terms = add_up([Run(rule, shares, factors_of)], MOST_TERMS)
-
-    if has_state:
+    if (first := first_step(network, layer, t)) is not None and s <= first:
         sample = int(np.abs(shares).argmax()) if sample is None else sample
         found.chain = chain = ChainBuilder(network, address, sample).build(float(shares[sample]))
         if network.samples == 1 and sum(part.units for part in chain.state) == 1:
             write_as_chain(found, chain, mean)
-        found.notes += notes_on(chain, t - s)
+        found.notes += notes_on(chain, first - s)
     if kept:
         found.used_by = [whole.written()]
     else:
@@ -97,20 +83,32 @@ def explain_term(network: Network, address: Address, sample: int | None = None) 
     return found
 
 
-def read_by(network: Network, address: Address, of: str, sample: int) -> Address:
-    """The forward number that the weight multiplies at step s."""
-    assert address.layer is not None
+def run_of(network: Network, address: Address, sweep: Sweep, use: Use, mean: list[Factor]) -> Run:
+    """One use's part of the term: for each sample and each entry that it reaches, backward number × forward number."""
     assert address.term is not None
-    layer, s, column = address.layer, address.term[1], address.index[1]
-    if of == INPUT and layer == 0:
-        return Address(name="inputs", index=(sample, s, column))
-    if of == INPUT:
-        return Address(layer=layer - 1, name=network.layers[layer - 1].cell.output, index=(sample, s, column))
-    name = of.removesuffix(PREVIOUS)
-    step = s - (name != of)
-    if step < 0:
-        return Address(layer=layer, name=name + "0", index=(sample, column))
-    return Address(layer=layer, name=name, index=(sample, step, column))
+    (t, s), (node, entries, slopes), samples = address.term, use, network.samples
+    rows = slice(s * samples, (s + 1) * samples)
+    backward, forward = overflowed(sweep.passed[node].reshape(-1, node.size)[rows, entries]), slopes[rows]
+    wiring, parameter, added = sweep.wiring(steady=True), number_of(network, address), bool((slopes == 1).all())
+
+    def factors_of(at: int) -> list[Factor]:
+        n, column = divmod(at, len(entries))
+        reached = Number(node, (rows.start + n) * node.size + int(entries[column]))
+        z = symbols.number_symbol(network, reached)
+        factors = [*mean, Factor(float(backward.flat[at]), symbols.derivative(symbols.row_loss(network, n, t), z))]
+        if read := multiplied_by(wiring, parameter, reached):
+            tex, of = symbols.number_symbol(network, read), address_of(network, read).written()
+            factors.append(Factor(float(forward.flat[at]), tex, of))
+        elif not added:
+            factors.append(Factor(float(forward.flat[at]), immediate(network, address, z)))
+        return factors
+
+    (sign, letter), (inner, _) = over("n", samples), over("j", len(entries))
+    within = ("j",) if inner else coordinates(network, Number(node, int(entries[0])))[2]
+    z = symbols.node_symbol(network, node, letter, s, *within)
+    rule = "".join(factor.tex for factor in mean) + sign + inner
+    rule += symbols.derivative(symbols.row_loss(network, letter, t), z) + r"\," + immediate(network, address, z)
+    return Run(rule, overflowed(times(network.scale * backward, forward)).ravel(), factors_of)
 
 
 def write_as_chain(found: TermExplanation, chain: Chain, mean: list[Factor]) -> None:

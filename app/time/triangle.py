@@ -2,32 +2,36 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from itertools import chain
-from operator import itemgetter
+from typing import Protocol
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ..engine.arrays import Array
-from ..engine.compile.sweep import Sweep
-from ..engine.diagonals import diagonals
-from ..engine.equations import Cell, Matrix, Product, Sum, grad
+from ..engine.arrays import Array, Positions
+from ..engine.compile.step_back import StepBack
+from ..engine.compile.sweep import Sweep, sweep_of
 from ..engine.network import Network
 from ..engine.norms import overflowed, row_norms
-from ..engine.step_back import Arrays
+from ..engine.structures import Node
+from .uses import Copies, outer_product, uses_of
 
 BLOCK = 2**15
 """Diagonals are measured together until they hold this many numbers, which saves calls and still fits the cache."""
+
+Grads = dict[Node, Array]
+"""Some nodes' gradients, `[cell · sample, *shape]`."""
 
 
 def narrowed(network: Network, sample: int | None = None, steps: int | None = None) -> Network:
     """The untruncated network on one of its samples, or on the first steps of its sequences."""
     if sample is None and steps is None and not network.truncation:
         return network
-    samples = slice(None) if sample is None else slice(sample, sample + 1)
+    samples, traced = slice(None) if sample is None else slice(sample, sample + 1), network.graph.traced
     layers = tuple(
-        replace(layer, initial={name: h[samples] if h.ndim == 2 else h for name, h in layer.initial.items()})
-        for layer in network.layers
+        replace(
+            layer,
+            initial={name: h[samples] if h.ndim > len(traced[at][name].shape) else h for name, h in layer.initial.items()},
+        )
+        for at, layer in enumerate(network.layers)
     )
     return replace(
         network,
@@ -48,136 +52,193 @@ def scored_steps(network: Network) -> list[int]:
 
 def scored_sweep(network: Network, scale: float) -> Sweep:
     """The forward pass and the loss. `scale` is the factor of each C, which narrowing a network must not change."""
-    assert network.targets is not None
-    sweep = Sweep(network)
+    sweep = sweep_of(network)
+    sweep.weigh(network.scored, scale)
     sweep.forward()
-    sweep.score(network.targets, network.scored, scale)
+    sweep.score()
     return sweep
 
 
 def sweep_of_one_loss(network: Network, t: int, scale: float) -> Sweep:
-    """Both sweeps over the steps up to t, with only the loss at t: every gradient in it is ∂Cₜ/∂(that quantity)."""
-    network = narrowed(network, steps=t + 1)
-    scored = np.zeros((t + 1, network.samples), bool)
+    """Both sweeps with only the loss at t: every gradient in it is ∂Cₜ/∂(that quantity). It may end at step t."""
+    network = narrowed(network, steps=None if network.graph.mixes_steps else t + 1)
+    scored = np.zeros((network.steps, network.samples), bool)
     scored[t] = True if network.scored is None else network.scored[t]
     sweep = scored_sweep(replace(network, scored=scored), scale)
-    sweep.take_slopes()
-    sweep.backward(sweep.seed, None, to_input=False)
+    sweep.backward(None, to_input=False)
+    if network.graph.stepped_over:
+        sweep.run("aside")
     return sweep
-
-
-def with_output_grad(sweep: Sweep, layer: int, arrays: Arrays, scale: float) -> Arrays:
-    """A loss that is taken from z steps over the output. This gives the output's gradient its share back."""
-    if not sweep.from_z or layer < len(sweep.passes) - 1:
-        return arrays
-    name = grad(sweep.passes[layer].layer.cell.output)
-    return arrays | {name: sweep.output_grad() * (scale / sweep.network.scale) + arrays.get(name, 0.0)}
-
-
-def use_of(cell: Cell, parameter: str) -> tuple[str, str | None]:
-    """The sum that a parameter is in, and the quantity that it multiplies there. A bias multiplies none."""
-    return next(
-        (equation.name, term.of if isinstance(term, Matrix) else None)
-        for equation in cell.equations
-        if isinstance(equation, Sum)
-        for term in equation.terms
-        if not isinstance(term, Product) and term.parameter == parameter
-    )
 
 
 @dataclass(frozen=True)
 class Question:
-    """Which layer's triangle is wanted, and for which parameter or entry of one."""
+    """What the triangle is wanted of: for each table of flow, some nodes of one layer; and a parameter or its entry."""
 
     layer: int
-    parameter: str | None = None
+    flows: dict[str, list[Node]]
+    parameter: Node | None = None
     index: tuple[int, ...] | None = None
 
 
-class Measure:
-    """Turns one layer's gradients, `[cell · sample, unit]`, into one number for each cell (t, s) of each table."""
+class Terms(Protocol):
+    """Measures what each cell adds to a parameter's gradient."""
 
-    def __init__(self, sweep: Sweep, question: Question) -> None:
-        layer_pass = sweep.passes[question.layer]
-        cell, self.samples, self.index = layer_pass.layer.cell, sweep.network.samples, question.index
-        self.reads = {name: grad(name) for name in cell.states or (cell.output,)}
-        """The gradient that each table is measured from."""
-        self.forward: Array | None = None
-        """`[step, sample, column]`: the forward numbers that a term multiplies the backward ones by."""
-        if question.parameter:
-            total, of = use_of(cell, question.parameter)
-            self.reads["terms"] = grad(total)
-            rows = layer_pass.arrays[of] if of else np.ones((len(sweep.seed), 1))
-            self.forward = self._fewest_columns(rows.reshape(sweep.network.steps, self.samples, -1))
+    reads: list[Node]
 
-    def _fewest_columns(self, forward: Array) -> Array:
-        if self.index is not None:
-            return forward[:, :, self.index[1:]] if self.index[1:] else forward
-        if self.samples == 1:
-            return row_norms(forward[:, 0])[:, None, None]
-        if forward.shape[2] <= self.samples:
-            return forward
-        # Turning the columns by Q changes no norm, and leaves no more of them than there are samples.
-        return np.asarray(np.linalg.qr(forward.mT, "r")).mT
+    def __call__(self, block: list[Grads], lengths: list[int]) -> Array: ...
 
-    def __call__(self, block: list[Arrays]) -> Iterator[tuple[str, Array]]:
-        """Each member of `block` holds the cells of s = 0, 1, 2, …; the results follow one another likewise."""
-        for table, name in self.reads.items():
-            parts = [arrays[name] for arrays in block]
-            if table != "terms":
-                yield table, row_norms(joined(parts).reshape(-1, self.samples * parts[0].shape[1]))
-                continue
-            assert self.forward is not None
-            forward = joined([self.forward[: len(part) // self.samples] for part in parts])
-            if self.index is not None:
-                backward = joined([part[:, self.index[0]] for part in parts]).reshape(-1, self.samples)
-                terms = np.einsum("cn,cn->c", backward, forward[:, :, 0])
-            elif self.samples == 1:
-                terms = row_norms(joined(parts)) * forward[:, 0, 0]
-            else:
-                matrices = joined(parts).reshape(len(forward), self.samples, -1).mT @ forward
-                terms = row_norms(matrices.reshape(len(forward), -1))
-            if np.isnan(terms).any():
-                # However large the gradient has grown, a weight that multiplied 0 adds nothing.
-                terms[~forward.any(axis=(1, 2))] = 0
-            yield table, terms
+
+def first_steps(array: Array, lengths: list[int]) -> Array:
+    """The forward numbers of each diagonal's cells, from an array that starts with a step axis."""
+    return joined([array[:length] for length in lengths])
 
 
 def joined(parts: list[Array]) -> Array:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
-def in_blocks(each: Iterable[Arrays], name: str) -> Iterator[list[Arrays]]:
-    block: list[Arrays] = []
+class OfEntry:
+    """One entry's terms, with their signs."""
+
+    def __init__(self, sweep: Sweep, parameter: Node, index: tuple[int, ...]) -> None:
+        self.uses = uses_of(sweep.wiring(steady=True), parameter, position_in(parameter, index))
+        self.reads, self.steps = [use.node for use in self.uses], sweep.steps
+
+    def __call__(self, block: list[Grads], lengths: list[int]) -> Array:
+        each = []
+        for node, entries, slopes in self.uses:
+            forward = first_steps(slopes.reshape(self.steps, -1), lengths)
+            columns = slice(entries[0], entries[0] + 1) if len(entries) == 1 else entries
+            parts = [grads[node] if len(node.shape) == 1 else grads[node].reshape(-1, node.size) for grads in block]
+            backward = joined([part[:, columns] for part in parts]).reshape(forward.shape)
+            each.append(np.einsum("cn,cn->c", backward, forward))
+            if np.isnan(each[-1]).any():
+                each[-1] = times(backward, forward).sum(axis=1)
+        return sum(each[1:], each[0]) if each else np.zeros(sum(lengths))
+
+
+def position_in(parameter: Node, index: tuple[int, ...]) -> int:
+    return int(np.ravel_multi_index(index, parameter.shape)) if index else 0
+
+
+def times(backward: Array, forward: Array) -> Array:
+    """However large the gradient has grown, a weight that multiplied 0 adds nothing."""
+    return np.where(forward == 0, 0.0, backward * forward)
+
+
+class OfOuterProduct:
+    """The norm of each term, where one sample's is a backward vector times a forward vector."""
+
+    def __init__(self, sweep: Sweep, total: Node, vector: Node | None) -> None:
+        self.reads, self.samples = [total], sweep.samples
+        rows = sweep.values[vector] if vector else np.ones(sweep.steps * sweep.samples)
+        self.forward = rows.reshape(sweep.steps, sweep.samples, -1)
+        if self.samples == 1:
+            self.forward = row_norms(self.forward[:, 0])[:, None, None]
+        elif self.forward.shape[2] > self.samples:
+            # Turning the columns by Q changes no norm, and leaves no more of them than there are samples.
+            self.forward = np.asarray(np.linalg.qr(self.forward.mT, "r")).mT
+
+    def __call__(self, block: list[Grads], lengths: list[int]) -> Array:
+        forward, backward = first_steps(self.forward, lengths), joined([grads[self.reads[0]] for grads in block])
+        if self.samples == 1:
+            terms = row_norms(backward.reshape(len(forward), -1)) * forward[:, 0, 0]
+        else:
+            terms = row_norms((backward.reshape(len(forward), self.samples, -1).mT @ forward).reshape(len(forward), -1))
+        if np.isnan(terms).any():
+            terms[~forward.any(axis=(1, 2))] = 0
+        return terms
+
+
+class OfCopies:
+    """The norm of each term, however the parameter is used."""
+
+    def __init__(self, sweep: Sweep, parameter: Node) -> None:
+        self.sweep, self.copies = sweep, Copies(sweep.graph, parameter)
+        self.reads = self.copies.users
+
+    def __call__(self, block: list[Grads], lengths: list[int]) -> Array:
+        samples, norms = self.sweep.samples, []
+        rows = np.concatenate([np.arange(length * samples) for length in lengths])
+        whole = {node: joined([grads[node] for grads in block]) for node in self.reads}
+        run = samples * max(1, 8 * BLOCK // (samples * self.copies.size))
+        for start in range(0, len(rows), run):
+            some = {node: array[start : start + run] for node, array in whole.items()}
+            found = self.copies(self.sweep.values, rows[start : start + run], some.__getitem__)
+            norms.append(row_norms(found.reshape(len(found) // samples, samples, -1).sum(axis=1)))
+        return joined(norms)
+
+
+class Measure:
+    """Turns one layer's gradients into one number for each cell (t, s) of each table."""
+
+    def __init__(self, sweep: Sweep, question: Question) -> None:
+        self.samples, self.flows, parameter = sweep.samples, question.flows, question.parameter
+        self.terms: Terms | None = None
+        if parameter and question.index is not None:
+            self.terms = OfEntry(sweep, parameter, question.index)
+        elif parameter:
+            outer = outer_product(sweep.wiring(steady=True), parameter)
+            self.terms = OfOuterProduct(sweep, *outer) if outer else OfCopies(sweep, parameter)
+        self.tables = [*self.flows, *["terms"] * bool(parameter)]
+        self.totals = [node for nodes in self.flows.values() for node in nodes]
+        self.passed = self.terms.reads if self.terms else []
+        """The nodes whose whole gradient is measured, and those of which it is the part that they pass on."""
+
+    def __call__(self, totals: list[Grads], passed: list[Grads], lengths: list[int]) -> Iterator[tuple[str, Array]]:
+        """Each member of a list holds the cells of s = 0, 1, 2, …; the results follow one another likewise."""
+        for table, nodes in self.flows.items():
+            each = [joined([grads[node] for grads in totals]).reshape(-1, self.samples * node.size) for node in nodes]
+            yield table, row_norms(np.hstack(each) if each[1:] else each[0])
+        if self.terms:
+            yield "terms", self.terms(passed, lengths)
+
+
+def in_blocks(step_back: StepBack, measure: Measure) -> Iterable[tuple[list[Grads], list[Grads], list[int]]]:
+    """The diagonals, as `Measure` takes them."""
+    sweep, width = step_back.sweep, step_back.sweep.samples * measure.totals[0].size
+    totals: list[Grads] = []
+    passed: list[Grads] = []
+    lengths: list[int] = []
     size = 0
-    for arrays in each:
-        block.append(arrays)
-        size += arrays[name].size
+    for length, found in zip(range(sweep.steps, 0, -1), step_back.diagonals(), strict=False):
+        rows = length * sweep.samples
+        totals.append({node: or_zeros(found.total(node), node, rows) for node in measure.totals})
+        passed.append({node: or_zeros(found.passed(node), node, rows) for node in measure.passed})
+        lengths.append(length)
+        size += length * width
         if size >= BLOCK:
-            yield block
-            block, size = [], 0
-    if block:
-        yield block
+            yield totals, passed, lengths
+            totals, passed, lengths, size = [], [], [], 0
+    if lengths:
+        yield totals, passed, lengths
 
 
-def cells_on(distances: NDArray[np.intp], steps: int) -> NDArray[np.intp]:
+def or_zeros(found: Array | None, node: Node, rows: int) -> Array:
+    return np.zeros((rows, *node.shape)) if found is None else found
+
+
+def cells_on(distances: Positions, steps: int) -> Positions:
     """The positions in a flattened table of the cells (s + d, s), one diagonal after another."""
     lengths = steps - distances
     ends = lengths.cumsum()
-    cells: NDArray[np.intp] = (distances * steps - (ends - lengths) * (steps + 1)).repeat(lengths)
+    cells: Positions = (distances * steps - (ends - lengths) * (steps + 1)).repeat(lengths)
     cells += np.arange(0, len(cells) * (steps + 1), steps + 1)
     return cells
 
 
 def row_of_triangle(network: Network, question: Question, t: int, scale: float) -> dict[str, Array]:
-    """Row t of each table, `[s]`: the norm of each state's gradient under the state's name, and "terms"."""
+    """Row t of each table, `[s]`: those that the question names, and "terms"."""
     sweep = sweep_of_one_loss(network, t, scale)
-    arrays = with_output_grad(sweep, question.layer, sweep.passes[question.layer].arrays, scale)
-    rows = {}
-    for table, found in Measure(sweep, question)([arrays]):
+    measure, upto, rows = Measure(sweep, question), (t + 1) * network.samples, {}
+    totals = {node: sweep.grads[node][:upto] for node in measure.totals}
+    passed = {node: sweep.passed[node][:upto] for node in measure.passed}
+    for table, found in measure([totals], [passed], [t + 1]):
         rows[table] = np.zeros(network.steps)
         if network.scored is None or network.scored[t].any():
             rows[table][: t + 1] = overflowed(found)
+    sweep.release()
     return rows
 
 
@@ -194,16 +255,12 @@ def triangle(network: Network, question: Question, scale: float) -> dict[str, Ar
 
     sweep = scored_sweep(network, scale)
     measure = Measure(sweep, question)
-    tables = {table: np.zeros((steps, steps)) for table in measure.reads}
-    top = sweep.passes[question.layer :]
-    each = map(itemgetter(0), diagonals(top, sweep.seed, network.samples, from_z=sweep.from_z, to_input=False))
-    first = with_output_grad(sweep, question.layer, next(each), scale)
-    done = 0
-    for block in in_blocks(chain([first], filter(None, each)), grad(top[0].layer.cell.output)):
-        cells = cells_on(np.arange(done, done + len(block)), steps)
-        for table, found in measure(block):
+    tables = {table: np.zeros((steps, steps)) for table in measure.tables}
+    for totals, passed, lengths in in_blocks(StepBack(sweep, question.layer), measure):
+        cells = cells_on(steps - np.array(lengths), steps)
+        for table, found in measure(totals, passed, lengths):
             tables[table].reshape(-1)[cells] = overflowed(found)
-        done += len(block)
+    sweep.release()
     if network.scored is not None:
         # A step without a loss sends nothing back, even through values that have overflowed.
         for whole in tables.values():

@@ -7,12 +7,12 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from ..document.address import Index
+from ..document.address import Index, require_loss
 from ..document.limits import cost_of, enforce
 from ..engine.arrays import Array, quietly
 from ..engine.network import Network
 from ..engine.norms import norm
-from .questions import AboutLayer, check_parameter, check_position, check_targets
+from .questions import AboutLayer, check_parameter, check_position
 from .triangle import narrowed, scored_steps, scored_sweep
 
 
@@ -48,14 +48,14 @@ class TruncationRequest:
 
     def __init__(self, network: Network, options: TruncationOptions) -> None:
         layer = options.layer_in(network)
-        check_targets(network)
+        require_loss(network)
         check_position("sample", options.sample, network.samples, "sample")
         check_parameter(network, layer, options.parameter)
         self.parameter, self.scale = options.parameter, network.scale
         self.network = replace(narrowed(network, options.sample), truncation=network.truncation)
         layers = range(len(network.layers)) if options.layer is None and options.parameter is None else [layer]
         self.compared = [
-            (at, name) for at in layers for name in network.layers[at].parameters if options.parameter in (None, name)
+            node for node in network.graph.parameters if node.layer in layers and options.parameter in (None, node.name)
         ]
         self.numbers = 2 * network.layers[layer].parameters[options.parameter].size if options.parameter else 0
         """How many numbers the answer holds."""
@@ -66,12 +66,11 @@ class TruncationRequest:
     def run(self) -> TruncationEffect:
         network, truncation = self.network, self.network.truncation
         sweep = scored_sweep(network, self.scale)
-        sweep.take_slopes()
         gradients = []
         for cut in (None, truncation) if truncation else (None,):
-            sweep.backward(sweep.seed, cut, to_input=False)
+            sweep.backward(cut, to_input=False)
             sweep.parameter_grads()
-            gradients.append(np.concatenate([sweep.passes[at].parameter_grad(n).ravel() for at, n in self.compared]))
+            gradients.append(np.concatenate([np.zeros(0), *(sweep.grads[node].ravel() for node in self.compared)]))
         full, truncated = gradients[0], gradients[-1]
 
         every = np.arange(network.steps)
@@ -88,7 +87,7 @@ class TruncationRequest:
             max(reach, default=0),
         )
         if self.parameter:
-            shape = network.layers[self.compared[0][0]].parameters[self.parameter].shape
+            shape = self.compared[0].shape
             effect.full, effect.truncated = full.reshape(shape), truncated.reshape(shape)
         return effect
 
