@@ -7,8 +7,7 @@ from typing import Literal
 import numpy as np
 
 from ..document import symbols
-from ..document.address import Address
-from ..document.address import node_at
+from ..document.address import Address, node_at
 from ..engine.arrays import Array
 from ..engine.network import Network
 from ..engine.norms import norm, row_norms, spectral_norms
@@ -117,7 +116,16 @@ class ChainBuilder:
             link.size = None if link.values is None else float(spectral_norms(link.values[None])[0])
         listed = r",\ ".join(self._symbol(state, "k") for state in self.states)
         state_tex = f"{self._state('k')} = ({listed})" if len(self.states) > 1 else None
-        return Chain(self.sample, value, network.scale, list(map(part_of, self.states)), state_tex, links, left, *self._blame(head, left))
+        return Chain(
+            self.sample,
+            value,
+            network.scale,
+            list(map(part_of, self.states)),
+            state_tex,
+            links,
+            left,
+            *self._blame(head, left),
+        )
 
     def _symbol(self, node: Node, step: symbols.Mark) -> str:
         return symbols.node_symbol(self.network, node, self.sample, step)

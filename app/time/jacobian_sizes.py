@@ -84,7 +84,9 @@ class JacobianRequest:
             if self.options.matrices:
                 matrices.append(run)
         radii = {matrix.name: spectral_radius(layer.parameters[matrix.name]) for matrix in self.recurrent}
-        answer = JacobianSizes(self.layer, list(map(part_of, jacobians.states)), self.steps, np.concatenate(sizes), radii)
+        answer = JacobianSizes(
+            self.layer, list(map(part_of, jacobians.states)), self.steps, np.concatenate(sizes), radii
+        )
         if plain:
             answer.weight_share = weight = float(spectral_norms(layer.parameters[plain.weights.name][None])[0])
             answer.slope_share = overflowed(np.concatenate(own) / weight) if weight else None

@@ -15,7 +15,7 @@ from ..engine.compile.sweep import Sweep
 from ..engine.edges import Wiring
 from ..engine.graph import Graph
 from ..engine.structures import Node, Previous, Product, Read
-from .uses import MATRIX_TIMES_VECTOR, only_term
+from .uses import MATRIX_TIMES_VECTOR, only_term, only_use
 
 BLOCK = 2**18
 """Steps are taken together until their gradients hold this many numbers."""
@@ -64,8 +64,8 @@ def plain_recurrence(wiring: Wiring, layer: int) -> Plain | None:
     h = graph.outputs[layer]
     if graph.states(layer) != [h] or not h.function or h.written:
         return None
-    link, *others = wiring.out_of[graph.previous[h]] or [None]
-    if not link or others or link.rule.op != MATRIX_TIMES_VECTOR or link.rule.args[0].role != "parameter":
+    link = only_use(wiring, graph.previous[h])
+    if not link or link.rule.op != MATRIX_TIMES_VECTOR or link.rule.args[0].role != "parameter":
         return None
     total, (z,) = link.target, h.args
     while total is not z and (into := only_term(wiring, total)):

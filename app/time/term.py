@@ -66,7 +66,9 @@ def explain_term(network: Network, address: Address, sample: int | None = None) 
     sweep, entry = sweep_of_one_loss(network, t, 1.0), number_of(network, address)
     mean = [Factor(network.scale, rf"\frac{{1}}{{{round(1 / network.scale)}}}")] if network.scale != 1 else []
     runs = [run_of(network, address, sweep, use, mean) for use in uses_of(sweep.wiring(steady=True), *entry)]
-    shares = overflowed(sum((run.values.reshape(network.samples, -1).sum(1) for run in runs), np.zeros(network.samples)))
+    shares = overflowed(
+        sum((run.values.reshape(network.samples, -1).sum(1) for run in runs), np.zeros(network.samples))
+    )
     found.value = float(overflowed(shares.sum(keepdims=True))[0])
     found.rule, found.terms = add_up(runs, MOST_TERMS)
 

@@ -29,7 +29,9 @@ def narrowed(network: Network, sample: int | None = None, steps: int | None = No
     layers = tuple(
         replace(
             layer,
-            initial={name: h[samples] if h.ndim > len(traced[at][name].shape) else h for name, h in layer.initial.items()},
+            initial={
+                name: h[samples] if h.ndim > len(traced[at][name].shape) else h for name, h in layer.initial.items()
+            },
         )
         for at, layer in enumerate(network.layers)
     )

@@ -96,11 +96,11 @@ def shared_from(graph: Graph, parameter: Node) -> list[Node]:
 
 def outer_product(wiring: Wiring, parameter: Node) -> tuple[Node, Node | None] | None:
     """For a matrix or a bias that is used once: the sum that it is in, and the vector that it multiplies there."""
-    links = wiring.out_of[parameter]
-    if len(links) != 1 or links[0].target.rows == "shared":
+    link = only_use(wiring, parameter)
+    if not link or link.target.rows == "shared":
         return None
-    total, (op, args) = links[0].target, links[0].rule
-    if op == MATRIX_TIMES_VECTOR and links[0].argument == 0:
+    total, (op, args) = link.target, link.rule
+    if op == MATRIX_TIMES_VECTOR and link.argument == 0:
         vector: Node | None = args[1]
     elif op == ADD and total.shape == parameter.shape:
         vector = None
@@ -117,10 +117,15 @@ def traced_sum(wiring: Wiring, node: Node) -> Node:
     return node
 
 
+def only_use(wiring: Wiring, node: Node) -> Link | None:
+    links = wiring.out_of[node]
+    return links[0] if len(links) == 1 else None
+
+
 def only_term(wiring: Wiring, node: Node) -> Link | None:
     """The link into a sum, if that is the node's one use, so that the two have the same gradient."""
-    link, *others = wiring.out_of[node] or [None]
-    return link if link and not others and link.rule.op == ADD and link.target.shape == node.shape else None
+    link = only_use(wiring, node)
+    return link if link and link.rule.op == ADD and link.target.shape == node.shape else None
 
 
 class Copies:
