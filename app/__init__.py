@@ -14,9 +14,9 @@ from .engine.network import Network
 
 # PORT from .exchange.latex import to_latex
 from .exchange.torch_import import from_torch
+from .exchange.torch_script import to_pytorch
+from .exchange.trace_csv import to_csv
 
-# PORT from .exchange.torch_script import to_pytorch
-# PORT from .exchange.trace_csv import to_csv
 # PORT from .explain.explainer import explain
 # PORT from .explain.paths import paths
 from .measure.gradcheck import gradcheck

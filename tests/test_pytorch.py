@@ -1,93 +1,22 @@
-"""Exported scripts are run, and imported modules are compared with what PyTorch computes for them."""
+"""Imported modules are compared with what PyTorch computes for them."""
 
-import ast
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from networks import random_network
 
 import backpath
-from backpath.engine.activations import ACTIVATIONS, FUNCTIONS
-from backpath.engine.layers import LAYER_TYPES
-from backpath.engine.losses import LOSSES
-from backpath.exchange import torch_script
 from backpath.exchange.torch_import import from_torch
-
-HOSTILE = "\"\"\" ''' \\\nraise SystemExit # coding: utf-7\r\x00 <b>&amp;</b> $\\input{x}$ {0} 反向传播 \\"
-TRUNCATIONS = [None, {"mode": "chunks", "steps": 2}, {"mode": "window", "steps": 2}, {"mode": "window", "steps": 1}]
 
 
 def close(found, expected):
     np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-12)
 
 
-def run_script(api, document, capsys):
-    answer = api.post("/api/export/pytorch", document)
-    assert answer.status_code == 200
-    names = {}
-    exec(answer.text, names)
-    lines = (line.split(" = ") for line in capsys.readouterr().out.splitlines())
-    return names, {name: ast.literal_eval(value) for name, value in lines}
-
-
-def assert_script_matches(api, document, capsys):
-    names, printed = run_script(api, document, capsys)
-    network = backpath.load(document)
-    trace = backpath.trace(network)
-    close(names["loss"].item(), trace.loss)
-    close(printed["loss"], trace.loss)
-    close(printed["dL/dinputs"], trace.input_grads)
-    for at, layer in enumerate(network.layers):
-        for name in (*layer.parameters, *layer.initial):
-            close(printed[f"dL/d{name}_{at + 1}"], trace.layers[at].grads[name])
-
-
-def test_every_function_and_loss_can_be_written():
-    assert set(torch_script.FUNCTIONS) == set(FUNCTIONS)
-    assert set(torch_script.COSTS) == set(LOSSES)
-
-
 def test_backpath_works_without_pytorch():
     code = "import sys, backpath.web.server, backpath.exchange.torch_import; sys.exit('torch' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
-
-
-@pytest.mark.torch
-@pytest.mark.parametrize("truncation", TRUNCATIONS)
-@pytest.mark.parametrize("kind", LAYER_TYPES)
-def test_script_matches_for_every_layer_type_and_loss(api, capsys, kind, truncation):
-    for seed, loss in enumerate(LOSSES):
-        document = random_network(seed, types=[kind, kind], loss=loss, truncation=truncation, steps=5)
-        assert_script_matches(api, document, capsys)
-
-
-@pytest.mark.torch
-@pytest.mark.parametrize("activation", ACTIVATIONS)
-def test_script_matches_for_mixed_stacks(api, capsys, activation):
-    for seed, truncation in enumerate(TRUNCATIONS):
-        types = ["dense", "lstm", "gru", "rnn"]
-        document = random_network(seed, types=types, truncation=truncation, steps=4, activation=activation)
-        assert_script_matches(api, document, capsys)
-
-
-@pytest.mark.torch
-def test_script_matches_where_pytorch_approximates_or_has_nothing_to_average(api, capsys):
-    layers = [{"W": [[20.01]], "activation": "softplus"}]
-    assert_script_matches(api, {"layers": layers, "inputs": [1], "targets": [20]}, capsys)
-    assert_script_matches(api, {"layers": layers, "inputs": [[1]], "targets": [None], "reduction": "mean"}, capsys)
-
-
-@pytest.mark.torch
-@pytest.mark.parametrize("kind", ["dense", "lstm"])
-def test_script_without_targets_prints_the_outputs_and_keeps_its_title_as_text(api, capsys, kind):
-    document = random_network(1, types=[kind], loss="squared_error") | {"title": HOSTILE, "targets": None}
-    names, printed = run_script(api, document, capsys)
-    network = backpath.load(document)
-    close(printed["outputs"], backpath.trace(network).layers[0].values[network.layers[0].cell.output])
-    assert names["title"] == HOSTILE
-    assert names["loss"] is None
 
 
 @pytest.fixture

@@ -42,7 +42,6 @@ def alike(arrays: tuple[Any, ...]) -> list[Any]:
 
 MOVES: dict[str, Callable[..., Any]] = {
     "index": lambda index, a: a[:, *index],
-    "take": lambda where, a: a.reshape(len(a), -1)[:, where],
     "transpose": lambda axes, a: a.transpose(0, *(axis + 1 for axis in axes)),
     "reshape": lambda shape, a: a.reshape(len(a), *shape),
     "flip": lambda axes, a: np.flip(a, [axis + 1 for axis in axes]),

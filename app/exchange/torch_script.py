@@ -1,205 +1,263 @@
-"""Writes a network as a PyTorch script, line for line from its layers' declared equations."""
+"""Writes a network or a graph as a PyTorch script, line for line from its equations."""
 
 from collections.abc import Iterator
-
-import numpy as np
-import orjson
+from itertools import groupby
 
 from ..engine.arrays import Array, Mask
-from ..engine.equations import PREVIOUS, Activation, Equation, Matrix, Product, Term
-from ..engine.losses import LOSSES
-from ..engine.network import Layer, Network
+from ..engine.graph import Graph
+from ..engine.network import Network
+from ..engine.structures import Node, Place, passes_back
+from .torch_lines import Scope, literal
+from .torch_names import Variables
 
-FUNCTIONS = {
-    "sigmoid": "torch.sigmoid({})",
-    "tanh": "torch.tanh({})",
-    "relu": "torch.relu({})",
-    "leaky_relu": "F.leaky_relu({}, 0.01)",
-    "elu": "F.elu({})",
-    # PyTorch takes softplus to be z itself above the threshold, which at its default of 20 is off by 2e-9.
-    "softplus": "F.softplus({}, threshold=40)",
-    "silu": "F.silu({})",
-    "linear": "{}",
-    "softmax": "torch.softmax({}, dim=-1)",
-    "complement": "1 - {}",
-}
-
-COSTS = {
-    "half_squared_error": "0.5 * ((y - target) ** 2).sum(dim=-1)",
-    "squared_error": "((y - target) ** 2).sum(dim=-1)",
-    "mean_squared_error": "((y - target) ** 2).mean(dim=-1)",
-    "absolute_error": "(y - target).abs().sum(dim=-1)",
-    "binary_cross_entropy": 'F.binary_cross_entropy_with_logits(z, target, reduction="none").sum(dim=-1)',
-    "cross_entropy": "-(target * F.log_softmax(z, dim=-1)).sum(dim=-1)",
-    "weighted_sum": "(target * y).sum(dim=-1)",
-}
-
-OPENING = '''"""A network exported from Backpath. Run it to print the loss and every gradient."""
+OPENING = '''"""Exported from Backpath. Run it to print the loss and every gradient."""
 
 import torch
 {imports}{about}
 
-def tensor(numbers, grad=True):
-    return torch.as_tensor(numbers, dtype=torch.float64).requires_grad_(grad)
+def tensor(numbers):
+    return torch.tensor(numbers, dtype=torch.float64, requires_grad=True)
 
 '''
 
+DEFINITIONS = {
+    "constant(": """
+def constant(numbers):
+    return torch.tensor(numbers, dtype=torch.float64)
+
+""",
+    "gradient(": '''
+def gradient(given):
+    """PyTorch leaves None where the loss does not depend on a tensor."""
+    return (torch.zeros_like(given) if given.grad is None else given.grad).tolist()
+
+''',
+}
+"""Each is written if the script calls it."""
+
 FULL = """\
-state = initial_state
-for t in range(steps):
-    {y}, state = step(inputs[:, t], state)
-    costs.append({cost})"""
+def unroll(step, inputs, state):
+    outputs = []
+    for t in range(inputs.shape[1]):
+        y, state = step(inputs[:, t], state)
+        outputs.append(y)
+    return torch.stack(outputs, dim=1)"""
 
-CHUNKS = """\
-# Truncated BPTT in chunks: the state is carried on, but no gradient crosses from one chunk into the one before.
-chunk = {k}
-state = initial_state
-for t in range(steps):
-    if t > 0 and t % chunk == 0:
-        state = [part.detach() for part in state]
-    {y}, state = step(inputs[:, t], state)
-    costs.append({cost})"""
+CHUNKS = '''\
+def unroll(step, inputs, state, chunk={k}):
+    """Truncated BPTT in chunks: the state is carried on, but no gradient crosses into the chunk before."""
+    outputs = []
+    for t in range(inputs.shape[1]):
+        if t > 0 and t % chunk == 0:
+            state = [part.detach() for part in state]
+        y, state = step(inputs[:, t], state)
+        outputs.append(y)
+    return torch.stack(outputs, dim=1)'''
 
-WINDOW = """\
-# Truncated BPTT in a window: the loss at each step reaches back through this many steps, its own included.
-# So those steps are run again for each loss, from a state that is cut off from its past.
-window = {k}
-state_before = [initial_state]
-for t in range(steps):
-    start = max(0, t - window + 1)
-    state = state_before[start]
-    for s in range(start, t + 1):
-        {y}, state = step(inputs[:, s], state)
-    state_before.append([part.detach() for part in state])
-    costs.append({cost})"""
+WINDOW = '''\
+def unroll(step, inputs, state, window={k}):
+    """Truncated BPTT in a window: the loss at each step reaches back through this many steps, its own included.
 
-OUTPUTS = """\
-state, outputs = initial_state, []
-for t in range(inputs.shape[1]):
-    y, state = step(inputs[:, t], state)
-    outputs.append(y)
-outputs = torch.stack(outputs, dim=1)"""
+    So those steps are run again for each loss, from a state that is cut off from its past.
+    """
+    outputs, state_before = [], [state]
+    for t in range(inputs.shape[1]):
+        start = max(0, t - window + 1)
+        state = state_before[start]
+        for s in range(start, t + 1):
+            y, state = step(inputs[:, s], state)
+        state_before.append([part.detach() for part in state])
+        outputs.append(y)
+    return torch.stack(outputs, dim=1)'''
+
+OWN_NAMES = ("title", "source", "tensor", "gradient", "print", "loss", "upstream")
+"""What a graph's script needs for itself. In a network's, users' names are local or end in their layer's number."""
 
 
 def to_pytorch(network: Network) -> str:
     """A script that rebuilds the network, leaves its loss in a tensor named `loss`, and prints it and the gradients."""
-    from_z = network.targets is not None and LOSSES[network.loss].after is not None
-    lines = [*data(network)]
-    for number, layer in enumerate(network.layers, 1):
-        lines += layer_lines(layer, number, network.samples, from_z and number == len(network.layers))
-    lines += step_lines(network)
-    lines += output_lines(network) if network.targets is None else loss_lines(network, "z" if from_z else "y")
-    body = "\n".join(lines)
+    if network.fault:
+        raise network.fault
+    body = "\n".join(graph_lines(network) if network.is_graph else Script(network).lines())
     # A user's text goes into a string literal and never into a comment, which a line break would end.
     about = "".join(f"\n{key} = {network.about[key]!r}" for key in ("title", "source") if key in network.about)
     imports = "import torch.nn.functional as F\n" if "F." in body else ""
-    return OPENING.format(imports=imports, about=about and about + "\n") + "\n" + body + "\n"
+    definitions = "".join(text for call, text in DEFINITIONS.items() if call in body)
+    return OPENING.format(imports=imports, about=about and about + "\n") + definitions + "\n" + body + "\n"
 
 
-def literal(array: Array | Mask) -> str:
-    """Every digit of an array, a row to a line unless it is short."""
-    text = orjson.dumps(np.ascontiguousarray(array), option=orjson.OPT_SERIALIZE_NUMPY).decode()
-    text = text.replace(",", ", ").replace("true", "True").replace("false", "False")
-    if len(text) <= 80 or array.ndim == 1:
-        return text
-    return "[\n    " + text[1:-1].replace("], [", "],\n    [").replace("]],\n    [[", "]],\n\n    [[") + ",\n]"
+def nodes_of(graph: Graph, layer: Place) -> list[Node]:
+    return [node for node in graph.nodes if node.layer == layer]
 
 
-def data(network: Network) -> Iterator[str]:
-    def seen(array: Array | Mask) -> str:
-        return literal(array.swapaxes(0, 1) if network.recurrent else array[0])
-
-    yield "# The data: [sample][step][feature]." if network.recurrent else "# The data: [sample][feature]."
-    yield f"inputs = tensor({seen(network.inputs)})"
-    if network.targets is not None:
-        yield f"targets = tensor({seen(network.targets)}, grad=False)"
-    if network.scored is not None:
-        yield f"has_target = torch.tensor({seen(network.scored)})"
+def lines_among(nodes: list[Node]) -> dict[Node, str]:
+    """The names of the nodes that are whole lines of the equations."""
+    return {node: node.name for node in nodes if node.named and node.layer is not None and node.line}
 
 
-def variable(name: str) -> str:
-    return name.replace(PREVIOUS, "_before")
+def parameter_lines(network: Network, at: int, variables: dict[Node, str]) -> Iterator[str]:
+    for node in network.graph.givens(at):
+        array = network.given(node)
+        numbers = literal(array)
+        if node.role == "state" and array.shape == node.shape:
+            numbers = f"[{numbers}]" + f" * {network.samples}" * (network.samples > 1)
+        note = "  # frozen in training" if node.name in network.layers[at].frozen else ""
+        yield f"{variables[node]} = tensor({numbers}){note}"
 
 
-def term_code(term: Term, number: int) -> str:
-    if isinstance(term, Product):
-        return f"{variable(term.left)} * {variable(term.right)}"
-    parameter = f"{term.parameter}_{number}"
-    return f"{variable(term.of)} @ {parameter}.T" if isinstance(term, Matrix) else parameter
-
-
-def equation_code(equation: Equation, number: int) -> str:
-    if isinstance(equation, Activation):
-        return f"{equation.name} = {FUNCTIONS[equation.function].format(variable(equation.of))}"
-    return f"{equation.name} = {' + '.join(term_code(term, number) for term in equation.terms)}"
-
-
-def layer_lines(layer: Layer, number: int, samples: int, from_z: bool) -> Iterator[str]:
-    cell, last = layer.cell, layer.cell.equations[-1]
-    yield ""
-    yield f"# Layer {number}: {layer.type}. Rows of a matrix are output units."
-    for name, value in layer.parameters.items():
-        yield f"{name}_{number} = tensor({literal(value)})" + ("  # frozen in training" * (name in layer.frozen))
-    for name, value in layer.initial.items():
-        each = literal(value) if value.ndim == 2 else f"[{literal(value)}]" + (f" * {samples}" * (samples > 1))
-        yield f"{name}_{number} = tensor({each})"
-    yield "\n"
-    yield f"def layer_{number}({', '.join(['x', *(variable(state + PREVIOUS) for state in cell.states)])}):"
-    output = last.of if from_z and isinstance(last, Activation) else last.name
-    for equation in cell.equations:
-        if equation is not last or not from_z or last.name in cell.states:
-            yield "    " + equation_code(equation, number)
-    note = f"  # The loss applies the {last.function} itself." if from_z and isinstance(last, Activation) else ""
-    yield f"    return {', '.join([output, *cell.states])}{note}"
-    yield ""
-
-
-def step_lines(network: Network) -> Iterator[str]:
-    states = [[f"{state}_{number}" for state in layer.cell.states] for number, layer in enumerate(network.layers, 1)]
-    every = ", ".join(name for names in states for name in names)
-    yield ""
-    yield "def step(x, state):" if network.recurrent else "def network(x):"
-    if network.recurrent:
-        yield f"    [{every}] = state"
-    for number, names in enumerate(states, 1):
-        yield f"    {', '.join(['x', *names])} = layer_{number}({', '.join(['x', *names])})"
-    yield f"    return x, [{every}]" if network.recurrent else "    return x"
-    yield "\n"
-
-
-def initial_state(network: Network) -> str:
-    names = [f"{name}_{number}" for number, layer in enumerate(network.layers, 1) for name in layer.initial]
-    return f"initial_state = [{', '.join(names)}]"
-
-
-def output_lines(network: Network) -> Iterator[str]:
-    yield f"{initial_state(network)}\n{OUTPUTS}" if network.recurrent else "outputs = network(inputs)"
-    yield ""
-    yield "loss = None  # The network has no targets."
-    yield 'print("outputs =", outputs.tolist())'
-
-
-def loss_lines(network: Network, y: str) -> Iterator[str]:
-    yield f"def cost({y}, target):"
-    yield f'    """The {network.loss.replace("_", " ")} of each sample."""'
-    yield f"    return {COSTS[network.loss]}"
-    yield "\n"
-    if network.recurrent:
-        cut = network.truncation
-        loop = {"chunks": CHUNKS, "window": WINDOW}[cut.mode] if cut else FULL
-        yield initial_state(network)
-        yield "steps, costs = inputs.shape[1], []"
-        yield loop.format(y=y, k=cut and cut.steps, cost=f"cost({y}, targets[:, t])")
-        yield "costs = torch.stack(costs, dim=1)"
-    else:
-        yield "costs = cost(network(inputs), targets)"
-    # The mean of no costs at all is NaN in PyTorch, and 0 in Backpath.
-    reduction = network.reduction if network.scored is None or network.scored.any() else "sum"
-    yield f"loss = costs{'' if network.scored is None else '[has_target]'}.{reduction}()"
-    yield "loss.backward()"
+def backward_lines(graph: Graph, printed: dict[str, str]) -> Iterator[str]:
+    """`printed` gives the variables whose gradients to print, by their labels."""
+    varying = set(graph.previous.values())
+    for node in graph.nodes:
+        passing = (arg for at, arg in enumerate(node.args) if passes_back(node.rule, at))
+        if node.role in ("parameter", "inputs") or not varying.isdisjoint(passing):
+            varying.add(node)
+    yield "loss.backward()" if graph.loss in varying else "# No gradient reaches anything that is given."
     yield ""
     yield 'print("loss =", loss.item())'
-    for number, layer in enumerate(network.layers, 1):
-        for name in (*layer.parameters, *layer.initial):
-            yield f'print("dL/d{name}_{number} =", {name}_{number}.grad.tolist())'
-    yield 'print("dL/dinputs =", inputs.grad.tolist())'
+    yield from (f'print("dL/d{label} =", gradient({variable}))' for label, variable in printed.items())
+
+
+def graph_lines(network: Network) -> Iterator[str]:
+    graph, variables, nodes = network.graph, Variables(OWN_NAMES), nodes_of(network.graph, 0)
+    givens = {node: variables.new(node.name) for node in graph.parameters}
+    scope, names = Scope(variables, givens), lines_among(nodes)
+    yield from parameter_lines(network, 0, givens)
+    yield ""
+    yield from scope.lines(nodes, names, list(names))
+    yield ""
+    output = scope[graph.output]
+    if not network.has_loss:
+        yield "loss = None  # The output is an array, and has no upstream gradient."
+        yield f'print("outputs =", {output}.tolist())'
+        return
+    if graph.targets:
+        yield f"upstream = constant({literal(network.given(graph.targets)[0, ...])})"
+        yield f"loss = (upstream * {output}).sum()"
+    else:
+        yield f"loss = {output}" + ".sum()" * bool(graph.output.shape)
+    yield from backward_lines(graph, {node.name: variable for node, variable in givens.items()})
+
+
+class Script:
+    """Each layer, and the loss, is a function of one sample, which `torch.vmap` runs on all."""
+
+    def __init__(self, network: Network) -> None:
+        self.network, self.graph = network, network.graph
+        self.layers = [nodes_of(self.graph, at) for at in range(len(network.layers))]
+        functions = (f"{kind}_{at + 1}" for kind in ("layer", "step") for at in range(len(self.layers)))
+        variables = Variables(functions)
+        self.labels = {
+            node: f"{node.name}_{at + 1}" for at in range(len(self.layers)) for node in self.graph.givens(at)
+        }
+        self.givens = {node: variables.new(label) for node, label in self.labels.items()}
+        self.logits = self._logits()
+
+    def _logits(self) -> Node | None:
+        """The argument of a last sigmoid or softmax whose logarithm the loss takes. The loss is given that instead."""
+        last = self.graph.outputs[-1]
+        over_steps = getattr(last.op, "axis", 0) == 1 and last.rows != self.graph.output.rows
+        taken = any(last.args[:1] and last.args[0] in node.args for node in self.graph.scoring)
+        return last.args[0] if last.function in ("sigmoid", "softmax") and taken and not over_steps else None
+
+    def lines(self) -> Iterator[str]:
+        yield from self._data()
+        for at in range(len(self.layers)):
+            yield from self._layer(at)
+        yield from self._network()
+        if self.graph.losses:
+            yield from self._loss(self.graph.losses)
+        else:
+            yield from ("outputs = network(inputs)", "", "loss = None  # The network has no targets.")
+            yield 'print("outputs =", outputs.tolist())'
+
+    def _data(self) -> Iterator[str]:
+        network, graph = self.network, self.graph
+
+        def seen(array: Array | Mask, stepped: bool) -> str:
+            return literal(array.swapaxes(0, 1) if stepped else array[0])
+
+        yield "# The data: [sample][step][feature]." if network.stepped else "# The data: [sample][feature]."
+        yield f"inputs = tensor({seen(network.inputs, network.stepped)})"
+        if network.targets is not None and graph.targets:
+            targets = network.targets.reshape(*network.targets.shape[:2], *graph.targets.shape)
+            yield f"targets = constant({seen(targets, graph.output.rows == 'step')})"
+        if network.scored is not None:
+            yield f"has_target = torch.tensor({seen(network.scored, graph.output.rows == 'step')})"
+
+    def _layer(self, at: int) -> Iterator[str]:
+        graph, nodes, states = self.graph, self.layers[at], self.graph.states(at)
+        parameters = {node: self.givens[node] for node in graph.givens(at)}
+        variables, names, output, note = Variables(parameters.values()), lines_among(nodes), nodes[-1], ""
+        x = self.layers[at - 1][-1] if at else graph.nodes[0]
+        arguments = {x: variables.new("X" if at in graph.mixes_steps else "x")}
+        arguments |= {graph.previous[state]: variables.new(f"{state.name}_before") for state in states}
+        if self.logits and at == len(self.layers) - 1:
+            output, note = self.logits, f"  # The loss applies the {graph.outputs[-1].function} itself."
+            names = {node: name for node, name in names.items() if node is not graph.outputs[-1] or node in states}
+        scope = Scope(variables, parameters | arguments)
+        yield ""
+        yield f"# Layer {at + 1}: {self.network.layers[at].type}."
+        yield from parameter_lines(self.network, at, parameters)
+        yield "\n"
+        yield "@torch.vmap" + "  # The function is written for one sample, and this runs it on each." * (at == 0)
+        yield f"def layer_{at + 1}({', '.join(arguments.values())}):"
+        yield from (f"    {line}" for line in scope.lines(nodes, names, [*names, output]))
+        yield f"    return {', '.join(scope[node] for node in (output, *states))}{note}"
+        yield ""
+
+    def _network(self) -> Iterator[str]:
+        graph, cut, calls = self.graph, self.network.truncation, []
+        yield ""
+        if graph.previous:
+            yield {"chunks": CHUNKS, "window": WINDOW}[cut.mode].format(k=cut.steps) if cut else FULL
+            yield "\n"
+        for by_step, group in groupby(range(len(self.layers)), lambda at: graph.outputs[at].rows == "step"):
+            layers = list(group)
+            states = [[self.givens[graph.previous[state].args[1]] for state in graph.states(at)] for at in layers]
+            if not any(states):
+                calls += [f"torch.vmap(layer_{at + 1})(x)" if by_step else f"layer_{at + 1}(x)" for at in layers]
+                continue
+            # A window runs a whole stack again, so the layers that go step by step take each step together.
+            name = f"step_{layers[0] + 1}" if graph.mixes_steps else "step"
+            variables = Variables(f"layer_{at + 1}" for at in layers)
+            carried = [[variables.new(f"{state.name}_{at + 1}") for state in graph.states(at)] for at in layers]
+            every = ", ".join(variable for own in carried for variable in own)
+            yield f"def {name}(x, state):"
+            yield f"    [{every}] = state"
+            for at, own in zip(layers, carried, strict=True):
+                yield f"    {', '.join(['x', *own])} = layer_{at + 1}({', '.join(['x', *own])})"
+            yield f"    return x, [{every}]"
+            yield "\n"
+            calls.append(f"unroll({name}, x, [{', '.join(variable for own in states for variable in own)}])")
+        yield "def network(x):"
+        yield from (f"    x = {call}" for call in calls)
+        yield "    return x"
+        yield "\n"
+
+    def _loss(self, losses: Node) -> Iterator[str]:
+        network, graph, variables = self.network, self.graph, Variables()
+        assert graph.targets
+        nodes = [node for node in graph.nodes if node in graph.scoring]
+        names = lines_among(nodes)
+        wanted = [*names, losses]
+        arguments = {self.logits or graph.output: variables.new("z" if self.logits else "y")}
+        arguments[graph.targets] = variables.new("target")
+        if self.logits:
+            nodes, names = [*dict.fromkeys([graph.outputs[-1], graph.output]), *nodes], {graph.output: "y"} | names
+        scope = Scope(variables, arguments)
+        yield "@torch.vmap"
+        yield f"def cost({', '.join(arguments.values())}):"
+        if isinstance(network.loss, str):
+            yield f'    """The {network.loss.replace("_", " ")} of one sample."""'
+        yield from (f"    {line}" for line in scope.lines(nodes, names, wanted))
+        yield f"    return {scope[losses]}"
+        yield "\n"
+        rows = "[has_target]" if network.scored is not None else ".flatten(0, 1)" * (graph.output.rows == "step")
+        if network.scored is None or network.scored.any():
+            yield f"costs = cost(network(inputs){rows}, targets{rows})"
+            yield f"loss = costs.{network.reduction}()"
+        else:
+            yield "loss = network(inputs)[has_target].sum()  # Nothing has a target, so this is 0."
+        printed = {label: self.givens[node] for node, label in self.labels.items()}
+        yield from backward_lines(graph, printed | {"inputs": "inputs"})

@@ -62,7 +62,8 @@ class Program:
         return self.backward.totals.get(node) or self.backward.slot(node)
 
     def _is_scoring(self, node: Node) -> bool:
-        return node in self.graph.scoring and node.rows != "shared"
+        """Whether it has a row for each loss. A steadied logarithm may reach back to a whole sequence."""
+        return node in self.graph.scoring and "shared" != node.rows == self.graph.output.rows
 
     def _groups(self) -> Iterator[tuple[list[Node], bool]]:
         """The nodes in runs, each with whether it loops. A layer loops over just what lies between step and step."""
