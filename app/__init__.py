@@ -16,6 +16,7 @@ from .engine.network import Network
 from .exchange.torch_import import from_torch
 from .exchange.torch_script import to_pytorch
 from .exchange.trace_csv import to_csv
+from .measure.forward_mode import forward_mode
 
 # PORT from .explain.explainer import explain
 # PORT from .explain.paths import paths
@@ -44,6 +45,7 @@ __all__ = [
     "dump",
     "exercise",
     "explain",
+    "forward_mode",
     "from_table",
     "from_torch",
     "generate",

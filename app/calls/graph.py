@@ -3,8 +3,11 @@
 from collections.abc import Mapping
 
 from ..document.document import open_document, parse_json
+from ..document.limits import cost_of, enforce
+from ..explain.flow import Flow, FlowOptions
 from ..explain.structure import structure
-from .call import Family, Job, json_body
+from ..measure.forward_mode import ForwardOptions, forward_mode, forward_work
+from .call import Family, Job, json_body, read_network_and
 
 calls = Family("graph")
 
@@ -23,3 +26,25 @@ def describe_graph(body: bytes, query: Mapping[str, str]) -> Job:
     """
     network = open_document(parse_json(body))
     return Job(NODE_WORK * len(network.graph.nodes), lambda: structure(network))
+
+
+@calls.post("/api/graph/flow", json_body({"network": EXAMPLE}, FlowOptions))
+def flow_through_graph(body: bytes, query: Mapping[str, str]) -> Job:
+    """Get the numbers on the picture of a graph
+
+    Answers `{"nodes", "wires", "gates", "sweeps", …}` for one layer at one sample and step. Each wire has its own
+    `share` of its source's gradient and, between single numbers, its local `slope`.
+    """
+    flow = Flow(*read_network_and(FlowOptions, body))
+    return Job(flow.work(), flow.answer)
+
+
+@calls.post("/api/forward-mode", json_body({"network": EXAMPLE, "of": {"layer": 0, "name": "x"}}, ForwardOptions))
+def differentiate_forward(body: bytes, query: Mapping[str, str]) -> Job:
+    """Differentiate every number by one
+
+    Answers `{"loss", "layers": [{name: derivative}], "loss_layer", "sweeps": {"forward", "reverse"}}`.
+    """
+    network, options = read_network_and(ForwardOptions, body)
+    enforce("answer", cost_of(network).numbers // 2)
+    return Job(forward_work(network), lambda: forward_mode(network, options.of))

@@ -1,0 +1,242 @@
+"""The numbers on the picture of a graph: of one layer at one sample and step, and no more of them than can be seen."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import Field, StrictBool
+
+from ..document.address import Address, Index, Number, address_of, locate, number_of
+from ..document.equations import MOST_NAMES
+from ..document.limits import cost_of, enforce
+from ..document.schema import Schema
+from ..engine.activations import weigh
+from ..engine.arrays import Array, Positions, quietly
+from ..engine.compile.sweep import run_sweeps
+from ..engine.edges import links_of
+from ..engine.language.cell import Cell
+from ..engine.network import Network
+from ..engine.structures import Node, Previous
+from ..measure.forward_mode import derivatives_by, forward_work, sweeps_needed
+from ..messages import InputError, quoted
+from .gates import Gate
+from .outline import outline_of
+
+MOST_CELLS = 48
+"""Of an array with more rows or columns than this, only every second, third, … is sent."""
+NODE_WORK = 100_000
+NOISE = 1e-12
+
+
+class FlowOptions(Schema):
+    layer: Index | Literal["loss"] = 0
+    sample: Index = 0
+    step: Index = 0
+    folded: StrictBool | None = None
+    """Whether each line is one gate. By default only in a network's larger layers."""
+    but: Annotated[tuple[str, ...], Field(max_length=MOST_NAMES)] = ()
+    """The lines to treat the other way."""
+    part: Index = 0
+    """Which part of a long graph. One past the last stands for the last."""
+    by: Address | None = None
+    """Asks for forward mode: each node's derivative by this number, in place of gradients."""
+    of: Address | None = None
+    """Asks for the entries that this one comes from and goes to."""
+
+
+def strides(node: Node) -> tuple[int, int]:
+    rows, columns = grid_shape(node)
+    return -(-rows // MOST_CELLS), -(-columns // MOST_CELLS)
+
+
+def grid_shape(node: Node) -> tuple[int, int]:
+    """A vector is a column. The matrices of an array with more axes stand one under another."""
+    columns = node.shape[-1] if len(node.shape) > 1 else 1
+    return node.size // columns, columns
+
+
+def cells(node: Node, flat: Array) -> Array:
+    """The entries that are drawn, row by row."""
+    down, across = strides(node)
+    return flat if node.size <= MOST_CELLS else flat.reshape(grid_shape(node))[::down, ::across].ravel()
+
+
+def remainder(total: Array, parts: list[Array]) -> Array:
+    """What is left of a sum, without the rounding error that stands in for 0."""
+    rest = total - sum(parts)
+    return np.where(abs(rest) < NOISE * sum(map(abs, parts)), 0.0, rest)
+
+
+class Flow:
+    def __init__(self, network: Network, options: FlowOptions) -> None:
+        layer, self.network, self.options, self.graph = options.layer, network, options, network.graph
+        if layer not in self.graph.traced:
+            raise InputError(("layer",), "error.no_such_layer", found=quoted(layer), last=len(network.layers) - 1)
+        for name, at, count in (("sample", options.sample, network.samples), ("step", options.step, network.steps)):
+            if at >= count:
+                raise InputError((name,), "error.index", name=name, found=at, shape=[count])
+        for name, address in (("by", options.by), ("of", options.of)):
+            if address:
+                locate(network, address, (name,))
+        cell = network.loss if layer == "loss" else network.layers[layer].cell
+        assert isinstance(cell, Cell)
+        self.outline = outline = outline_of(self.graph, layer, cell, options.folded, frozenset(options.but))
+        self.part = min(options.part, outline.parts - 1)
+        self.gates, self.nodes = outline.gates_in(self.part), outline.nodes_in(self.part)
+        self.drawn = {gate.node for gate in self.gates}
+        self.backward = network.has_loss and not options.by
+
+    def work(self) -> int:
+        work = forward_work(self.network) if self.options.by else 3 * cost_of(self.network).work
+        work += sum(gate.work for gate in self.worked if self.options.of or self.needs_edges(gate))
+        enforce("work", work)
+        return work + NODE_WORK * len(self.nodes)
+
+    @property
+    def worked(self) -> list[Gate]:
+        """A weight's share of one row is the sum over all the gates that use it, drawn or not."""
+        return self.gates if self.network.is_graph else self.outline.order
+
+    def row(self, node: Node) -> int:
+        sample, step = self.options.sample, self.options.step
+        return {"shared": 0, "sample": sample, "step": step * self.network.samples + sample}[node.rows]
+
+    def at(self, arrays: Mapping[Node, Array], node: Node) -> Array:
+        return np.ravel(arrays[node][self.row(node)])
+
+    def is_whole(self, node: Node) -> bool:
+        """Whether the gradient that comes back to a node here is its whole gradient, the one in the trace."""
+        alone = self.network.samples * self.network.steps == 1
+        return self.outline.is_own(node) and (node.rows != "shared" or alone)
+
+    def exits(self, node: Node) -> list[str]:
+        """Where a node's value goes besides the gates that are drawn."""
+        if any(gate.node not in self.drawn for gate, _ in self.outline.users.get(node, ())):
+            return ["elsewhere"]
+        carried = node in self.graph.previous and self.options.step < self.network.steps - 1
+        return ["output"] * (node is self.outline.output) + ["next"] * (carried and self.outline.is_own(node))
+
+    def is_only_wire(self, source: Node) -> bool:
+        return self.is_whole(source) and len(self.outline.users[source]) == 1 and not self.exits(source)
+
+    def needs_edges(self, gate: Gate) -> bool:
+        return is_scalar(gate) or (self.backward and not all(map(self.is_only_wire, gate.sources)))
+
+    @quietly
+    def answer(self) -> dict[str, Any]:
+        self.sweep = run_sweeps(self.network, "plain")
+        self.wiring = self.sweep.wiring()
+        self.slopes = {
+            gate: gate.pass_back(self.wiring, self.row, np.ones(1)) for gate in filter(is_scalar, self.worked)
+        }
+        self.shares: dict[Gate, list[Array]] = {}
+        for gate in reversed(self.worked) if self.backward else ():
+            self.shares[gate] = self.shares_of(gate)
+        nodes, wires = [self.describe(node) for node in self.nodes], []
+        place = {node: at for at, node in enumerate(self.nodes)}
+        for gate in self.gates:
+            for port, source in enumerate(gate.sources):
+                wires.append({"from": place[source], "to": place[gate.node]} | self.along(gate, port))
+        for node in self.nodes:
+            for kind, share in zip(self.exits(node), self.exit_shares(node), strict=True):
+                wires.append({"from": place[node], "exit": kind} | ({} if share is None else {"share": share}))
+        found = {"nodes": nodes, "wires": wires, "part": self.part, "folded": self.outline.folding.folded}
+        found |= {"backward": self.backward, "sweeps": sweeps_needed(self.network)} | self.outline.summary
+        self.sweep.release()
+        return found
+
+    def gradient(self, node: Node) -> Array:
+        if self.is_whole(node):
+            return self.at(self.sweep.grads, node).copy()
+        return sum((self.shares[gate][port] for gate, port in self.users(node)), np.zeros(node.size))
+
+    def users(self, node: Node) -> list[tuple[Gate, int]]:
+        return [(gate, port) for gate, port in self.outline.users.get(node, ()) if gate in self.shares]
+
+    def shares_of(self, gate: Gate) -> list[Array]:
+        upstream = self.gradient(gate.node)
+        if not self.needs_edges(gate):
+            return list(map(self.gradient, gate.sources))
+        if gate not in self.slopes:
+            return gate.pass_back(self.wiring, self.row, upstream)
+        return [weigh(upstream, slope) for slope in self.slopes[gate]]
+
+    def along(self, gate: Gate, port: int) -> dict[str, Any]:
+        source, found = gate.sources[port], dict[str, Any]()
+        if gate in self.slopes:
+            found["slope"] = self.slopes[gate][port].item()
+        if self.backward:
+            share = self.shares[gate][port]
+            # Through ln σ(−800) the chain rule as written gives ∞ × 0, but the sum of the branches is known.
+            if self.is_whole(source) and not self.exits(source) and not np.isfinite(share).all():
+                others = [self.shares[other][at] for other, at in self.users(source) if (other, at) != (gate, port)]
+                share = np.where(np.isfinite(share), share, remainder(self.gradient(source), others))
+                if gate.composite and "slope" in found:
+                    found["slope"] = (share / self.gradient(gate.node)).item()
+            found["share"] = cells(source, share)
+        return found
+
+    def exit_shares(self, node: Node) -> list[Array | None]:
+        exits = self.exits(node)
+        if not (self.backward and exits):
+            return [None] * len(exits)
+        known = [self.from_above(node)] if len(exits) > 1 else []
+        drawn = [self.shares[gate][port] for gate, port in self.users(node) if gate.node in self.drawn]
+        return [cells(node, share) for share in (*known, remainder(self.gradient(node), drawn + known))]
+
+    def from_above(self, node: Node) -> Array:
+        """What a layer's output gets from the next layer or the loss, as opposed to the next step."""
+        found, positions = np.zeros(node.size), self.row(node) * node.size + np.arange(node.size)
+        for link in self.sweep.wiring(steady=True).out_of[node]:
+            if not (isinstance(link.target.op, Previous) or link.target.layer == node.layer):
+                edges = self.wiring.after(link, positions)
+                np.add.at(found, edges.asked, weigh(self.sweep.passed[link.target].flat[edges.targets], edges.slopes))
+        return found
+
+    @cached_property
+    def derivatives(self) -> dict[Node, Array]:
+        assert self.options.by
+        return derivatives_by(self.network, self.sweep.wiring(steady=True), number_of(self.network, self.options.by))
+
+    def describe(self, node: Node) -> dict[str, Any]:
+        found = self.outline.describe(node, node in self.drawn)
+        found |= {"every": strides(node), "value": cells(node, self.at(self.sweep.values, node).copy())}
+        if found["kind"] == "literal":
+            return found
+        found["address"] = address_of(self.network, self.first_entry(node)).written()
+        if self.options.by:
+            found["derivative"] = cells(node, self.at(self.derivatives, node))
+        elif self.backward:
+            found |= {"grad": cells(node, self.gradient(node)), "whole": self.is_whole(node)}
+        for side, entries in self.related.items():
+            if node in entries:
+                lit, inside = np.zeros(node.size), entries[node] // node.size == self.row(node)
+                lit[entries[node][inside] % node.size] = 1
+                found[side] = np.flatnonzero(cells(node, lit))
+        return found
+
+    def first_entry(self, node: Node) -> Number:
+        """In the trace, where x and h[t-1] are other nodes' numbers."""
+        position = self.row(node) * node.size
+        while not node.traced:
+            reads = (self.wiring.before(link, position) for link in links_of(node, node.rule))
+            node, position = next((one.link.source, int(one.sources[0])) for one in reads if len(one.sources))
+        return Number(node, position)
+
+    @cached_property
+    def related(self) -> dict[str, dict[Node, Positions]]:
+        """The entries just `before` and just `after` the one that was asked about."""
+        if not self.options.of:
+            return {}
+        node, position = number_of(self.network, self.options.of)
+        if node not in self.nodes or position // node.size != self.row(node):
+            return {}
+        before = self.outline.gates[node].entries_before(self.wiring, position) if node in self.drawn else {}
+        users = (gate for gate in self.gates if node in gate.sources)
+        return {"before": before, "after": {one.node: one.entries_after(self.wiring, node, position) for one in users}}
+
+
+def is_scalar(gate: Gate) -> bool:
+    """Whether each of its wires has one local slope."""
+    return all(node.size == 1 for node in (gate.node, *gate.sources))

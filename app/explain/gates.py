@@ -1,0 +1,109 @@
+"""A gate is what a graph's picture draws as one node: an operation, or a line folded into one. Its edges are those of
+the nodes inside it, followed through to the wires that enter it.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from ..engine.activations import weigh
+from ..engine.arrays import Array, Positions
+from ..engine.edges import Wiring
+from ..engine.graph import Graph
+from ..engine.structures import Node, Place, Read
+from ..measure.forward_mode import EDGE_WORK, LINK_WORK, edge_count, edges_into
+from .structure import is_source
+
+
+@dataclass(eq=False)
+class Gate:
+    node: Node
+    members: list[Node]
+    """The nodes inside it, in the order of computation. The last is `node`."""
+    sources: list[Node]
+    """Where each wire comes from. x * x has two wires from x, but a folded line has one from each name."""
+    ports: dict[tuple[Node, int], int]
+    """The wire that each argument of a member is, if it is one."""
+    composite: bool
+
+    @property
+    def work(self) -> int:
+        return sum(len(node.args) * (LINK_WORK + EDGE_WORK * edge_count(node)) for node in self.members)
+
+    def pass_back(self, wiring: Wiring, row: Callable[[Node], int], upstream: Array) -> list[Array]:
+        """What goes back along each wire from a gradient on the result. All are flat, and for one row."""
+        shares = [np.zeros(source.size) for source in self.sources]
+        inside = {node: np.zeros(node.size) for node in self.members} | {self.node: upstream}
+        for node in reversed(self.members):
+            positions = row(node) * node.size + np.arange(node.size)
+            for link in wiring.into(node):
+                port = self.ports.get((node, link.argument))
+                total = inside.get(link.source) if port is None else shares[port]
+                for edges in edges_into(wiring, link, positions) if total is not None else ():
+                    passed = weigh(inside[node][edges.targets % node.size], edges.slopes)
+                    np.add.at(total, edges.sources % link.source.size, passed)  # type: ignore[arg-type]
+        return shares
+
+    def entries_before(self, wiring: Wiring, position: int) -> dict[Node, Positions]:
+        """The entries of its sources that one entry of the result is computed from."""
+        found: defaultdict[Node, Positions] = defaultdict(lambda: np.zeros(0, np.intp))
+        found[self.node] = np.array([position])
+        for node in reversed(self.members):
+            for link in wiring.into(node):
+                for edges in edges_into(wiring, link, found[node]):
+                    found[link.source] = np.union1d(found[link.source], edges.sources)
+        return {source: found[source] for source in self.sources}
+
+    def entries_after(self, wiring: Wiring, source: Node, position: int) -> Positions:
+        """The entries of the result that one entry of a source goes into."""
+        found = {source: np.array([position])}
+        for node in self.members:
+            links = [link for link in wiring.into(node) if link.source in found]
+            if links:
+                found[node] = np.unique(np.concatenate([wiring.after(one, found[one.source]).targets for one in links]))
+        return found.get(self.node, np.zeros(0, np.intp))
+
+
+def is_number(node: Node) -> bool:
+    """Whether it is a single number typed into a line, which is written in the gate and has no wire."""
+    return node.role == "constant" and not node.traced and not node.shape
+
+
+def gate_of(graph: Graph, node: Node, folded: bool) -> Gate:
+    def is_inside(arg: Node) -> bool:
+        of_line = arg.traced and not arg.named and arg.layer == node.layer
+        return (folded and of_line) or not is_source(arg, node.layer)
+
+    members, waiting = {node}, [node]
+    while waiting:
+        found = {arg for arg in waiting.pop().as_written.args if is_inside(arg)} - members
+        members |= found
+        waiting += found
+    ordered = sorted(members, key=graph.position.__getitem__)
+    composite = any(member.traced or not isinstance(member.op, Read) for member in ordered[:-1])
+    gate = Gate(node, ordered, [], {}, composite)
+    # An operation's wires are in the order of its arguments, also where one comes through a window or a reshape.
+    for member, at, arg in arguments(ordered) if composite else arguments_within(node, members):
+        if arg in members or is_number(arg):
+            continue
+        if not (composite and arg in gate.sources):
+            gate.sources.append(arg)
+        gate.ports[member, at] = gate.sources.index(arg) if composite else len(gate.sources) - 1
+    return gate
+
+
+def arguments(nodes: list[Node]) -> Iterator[tuple[Node, int, Node]]:
+    return ((node, at, arg) for node in nodes for at, arg in enumerate(node.as_written.args))
+
+
+def arguments_within(node: Node, members: set[Node]) -> Iterator[tuple[Node, int, Node]]:
+    for member, at, arg in arguments([node]):
+        yield from arguments_within(arg, members) if arg in members else [(member, at, arg)]
+
+
+def gates_of(graph: Graph, layer: Place, is_folded: Callable[[str], bool]) -> list[Gate]:
+    """In the order of computation."""
+    results = (node for node in graph.traced[layer].values() if node.role is None)
+    return [gate_of(graph, node, is_folded(node.line)) for node in results if node.named or not is_folded(node.line)]
