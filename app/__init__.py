@@ -18,8 +18,8 @@ from .exchange.torch_script import to_pytorch
 from .exchange.trace_csv import to_csv
 from .measure.forward_mode import forward_mode
 
-# PORT from .explain.explainer import explain
-# PORT from .explain.paths import paths
+from .explain.explainer import explain
+from .explain.paths import paths
 from .measure.gradcheck import gradcheck
 from .measure.layer_sizes import layer_sizes
 from .measure.nudge import nudge

@@ -13,12 +13,14 @@ from ..document.encoding import dumps
 from ..document.limits import cost_of, enforce, estimate
 from ..document.schema import Schema, place, suggestion
 from ..engine.arrays import Array, quietly
+from ..engine.compile.sweep import run_sweeps
 from ..engine.network import Network
 from ..engine.scalars import SCALARS, slope_of
 from ..engine.structures import Node, Place
 from ..engine.tracing import LayerTrace
-from ..measure.trace import trace
+from ..measure.trace import trace_of
 from ..messages import InputError, quoted
+from ..time.arriving import arriving
 from .call import JSON, Answer, Family, Job, json_body, refusal
 
 calls = Family("trace")
@@ -33,7 +35,8 @@ class TraceQuery(Schema):
     echo: bool = True
     """Whether `values` repeats the parameters."""
     slopes: bool = False
-    """Adds `slopes`: for each layer that ends in an elementwise activation, σ′(z) under the name of its output."""
+    """Adds `slopes`: for each layer that ends in an elementwise activation, σ′(z) under the name of its output.
+    And `arriving`: for each layer, each state's gradient in two parts, from `above` and from `later`."""
 
 
 WHOLE = TraceQuery()
@@ -52,13 +55,19 @@ def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
     cost, samples = cost_of(network), network.samples if wanted.sample is None else 1
     numbers = estimate(network.graph, network.steps, samples).numbers + network.steps * network.samples
     if wanted.slopes:
-        numbers += network.steps * samples * sum(node.size for node in network.graph.outputs)
+        numbers += (
+            network.steps
+            * samples
+            * sum(node.size for node in (*network.graph.outputs, *network.graph.previous, *network.graph.previous))
+        )
     enforce("answer", numbers)
     return Job(cost.work + ENCODING_WORK * numbers, lambda: trace_answer(network, wanted))
 
 
 def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any]:
-    traced, graph = trace(network), network.graph
+    sweep, graph = run_sweeps(network), network.graph
+    parts = arriving(network, sweep, wanted.sample) if wanted.slopes else None
+    traced = trace_of(network, sweep)
     rows = slice(None) if wanted.sample is None else slice(wanted.sample, wanted.sample + 1)
 
     def sent(found: LayerTrace, layer: Place) -> dict[str, dict[str, Array]]:
@@ -77,6 +86,7 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any
     if traced.loss_layer:
         answer["loss_layer"] = sent(traced.loss_layer, "loss")
     if wanted.slopes:
+        answer["arriving"] = parts
         answer["slopes"] = [output_slope(*pair, rows) for pair in zip(graph.outputs, traced.layers, strict=True)]
 
     # Searching a small trace for overflow takes longer than making it, and an answer without a null has none.

@@ -109,6 +109,8 @@ class Wiring:
         return self._edges(link, np.atleast_1d(sources), forward=True)
 
     def _edges(self, link: Link, positions: Positions, forward: bool) -> Edges:
+        if isinstance(link.rule.op, Lookup) and link.argument:
+            return self._indexes(link, positions, forward)
         if isinstance(link.rule.op, Read | Lookup | Previous | Regroup):
             return self._reads(link, positions, forward)
         result, arguments = labels_of(link)
@@ -174,6 +176,16 @@ class Wiring:
             targets = positions[asked]
         sources = table[targets] - start
         return Edges(link, asked, sources, targets, np.ones(len(asked)), lambda _: sources)
+
+    def _indexes(self, link: Link, positions: Positions, forward: bool) -> Edges:
+        """A lookup depends on its index, but with a slope of 0."""
+        (op, (table, *indexes)), shape = link.rule, self.shape(link.target)
+        assert isinstance(op, Lookup)
+        after = len(table.shape) + 1 - op.axis - len(indexes)
+        own = (1,) * (len(shape) - 1 - after - len(link.source.shape)) + link.source.shape + (1,) * after
+        read = np.broadcast_to(np.arange(prod(self.shape(link.source))).reshape(-1, *own), shape).ravel()
+        asked, targets = np.nonzero(positions[:, None] == read) if forward else (np.arange(len(positions)), positions)
+        return Edges(link, asked, read[targets], targets, np.zeros(len(asked)), lambda _: read[targets])
 
     def _table(self, link: Link) -> Positions:
         """For each position of a read, where it is found among the whole arrays of its arguments, laid end to end."""

@@ -203,6 +203,11 @@ class Node:
         return self.op.role if isinstance(self.op, Given) else None
 
     @property
+    def is_read(self) -> bool:
+        """Whether each of its entries is a copy of some other number."""
+        return isinstance(self.op, Read | Lookup | Previous | Regroup)
+
+    @property
     def function(self) -> str | None:
         """The name of the function of one argument that gives it, if one does."""
         op, args = self.as_written

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from ..document import symbols
-from ..document.address import Address, Kind, locate
+from ..document.address import Address, locate, number_of
 from ..document.limits import cost_of
 from ..engine.arrays import quietly
 from ..engine.network import Network
@@ -15,15 +15,14 @@ from ..time.term import explain_term, term_work
 from ..train.one_update import Update, one_update
 from ..train.options import UpdateOptions
 from .explanation import Explanation, Factor, product
-from .gradients import gradient_runs, parameter_runs, sample_shares
-from .losses import loss_grad_runs, row_loss_runs, total_loss_runs
+from .gradients import gradient_runs, local_slopes, sample_shares
+from .matrices import matrix_form
 from .notes import activation_near, curve, meaning, notes
 from .sums import Working, add_up
 from .traced import Traced
 from .update import explain_update
 from .users import users
 from .values import value_runs
-from .wiring import spot_of
 
 MOST_TERMS = 100
 TERM_WORK = 100_000
@@ -62,20 +61,21 @@ class Explainer:
         traced = self.traced
         if address.updated:
             return explain_update(traced, address, *self.update)
-        number = traced.at(address)
-        said = meaning(network, address, kind)
-        found = Explanation(address.written(), number.value, number.tex, said, *self._working(address, kind))
-        used_by, found.more_users = users(traced, address, kind, self.most)
+        number, shown, grad = number_of(network, address), traced.at(address), address.grad
+        said = meaning(traced, number, kind, grad)
+        found = Explanation(address.written(), shown.value, shown.tex, said, *self._working(address))
+        used_by, found.more_users = users(traced, number, grad, self.most)
         found.users = [traced.at(user) for user in used_by]
-        if kind == "parameter" and self.options.optimizer and network.targets is not None:
+        if kind == "parameter" and self.options.optimizer and network.has_loss:
             found.users.append(self._updated(address))
         found.used_by = [user.of for user in found.users if user.of]
-        found.notes = list(notes(traced, address, kind, number.value))
-        if kind == "parameter" and address.grad and network.samples > 1:
-            found.shares = sample_shares(traced, address)
-        wire = activation_near(traced, spot_of(network, address), address.grad) if kind == "quantity" else None
-        if wire:
-            found.curve = curve(traced, wire, address.index[-1])
+        found.notes = list(notes(traced, number, kind, grad))
+        if kind == "parameter" and grad and network.samples > 1:
+            found.shares = sample_shares(traced, number)
+        if kind == "quantity" and (edge := activation_near(traced, number, grad)):
+            found.curve = curve(traced, edge)
+        if grad and kind not in ("loss", "losses"):
+            found.slopes, found.matrix = local_slopes(traced, number), matrix_form(traced, number.node)
         return found
 
     def working(self, address: Address) -> Working:
@@ -83,27 +83,17 @@ class Explainer:
         if address.term or address.updated:
             found = self.explain(address)
             return Working(found.rule, found.terms)
-        return quietly(self._working)(address, locate(self.network, address))
+        return quietly(self._working)(address)
 
-    def _working(self, address: Address, kind: Kind) -> Working:
-        traced = self.traced
-        if kind in ("loss", "losses") and address.grad:
-            runs = loss_grad_runs(traced, address)
-        elif kind == "loss":
-            runs = total_loss_runs(traced)
-        elif kind == "losses":
-            runs = row_loss_runs(traced, spot_of(self.network, address))
-        elif address.grad and kind == "parameter":
-            runs = parameter_runs(traced, address)
-        elif address.grad:
-            runs = gradient_runs(traced, spot_of(self.network, address), address.index[-1], self.most)
-        elif kind == "quantity":
-            runs = value_runs(traced, spot_of(self.network, address), address.index[-1])
-        else:
-            # A number that is given is its own only factor, without `of`: a walk along the links ends here.
-            given = traced.at(address)
-            return Working("", [product(Factor(given.value, given.tex))])
-        return add_up(runs, self.most)
+    def _working(self, address: Address) -> Working:
+        traced, number = self.traced, number_of(self.network, address)
+        if address.grad:
+            return add_up(gradient_runs(traced, number, self.most), self.most)
+        if not number.node.role:
+            return add_up(value_runs(traced, number), self.most)
+        # A number that is given is its own only factor, without `of`: a walk along the links ends here.
+        given = traced.at(address)
+        return Working("", [product(Factor(given.value, given.tex))])
 
     def _term(self, address: Address) -> Explanation:
         found = explain_term(self.network, address)
@@ -111,7 +101,7 @@ class Explainer:
         return found
 
     def _updated(self, address: Address) -> Factor:
-        assert address.layer is not None
+        assert isinstance(address.layer, int)
         updated = address.model_copy(update={"grad": False, "updated": True})
         value = self.update[1].layers[address.layer][address.name].updated[address.index]
         return Factor(float(value), symbols.symbol(self.network, updated), updated.written())
@@ -122,8 +112,8 @@ def explain_work(network: Network, options: ExplainOptions) -> int:
     locate(network, options.of)
     if options.of.term:
         return term_work(network, options.of) + cost_of(network).work
-    rows, widest = network.samples * network.steps, max(layer.units for layer in network.layers)
-    return 2 * cost_of(network).work + TERM_WORK * min(options.most, rows + widest)
+    cost = cost_of(network)
+    return 2 * cost.work + TERM_WORK * min(options.most, network.samples * network.steps + cost.numbers // 10)
 
 
 def explain(network: Network, of: Address | dict[str, Any], **options: Any) -> Explanation:

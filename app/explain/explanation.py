@@ -2,11 +2,11 @@
 
 import re
 from dataclasses import dataclass, field
-from math import prod
+from math import isfinite, isnan, prod
 from typing import Any
 
 from ..engine.arrays import Array
-from ..messages import Message, message, say
+from ..messages import Message
 
 Written = dict[str, Any]
 """An address as JSON; see `Address.written`."""
@@ -79,6 +79,17 @@ class Explanation:
     curve: Curve | None = None
     shares: list[Share] | None = None
     steps: "list[Step] | None" = None
+    slopes: "list[Step] | None" = None
+    """For a gradient in typed equations: each local slope, if there are only a few."""
+    matrix: "MatrixForm | None" = None
+
+
+@dataclass
+class MatrixForm:
+    """A gradient's rule for the whole array, and the shapes in it, as TeX."""
+
+    rule: str
+    shapes: str
 
 
 @dataclass
@@ -95,6 +106,15 @@ def product(*factors: Factor) -> Term:
     return Term(prod(factor.value for factor in factors), list(factors))
 
 
+def number_tex(value: float, digits: int) -> str:
+    if not isfinite(value):
+        return r"\text{NaN}" if isnan(value) else r"\infty" if value > 0 else r"-\infty"
+    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
+    if exponent and 0 < int(exponent) < 6:
+        return f"{value:.0f}"
+    return rf"{mantissa}\times 10^{{{int(exponent)}}}" if exponent else mantissa
+
+
 def fill(form: str, *symbols: str) -> str:
     """A form with symbols in it. They stand side by side where numbers need a dot."""
     return re.sub(r"#(\d)", lambda found: symbols[int(found[1])], form.replace(r"\cdot ", r"\,"))
@@ -105,9 +125,3 @@ def computed(value: float, form: str, *operands: Factor) -> Factor:
     arguments = [address for operand in operands for address in ([operand.of] if operand.of else operand.arguments)]
     tex = fill(form, *(operand.tex for operand in operands))
     return Factor(float(value), tex, None, arguments, form, list(operands))
-
-
-def sentence(key: str, /, **args: Any) -> Message:
-    """A message that also carries its English, as "text"."""
-    said = message(key, **args)
-    return said | {"text": say(said)}

@@ -1,172 +1,122 @@
-"""Spells out a gradient by the chain rule: one term for each place that the forward pass took the number to."""
-
-from collections.abc import Callable
-from typing import NamedTuple
+"""Spells out a gradient by the chain rule: upstream times local, for each place that the number was taken to."""
 
 import numpy as np
 
 from ..document import symbols
-from ..document.address import Address
-from ..document.symbols import Mark
+from ..document.address import Number, address_of, coordinates
 from ..engine.arrays import Array
-from ..engine.equations import PREVIOUS, grad
-from ..time.triangle import use_of
-from .explanation import Factor, Share, computed, fill
-from .losses import first_gradient, mean_tex
-from .sums import Run, add_up, largest, over, single
+from .explanation import Factor, Share, Step, computed, product
+from .naming import EveryTerm, Namer, OneTerm, side_by_side
+from .routes import Route
+from .slopes import slope_factors
+from .sums import Run, add_up, largest, single
 from .traced import Traced
-from .wiring import Spot, Wire, address_of, is_cut, is_scored, output_at, read_by, wires_from
+from .values import fraction
 
 MOST_SHARES = 64
+MOST_LOCAL_SLOPES = 4
 
 
-class Arriving(NamedTuple):
-    """The gradient that comes back along a wire, by the target's units."""
-
-    values: Array
-    symbol: Callable[[Mark], str]
-    factor: Callable[[int], Factor]
-
-
-def dropped_step(traced: Traced, wire: Wire) -> int | None:
-    """Under a window: the step whose loss reaches the wire's target, but is one too far for its source."""
-    network, source = traced.network, wire.source
-    truncation = network.truncation
-    if not truncation or truncation.mode != "window" or source.step in (-1, wire.target.step):
-        return None
-    step = source.step + truncation.steps
-    return step if step < network.steps and is_scored(network, source._replace(step=step)) else None
+def by_sample(traced: Traced, route: Route) -> Route:
+    """People go through the steps of one sample, and then the next."""
+    if route.target.rows != "step" or traced.network.samples == 1:
+        return route
+    return route.only(np.argsort(route.targets // route.target.size % traced.network.samples, kind="stable"))
 
 
-def steps_over(traced: Traced, wire: Wire) -> bool:
-    """Whether this is the output's activation under a loss that is computed from z, and so goes around it."""
-    return traced.sweep.from_z and wire.target == output_at(traced.network, wire.target)
+def ends_the_pass(traced: Traced, route: Route) -> bool:
+    return route.target in (traced.graph.losses, traced.graph.loss)
 
 
-def carries_back(traced: Traced, wire: Wire) -> bool:
-    """Whether any gradient comes back along a wire."""
-    network = traced.network
-    if steps_over(traced, wire):
-        return any(not is_cut(network, onward) for onward in wires_from(network, wire.target))
-    return not is_cut(network, wire)
-
-
-def arriving(traced: Traced, wire: Wire) -> Arriving:
-    network, target = traced.network, wire.target
-    if steps_over(traced, wire):
-        later = traced.rows(wire.layer, grad(target.name))[target.step, target.sample]
-
-        def later_symbol(unit: Mark) -> str:
-            return rf"\left.{traced.symbol(target, unit, True)}\right|_{{t>{target.step + 1}}}"
-
-        def later_factor(unit: int) -> Factor:
-            whole = address_of(network, target, unit, True).written()
-            return Factor(float(later[unit]), later_symbol(unit), None, [whole])
-
-        return Arriving(later, later_symbol, later_factor)
-
-    step = dropped_step(traced, wire)
-    if step is None:
-        whole = traced.vector(target, True)
-        return Arriving(whole, lambda k: traced.symbol(target, k, True), lambda k: traced.factor(target, k, True))
-
+def upstream_factor(traced: Traced, route: Route, name: Namer, values: Array) -> list[Factor]:
+    """The gradient that comes back along an edge. That of a loss is left out where it is 1."""
+    network, value = traced.network, float(values[name.at])
+    if ends_the_pass(traced, route) and (network.scale == 1 or route.target is traced.graph.loss):
+        return []
+    whole = name(route.target, route.targets, True)
+    if ends_the_pass(traced, route):
+        return [Factor(value, fraction(round(1 / network.scale)).tex, whole.of)]
+    sample, step, _ = coordinates(network, Number(route.target, int(route.targets[name.at])))
+    if traced.steps_over(route.target):
+        others = rf"t>{step + 1}" if step is not None and route.target in traced.graph.previous else r"\setminus\ln"
+        return [Factor(value, rf"\left.{whole.tex}\right|_{{{others}}}", None, [whole.of or {}])]
+    if (last := traced.dropped_step(route)) is None:
+        return [whole]
     # The difference is shown, but its value is the sum of what is kept: subtracting would lose a small remainder.
-    kept, dropped = (part[traced.row(target)] for part in traced.window[wire.layer, target.name])
-    form, loss = r"\left(#0-#1\right)", symbols.row_loss(network, target.sample, step)
-
-    def dropped_symbol(unit: Mark) -> str:
-        return mean_tex(traced) + symbols.derivative(loss, traced.symbol(target, unit))
-
-    return Arriving(
-        kept,
-        lambda k: fill(form, traced.symbol(target, k, True), dropped_symbol(k)),
-        lambda k: computed(kept[k], form, traced.factor(target, k, True), Factor(float(dropped[k]), dropped_symbol(k))),
-    )
+    mean = "" if network.scale == 1 else fraction(round(1 / network.scale)).tex
+    tex = mean + symbols.derivative(symbols.row_loss(network, sample, last), name(route.target, route.targets).tex)
+    dropped = Factor(float(traced.window[route.target][1].flat[route.targets[name.at]]), tex)
+    return [computed(value, r"\left(#0-#1\right)", whole, dropped)]
 
 
-def gradient_runs(traced: Traced, spot: Spot, unit: int, most: int, *, expand: bool = True) -> list[Run]:
-    """∂L/∂ of a quantity, an input or an initial state."""
-    first = first_gradient(traced, spot, unit)
-    wires = [wire for wire in wires_from(traced.network, spot) if carries_back(traced, wire)]
-    runs = [wire_run(traced, wire, unit, most if expand and len(wires) == 1 and not first else 0) for wire in wires]
-    return [single(*first), *runs] if first else runs
+def local_factors(traced: Traced, route: Route, name: Namer) -> list[Factor]:
+    """In typed equations a slope of 1 is written too, since to see it is to see that + copies."""
+    found = slope_factors(traced, route, name)
+    return found or ([Factor(1.0, "1")] if traced.is_typed(route.target) or route.target is traced.graph.loss else [])
 
 
-def wire_run(traced: Traced, wire: Wire, unit: int, most: int) -> Run:
-    """With `most`, the gradient that an activation multiplies is written out too, as in σ′(z) Σₖ wₖᵢ ∂C/∂zₖ."""
-    back, slopes, link = arriving(traced, wire), traced.slopes(wire), wire.link
-    if link.mixes:
-        column = slopes[:, unit]
-        sign, k = over("k", len(column))
-        local = (
-            symbols.parameter(traced.network, wire.layer, link.matrix, k, unit)
-            if link.matrix
-            else symbols.derivative(traced.symbol(wire.target, k), traced.symbol(wire.source, unit))
-        )
-        return Run(
-            rf"{sign}{local}\,{back.symbol(k)}",
-            column * back.values,
-            lambda to: [*traced.slope_factors(wire, unit, to, column[to]), back.factor(to)],
-        )
-    local_factors, incoming = traced.slope_factors(wire, unit, unit, slopes[unit]), back.factor(unit)
-    run = single(*local_factors, incoming)
-    if not (most and link.function and incoming.of):
-        return run
-    inner = gradient_runs(traced, wire.target, unit, most, expand=False)
-    if not inner:
-        return run
+def route_run(traced: Traced, route: Route) -> Run:
+    upstream = traced.upstream(route)
+
+    def factors(name: Namer) -> list[Factor]:
+        local, back = local_factors(traced, route, name), upstream_factor(traced, route, name, upstream)
+        return (back + local if ends_the_pass(traced, route) else local + back) or [Factor(1.0, "1")]
+
+    every = EveryTerm(traced, (route.target, route.targets))
+    rule = side_by_side(factors(every))
+    sign = "".join(rf"\sum_{{{letter}}} " for letter in every.letters)
+    return Run(sign + rule, route.slopes * upstream, lambda at: factors(OneTerm(traced, at)))
+
+
+def gradient_runs(traced: Traced, number: Number, most: int = 0) -> list[Run]:
+    """With `most`, the gradient that a built-in activation multiplies is written out too: σ′(z) Σₖ wₖᵢ ∂C/∂zₖ."""
+    graph = traced.graph
+    if number.node in (graph.loss, graph.losses):
+        value = traced.value(number, True)
+        return [single(Factor(1.0, "1") if value == 1 else fraction(round(1 / value)))] if value else []
+    routes = [by_sample(traced, route) for route in traced.onward(number)]
+    routes.sort(key=lambda route: (not ends_the_pass(traced, route), route.crosses_steps))
+    runs = [route_run(traced, route) for route in routes]
+    if not (most and len(routes) == 1 == len(runs[0].values) and routes[0].target.function):
+        return runs
+    *local, incoming = runs[0].factors(0)
+    if traced.is_typed(routes[0].target) or not incoming.of:
+        return runs
+    if not (inner := gradient_runs(traced, Number(routes[0].target, int(routes[0].targets[0])))):
+        return runs
     rule, incoming.terms = add_up(inner, most)
     # Plain brackets, unlike \left and \right, let a long rule wrap.
-    rule = rf"\Bigl[{rule}\Bigr]" if len(inner) > 1 and local_factors else rule
-    return run._replace(rule=r"\,".join([*(factor.tex for factor in local_factors), rule]))
+    rule = rf"\Bigl[{rule}\Bigr]" if len(inner) > 1 and local else rule
+    return [single(*local, incoming)._replace(rule=r"\,".join([*(factor.tex for factor in local), rule]))]
 
 
-def forward_and_backward(traced: Traced, address: Address) -> tuple[Array | None, Array]:
-    """The two numbers that meet at a parameter's entry, each `[sample, step]`. A bias has no forward number."""
-    assert address.layer is not None
-    total, read = use_of(traced.network.layers[address.layer].cell, address.name)
-    backward = traced.rows(address.layer, grad(total))[:, :, address.index[0]].T
-    return None if read is None else traced.rows(address.layer, read)[:, :, address.index[1]].T, backward
+def local_slopes(traced: Traced, number: Number) -> list[Step] | None:
+    """Each slope on a line of its own, where a number of typed equations has only a few."""
+    routes = [route for route in traced.onward(number) if not ends_the_pass(traced, route)]
+    if not routes or sum(len(route.slopes) for route in routes) > MOST_LOCAL_SLOPES:
+        return None
+    steps = []
+    for route in (route for route in routes if traced.is_typed(route.target)):
+        for name in (OneTerm(traced, at) for at in range(len(route.slopes))):
+            factors = local_factors(traced, route, name)
+            tex = symbols.derivative(name(route.target, route.targets).tex, traced.factor(number).tex)
+            steps.append(Step(float(route.slopes[name.at]), tex, side_by_side(factors), [product(*factors)]))
+    return steps or None
 
 
-def added_by_row(traced: Traced, address: Address) -> Array:
-    forward, backward = forward_and_backward(traced, address)
-    return backward if forward is None else forward * backward
-
-
-def parameter_runs(traced: Traced, address: Address) -> list[Run]:
-    """A forward number times a backward number, for each sample and step."""
-    network, layer, index = traced.network, address.layer, address.index
-    assert layer is not None
-    total, read = use_of(network.layers[layer].cell, address.name)
-    (by_sample, n), (by_step, t) = over("n", network.samples), over("t", network.steps)
-    step = t if network.recurrent else None
-    rule = symbols.gradient(network, symbols.quantity(network, layer, total, n, step, index[0]))
-    if read is not None:
-        source = read_by(network, Spot(layer, total, 0, 0), read)
-        if read.endswith(PREVIOUS):
-            step = "t-1" if network.steps > 1 else -1
-        rule = rf"{symbols.quantity(network, source.layer, source.name, n, step, index[1])}\,{rule}"
-
-    def factors(at: int) -> list[Factor]:
-        spot = Spot(layer, total, *divmod(at, network.steps))
-        forward = [] if read is None else [traced.factor(read_by(network, spot, read), index[1])]
-        return [*forward, traced.factor(spot, index[0], True)]
-
-    return [Run(by_sample + by_step + rule, added_by_row(traced, address).ravel(), factors)]
-
-
-def sample_shares(traced: Traced, address: Address) -> list[Share]:
-    """What each sample adds to a parameter's gradient, over all its steps."""
-    network, layer = traced.network, address.layer
-    assert layer is not None
-    total, _ = use_of(network.layers[layer].cell, address.name)
-    added = added_by_row(traced, address)
-    totals = added.sum(axis=1)
-    kept, shares = largest(totals, MOST_SHARES), []
+def sample_shares(traced: Traced, number: Number) -> list[Share] | None:
+    """What each sample adds to a parameter's gradient, over all its steps, if it is used sample by sample."""
+    network, routes = traced.network, list(traced.onward(number))
+    if not routes or any(route.target.rows == "shared" for route in routes):
+        return None
+    added = [route.slopes * traced.upstream(route) for route in routes]
+    owners = [route.targets // route.target.size % network.samples for route in routes]
+    totals = np.bincount(np.concatenate(owners), np.concatenate(added), network.samples)
+    kept, shares = largest(np.asarray(totals, np.float64), MOST_SHARES), []
     for sample in kept:
-        spot = Spot(layer, total, sample, largest(added[sample], 1)[0])
-        shares.append(Share(float(totals[sample]), sample, address_of(network, spot, address.index[0], True).written()))
+        own = np.flatnonzero(owners[0] == sample)
+        main = len(own) and Number(routes[0].target, int(routes[0].targets[own[largest(added[0][own], 1)[0]]]))
+        shares.append(Share(float(totals[sample]), sample, address_of(network, main, True).written() if main else None))
     if len(kept) < len(totals):
         shares.append(Share(float(np.delete(totals, kept).sum()), folded=len(totals) - len(kept)))
     return shares

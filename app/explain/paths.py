@@ -1,7 +1,7 @@
 """The paths from one use of a parameter to the loss. Their products add up to what that use adds to its gradient.
 
-There are exponentially many, so they are never listed. One sweep from the loss finds, for each unit, the largest
-product that any path from it can reach; with that as a guide, the paths come out largest first.
+There are exponentially many, so they are never listed. One sweep from the loss finds, for each number, the largest
+product that any path from it can reach (`reach.py`); with that guide, the paths come out largest first.
 """
 
 from dataclasses import dataclass
@@ -13,24 +13,27 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from ..document.address import Address, Index, locate
+from ..document.address import Address, Index, Number, address_of, locate, number_of, require_loss
 from ..document.limits import ELEMENT_WORK, cost_of, enforce
 from ..document.schema import Schema
-from ..engine.arrays import Array, quietly
+from ..engine.arrays import quietly
+from ..engine.graph import multiplications
 from ..engine.network import Network
+from ..engine.structures import Node, Normalise
 from ..messages import InputError
-from ..time.triangle import use_of
 from .effort import Count, Effort, count, efforts
 from .explanation import Factor, Written
-from .losses import first_gradient, loss_at
+from .gradients import ends_the_pass, local_factors, upstream_factor
+from .naming import OneTerm
+from .reach import Reach, size
+from .routes import Route
 from .traced import Traced
-from .wiring import Spot, Wire, address_of, is_scored, links, read_by, wires_from
 
 MOST_FACTORS = 20
 """A longer path is given by its two ends, with the product of its middle as one factor."""
 MOST_PLACES = 200
 MOST_TURNS = 3
-VISIT_WORK = 45_000
+VISIT_WORK, EDGE_WORK = 45_000, 8 * ELEMENT_WORK
 GAP = r"\cdots"
 
 
@@ -68,95 +71,80 @@ class Paths:
 
 
 class Hop(NamedTuple):
-    """A path's last move, along `wire` to `unit` of its target, with a link to the move before."""
+    """A path's last move, along one edge of a route, with a link to the move before."""
 
     before: "Hop | None"
-    wire: Wire
-    from_unit: int
-    unit: int
-    slope: float
+    route: Route
+    at: int
+    forks: bool
+    """Whether the path could have gone another way here."""
 
+    @property
+    def target(self) -> Number:
+        return Number(self.route.target, int(self.route.targets[self.at]))
 
-def size(values: Array) -> Array:
-    """log |value|, kept finite so that sums of them still order paths through a zero or an overflow."""
-    found: Array = np.fmax(np.fmin(np.log(np.abs(values)), 1e6), -1e6)
-    return found
+    @property
+    def slope(self) -> float:
+        return float(self.route.slopes[self.at])
 
 
 class PathFinder:
-    def __init__(self, traced: Traced, start: Spot) -> None:
-        self.traced, self.start = traced, start
-        network, truncation = traced.network, traced.network.truncation
-        steps = [t for t in range(start.step, network.steps) if not truncation or truncation.keeps(t, start.step)]
-        self.matrices: dict[tuple[int, str], Array] = {}
-        self.reach: dict[Spot, Array] = {}
-        """For each spot that has a path to a loss, by unit: the `size` of the largest product from there."""
-        counts: dict[Spot, int] = {}
-        for step in reversed(steps):
-            counts = {spot: found for spot, found in counts.items() if spot.step == step + 1}
-            for at in range(len(network.layers) - 1, (start.layer or 0) - 1, -1):
-                for name in reversed(network.layers[at].cell.quantities):
-                    self._visit(Spot(at, name, start.sample, step), counts)
-        self.count = counts.get(start, 0)
+    def __init__(self, traced: Traced, start: Number, options: PathOptions) -> None:
+        self.traced, self.start, self.most = traced, start, options.most
+        self.reach = reach = Reach(traced, start.node, options.sample, options.step)
+        self.count = sum(
+            int(reach.counts[one.target][reach.own(one.target, one.targets)].sum()) for one in reach.onward(start)
+        )
+        self._best: dict[Number, list[tuple[float, float, Route, int, bool]]] = {}
 
-    def _visit(self, spot: Spot, counts: dict[Spot, int]) -> None:
-        ending = self.ending(spot)
-        options, found = ([], 0) if ending is None else ([size(ending)], 1)
-        for wire in self.wires(spot):
-            sizes, onward = self.sizes(wire), self.reach[wire.target]
-            options.append((sizes + onward[:, None]).max(axis=0) if wire.link.mixes else sizes + onward)
-            found += counts[wire.target] * (len(onward) if wire.link.mixes else 1)
-        if options:
-            self.reach[spot], counts[spot] = options[0] if len(options) == 1 else np.maximum.reduce(options), found
-
-    def wires(self, spot: Spot) -> list[Wire]:
-        return [wire for wire in wires_from(self.traced.network, spot) if wire.target in self.reach]
-
-    def sizes(self, wire: Wire) -> Array:
-        if not wire.link.matrix:
-            return size(self.traced.slopes(wire))
-        key = wire.layer, wire.link.matrix
-        if key not in self.matrices:
-            self.matrices[key] = size(self.traced.slopes(wire))
-        return self.matrices[key]
-
-    def ending(self, spot: Spot) -> Array | None:
-        """What the loss passes to a spot, if a path can end there."""
-        traced = self.traced
-        ends = spot == traced.scored_at(spot) and is_scored(traced.network, spot)
-        return traced.sweep.seed[traced.row(spot)] if ends else None
-
-    def largest(self, unit: int, most: int) -> list[Hop | None]:
-        """The last hop of each of the largest paths from a unit of `start`. A path that ends at once has none."""
-        order, found = counter(), list[Hop | None]()
-        waiting: list[tuple[float, int, float, Hop | None, bool]] = [(0.0, 0, 0.0, None, False)] if self.count else []
-        while waiting and len(found) < most:
-            _, _, so_far, hop, ended = heappop(waiting)
+    def largest(self) -> list[Hop]:
+        """The last hop of each of the largest paths."""
+        order, found = counter(), list[Hop]()
+        waiting: list[tuple[float, int, float, Hop | None]] = [(0.0, 0, 0.0, None)] if self.count else []
+        while waiting and len(found) < self.most:
+            _, _, so_far, hop = heappop(waiting)
             # Follow the best way on to its end, and leave each way not taken to wait its turn.
-            while not ended:
-                ways = self._ways(hop, unit, so_far, most - len(found))
-                for way in ways[1:]:
-                    heappush(waiting, (-way[0], next(order), *way[1:]))
-                _, so_far, hop, ended = ways[0]
+            while hop is None or not ends_the_pass(self.traced, hop.route):
+                best, *others = self._ways(hop.target if hop else self.start)[: self.most - len(found)]
+                for whole, own, *edge in others:
+                    heappush(waiting, (-so_far - whole, next(order), so_far + own, Hop(hop, *edge)))  # type: ignore[arg-type]
+                so_far, hop = so_far + best[1], Hop(hop, *best[2:])
             found.append(hop)
             # Only this many can still be wanted, and a sorted list is a heap.
-            waiting = nsmallest(most - len(found), waiting)
+            waiting = nsmallest(self.most - len(found), waiting)
         return found
 
-    def _ways(
-        self, hop: Hop | None, unit: int, so_far: float, most: int
-    ) -> list[tuple[float, float, Hop | None, bool]]:
-        """The best `most` ways on: the size that each can reach, its size so far, its hop and whether it has ended."""
-        spot, unit = (hop.wire.target, hop.unit) if hop else (self.start, unit)
-        ending = self.ending(spot)
-        ways = [] if ending is None else [(so_far + float(size(ending)[unit]), so_far, hop, True)]
-        for wire in self.wires(spot):
-            slopes, onward = self.traced.slopes(wire), self.reach[wire.target]
-            slopes = slopes[:, unit] if wire.link.mixes else slopes
-            sizes = so_far + size(slopes)
-            for to in np.argsort(-sizes - onward, kind="stable")[:most].tolist() if wire.link.mixes else (unit,):
-                ways.append((sizes[to] + onward[to], sizes[to], Hop(hop, wire, unit, to, float(slopes[to])), False))
-        return sorted(ways, key=lambda way: -way[0])[:most]
+    def _ways(self, number: Number) -> list[tuple[float, float, Route, int, bool]]:
+        """The best ways on: the size that each can reach, its own, its edge, and whether there are others."""
+        if number not in self._best:
+            routes, ways = self.reach.onward(number), []
+            forks = sum(len(route.slopes) for route in routes) > 1
+            for route in routes:
+                own = size(route.slopes)
+                whole = own + self.reach.largest[route.target][self.reach.own(route.target, route.targets)]
+                best = np.argsort(-whole, kind="stable")[: self.most].tolist()
+                ways += [(float(whole[at]), float(own[at]), route, at, forks) for at in best if whole[at] > -np.inf]
+            self._best[number] = sorted(ways, key=lambda way: -way[0])
+        return self._best[number]
+
+    def share(self) -> float:
+        """What this use adds to the gradient. The parameter may first pass through results that all rows share."""
+        traced, total = self.traced, 0.0
+        if traced.network.is_graph:
+            return traced.value(self.start, True)
+        slopes: dict[Node, Any] = {self.start.node: np.eye(1, self.start.node.size, self.start.position)[0]}
+        for node in (self.start.node, *(one for one in self.reach.nodes if one.rows == "shared")):
+            moved = np.flatnonzero(slopes.get(node, []))
+            for chain in self.reach.chains.out_of(node) if len(moved) else ():
+                route = self.reach.usable(traced.routes.after(chain, moved))
+                found = slopes[node][route.sources] * route.slopes
+                if route.target.rows == "shared":
+                    slopes[route.target] = slopes.get(route.target, 0) + np.bincount(
+                        route.targets, found, route.target.size
+                    )
+                else:
+                    total += float(found @ traced.upstream(route))
+        return total
 
 
 def unwound(last: Hop | None) -> list[Hop]:
@@ -175,53 +163,53 @@ def two_ends(hops: list[Hop], most: int) -> tuple[list[Hop], list[Hop], list[Hop
 
 def route_of(traced: Traced, hops: list[Hop], largest: list[Hop]) -> list[str]:
     """A few of the turns that a path takes at forks: if it is long, from where it leaves the largest path."""
-    turns = [hop for hop in hops if hop.wire.link.mixes or len(wires_from(traced.network, hop.wire.source)) > 1]
-    shared = {(hop.wire, hop.from_unit, hop.unit) for hop in largest}
-    parting = next((at for at, hop in enumerate(turns) if (hop.wire, hop.from_unit, hop.unit) not in shared), 0)
+    turns = [hop for hop in hops[:-1] if hop.forks]
+    shared = {(id(hop.route), hop.at) for hop in largest}
+    parting = next((at for at, hop in enumerate(turns) if (id(hop.route), hop.at) not in shared), 0)
     first, count = (parting, MOST_TURNS - 1) if len(turns) > MOST_TURNS else (0, MOST_TURNS)
-    route = [traced.symbol(hop.wire.target, hop.unit) for hop in turns[first : first + count]]
+    route = [traced.factor(hop.target).tex for hop in turns[first : first + count]]
     return [GAP] * (first > 0) + route + [GAP] * (first + count < len(turns))
 
 
-def spelled_path(
-    traced: Traced, start: Spot, unit: int, forward: list[Factor], hops: list[Hop], largest: list[Hop]
-) -> Path:
+def spelled_path(traced: Traced, hops: list[Hop], largest: list[Hop]) -> Path:
     def slopes(part: list[Hop]) -> list[Factor]:
-        return [found for hop in part for found in traced.slope_factors(hop.wire, hop.from_unit, hop.unit, hop.slope)]
+        return [found for hop in part for found in local_factors(traced, hop.route, OneTerm(traced, hop.at))]
 
-    end, end_unit = (hops[-1].wire.target, hops[-1].unit) if hops else (start, unit)
-    first, middle, last = two_ends(hops, MOST_FACTORS)
+    *way, end = hops
+    first, middle, last = two_ends(way, MOST_FACTORS)
     folded = [Factor(prod(hop.slope for hop in middle), GAP)] if middle else []
-    factors = [*forward, *slopes(first), *folded, *slopes(last), *first_gradient(traced, end, end_unit)]
+    mean = upstream_factor(traced, end.route, OneTerm(traced, end.at), traced.upstream(end.route))
+    factors = [*slopes(first), *folded, *slopes(last), *mean, *slopes([end])] or [Factor(1.0, "1")]
     first, _, last = two_ends(hops, MOST_PLACES)
-    passed = [(start, unit), *((hop.wire.target, hop.unit) for hop in first + last), (loss_at(end), None)]
-    through = [address_of(traced.network, *place).written() for place in passed]
-    route = route_of(traced, hops, largest) or [traced.symbol(start, unit)]
-    route.append(traced.factor(loss_at(end), None).tex)
-    return Path(prod(factor.value for factor in factors), factors, through, route)
+    through = [address_of(traced.network, hop.target).written() for hop in first + last]
+    route = route_of(traced, hops, largest) or [traced.factor(hop.target).tex for hop in way[:1]]
+    return Path(prod(factor.value for factor in factors), factors, through, [*route, traced.factor(end.target).tex])
 
 
 def paths_work(network: Network, options: PathOptions) -> int:
     """Check the request, and estimate the multiplications."""
     if locate(network, options.of) != "parameter" or options.of.updated or options.of.term:
         raise InputError(("of",), "error.paths")
-    if network.targets is None:
-        raise InputError(("network", "targets"), "error.no_targets")
+    require_loss(network)
     for name, found, limit in (("sample", options.sample, network.samples), ("step", options.step, network.steps)):
         if found >= limit:
             raise InputError((name,), "error.index", name=name, found=found, shape=[limit])
-    cost, most = cost_of(network), options.most
-    work = 4 * network.steps * cost.parameters
-    for layer in network.layers:
-        # The guiding sweep visits each equation at each step. A path passes a few, and at a matrix has many ways on.
-        passes = most * (network.steps if layer.cell.states else 1)
-        work += VISIT_WORK * (
-            3 * network.steps * len(layer.cell.equations) + passes * (3 + min(most, layer.units) // 4)
+    graph, work = network.graph, 0
+    for node in graph.nodes:
+        steps = network.steps if node.rows == "step" else 1
+        edges = (
+            node.size * node.shape[node.op.axis - 1] * (node.op.name != "cross_entropy")
+            if isinstance(node.op, Normalise)
+            else 0
         )
-        if any(link.function and link.mixes for found in links(layer.cell).values() for link in found):
-            work += ELEMENT_WORK * layer.units**2 * (network.steps + passes)
+        # A matrix that all steps share is looked at once, and any other edge at every step.
+        shared = any(arg.rows == "shared" for arg in node.args) and len(node.shape) == 1 and node.rows != "shared"
+        work += steps * (EDGE_WORK * (edges + node.size) + multiplications(node) * (4 if shared else EDGE_WORK))
+        # The guiding sweep visits each result at each step, and a path passes a few.
+        passes = options.most * (steps if node in graph.previous else 1)
+        work += VISIT_WORK * (3 * steps + 4 * passes) * (node.traced and not node.role)
     enforce("work", work)
-    return cost.work + work
+    return cost_of(network).work + work
 
 
 def paths(network: Network, of: Address | dict[str, Any], **options: Any) -> Paths:
@@ -233,14 +221,9 @@ def paths(network: Network, of: Address | dict[str, Any], **options: Any) -> Pat
 def find_paths(network: Network, options: PathOptions) -> Paths:
     paths_work(network, options)
     address, traced = options.of, Traced(network)
-    assert address.layer is not None
-    total, read = use_of(network.layers[address.layer].cell, address.name)
-    start, unit = Spot(address.layer, total, options.sample, options.step), address.index[0]
-    forward = [] if read is None else [traced.factor(read_by(network, start, read), address.index[1])]
-    finder = PathFinder(traced, start)
-    walks = [unwound(last) for last in finder.largest(unit, options.most)]
-    found = [spelled_path(traced, start, unit, forward, hops, walks[0]) for hops in walks]
-    added = prod(factor.value for factor in forward) * traced.factor(start, unit, True).value
+    finder = PathFinder(traced, number_of(network, address), options)
+    walks = [unwound(last) for last in finder.largest()]
+    found, added = [spelled_path(traced, hops, walks[0]) for hops in walks], finder.share()
     rest = added - sum(path.value for path in found) if len(found) < finder.count else 0.0
     gradient = traced.at(address.model_copy(update={"grad": True}))
     return Paths(added, gradient, count(finder.count), found, rest, *efforts(network))

@@ -1,115 +1,157 @@
 """One trace, read number by number as the factors that explanations are made of."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
 import numpy as np
 
 from ..document import symbols
-from ..document.address import Address, number_at
-from ..document.symbols import Mark
-from ..engine.activations import FUNCTIONS
-from ..engine.arrays import Array
-from ..engine.diagonals import diagonals
-from ..engine.equations import PREVIOUS, grad
+from ..document.address import Address, Number, address_of, number_of
+from ..engine.arrays import Array, Mask, Positions
+from ..engine.compile.step_back import StepBack
+from ..engine.compile.sweep import run_sweeps
+from ..engine.edges import links_of
+from ..engine.layers import TYPED
 from ..engine.network import Network
-from ..engine.tracing import Numbers, read_numbers, run_sweeps
-from .explanation import Factor, computed
-from .wiring import Spot, Wire, address_of, links, read_by
+from ..engine.structures import Node
+from ..engine.tracing import Numbers, read_numbers
+from .explanation import Factor, number_tex
+from .routes import Route, Routes, chains_of
 
-CONSTANT_SLOPES = {"linear": "", "complement": "(-1)"}
-"""The functions whose slope does not depend on z, and how it is written. A slope of 1 is left out."""
+NEARLY_ROUNDED = 1e-5
+"""A probability this near to 0 or 1 has too few digits left for the chain rule to go through it."""
 
 
 class Traced:
     def __init__(self, network: Network) -> None:
-        self.network = network
+        self.network, self.graph = network, network.graph
         self.sweep = run_sweeps(network)
-        self.numbers = Numbers(*read_numbers(self.sweep))
+        self.values = self.sweep.values
+        self.steady = any(map(self._is_steadied, self.graph.stepped_over))
+        """Whether gradients are explained as the backward pass finds them, around a sigmoid or softmax. A built-in
+        cross-entropy always is, since output minus target is what courses teach; typed logarithms only if need be."""
+        self.routes = Routes(self.sweep.wiring(self.steady))
+        self.chains = chains_of(self.graph, "aside" if self.steady else "written")
 
-    def at(self, address: Address) -> Factor:
-        value = number_at(self.network, self.numbers, address)
-        return Factor(value, symbols.symbol(self.network, address), address.written())
-
-    def factor(self, spot: Spot, unit: int | None, grad: bool = False) -> Factor:
-        return self.at(address_of(self.network, spot, unit, grad))
-
-    def parameter(self, layer: int, name: str, *index: int) -> Factor:
-        return self.at(Address(layer=layer, name=name, index=index))
-
-    def symbol(self, spot: Spot, unit: Mark, grad: bool = False) -> str:
-        tex = symbols.quantity(self.network, *spot[:3], spot.step if self.network.recurrent else None, unit)
-        return symbols.gradient(self.network, tex) if grad else tex
-
-    def vector(self, spot: Spot, grad: bool = False) -> Array:
-        """The traced values or gradients of a spot, by unit."""
-        if spot.layer is None:
-            given = self.network.inputs if spot.name == "inputs" else self.network.targets
-            assert given is not None
-            found: Array = given[spot.step, spot.sample]
-            return found
-        layer = self.numbers.layers[spot.layer]
-        row = (spot.sample, spot.step) if self.network.recurrent and spot.step >= 0 else (spot.sample,)
-        return np.asarray((layer.grads if grad else layer.values)[spot.name + "0" if spot.step < 0 else spot.name][row])
-
-    def rows(self, layer: int, name: str) -> Array:
-        """One of the sweep's own arrays, by its name in the equations, as `[step, sample, unit]`."""
-        return self.sweep.passes[layer].arrays[name].reshape(self.network.steps, self.network.samples, -1)
-
-    def row(self, spot: Spot) -> int:
-        return spot.step * self.network.samples + spot.sample
-
-    def scored_at(self, spot: Spot) -> Spot:
-        """Where the backward pass starts for this sample and step: the output, or its z under a cross-entropy."""
-        return Spot(len(self.network.layers) - 1, self.sweep.scored_name, spot.sample, spot.step)
-
-    def slopes(self, wire: Wire) -> Array:
-        """∂target/∂source: `[target unit, source unit]` if the wire mixes units, and otherwise `[unit]`."""
-        link = wire.link
-        if link.matrix:
-            return self.network.layers[wire.layer].parameters[link.matrix]
-        if link.partner:
-            return self.vector(read_by(self.network, wire.target, link.partner))
-        assert link.function
-        function = FUNCTIONS[link.function]
-        slope = function.slope(self.vector(wire.source), self.vector(wire.target))
-        return function.chain(np.eye(len(slope)), slope) if link.mixes else slope
-
-    def slope_factors(self, wire: Wire, unit: int, to: int, value: float) -> list[Factor]:
-        """One entry of `slopes`, whose value is given, as a factor; or no factor where the slope is always 1."""
-        link = wire.link
-        if link.matrix:
-            return [self.parameter(wire.layer, link.matrix, to, unit)]
-        if link.partner:
-            return [self.factor(read_by(self.network, wire.target, link.partner), unit)]
-        assert link.function
-        if link.function in CONSTANT_SLOPES:
-            return [Factor(float(value), CONSTANT_SLOPES[link.function])] if CONSTANT_SLOPES[link.function] else []
-        if not link.mixes:
-            return [computed(value, FUNCTIONS[link.function].tex + "'(#0)", self.factor(wire.source, unit))]
-        own = self.factor(wire.target, unit)
-        if to == unit:
-            return [computed(value, r"#0\cdot (1-#0)", own)]
-        return [computed(value, r"(-#0\cdot #1)", self.factor(wire.target, to), own)]
+    def _is_steadied(self, node: Node) -> bool:
+        p, loss = self.values[node], self.network.loss
+        built_in = isinstance(loss, str) and loss.endswith("cross_entropy") and not self.network.is_graph
+        return built_in or not np.minimum(p, 1 - p).min() > NEARLY_ROUNDED
 
     @cached_property
-    def window(self) -> dict[tuple[int, str], tuple[Array, Array]]:
-        """Under a window of k steps, for each (layer, quantity) that reads the previous step: its gradient from the
-        k − 1 nearest losses, which goes on to that step, and from the k-th, which does not. Both are by row."""
-        network, sweep = self.network, self.sweep
-        assert network.truncation
-        wanted = {
-            (at, link.target)
-            for at, layer in enumerate(network.layers)
-            for state in layer.cell.states
-            for link in links(layer.cell)[state + PREVIOUS]
-        }
-        last = network.truncation.steps - 1
-        shapes = {(at, name): sweep.passes[at].arrays[name].shape for at, name in wanted}
-        found = {key: (np.zeros(shape), np.zeros(shape)) for key, shape in shapes.items()}
-        walk = diagonals(sweep.passes, sweep.seed, network.samples, from_z=sweep.from_z, to_input=False)
-        for distance, diagonal in enumerate(islice(walk, last + 1)):
-            for (at, name), parts in found.items():
-                part = diagonal[at][grad(name)]
-                parts[distance == last][: len(part)] += part
+    def numbers(self) -> Numbers:
+        return Numbers(*read_numbers(self.network, self.sweep))
+
+    def value(self, number: Number, grad: bool = False) -> float:
+        node, position = number
+        if node is self.graph.loss:
+            return 1.0 if grad else self.sweep.loss
+        return float((self.sweep.grads if grad else self.values)[node].flat[position])
+
+    def at(self, address: Address) -> Factor:
+        value = self.value(number_of(self.network, address), address.grad)
+        return Factor(value, symbols.symbol(self.network, address), address.written())
+
+    def factor(self, number: Number, grad: bool = False) -> Factor:
+        """An untraced read stands for the number that it reads, and a literal for itself."""
+        node, positions, _ = self.source_of(number.node, np.array([number.position]))
+        if not node.traced:
+            value = self.value(number)
+            return Factor(value, tex if not (tex := number_tex(value, 6)).startswith("-") else f"({tex})")
+        number = Number(node, int(positions[0]))
+        tex = symbols.number_symbol(self.network, number)
+        written = address_of(self.network, number, grad).written()
+        return Factor(self.value(number, grad), symbols.gradient(self.network, tex) if grad else tex, written)
+
+    def source_of(self, node: Node, positions: Positions) -> tuple[Node, Positions, Positions]:
+        """The traced node behind untraced reads, the positions in it, and which of those given they stand for."""
+        chosen = np.arange(len(positions))
+        while not node.traced:
+            found = (self.routes.wiring.before(link, positions) for link in links_of(node, node.rule))
+            edges = next((edges for edges in found if len(edges.asked)), None)
+            if edges is None:
+                break
+            node, positions, chosen = edges.link.source, edges.sources, chosen[edges.asked]
+        return node, positions, chosen
+
+    def is_typed(self, node: Node) -> bool:
+        return node.layer == "loss" or (isinstance(node.layer, int) and self.network.layers[node.layer].type == TYPED)
+
+    def step_of(self, node: Node, positions: Positions | int) -> Positions:
+        return np.asarray(positions) // (node.size * self.network.samples)
+
+    def is_scored(self, node: Node, positions: Positions) -> Mask:
+        """False in the rows of the loss that have no target."""
+        unscored = self.sweep.unscored
+        if unscored is None or node not in self.graph.scoring or node.rows == "shared":
+            return np.ones(len(positions), bool)
+        return ~unscored[positions // node.size]
+
+    def is_cut(self, route: Route) -> Mask:
+        """Where the truncation lets no gradient at all back."""
+        truncation = self.network.truncation
+        if truncation is None or not route.crosses_steps:
+            return np.zeros(len(route.slopes), bool)
+        step = self.step_of(route.source, route.sources)
+        return np.logical_not(truncation.keeps(step + 1, step))
+
+    def steps_over(self, node: Node) -> bool:
+        """Whether this is a sigmoid or softmax that its logarithm's gradient is said to go around."""
+        return self.steady and node in self.graph.stepped_over and node.function is not None
+
+    def carrying(self, route: Route) -> Route:
+        """The edges along which any gradient comes back."""
+        carries = self.is_scored(route.target, route.targets) & ~self.is_cut(route)
+        if self.steps_over(route.target):
+            onward = np.zeros(len(carries), bool)
+            for chain in chains_of(self.graph, "steady").out_of(route.target):
+                if self.graph.stepped_over.isdisjoint(link.target for link in chain) or self._passes_on(
+                    chain[-1].target
+                ):
+                    onward[self.carrying(self.routes.after(chain, route.targets)).asked] = True
+            carries &= onward
+        return route if carries.all() else route.only(np.flatnonzero(carries))
+
+    def _passes_on(self, node: Node) -> bool:
+        return node in self.sweep.program.backward.live
+
+    def onward(self, number: Number, *, cut_too: bool = False) -> Iterator[Route]:
+        """The routes along which a gradient comes back to a number."""
+        for chain in self.chains.out_of(number.node):
+            route = self.routes.after(chain, number.position)
+            if len((route := route if cut_too else self.carrying(route)).slopes):
+                yield route
+
+    def upstream(self, route: Route) -> Array:
+        """The gradient that comes back along each edge, before the slope is applied."""
+        target = route.target
+        if target is self.graph.loss:
+            return np.ones(len(route.slopes))
+        if self.dropped_step(route) is not None:
+            return self.window[target][0].flat[route.targets]
+        return (self.sweep.passed if self.steps_over(target) else self.sweep.grads)[target].flat[route.targets]
+
+    def dropped_step(self, route: Route) -> int | None:
+        """Under a window, for a route from one number: the step whose loss reaches its target, but not its source."""
+        network, truncation = self.network, self.network.truncation
+        if not truncation or truncation.mode != "window" or not route.crosses_steps:
+            return None
+        step, sample = divmod(int(route.sources[0]) // route.source.size, network.samples)
+        step += truncation.steps
+        return step if step < network.steps and (network.scored is None or network.scored[step, sample]) else None
+
+    @cached_property
+    def window(self) -> dict[Node, tuple[Array, Array]]:
+        """Under a window of k steps, for each node that reads the step before: its gradient from the k − 1 nearest
+        losses, which goes on to that step, and from the k-th, which does not."""
+        assert self.network.truncation
+        last = self.network.truncation.steps - 1
+        readers = {chain[-1].target for node in self.graph.previous.values() for chain in self.chains.out_of(node)}
+        found = {node: (np.zeros(self.values[node].shape), np.zeros(self.values[node].shape)) for node in readers}
+        for distance, diagonal in enumerate(islice(StepBack(self.sweep).diagonals(), last + 1)):
+            for node, parts in found.items():
+                part = diagonal.passed(node) if self.steps_over(node) else diagonal.total(node)
+                if part is not None:
+                    parts[distance == last][: len(part)] += part
         return found

@@ -3,9 +3,9 @@
 from ..document import symbols
 from ..document.address import Address
 from ..engine.optimizers import Method
-from ..messages import message
+from ..messages import message, sentence
 from ..train.one_update import Update
-from .explanation import Explanation, Factor, Step, computed, sentence
+from .explanation import Explanation, Factor, Step, computed
 from .sums import Run, add_up, single
 from .traced import Traced
 
@@ -13,7 +13,7 @@ LETTERS = {"velocity": "v", "mean": "m", "square": "s"}
 
 
 def explain_update(traced: Traced, address: Address, method: Method, update: Update) -> Explanation:
-    assert address.layer is not None
+    assert isinstance(address.layer, int)
     network, optimizer, index = traced.network, method.optimizer, address.index
     move = update.layers[address.layer][address.name]
     weight = traced.at(address.model_copy(update={"updated": False}))
@@ -52,7 +52,7 @@ def explain_update(traced: Traced, address: Address, method: Method, update: Upd
         notes.append(sentence("note.frozen"))
     else:
         g = gradient
-        parts = [[gradient], *penalty_terms(method, weight, len(index) == 2)]
+        parts = [[gradient], *penalty_terms(method, weight, len(index) > 1)]
         if len(parts) > 1 or update.clip != 1:
             clip = [Factor(update.clip, r"\kappa")] if update.clip != 1 else []
             notes += [sentence("note.clipped")] if clip else []

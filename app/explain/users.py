@@ -1,127 +1,121 @@
 """“Used by”: the numbers whose explanations name a given one. Those of the forward pass come first."""
 
-from collections.abc import Iterable, Iterator
-from itertools import islice, product
+from collections.abc import Iterator
 
-from ..document.address import Address, Kind
-from ..time.triangle import use_of
-from .gradients import carries_back
-from .losses import FORMS, loss_at, target_at, weighs_by_target_sum
-from .traced import CONSTANT_SLOPES, Traced
-from .wiring import Spot, Wire, address_of, is_cut, is_scored, output_at, read_by, spot_of, wires_from
+import numpy as np
 
-User = tuple[Spot, int | None, bool] | tuple[int, str, tuple[int, ...]] | None
-"""A spot, its unit and whether its gradient is meant; the gradient of (layer, parameter, index); or the total loss.
-These are far cheaper than addresses, of which only a few are needed."""
+from ..document.address import Address, Number, address_of
+from ..engine.arrays import Positions
+from ..engine.edges import Link
+from ..engine.folds import FOLDS
+from ..engine.structures import Fold, Node, Normalise
+from .gradients import ends_the_pass
+from .routes import Chain, Hop, chains_of, is_summed_entropy
+from .slopes import has_whole_target, reads_of
+from .traced import Traced
+from .values import edges_into
 
-LOOKED_AT = 20_000
-"""A parameter has a user in every sample and step. This many are enough to fill any list."""
+Some = tuple[Node, Positions]
 
 
-def users(traced: Traced, address: Address, kind: Kind, most: int) -> tuple[list[Address], bool]:
+def users(traced: Traced, number: Number, grad: bool, most: int) -> tuple[list[Address], bool]:
     """At most `most` of them, and whether there are more."""
-    network = traced.network
-    found: Iterable[User] = ()
-    if kind == "parameter":
-        found = () if address.grad else islice(parameter_users(traced, address), LOOKED_AT)
-    elif kind == "losses":
-        found = row_loss_users(traced, spot_of(network, address), address.grad)
-    elif kind != "loss":
-        walk = gradient_users if address.grad else value_users
-        found = walk(traced, spot_of(network, address), address.index[-1])
-    unique = dict.fromkeys(found)
-    forward: list[User] = [user for user in unique if user is None or user[2] is False]
-    backward = [user for user in unique if user is not None and user[2] is not False and network.targets is not None]
+    forward = [] if grad else listed(traced, value_users(traced, number), most)
+    backward: list[Number] = []
+    if traced.network.has_loss:
+        backward = listed(traced, gradient_users(traced, number) if grad else slope_users(traced, number), most)
     kept = forward[: max(most - len(backward), (most + 1) // 2)]
-    kept += backward[: most - len(kept)]
-    return [addressed(traced, user) for user in kept], len(kept) < len(forward) + len(backward)
+    found = [address_of(traced.network, one) for one in kept]
+    found += [address_of(traced.network, one, True) for one in backward[: most - len(kept)]]
+    return found, len(found) < len(forward) + len(backward)
 
 
-def addressed(traced: Traced, user: User) -> Address:
-    match user:
-        case (Spot() as spot, int() | None as unit, bool() as grad):
-            return address_of(traced.network, spot, unit, grad)
-        case (int() as layer, str() as name, tuple() as index):
-            return Address(layer=layer, name=name, index=index, grad=True)
-    return Address(name="loss")
+def listed(traced: Traced, groups: Iterator[Some], most: int) -> list[Number]:
+    """Each once, and only one more than can be shown."""
+    found: dict[Number, None] = {}
+    for node, positions in groups:
+        if len(found) > most:
+            break
+        found |= dict.fromkeys(Number(node, at) for at in np.unique(positions)[: most + 1].tolist())
+    return list(found)
 
 
-def reached(traced: Traced, wire: Wire, unit: int, spot: Spot) -> Iterable[int]:
-    """The units of `spot`, one end of the wire, that are joined to a unit of the other end."""
-    return range(len(traced.vector(spot))) if wire.link.mixes else (unit,)
+def value_users(traced: Traced, number: Number) -> Iterator[Some]:
+    graph = traced.graph
+    for chain in chains_of(graph, "values").out_of(number.node):
+        route = traced.routes.after(chain, number.position)
+        scored = traced.is_scored(route.target, route.targets) & traced.is_scored(number.node, route.sources)
+        yield route.target, route.targets[scored]
+        # A lone C is the total too, which is spelled out as that is.
+        if route.target is graph.losses and graph.loss and traced.network.loss_rows == 1 and scored.any():
+            yield graph.loss, route.targets
 
 
-def parameter_users(traced: Traced, address: Address) -> Iterator[User]:
-    network, layer = traced.network, address.layer
-    assert layer is not None
-    total, read = use_of(network.layers[layer].cell, address.name)
-    truncation = network.truncation
-    for sample, step in product(range(network.samples), range(network.steps)):
-        spot = Spot(layer, total, sample, step)
-        yield spot, address.index[0], False
-        if read is not None:
-            source = read_by(network, spot, read)
-            if not truncation or source.step < 0 or truncation.keeps(step, source.step):
-                yield source, address.index[1], True
+def gradient_users(traced: Traced, number: Number) -> Iterator[Some]:
+    chains = sorted(traced.chains.into(number.node), key=lambda chain: chain[0].source.role != "parameter")
+    for chain in chains:
+        route = traced.carrying(traced.routes.before(chain, number.position))
+        named = not ends_the_pass(traced, route) or (traced.network.scale != 1 and route.target is traced.graph.losses)
+        if named and route.source.role != "targets":
+            yield route.source, route.sources
 
 
-def row_loss_users(traced: Traced, spot: Spot, grad: bool) -> Iterator[User]:
-    network = traced.network
-    if not is_scored(network, spot):
-        return
-    if not grad:
-        yield None
-    elif network.scale != 1:
-        for start in (output_at(network, spot), traced.scored_at(spot)):
-            yield from ((start, unit, True) for unit in range(network.layers[-1].units))
+def slope_users(traced: Traced, number: Number) -> Iterator[Some]:
+    """The gradients that pass along an edge whose slope is made of this number."""
+    for node, positions in copies(traced, number.node, np.array([number.position])):
+        for link, operand in slopes_reading(traced, node):
+            for chain in chains_through(traced, link):
+                at = chain.index(link)
+                sources, targets = ends(traced, link, operand, positions)
+                first = traced.routes.before(chain[:at], sources) if at else None
+                route = traced.routes.after(chain, np.unique(first.sources if first else sources))
+                pairs = route.hops[at].sources * (1 << 32) + route.hops[at].targets
+                route = traced.carrying(route.only(np.flatnonzero(np.isin(pairs, sources * (1 << 32) + targets))))
+                if route.source.role != "targets":
+                    yield route.source, route.sources
 
 
-def value_users(traced: Traced, spot: Spot, unit: int) -> Iterator[User]:
-    network = traced.network
-    for wire in wires_from(network, spot):
-        link, targets = wire.link, reached(traced, wire, unit, wire.target)
-        yield from ((wire.target, to, False) for to in targets)
-        if link.matrix:
-            yield from ((wire.layer, link.matrix, (to, unit)) for to in targets)
-        elif link.partner:
-            partner = read_by(network, wire.target, link.partner)
-            if not is_cut(network, wire._replace(source=partner)):
-                yield partner, unit, True
-        elif not link.mixes and link.function not in CONSTANT_SLOPES and carries_back(traced, wire):
-            yield spot, unit, True
-    for wire in wires_into(traced, spot):
-        if wire.link.function and wire.link.mixes and carries_back(traced, wire):
-            yield from ((wire.source, other, True) for other in reached(traced, wire, unit, wire.source))
-
-    output = output_at(network, spot)
-    if spot in (output, target_at(spot)) and is_scored(network, spot):
-        yield loss_at(spot), None, False
-        if network.samples * network.steps == 1:
-            yield None
-        if spot != output or FORMS[network.loss].grad_reads_output:
-            yield output, unit, True
-            whole = spot != output and weighs_by_target_sum(traced, spot)
-            units = range(network.layers[-1].units) if whole else (unit,)
-            yield from ((traced.scored_at(spot), other, True) for other in units)
+def copies(traced: Traced, node: Node, positions: Positions) -> Iterator[Some]:
+    """A number, and the untraced reads of it."""
+    yield node, positions
+    for link in chains_of(traced.graph, "values").links_out_of(node):
+        if not link.target.traced and link.target.is_read:
+            yield from copies(traced, link.target, traced.routes.wiring.after(link, positions).targets)
 
 
-def gradient_users(traced: Traced, spot: Spot, unit: int) -> Iterator[User]:
-    if spot.layer is None or spot.step < 0:
-        return
-    layer = traced.network.layers[spot.layer]
-    for name, array in layer.parameters.items():
-        if use_of(layer.cell, name)[0] == spot.name:
-            columns = [()] if array.ndim == 1 else [(column,) for column in range(array.shape[1])]
-            yield from ((spot.layer, name, (unit, *column)) for column in columns)
-    for wire in wires_into(traced, spot):
-        if carries_back(traced, wire):
-            yield from ((wire.source, other, True) for other in reached(traced, wire, unit, wire.source))
+def slopes_reading(traced: Traced, node: Node) -> Iterator[tuple[Link, int]]:
+    """Each link whose slope is made of this node, and which operand the node is there."""
+    if (key := ("slopes reading", traced.steady)) not in traced.graph.remembered:
+        found: dict[Node, list[tuple[Link, int]]] = {}
+        for link in traced.chains.links:
+            for at in reads_of(link):
+                found.setdefault((*link.rule.args, link.target)[at], []).append((link, at))
+        traced.graph.remembered[key] = found
+    yield from traced.graph.remembered[key].get(node, ())
 
 
-def wires_into(traced: Traced, spot: Spot) -> list[Wire]:
-    if spot.layer is None or spot.step < 0:
-        return []
-    network = traced.network
-    equation = network.layers[spot.layer].cell.quantities[spot.name]
-    sources = dict.fromkeys(read_by(network, spot, name) for name in equation.reads)
-    return [wire for source in sources for wire in wires_from(network, source) if wire.target == spot]
+def chains_through(traced: Traced, link: Link) -> list[Chain]:
+    before = [()] if link.source.traced else list(traced.chains.into(link.source))
+    after = [()] if link.target.traced else list(traced.chains.out_of(link.target))
+    return [(*first, link, *last) for first in before for last in after]
+
+
+def ends(traced: Traced, link: Link, operand: int, positions: Positions) -> tuple[Positions, Positions]:
+    """The sources and targets of the edges along a link whose slopes have these positions of an operand in them."""
+    wiring, (op, args) = traced.routes.wiring, link.rule
+    if is_summed_entropy(link):
+        edges = traced.routes.edges(link, positions, True)
+        if operand == 2 and len(positions) and not has_whole_target(traced, Hop(edges, edges.asked), 0):
+            positions = wiring.before(link, positions).sources
+        return positions, positions
+    if isinstance(op, Normalise):
+        own, others = wiring.after(link, positions), wiring.before(link, positions)
+        both = [own, others] if op.name == "softmax" else [own]
+        return np.concatenate([one.sources for one in both]), np.concatenate([one.targets for one in both])
+    if operand == len(args):
+        edges = wiring.before(link, positions)
+    elif isinstance(op, Fold) and "#2" in FOLDS[op.name].slope_tex:
+        edges = edges_into(traced, link.target, wiring.after(link, positions).targets)
+    else:
+        edges = wiring.after(Link(link.target, link.rule, operand), positions)
+    return edges.operands(link.argument), edges.targets

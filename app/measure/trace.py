@@ -56,7 +56,11 @@ class Trace(Numbers):
 
 def trace(network: Network) -> Trace:
     """Run a network forward and backward."""
-    sweep = run_sweeps(network)
+    return trace_of(network, run_sweeps(network))
+
+
+def trace_of(network: Network, sweep: Sweep) -> Trace:
+    """The sweep is used up."""
     found = Trace(*read_numbers(network, sweep, copy=sweep.reusable), network)
     sweep.release()
     return found
