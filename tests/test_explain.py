@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 from networks import random_network
 from reference import reference_trace
+from typed import EVERYTHING, GRAPHS
 
 import backpath
 from backpath import examples, explain
-from backpath.document.address import Address
+from backpath.document.address import Address, number_at, seen_shape
 from backpath.document.symbols import symbol
 from backpath.engine.layers import LAYER_TYPES
 from backpath.engine.losses import LOSSES
@@ -61,13 +62,14 @@ def independent_numbers(document):
 
 
 def evaluate(factor):
-    """Work a factor's form out as a student would, from its operands. None where it has no plain formula."""
-    text = factor.form
+    """Work a factor's form out as a student would, from its operands."""
+    text = re.sub(r"\[#(\d)=#?(\d)\]", lambda m: f"(#{m[1]}=={m[0][4:-1]})", factor.form)
+    text = re.sub(r"\[#(\d)([<>])#(\d)\]", r"(0.5 if #\1==#\3 else #\1\2#\3)", text)
     for tex, python in [(r"\left", ""), (r"\right", ""), (r"\cdot", "*"), (r"\lvert", "abs("), (r"\rvert", ")")]:
         text = text.replace(tex, python)
-    text = re.sub(r"e\^\{([^{}]*)\}", r"exp(\1)", text).replace("^{", "**{").replace("^", "**")
+    text = re.sub(r"\{(#\d)\}\^\{([^{}]*)\}", r"(\1)**(\2)", text)
+    text = re.sub(r"e\^\{([^{}]*)\}", r"exp(\1)", text).replace("^{2}", "**2").replace("^", "**")
     text = re.sub(r"\\sqrt\{([^{}]*)\}", r"sqrt(\1)", text)
-    text = re.sub(r"\{#(\d)\}\*\*\{(\d+)\}", r"#\1**\2", text).replace("**{2}", "**2")
     text = re.sub(r"\\t?frac\{([^{}]*)\}\{([^{}]*)\}", r"((\1)/(\2))", text).replace(")(", ")*(")
     text = re.sub(r"\\operatorname\{(\w+)\}|\\(\w+)", r"\1\2", text).replace("[", "(").replace("]", ")")
     text = re.sub(r"(\w+)'\(", r"slope(\1, ", re.sub(r"#(\d)", r"x[\1]", text))
@@ -81,6 +83,7 @@ def evaluate(factor):
         "slope": lambda f, z: (f(z) - f(z - 1e-7)) / 1e-7,
         "ln": math.log,
         "sign": np.sign,
+        "detach": float,
     }
     return eval(text, vars(math) | names | {"x": [operand.value for operand in factor.operands]})
 
@@ -99,8 +102,21 @@ def assert_adds_up(value, terms, numbers, name):
                 assert_adds_up(factor.value, factor.terms, numbers, name)
 
 
-def assert_everything_is_explained(document):
-    network, numbers = backpath.load(document), independent_numbers(document)
+def traced_numbers(network):
+    """Every address, and its number in the trace."""
+    traced = backpath.trace(network)
+    addresses = (
+        at(node.layer, node.name, *index, grad=grad)
+        for nodes in network.graph.traced.values()
+        for node in nodes.values()
+        for index in np.ndindex(seen_shape(network, node))
+        for grad in (False, True)[: 1 if node.role == "targets" else 2]
+    )
+    return {key(address): number_at(network, traced, Address.read(address)) for address in addresses}
+
+
+def assert_everything_is_explained(document, numbers=None):
+    network, numbers = backpath.load(document), numbers or independent_numbers(document)
     explainer, named, used = Explainer(network, most=1000), set(), set()
     for name, number in numbers.items():
         found = explainer.explain(Address.read(json.loads(name)))
@@ -110,9 +126,11 @@ def assert_everything_is_explained(document):
         factors = [factor for term in found.terms for factor in term.factors]
         named |= {(key(of), name) for factor in factors for of in ([factor.of] if factor.of else factor.arguments)}
         used |= {(name, key(user)) for user in found.used_by}
-    if network.samples * network.steps == 1:
+    if network.loss_rows == 1 and not network.is_graph:
         # The loss is then its only C, and is spelled out as that is.
-        used.remove((key(at(None, "losses", *[0] * (1 + network.recurrent))), key(at(None, "loss"))))
+        used.remove(
+            (key(at(None, "losses", *[0] * (1 + (network.graph.output.rows == "step")))), key(at(None, "loss")))
+        )
     assert named == used
 
 
@@ -122,6 +140,42 @@ def test_random_networks(seed):
     assert_everything_is_explained(
         random_network(seed, truncation=truncation, samples=1 + seed % 2, steps=1 + seed % 4)
     )
+
+
+@pytest.mark.parametrize("name", EVERYTHING)
+def test_whatever_is_typed(name):
+    assert_everything_is_explained(EVERYTHING[name], traced_numbers(backpath.load(EVERYTHING[name])))
+
+
+@pytest.mark.parametrize("z", [800, -800, 30])
+def test_a_typed_logarithm_adds_up_where_its_probability_has_rounded(z):
+    equations = "p = softmax(z)\nq = sigmoid(z[0])\nL = -log(p[1]) - log(q) - log(1 - q) + p[0]"
+    network = backpath.load({"equations": equations, "values": {"z": [z, 0]}})
+    found = explain(network, at(0, "z", 1, grad=True))
+    assert sum(term.value for term in found.terms) == pytest.approx(found.value)
+    assert found.value == pytest.approx(-1 if z > 0 else 0)
+    found = explain(network, at(0, "q.1", grad=True))
+    assert sum(term.value for term in found.terms) == pytest.approx(math.copysign(1, z))
+
+
+@pytest.mark.parametrize(
+    ("document", "address", "rule"),
+    [
+        (LECTURE, at(1, "W", 0, 0), r"{\frac{\partial C}{\partial {z^{[2]}}}}\,{a^{[1]}}^\top"),
+        (GRAPHS["attention"], at(0, "V", 0, 0), r"{A}^\top {\frac{\partial L}{\partial {Y}}}"),
+    ],
+)
+def test_the_rule_as_matrices(document, address, rule):
+    assert explain(backpath.load(document), address | {"grad": True}).matrix.rule.endswith(" = " + rule)
+
+
+def test_a_value_used_twice_names_both_local_slopes():
+    found = explain(backpath.load(GRAPHS["fan_out"]), at(0, "y", grad=True))
+    assert [[factor.value for factor in term.factors] for term in found.terms] == [[3, 2], [1, 2]]
+    assert [(slope.tex, slope.value) for slope in found.slopes] == [
+        (r"\frac{\partial p}{\partial y}", 3),
+        (r"\frac{\partial m}{\partial y}", 1),
+    ]
 
 
 @pytest.mark.parametrize("activation", ACTIVATIONS)
@@ -158,8 +212,8 @@ def test_a_window_adds_up_when_the_dropped_loss_dwarfs_the_rest():
 
 def test_the_lectures_rule_for_a_hidden_unit():
     found = explain(backpath.load(LECTURE), at(0, "z", 0, 0, grad=True))
-    assert found.tex == r"\frac{\partial C}{\partial z^{1}_{1}}"
-    assert found.rule == r"\sigma'(z^{1}_{1})\,\sum_{k} w^{2}_{k1}\,\frac{\partial C}{\partial z^{2}_{k}}"
+    assert found.tex == r"\frac{\partial C}{\partial z^{[1]}_{1}}"
+    assert found.rule == r"\sigma'(z^{[1]}_{1})\,\sum_{k} w^{[2]}_{k1}\,\frac{\partial C}{\partial z^{[2]}_{k}}"
     assert found.notes[0]["text"] == "This unit is saturated: it passes back only 1.8% of the gradient that reaches it."
     np.testing.assert_allclose(found.curve.a, 1 / (1 + np.exp(-found.curve.z)))
     assert found.curve.slope == pytest.approx(math.exp(-4) / (1 + math.exp(-4)) ** 2)
@@ -168,9 +222,9 @@ def test_the_lectures_rule_for_a_hidden_unit():
 @pytest.mark.parametrize(
     ("example", "address", "tex"),
     [
-        ("lecture", at(1, "W", 0, 1, grad=True), r"\frac{\partial C}{\partial w^{2}_{12}}"),
-        ("xor", at(0, "z", 2, 1, grad=True), r"\frac{\partial L}{\partial z^{1(3)}_{2}}"),
-        ("xor", at(None, "losses", 1), "C^{2}"),
+        ("lecture", at(1, "W", 0, 1, grad=True), r"\frac{\partial C}{\partial w^{[2]}_{12}}"),
+        ("xor", at(0, "z", 2, 1, grad=True), r"\frac{\partial L}{\partial z^{[1](3)}_{2}}"),
+        ("xor", at(None, "losses", 1), "C^{(2)}"),
         ("gomez_lstm", at(0, "z_f", 0, 1, 0), "z_{f,2}"),
         ("gomez_lstm", at(0, "c0", 0, 0), "c_{0}"),
         ("lecture_rnn", at(1, "a", 0, 2, 1), "y_{3,2}"),

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from networks import random_network
 from reference import reference_trace
+from typed import EVERYTHING
 
 import backpath
 from backpath import examples, layer_sizes, paths
@@ -55,6 +56,22 @@ def test_all_paths_of_all_uses_add_up_to_the_gradient(kind, truncation):
         uses = [paths(network, of, sample=n, step=t, most=64) for n, t in product(range(2), range(network.steps))]
         assert all(len(use.paths) == use.count.exact for use in uses)
         assert sum(path.value for use in uses for path in use.paths) == pytest.approx(grads[name].item(), rel=1e-9)
+
+
+@pytest.mark.parametrize("name", EVERYTHING)
+def test_the_paths_of_whatever_is_typed_add_up(name):
+    network = backpath.load(EVERYTHING[name])
+    for at, (layer, traced) in enumerate(zip(network.layers, backpath.trace(network).layers, strict=True)):
+        for parameter, array in layer.parameters.items():
+            of, rows = {"layer": at, "name": parameter, "index": [0] * array.ndim}, network.graph.outputs[at].rows
+            steps = range(network.steps if rows == "step" else 1)
+            uses = [paths(network, of, sample=n, step=t, most=64) for n, t in product(range(network.samples), steps)]
+            assert sum(use.total for use in uses) == pytest.approx(traced.grads[parameter].flat[0], abs=1e-12)
+            for use in uses:
+                sizes = [abs(path.value) for path in use.paths]
+                assert len(sizes) == min(64, use.count.exact)
+                assert sizes == pytest.approx(sorted(sizes, reverse=True))
+                assert sum(path.value for path in use.paths) + use.rest == pytest.approx(use.total, abs=1e-12)
 
 
 def test_paths_through_softmax():

@@ -16,7 +16,7 @@ import numpy as np
 from .arrays import Array, Positions
 from .folds import FOLDS, NORMALISERS, count
 from .graph import Graph
-from .scalars import SCALARS, slope_of
+from .scalars import SCALARS, Formula, Operand, slope_of
 from .structures import (
     Apply,
     Fold,
@@ -134,8 +134,10 @@ class Wiring:
 
         if isinstance(op, Apply):
             slope = SCALARS[op.name].slopes[link.argument]
-            if isinstance(slope, float):
-                return np.full(len(sources), slope)
+            if isinstance(slope, Operand):
+                return operand(slope.position)
+            if not isinstance(slope, Formula):
+                return np.full(len(sources), slope or 0.0)
             return slope_of(slope, list(map(operand, range(len(args) + 1))))
         if isinstance(op, Product):
             return operand(1 - link.argument)

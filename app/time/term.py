@@ -12,9 +12,9 @@ from ..engine.arrays import quietly
 from ..engine.compile.sweep import Sweep
 from ..engine.network import Network
 from ..engine.norms import overflowed
-from ..explain.explanation import Explanation, Factor, product, sentence
+from ..explain.explanation import Explanation, Factor, product
 from ..explain.sums import Run, add_up, over
-from ..messages import Message
+from ..messages import Message, sentence
 from .chain import LARGEST_STATE, Chain, ChainBuilder, first_step, immediate
 from .jacobians import numbers_per_step, state_size
 from .questions import check_stepwise
