@@ -16,10 +16,9 @@ from .engine.network import Network
 from .exchange.torch_import import from_torch
 from .exchange.torch_script import to_pytorch
 from .exchange.trace_csv import to_csv
-from .measure.forward_mode import forward_mode
-
 from .explain.explainer import explain
 from .explain.paths import paths
+from .measure.forward_mode import forward_mode
 from .measure.gradcheck import gradcheck
 from .measure.layer_sizes import layer_sizes
 from .measure.nudge import nudge

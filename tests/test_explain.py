@@ -128,9 +128,8 @@ def assert_everything_is_explained(document, numbers=None):
         used |= {(name, key(user)) for user in found.used_by}
     if network.loss_rows == 1 and not network.is_graph:
         # The loss is then its only C, and is spelled out as that is.
-        used.remove(
-            (key(at(None, "losses", *[0] * (1 + (network.graph.output.rows == "step")))), key(at(None, "loss")))
-        )
+        only = at(None, "losses", *[0] * (1 + (network.graph.output.rows == "step")))
+        used.remove((key(only), key(at(None, "loss"))))
     assert named == used
 
 
