@@ -16,11 +16,11 @@ export function addressKey(address) {
  * @returns {Address | null}
  */
 export function fromKey(key) {
-  const found = /^(\d*):(\w+):([\d,]*)(:grad)?(:updated)?(?::(\d+,\d+))?$/.exec(key);
+  const found = /^(\d*|loss):([^:]+):([\d,]*)(:grad)?(:updated)?(?::(\d+,\d+))?$/.exec(key);
   if (!found) return null;
   const [, layer, name, index, grad, updated, term] = found;
   return {
-    ...(layer ? { layer: Number(layer) } : {}),
+    ...(layer ? { layer: layer === "loss" ? layer : Number(layer) } : {}),
     name,
     index: index ? index.split(",").map(Number) : [],
     ...(grad ? { grad: true } : {}),

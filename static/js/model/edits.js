@@ -2,7 +2,24 @@
 
 import * as d3 from "d3";
 import { catalog } from "../boot.js";
-import { cellOf, featuresOf, isRecurrent, outputFunction, parameterFor, sizesOf, stepsOf, unitsOf } from "./network.js";
+import {
+  arrayOf,
+  cellOf,
+  featuresOf,
+  givenName,
+  isPerSample,
+  isRecurrent,
+  isStepped,
+  outputFunction,
+  parameterFor,
+  scoresSteps,
+  shelfOf,
+  sizesOf,
+  stepsOf,
+  targetShape,
+  unitsOf,
+} from "./network.js";
+import { isTyped, layersOf, shapeOfArray, withLayers } from "./structure.js";
 
 /** @import { Address, Layer, Network } from "./types.js" */
 
@@ -11,6 +28,13 @@ const listOf = (length, make) => Array.from({ length }, (_, at) => make(at));
 
 /** @param {number[] | undefined} list @param {number} length @param {() => number} fresh */
 const resized = (list, length, fresh = () => 0) => listOf(length, (at) => list?.[at] ?? fresh());
+
+/** An array of another shape, with every number that still has a place. @param {any} array @param {number[]} shape @returns {any} */
+export function reshaped(array, [length, ...rest], fresh = 0) {
+  if (length === undefined) return Array.isArray(array) ? reshaped(array[0], [], fresh) : (array ?? fresh);
+  const rows = shapeOfArray(array).length > rest.length ? array : [array];
+  return listOf(length, (at) => reshaped(rows[at], rest, fresh));
+}
 
 /**
  * @param {any} array
@@ -23,10 +47,32 @@ export function withEntry(array, [at, ...rest], value) {
 }
 
 /** @param {Network} network @param {number} at @param {Partial<Layer>} changes @returns {Network} */
-export const withLayer = (network, at, changes) => ({
-  ...network,
-  layers: network.layers.with(at, { ...network.layers[at], ...changes }),
-});
+export const withLayer = (network, at, changes) =>
+  withLayers(network, layersOf(network).with(at, { ...layersOf(network)[at], ...changes }));
+
+/** @param {Layer} layer @param {Record<string, any>} arrays Parameters and initial states, by their names in the trace. @returns {Layer} */
+export function withArrays(layer, arrays) {
+  if (!isTyped(layer)) return { ...layer, ...arrays };
+  const placed = Object.entries(arrays).map(([name, array]) => [...shelfOf(layer, name), array]);
+  const shelves = d3
+    .groups(placed, ([shelf]) => shelf)
+    .map(([shelf, own]) => [shelf, { ...layer[shelf], ...Object.fromEntries(own.map((entry) => entry.slice(1))) }]);
+  return { ...layer, ...Object.fromEntries(shelves) };
+}
+
+/** @param {Network} network @param {number} at @param {string} name @param {any} array */
+export const withArray = (network, at, name, array) =>
+  withLayer(network, at, withArrays(layersOf(network)[at], { [name]: array }));
+
+/** @param {Layer} layer @param {string} name */
+export const isFrozen = (layer, name) => !!layer.frozen?.includes(givenName(name));
+
+/** @param {Network} network @param {number} at @param {string} name @param {boolean} wanted */
+export function withFrozen(network, at, name, wanted) {
+  const others = layersOf(network)[at].frozen?.filter((other) => other !== givenName(name)) ?? [];
+  const frozen = wanted ? [...others, givenName(name)] : others;
+  return withLayer(network, at, { frozen: frozen.length ? frozen : undefined });
+}
 
 /**
  * An initial state that all samples share stays shared.
@@ -36,15 +82,18 @@ export const withLayer = (network, at, changes) => ({
  * @returns {Network}
  */
 export function withNumber(network, { layer, name, index }, value) {
-  if (name === "inputs") return { ...network, inputs: withEntry(network.inputs, index, value) };
-  if (layer === undefined) {
-    const { targets = [] } = withTarget(network, index.slice(0, -1), true);
-    return { ...network, targets: withEntry(targets, index, value) };
+  if (layer !== undefined) {
+    const array = arrayOf(layersOf(network)[layer], name);
+    return withArray(
+      network,
+      layer,
+      name,
+      withEntry(array, index.slice(index.length - shapeOfArray(array).length), value),
+    );
   }
-  const array = network.layers[layer][name];
-  return withLayer(network, layer, {
-    [name]: withEntry(array, Array.isArray(array[0]) ? index : index.slice(-1), value),
-  });
+  /** @type {any} */
+  const from = name === "targets" ? withTarget(network, index.slice(0, scoresSteps(network) ? 2 : 1), true) : network;
+  return { ...network, [name]: withEntry(from[name], index, value) };
 }
 
 /**
@@ -55,10 +104,12 @@ export function withNumber(network, { layer, name, index }, value) {
  * @returns {Network}
  */
 export function withTarget(network, row, wanted) {
-  const targets = network.targets ?? eachRow(network.inputs, isRecurrent(network), () => null);
+  const targets = network.targets ?? eachRow(network.inputs, scoresSteps(network), () => null);
   const present = row.reduce((entry, at) => entry[at], targets);
-  const units = unitsOf(network.layers[network.layers.length - 1]);
-  return { ...network, targets: withEntry(targets, row, wanted ? (present ?? resized([], units)) : null) };
+  return {
+    ...network,
+    targets: withEntry(targets, row, wanted ? (present ?? reshaped(0, targetShape(network))) : null),
+  };
 }
 
 /** @param {any[]} samples @param {boolean} recurrent @param {(row: any) => any} change */
@@ -134,46 +185,61 @@ function untitled(network) {
 const withoutLoneSoftmax = (layer) =>
   layer.activation === "softmax" && unitsOf(layer) === 1 ? { ...layer, activation: "sigmoid" } : layer;
 
-/** The loss itself if it can follow this output layer, or else the nearest that can. @param {string} loss @param {Layer} last */
+/** The loss itself if it can follow this output layer, or else the nearest that can. @param {Network["loss"]} loss @param {Layer} last */
 function lossAfter(loss, last) {
+  if (typeof loss !== "string") return loss;
   const candidates = loss === "cross_entropy" && unitsOf(last) === 1 ? [loss, "binary_cross_entropy"] : [loss];
   const fits = (/** @type {string} */ name) => [null, outputFunction(last)].includes(catalog.losses[name].after);
   return candidates.find(fits) ?? "half_squared_error";
 }
 
 /**
- * Makes the layers, the data and the loss agree with each other again after a change of structure.
+ * Makes the layers, the data and the loss agree with each other again after a change of structure. A typed layer whose
+ * sizes change is only given its `units`, since its shapes are for the server to find.
  * @param {Network} before
  * @param {Layer[]} layers
  * @param {number[]} sizes The number of inputs, then of each layer's units.
  * @returns {Network}
  */
-function refit(before, layers, sizes) {
+export function refit(before, layers, sizes) {
   const outline = (/** @type {Layer[]} */ of) => of.map(({ type, activation }) => [type, activation]).join();
   const network = outline(layers) + sizes === outline(before.layers) + sizesOf(before) ? before : untitled(before);
   const random = d3.randomLcg((network.seed ?? 0) + sizes.reduce((sum, size) => (sum * 31 + size) % 1e6, 7));
   random();
   const fitted = layers.map((layer, at) => {
+    if (isTyped(layer)) {
+      const was = before.layers.indexOf(layer);
+      const same = was < 0 || (sizesOf(before)[was] === sizes[at] && unitsOf(layer) === sizes[at + 1]);
+      return same ? layer : { ...layer, units: sizes[at + 1] };
+    }
     const sized = fitLayer(layer, sizes[at], sizes[at + 1], random);
     return before.layers.includes(layer) && unitsOf(layer) === sizes[at + 1] ? sized : withoutLoneSoftmax(sized);
   });
-  const [was, is] = [isRecurrent(network), isRecurrent({ layers })];
+  const stepped = {
+    inputs: [isStepped(network), isStepped({ layers })],
+    targets: [scoresSteps(network), scoresSteps({ layers })],
+  };
   const outputs = sizes[sizes.length - 1];
-  const sameData = was === is && sizes[0] === featuresOf(network) && outputs === sizesOf(network).at(-1);
+  const sameOutputs = outputs === sizesOf(network).at(-1);
+  const sameData =
+    Object.values(stepped).every(([was, is]) => was === is) && sizes[0] === featuresOf(network) && sameOutputs;
+  const truncation = isRecurrent({ layers }) ? network.truncation : undefined;
   const loss = lossAfter(network.loss, fitted[fitted.length - 1]);
-  if (sameData) return { ...network, layers: fitted, loss };
+  if (sameData) return { ...network, layers: fitted, loss, ...(network.truncation && { truncation }) };
 
   const { data: _, ...rest } = withSamples(network, (samples, name) => {
+    const [was, is] = stepped[name];
     let shaped = samples;
-    if (is && !was) shaped = samples.map((row) => [row, row, row]);
+    if (is && !was) shaped = samples.map((row) => listOf(isStepped(network) ? stepsOf(network) : 3, () => row));
     if (was && !is) shaped = samples.map((steps) => (name === "inputs" ? steps[0] : (steps.find(Boolean) ?? null)));
     return eachRow(
       shaped,
       is,
-      (row) => row && (name === "inputs" ? resized(row, sizes[0], () => 1) : resized(row, outputs)),
+      (row) =>
+        row && (name === "inputs" ? resized(row, sizes[0], () => 1) : sameOutputs ? row : reshaped(row, [outputs])),
     );
   });
-  return { ...rest, layers: fitted, loss, truncation: is ? network.truncation : undefined };
+  return { ...rest, layers: fitted, loss, truncation };
 }
 
 /**
@@ -183,6 +249,17 @@ function refit(before, layers, sizes) {
  */
 export const withUnits = (network, at, units) =>
   units === sizesOf(network)[at + 1] ? network : refit(network, network.layers, sizesOf(network).with(at + 1, units));
+
+/** Those of a typed layer's arrays that a built-in one has too, by name and number of axes. @param {Layer} typed @param {Layer} builtIn */
+function sharedArrays(typed, builtIn) {
+  const fits = (/** @type {[string, string]} */ [name, reads]) =>
+    shapeOfArray(typed.parameters[name]).length === (reads === "nothing" ? 1 : 2);
+  return Object.fromEntries(
+    Object.entries(cellOf(builtIn).parameters)
+      .filter(fits)
+      .map(([name]) => [name, typed.parameters[name]]),
+  );
+}
 
 /**
  * Changes a layer's type, options or bias. A new type keeps the matrices that play the same part in it.
@@ -195,6 +272,7 @@ export function withLayerSettings(network, at, changes) {
   let layer = { ...old, ...changes };
   if (layer.type !== old.type) {
     layer = { type: layer.type, ...catalog.types[layer.type], bias: old.bias, h0: old.h0 };
+    if (isTyped(old)) layer = { ...layer, ...sharedArrays(old, layer) };
     for (const reads of /** @type {const} */ (["input", "units", "nothing"])) {
       const [from, to] = [parameterFor(old, reads), parameterFor(layer, reads)];
       if (from && to) layer[to] = old[from];
@@ -230,6 +308,7 @@ export function withLoss(network, loss) {
   const activation = catalog.losses[loss].after;
   if (!activation) return { ...network, loss };
   const at = network.layers.length - 1;
+  if (isTyped(network.layers[at])) return { ...network, loss: lossAfter(loss, network.layers[at]) };
   const last = withoutLoneSoftmax({ ...network.layers[at], activation });
   return { ...withLayer(network, at, last), loss: lossAfter(loss, last) };
 }
@@ -244,6 +323,7 @@ export function withSteps(network, steps) {
   if (steps === old) return network;
   return withSamples(untitled(network), (samples, name) =>
     samples.map((rows) => {
+      if (name === "targets" && !scoresSteps(network)) return rows;
       const lastOnly = name === "targets" && old > 1 && rows.findIndex(Boolean) === old - 1;
       return listOf(steps, (t) => (lastOnly ? (t === steps - 1 ? rows[old - 1] : null) : rows[Math.min(t, old - 1)]));
     }),
@@ -259,8 +339,10 @@ function withSampleList(network, change) {
   const layers = network.layers.map((layer) => {
     const own = cellOf(layer)
       .states.map((state) => `${state}0`)
-      .filter((name) => Array.isArray(layer[name][0]));
-    return own.length ? { ...layer, ...Object.fromEntries(own.map((name) => [name, change(layer[name])])) } : layer;
+      .filter((name) => isPerSample(layer, name));
+    return own.length
+      ? withArrays(layer, Object.fromEntries(own.map((name) => [name, change(arrayOf(layer, name))])))
+      : layer;
   });
   return { ...network, layers, inputs: change(network.inputs), targets: network.targets && change(network.targets) };
 }
@@ -273,6 +355,20 @@ export const withCopiedSample = (network, sample) =>
 export const withoutSample = (network, sample) => withSampleList(network, (samples) => samples.toSpliced(sample, 1));
 
 /**
+ * A typed layer with shapes in place of its numbers. Frozen ones are data, and stay. Nothing tells a bias from a weight
+ * here, and a weight of 0 may never learn, so all the others are drawn alike.
+ * @param {Layer} layer
+ * @returns {Layer}
+ */
+export function undrawn(layer, init = "xavier") {
+  const drawn = Object.entries(layer.parameters).map(([name, array]) => [
+    name,
+    isFrozen(layer, name) ? array : { shape: shapeOfArray(array), init },
+  ]);
+  return { ...layer, parameters: Object.fromEntries(drawn) };
+}
+
+/**
  * A document in which the server is to draw these layers' weights anew.
  * @param {Network} network
  * @param {number[]} which
@@ -281,12 +377,13 @@ export const withoutSample = (network, sample) => withSampleList(network, (sampl
  * @returns {Network}
  */
 export function withoutWeights(network, which, init, seed) {
-  const layers = network.layers.map((layer, at) => {
+  const layers = layersOf(network).map((layer, at) => {
     if (!which.includes(at)) return layer;
+    if (isTyped(layer)) return undrawn(layer, init);
     const kept = Object.entries(layer).filter(([name]) => !(name in cellOf(layer).parameters));
     return { ...Object.fromEntries(kept), type: layer.type, units: unitsOf(layer), init };
   });
-  return { ...network, layers, seed };
+  return { ...withLayers(network, layers), seed };
 }
 
 /** A small network to start from. @param {boolean} recurrent @returns {Network} */

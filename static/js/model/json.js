@@ -25,9 +25,11 @@ export function stringify(value) {
 }
 
 const NOT_FINITE = new Set(["Infinity", "-Infinity", "NaN"]);
+/** Keys that hold users' text: a value may be called NaN. */
+const TEXTS = new Set(["title", "name", "line", "output", "state", "tex"]);
 
 /** Parses an answer, turning "Infinity", "-Infinity" and "NaN" back into numbers. @param {string} text */
 export function parseNumbers(text) {
   if (!text.includes('Infinity"') && !text.includes('"NaN"')) return JSON.parse(text);
-  return JSON.parse(text, (key, value) => (NOT_FINITE.has(value) && key !== "title" ? Number(value) : value));
+  return JSON.parse(text, (key, value) => (NOT_FINITE.has(value) && !TEXTS.has(key) ? Number(value) : value));
 }

@@ -1,14 +1,54 @@
 // Questions about a document's shape, answered from the layers' declarations.
 
 import { catalog } from "../boot.js";
+import {
+  descriptionOf,
+  hasEquations,
+  isGraph,
+  isTyped,
+  layersOf,
+  lossText,
+  shapeOfArray,
+  structureKey,
+  structureOf,
+  TYPED,
+} from "./structure.js";
 
-/** @import { Address, Cell, Layer, Network } from "./types.js" */
+/** @import { Address, Cell, Described, GraphNode, Layer, Network, Rows } from "./types.js" */
 
-/** @type {WeakMap<Layer, Cell>} */
+/** @type {WeakMap<Layer | Described, Cell>} */
 const cells = new WeakMap();
 
-/** @param {Layer} layer */
+/** @param {Described} described @returns {Cell} */
+function typedCell(described) {
+  if (cells.has(described)) return /** @type {Cell} */ (cells.get(described));
+  const { text, nodes, output, states, reads_sequence: readsSequence } = described;
+  const lines = nodes.filter(({ line, name }) => line === name);
+  const parameters = nodes.filter(({ role }) => role === "parameter");
+  /** @type {Cell} */
+  const cell = {
+    ...{ type: TYPED, bias: true, options: {}, text, output, states: states.map(String), readsSequence },
+    nodes: new Map(nodes.map((node) => [node.name, node])),
+    equations: lines.map(({ name, op }) => ({ name, function: op && op in catalog.functions ? op : undefined })),
+    parameters: Object.fromEntries(parameters.map(({ name }) => [name, /** @type {const} */ ("nothing")])),
+  };
+  cells.set(described, cell);
+  return cell;
+}
+
+/** What a typed layer's own keys tell, until its structure has come. @param {Layer} layer @returns {Cell} */
+const provisionalCell = ({ equations: text, parameters, initial = {} }) => ({
+  ...{ type: TYPED, bias: true, options: {}, text, output: "", nodes: new Map(), equations: [] },
+  states: Object.keys(initial),
+  parameters: Object.fromEntries(Object.keys(parameters).map((name) => [name, /** @type {const} */ ("nothing")])),
+});
+
+/** @param {Layer} layer @returns {Cell} */
 export function cellOf(layer) {
+  if (isTyped(layer)) {
+    const described = descriptionOf(layer);
+    return described ? typedCell(described) : provisionalCell(layer);
+  }
   const cell =
     cells.get(layer) ??
     catalog.cells.find(
@@ -22,40 +62,128 @@ export function cellOf(layer) {
   return cell;
 }
 
+/** The cell of a layer, or of a typed loss whose structure has come. @param {Network} network @param {number | "loss"} place */
+export function cellAt(network, place) {
+  const described = structureOf(network)?.loss;
+  if (place === "loss") return described ? typedCell(described) : undefined;
+  const layer = layersOf(network)[place];
+  return layer && cellOf(layer);
+}
+
+/** The node of an address in a typed layer, a typed loss or a graph. @param {Network} network @param {Pick<Address, "layer" | "name">} address */
+export const nodeAt = (network, { layer, name }) => cellAt(network, layer ?? -1)?.nodes?.get(name);
+
 /** Whether a layer is one sum and one activation, so that it can be drawn unit by unit. @param {Layer} layer */
-export const isPlain = (layer) => cellOf(layer).equations.length === 2;
+export const isPlain = (layer) => !isTyped(layer) && cellOf(layer).equations.length === 2;
 
 /** The function that gives a layer's output, if the output is an activation. @param {Layer} layer */
 export const outputFunction = (layer) => cellOf(layer).equations.at(-1)?.function;
 
 /**
- * The name of a layer's first parameter that multiplies `reads`.
+ * The name of a built-in layer's first parameter that multiplies `reads`.
  * @param {Layer} layer
  * @param {"input" | "units" | "nothing"} reads
  */
 export const parameterFor = (layer, reads) =>
   Object.entries(cellOf(layer).parameters).find(([, r]) => r === reads)?.[0];
 
-/** @param {Layer} layer @returns {number} */
-export const unitsOf = (layer) => layer[Object.keys(cellOf(layer).parameters)[0]].length;
+/** @param {number[]} shape */
+export const sizeOf = (shape) => shape.reduce((product, size) => product * size, 1);
 
-/** @param {Pick<Network, "layers">} network */
-export const isRecurrent = (network) => network.layers.some((layer) => cellOf(layer).states.length > 0);
+/** How many numbers a layer gives for one sample at one step. @param {Layer} layer @returns {number} */
+export function unitsOf(layer) {
+  const { nodes, parameters } = cellOf(layer);
+  if (!nodes) return layer[Object.keys(parameters)[0]].length;
+  return sizeOf(passedOn(layer));
+}
+
+/** The shape that the next layer reads. @param {Layer} layer @returns {number[]} */
+export function passedOn(layer) {
+  const { nodes, output, readsSequence } = cellOf(layer);
+  if (!nodes) return [unitsOf(layer)];
+  const shape = nodes.get(output)?.shape ?? [];
+  return readsSequence && shape.length > 1 ? shape.slice(1) : shape.length ? shape : [1];
+}
+
+/** Whether a layer gives one output for a whole sequence, after which there are no more steps. @param {Layer} layer */
+export function endsSteps(layer) {
+  const { nodes, output, readsSequence } = cellOf(layer);
+  return !!readsSequence && Number(nodes?.get(output)?.shape.length) < 2;
+}
+
+/** The name under which a document lists a given: one that a line assigns again is traced as "a#1". @param {string} name */
+export const givenName = (name) => name.replace(/#1$/, "");
+
+/**
+ * Where a typed layer keeps the numbers of a parameter or of an initial state ("h0").
+ * @param {Layer} layer
+ * @param {string} name
+ */
+export const shelfOf = (layer, name) =>
+  Object.hasOwn(layer.parameters, givenName(name)) ? ["parameters", givenName(name)] : ["initial", name.slice(0, -1)];
+
+/** A parameter or an initial state, by its name in the trace. @param {Layer} layer @param {string} name @returns {any} */
+export function arrayOf(layer, name) {
+  if (!isTyped(layer)) return layer[name];
+  const [shelf, key] = shelfOf(layer, name);
+  return layer[shelf]?.[key];
+}
+
+/** Whether each sample has an initial state of its own. @param {Layer} layer @param {string} name Such as "h0". */
+export const isPerSample = (layer, name) =>
+  shapeOfArray(arrayOf(layer, name)).length > (cellOf(layer).nodes?.get(name)?.shape.length ?? 1);
+
+/** Whether some layer has a state. @param {Pick<Network, "layers">} network */
+export const isRecurrent = (network) => layersOf(network).some((layer) => cellOf(layer).states.length > 0);
+
+/** Whether the inputs have a step axis, for a state or for a layer that reads X. @param {Partial<Network>} network */
+export const isStepped = (network) =>
+  network.inputs
+    ? Array.isArray(network.inputs[0][0])
+    : layersOf(network).some((layer) => cellOf(layer).states.length > 0 || cellOf(layer).readsSequence);
+
+/** Whether the targets have a step axis. @param {Partial<Network>} network */
+export const scoresSteps = (network) => isStepped(network) && !layersOf(network).some(endsSteps);
+
+/** A graph counts as one sample. @param {Network} network */
+export const samplesOf = (network) => network.inputs?.length ?? 1;
 
 /** @param {Network} network @returns {number} */
-export const stepsOf = (network) => (isRecurrent(network) ? network.inputs[0].length : 1);
+export const stepsOf = (network) => (isStepped(network) ? network.inputs[0].length : 1);
 
 /** @param {Network} network @returns {number} */
-export const featuresOf = (network) => (isRecurrent(network) ? network.inputs[0][0] : network.inputs[0]).length;
+export const featuresOf = (network) => shapeOfArray(network.inputs).at(-1) ?? 0;
 
 /** The number of inputs, then of each layer's units. @param {Network} network */
-export const sizesOf = (network) => [featuresOf(network), ...network.layers.map(unitsOf)];
+export const sizesOf = (network) => [featuresOf(network), ...layersOf(network).map(unitsOf)];
 
-/** "C" when there is one loss, "L" when the total is a sum over samples or steps. @param {Network} network */
-export const totalLetter = (network) => (network.inputs.length > 1 || stepsOf(network) > 1 ? "L" : "C");
+/** Whether there is a backward pass. @param {Network} network */
+export const hasLoss = (network) =>
+  isGraph(network) ? network.upstream !== undefined || !!structureOf(network)?.has_loss : !!network.targets;
+
+/** The output as the targets see it: what it has rows for, and the shape of one. @param {Network} network @returns {{rows: Rows, shape: number[]}} */
+export const outputOf = (network) =>
+  structureOf(network)?.output ?? {
+    rows: scoresSteps(network) ? "step" : "sample",
+    shape: passedOn(layersOf(network)[layersOf(network).length - 1]),
+  };
+
+/** The shape of one target. A typed loss may take targets that are not shaped like the output. @param {Network} network */
+export function targetShape(network) {
+  const { rows, shape } = outputOf(network);
+  const given = shapeOfArray(network.targets).slice(rows === "step" ? 2 : 1);
+  return lossText(network) !== undefined && given.length ? given : shape;
+}
+
+/** "C" when there is one loss, "L" when the total is a sum over samples or steps; or a graph's output. @param {Network} network */
+export function totalLetter(network) {
+  if (isGraph(network)) return network.upstream === undefined ? cellOf(layersOf(network)[0]).output : "L";
+  return network.inputs.length > 1 || (stepsOf(network) > 1 && outputOf(network).rows === "step") ? "L" : "C";
+}
 
 /** Equal for two documents whose traces have the same arrays in the same shapes. @param {Network} network */
 export function shapeOf(network) {
+  if (hasEquations(network)) return structureKey(network) + samplesOf(network);
   const layers = network.layers.map((layer) => [
     cellOf(layer).equations.map(({ name }) => name),
     layer.type,
@@ -66,18 +194,20 @@ export function shapeOf(network) {
 
 /**
  * @param {Network} network
- * @param {Address} address
+ * @param {Pick<Address, "layer" | "name">} address
  * @returns {"data" | "loss" | "parameter" | "state" | "quantity" | undefined}
  */
 export function kindOf(network, { layer, name }) {
-  if (name === "inputs" || name === "targets") return "data";
-  if (name === "losses" || name === "loss") return "loss";
-  const found = network.layers[layer ?? -1];
-  if (!found) return undefined;
-  const cell = cellOf(found);
+  if (layer === undefined) {
+    if (name === "loss" || (name === "losses" && !isGraph(network))) return "loss";
+    const data = isGraph(network) ? (network.upstream === undefined ? [] : ["upstream"]) : ["inputs", "targets"];
+    return data.includes(name) ? "data" : undefined;
+  }
+  const cell = cellAt(network, layer);
+  if (!cell) return undefined;
   if (Object.hasOwn(cell.parameters, name)) return "parameter";
   if (cell.states.some((state) => `${state}0` === name)) return "state";
-  return cell.equations.some((equation) => equation.name === name) ? "quantity" : undefined;
+  return (cell.nodes?.has(name) ?? cell.equations.some((equation) => equation.name === name)) ? "quantity" : undefined;
 }
 
 /**
@@ -97,9 +227,10 @@ export function isGiven(network, address) {
  * @returns {number | undefined}
  */
 export function givenAt(network, { layer, name, index }) {
-  const array = layer === undefined ? network[name === "inputs" ? "inputs" : "targets"] : network.layers[layer][name];
-  const shared = layer !== undefined && index.length === 2 && !Array.isArray(array[0]);
-  return entryAt(array, shared ? index.slice(1) : index);
+  if (layer === undefined) return entryAt(/** @type {any} */ (network)[name], index);
+  const array = arrayOf(layersOf(network)[layer], name);
+  // An initial state that all samples share has no sample axis.
+  return entryAt(array, index.slice(index.length - shapeOfArray(array).length));
 }
 
 /**
@@ -109,32 +240,57 @@ export function givenAt(network, { layer, name, index }) {
 export const entryAt = (array, index) => index.reduce((entry, at) => entry?.[at], array) ?? undefined;
 
 /**
+ * What the array of a name has rows for: its index starts with nothing, `[sample]` or `[sample, step]`.
+ * @param {Network} network
+ * @param {Pick<Address, "layer" | "name">} address
+ * @returns {Rows}
+ */
+export function rowsAt(network, address) {
+  const [{ layer, name }, kind] = [address, kindOf(network, address)];
+  if (isGraph(network) || kind === "parameter" || (layer === undefined && name === "loss")) return "shared";
+  if (kind === "state") return "sample";
+  if (layer === undefined && name !== "inputs") return outputOf(network).rows;
+  const node = nodeAt(network, address) ?? structureOf(network)?.layers[layer]?.nodes.at(-1);
+  return node?.rows ?? (isStepped(network) ? "step" : "sample");
+}
+
+/** The shape of one row of a name that the network has. @param {Network} network @param {Pick<Address, "layer" | "name">} address @returns {number[]} */
+export function rowShapeAt(network, address) {
+  const [{ layer, name }, kind] = [address, kindOf(network, address)];
+  if (kind === "loss") return [];
+  if (kind === "data" && name === "upstream") return shapeOfArray(network.upstream);
+  if (kind === "data") return name === "inputs" ? [featuresOf(network)] : targetShape(network);
+  const own = layersOf(network)[layer];
+  return nodeAt(network, address)?.shape ?? (kind === "parameter" ? shapeOfArray(arrayOf(own, name)) : [unitsOf(own)]);
+}
+
+/**
+ * The address of a name's first entry, in a sample and at a step if it has them.
+ * @param {Network} network
+ * @param {Pick<Address, "layer" | "name">} address
+ * @returns {Address}
+ */
+export function firstAt(network, address, sample = 0, step = 0) {
+  const row = { shared: [], sample: [sample], step: [sample, step] }[rowsAt(network, address)];
+  return { ...address, index: [...row, ...rowShapeAt(network, address).map(() => 0)] };
+}
+
+/**
  * Whether a network has the number that an address names.
  * @param {Network} network
  * @param {Address} address
  */
 export function hasAddress(network, address) {
-  const { name, index, grad, updated, term } = address;
+  const { index, grad, updated, term } = address;
   const kind = kindOf(network, address);
-  if (!kind || !Array.isArray(index)) return false;
-  if ((kind === "data" || kind === "loss") !== (address.layer === undefined) || (grad && name === "targets"))
-    return false;
+  const isTarget = kind === "data" && address.name !== "inputs";
+  if (!kind || !Array.isArray(index) || (grad && isTarget)) return false;
   if ((updated && (kind !== "parameter" || grad)) || (term && !grad)) return false;
-  if (!network.targets && (grad || updated || kind === "loss" || name === "targets")) return false;
+  if (!hasLoss(network) && (grad || updated || kind === "loss" || isTarget)) return false;
   if (term && !(isRecurrent(network) && kind === "parameter" && term.every((step) => step < stepsOf(network))))
     return false;
-  const rows = isRecurrent(network) ? [network.inputs.length, stepsOf(network)] : [network.inputs.length];
-  const sizes = sizesOf(network);
-  const at = address.layer ?? (name === "inputs" ? -1 : network.layers.length - 1);
-  const units = sizes[at + 1];
-  let shape = [...rows, units];
-  if (kind === "loss") shape = name === "loss" ? [] : rows;
-  if (kind === "state") shape = [rows[0], units];
-  if (kind === "parameter") {
-    shape = { input: [units, sizes[at]], units: [units, units], nothing: [units] }[
-      cellOf(network.layers[at]).parameters[name]
-    ];
-  }
+  const axes = { shared: 0, sample: 1, step: 2 }[rowsAt(network, address)];
+  const shape = [...[samplesOf(network), stepsOf(network)].slice(0, axes), ...rowShapeAt(network, address)];
   return index.length === shape.length && index.every((i, axis) => Number.isInteger(i) && i >= 0 && i < shape[axis]);
 }
 
@@ -145,7 +301,6 @@ export function hasAddress(network, address) {
  * @returns {{sample?: number, step?: number}}
  */
 export function rowOf(network, address) {
-  const kind = kindOf(network, address);
-  if (kind === "parameter" || address.name === "loss") return {};
-  return { sample: address.index[0], step: kind !== "state" && isRecurrent(network) ? address.index[1] : undefined };
+  const rows = rowsAt(network, address);
+  return rows === "shared" ? {} : { sample: address.index[0], step: rows === "step" ? address.index[1] : undefined };
 }

@@ -1,6 +1,7 @@
 // A training run as the moments that were kept of it. However long it goes on, their number is bounded.
 
-import { cellOf, sizesOf } from "./network.js";
+import { cellOf, sizeOf, sizesOf } from "./network.js";
+import { structureKey as equationsKey, isGraph, isTyped, shapeOfArray } from "./structure.js";
 
 /** @import { Layer, Message, Network } from "./types.js" */
 
@@ -44,19 +45,24 @@ const MOST_NUMBERS = 6_000_000;
 const FEWEST_WEIGHTS = 4;
 
 /** Runs with the same key measure the same thing, so that their curves can be compared. @param {Network} network */
-export const taskKey = ({ data, loss, reduction }) => JSON.stringify([data, loss, reduction]);
+export const taskKey = ({ data, loss, reduction, equations, upstream }) =>
+  JSON.stringify(equations === undefined ? [data, loss, reduction] : [null, equations, upstream]);
 
 /** Weights of documents with the same key can follow each other in one run. @param {Network} network */
 export const structureKey = (network) =>
-  JSON.stringify([
-    network.seed,
-    sizesOf(network),
-    network.layers.map((layer) => [layer.type, cellOf(layer).options, cellOf(layer).bias]),
-  ]);
+  isGraph(network) || network.layers.some(isTyped)
+    ? `${network.seed} ${equationsKey(network)}`
+    : JSON.stringify([
+        network.seed,
+        sizesOf(network),
+        network.layers.map((layer) => [layer.type, cellOf(layer).options, cellOf(layer).bias]),
+      ]);
 
 /** @param {Layer[]} layers @returns {any[][]} */
 const parametersOf = (layers) =>
-  layers.flatMap((layer) => Object.keys(cellOf(layer).parameters).map((name) => layer[name]));
+  layers.flatMap((layer) =>
+    isTyped(layer) ? Object.values(layer.parameters) : Object.keys(cellOf(layer).parameters).map((name) => layer[name]),
+  );
 
 /** @param {any} one @param {any} other @returns {boolean} */
 const equal = (one, other) =>
@@ -89,7 +95,7 @@ export const withoutWeights = ({ layers: _, state: __, ...rest }) => rest;
 function fitted(moments, room, fewest) {
   const weighted = moments.filter(({ layers }) => layers);
   const { layers = [], state } = weighted.at(-1) ?? {};
-  const parameters = parametersOf(layers).reduce((sum, array) => sum + array.length * (array[0].length ?? 1), 0);
+  const parameters = parametersOf(layers).reduce((sum, array) => sum + sizeOf(shapeOfArray(array)), 0);
   const most = Math.max(fewest, room / (parameters * (1 + Object.keys(state?.memory ?? {}).length)));
   if (weighted.length <= most) return moments;
   while (weighted.length > most) weighted.splice(weighted.indexOf(leastMissed(weighted)), 1);

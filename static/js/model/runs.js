@@ -1,6 +1,7 @@
 // The runs of one network: how a new one branches off, which are kept, and which one a document's weights are from.
 
 import { sameWeights, structureKey, taskKey, thinned, withoutWeights } from "./run.js";
+import { layersOf } from "./structure.js";
 
 /** @import { Moment, Run } from "./run.js" */
 /** @import { Network } from "./types.js" */
@@ -51,9 +52,9 @@ export function placeOf(runs, network, known, visited) {
   const fitting = runs.filter((run) => run.task === task && run.structure === structure).reverse();
   if (fitting.some(({ id }) => id === known?.id)) return known;
   const last = fitting.find(({ id }) => id === visited?.id);
-  if (last && visited && sameWeights(visited.moment.layers, network.layers)) return visited;
+  if (last && visited && sameWeights(visited.moment.layers, layersOf(network))) return visited;
   for (const { id, moments } of last ? [last, ...fitting] : fitting) {
-    const moment = moments.findLast(({ layers }) => sameWeights(layers, network.layers));
+    const moment = moments.findLast(({ layers }) => sameWeights(layers, layersOf(network)));
     if (moment) return { id, moment };
   }
   return last && visited ? visited : fitting[0] && { id: fitting[0].id, moment: endOf(fitting[0]) };
@@ -72,7 +73,7 @@ export function branched(runs, from, moment, document) {
   const left = from?.moment;
   const resampled =
     old?.document && (old.document.inputs !== document.inputs || old.document.targets !== document.targets);
-  const changed = !!resampled || (!!left?.layers && !sameWeights(left.layers, document.layers));
+  const changed = !!resampled || (!!left?.layers && !sameWeights(left.layers, layersOf(document)));
   const end = old && endOf(old);
   const atEnd = end && (end === left || (end.step === left?.step && sameWeights(end.layers, left.layers)));
   const before = (old?.moments ?? []).filter(

@@ -1,6 +1,7 @@
 // The order in which playback goes through a network, and the moment at which each number appears.
 
 import { cellOf, isRecurrent, kindOf, rowOf, stepsOf, unitsOf } from "./network.js";
+import { layersOf } from "./structure.js";
 
 /** @import { Address, Network } from "./types.js" */
 
@@ -36,7 +37,7 @@ export class Timeline {
     const steps = stepsOf(network);
     const recurrent = isRecurrent(network);
     /** @type {Omit<Beat, "phase">[]} */
-    const parts = network.layers.flatMap((layer, at) =>
+    const parts = layersOf(network).flatMap((layer, at) =>
       grain === "unit" && unitsOf(layer) <= MOST_UNITS && layer.activation !== "softmax"
         ? upTo(unitsOf(layer)).map((unit) => ({ layer: at, unit }))
         : [{ layer: at }],
@@ -92,7 +93,7 @@ export class Timeline {
     }
     const part = { layer, t: rowOf(network, address).step, unit: address.index.at(-1) };
     const at = this.find({ phase: grad ? "backward" : "forward", ...part }) ?? this.complete - 1;
-    const isOutput = name === cellOf(network.layers[layer ?? 0]).output;
+    const isOutput = name === cellOf(layersOf(network)[layer] ?? layersOf(network)[0]).output;
     return at + (isOutput === !grad ? SETTLED : ARRIVED);
   }
 }

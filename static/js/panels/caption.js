@@ -16,7 +16,7 @@ function feedForwardKey(document, { phase, layer = 0 }) {
   const last = layer === document.layers.length - 1;
   const { activation } = document.layers[layer];
   if (phase === "forward") return activation === "linear" ? "caption.forward_linear" : "caption.forward";
-  if (last && document.loss.endsWith("cross_entropy")) return "caption.backward_cross_entropy";
+  if (last && String(document.loss).endsWith("cross_entropy")) return "caption.backward_cross_entropy";
   if (activation === "softmax") return "caption.backward_softmax";
   return last ? "caption.backward_output" : "caption.backward";
 }
@@ -50,6 +50,7 @@ export const caption = computed(() => {
     if (!document.targets) return t("caption.no_targets");
     return t(reversed.value && !isRecurrent(document) ? "caption.reversed" : "caption.rest");
   }
+  if (!document.layers) return "";
   const { phase, layer, unit } = now;
   const number = (layer ?? 0) + 1;
   const activation = document.layers[layer ?? 0].activation;
@@ -59,7 +60,7 @@ export const caption = computed(() => {
     next: number + 1,
     who: t(unit === undefined ? "caption.each_unit" : "caption.one_unit", { layer: number, unit: (unit ?? 0) + 1 }),
     function: activation && t(`function.${activation}`),
-    loss: t(`loss.${document.loss}`),
+    loss: t(`loss.${document.loss.equations ? "equations" : document.loss}`),
     step: (now.t ?? 0) + 1,
     from: (followedLoss.value?.t ?? 0) + 1,
     k: document.truncation?.steps,

@@ -3,6 +3,7 @@
 import { useComputed } from "@preact/signals";
 import { html } from "../controls/html.js";
 import { progress } from "../state/lesson.js";
+import { described } from "../state/structure.js";
 import { running } from "../state/training.js";
 import { embedded, formulas, presenting, selection, tab } from "../state/view.js";
 import { t } from "../state/words.js";
@@ -34,12 +35,12 @@ export function Page() {
       <${ServerDown} />
       ${tab.value !== "train" && !running.value && html`<${Overflow} />`}
       <${HiddenAnswers} />
-      <div class="tab ${tab.value}-tab" key=${tab.value}><${PANELS[tab.value]} /></div>
+      <div class="tab ${tab.value}-tab" key=${tab.value}>${described.value && html`<${PANELS[tab.value]} />`}</div>
     </main>
-    <${Transport} />
+    ${described.value ? html`<${Transport} />` : html`<section class="transport"></section>`}
     <aside class="side" hidden=${bare && !inspecting && !teaching} aria-label=${t("page.side")}>
       <${Lesson} />
-      <div class="side-inspector">${inspecting && html`<${Inspector} />`}</div>
+      <div class="side-inspector">${inspecting && described.value && html`<${Inspector} />`}</div>
       </aside>
     <${TrainingBadge} />
     <${Notices} />`;

@@ -1,6 +1,8 @@
 // The Trace tab.
 
 import { html } from "../controls/html.js";
+import { isGraph } from "../model/structure.js";
+import { network } from "../state/document.js";
 import { NetworkView } from "./network-view.js";
 
-export const TraceTab = () => html`<${NetworkView} />`;
+export const TraceTab = () => (isGraph(network.value) ? null : html`<${NetworkView} />`);

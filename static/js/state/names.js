@@ -1,7 +1,8 @@
 // What numbers and networks are called, in words and in plain symbols.
 
 import { catalog } from "../boot.js";
-import { isRecurrent, kindOf, rowOf, sizesOf, totalLetter } from "../model/network.js";
+import { isRecurrent, kindOf, nodeAt, rowOf, samplesOf, sizesOf, totalLetter } from "../model/network.js";
+import { isGraph } from "../model/structure.js";
 import { network } from "./document.js";
 import { hasWords, t } from "./words.js";
 
@@ -27,16 +28,21 @@ export function nameOf(address) {
   const kind = kindOf(document, address);
   const { sample, step } = rowOf(document, address);
   const own =
-    name === "loss"
+    layer === undefined && name === "loss"
       ? t("name.loss", { letter: totalLetter(document) })
       : layer === undefined
         ? t(`name.${name}`)
         : name;
   const parts = [address.grad ? t("name.grad", { of: own }) : address.updated ? t("name.updated", { of: own }) : own];
-  if (layer !== undefined) parts.push(t("name.layer", { number: layer + 1 }));
-  if (kind === "parameter" && index.length === 2) parts.push(t("name.entry", { to: index[0] + 1, from: index[1] + 1 }));
+  if (layer === "loss") parts.push(t("name.in_loss"));
+  else if (layer !== undefined && !isGraph(document)) parts.push(t("name.layer", { number: layer + 1 }));
+  const entry = index.slice([sample, step].filter((at) => at !== undefined).length).map((at) => at + 1);
+  if (isGraph(document) || nodeAt(document, address)) {
+    if (entry.length) parts.push(t("name.index", { index: entry }));
+  } else if (kind === "parameter" && index.length === 2)
+    parts.push(t("name.entry", { to: index[0] + 1, from: index[1] + 1 }));
   else if (kind !== "loss") parts.push(t("place.unit", { number: index[index.length - 1] + 1 }));
   if (step !== undefined) parts.push(t("place.step", { number: step + 1 }));
-  if (sample !== undefined && document.inputs.length > 1) parts.push(t("place.sample", { number: sample + 1 }));
+  if (sample !== undefined && samplesOf(document) > 1) parts.push(t("place.sample", { number: sample + 1 }));
   return parts.join(t("name.comma"));
 }

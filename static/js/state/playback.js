@@ -17,7 +17,7 @@ export const speed = preference("speed", 1, (value) => SPEEDS.includes(value));
 export const grain = signal("layer");
 
 const plan = computed(() => {
-  const { layers, truncation } = network.value;
+  const { layers = [], truncation } = network.value;
   return JSON.stringify([shape.value, layers.map((layer) => layer.activation), truncation, followedLoss.value?.t]);
 });
 
@@ -137,7 +137,7 @@ export function playLoss(t) {
 
 /** The number that the current beat is about, for the inspector to follow. Null at rest. */
 export const beatAddress = computed(() => {
-  if (!spokenBeat.value) return null;
+  if (!spokenBeat.value || !network.value.layers) return null;
   shape.value;
   const document = network.peek();
   const { phase, t, unit = 0 } = spokenBeat.value;

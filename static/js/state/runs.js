@@ -3,6 +3,7 @@
 import { batch, computed, effect } from "@preact/signals";
 import { sameWeights, taskKey, withMoment } from "../model/run.js";
 import { branched, carriedOver, endOf, placeOf, readRuns } from "../model/runs.js";
+import { layersOf, withLayers } from "../model/structure.js";
 import { edit, network } from "./document.js";
 import { inRecent } from "./saving.js";
 import { kept } from "./work.js";
@@ -42,7 +43,7 @@ export const departure = computed(() => place.value?.moment);
 
 /** The same, unless its weights have been edited by hand. */
 export const here = computed(() =>
-  sameWeights(departure.value?.layers, network.value.layers) ? departure.value : undefined,
+  sameWeights(departure.value?.layers, layersOf(network.value)) ? departure.value : undefined,
 );
 
 /** Of the other runs on the same data, the one trained last. */
@@ -87,13 +88,13 @@ function go(document, to, gesture) {
 /** Gives the document the weights of a moment of its run. @param {Moment} moment @param {unknown} [gesture] */
 export function travelTo(moment, gesture) {
   const [now, id, { layers }] = [network.peek(), run.peek()?.id, moment];
-  if (layers && id !== undefined) go(layers === now.layers ? now : { ...now, layers }, { id, moment }, gesture);
+  if (layers && id !== undefined) go(layers === layersOf(now) ? now : withLayers(now, layers), { id, moment }, gesture);
 }
 
 /** Brings back the end of a run, with the layers, data and settings that it had. @param {Run} other */
 export function returnTo(other) {
   const [moment, { title }] = [endOf(other), network.peek()];
   if (other.document && moment.layers) {
-    go({ ...other.document, ...moment.settings, title, layers: moment.layers }, { id: other.id, moment });
+    go(withLayers({ ...other.document, ...moment.settings, title }, moment.layers), { id: other.id, moment });
   }
 }

@@ -1,10 +1,11 @@
 // The live trace of the document, and the way to read any number of it.
 
 import { computed, effect, signal } from "@preact/signals";
-import { entryAt, givenAt, isGiven, kindOf, shapeOf } from "../model/network.js";
+import { entryAt, givenAt, isGiven, rowsAt, shapeOf } from "../model/network.js";
 import { lagging, live, online, unanswered } from "./api.js";
 import { history, network, undo } from "./document.js";
 import { notice, notifyError } from "./notices.js";
+import { structured } from "./structure.js";
 import { sample } from "./view.js";
 import { work } from "./work.js";
 
@@ -56,7 +57,7 @@ export const shape = computed(() => shapeOf(network.value));
  * `values` holds no parameters. During a drag it is a frame or so behind the document.
  */
 export const traced = computed(() => {
-  const found = newest.value;
+  const found = structured.value ? newest.value : null;
   return found?.work === work.value.id && found.shape === shape.value && found.sample === sample.value ? found : null;
 });
 
@@ -90,9 +91,10 @@ export function numberAt(address, from = traced.value) {
   if (!from || address.updated || address.term) return undefined;
   const { layer, name, index, grad } = address;
   const { trace } = from;
-  if (name === "loss") return grad ? 1 : (trace.loss ?? undefined);
-  if (name === "losses") return grad ? undefined : entryAt(trace.losses, index);
-  const array = layer === undefined ? trace.input_grads : trace.layers[layer]?.[grad ? "grads" : "values"][name];
-  if (kindOf(document, address) === "parameter") return entryAt(array, index);
+  if (layer === undefined && name === "loss") return grad ? 1 : (trace.loss ?? undefined);
+  if (layer === undefined && name === "losses") return grad ? undefined : entryAt(trace.losses, index);
+  const arrays = (layer === "loss" ? trace.loss_layer : trace.layers[layer])?.[grad ? "grads" : "values"] ?? {};
+  const array = layer === undefined ? trace.input_grads : Object.hasOwn(arrays, name) ? arrays[name] : undefined;
+  if (rowsAt(document, address) === "shared") return entryAt(array, index);
   return index[0] === from.sample ? entryAt(array, index.with(0, 0)) : undefined;
 }

@@ -1,9 +1,11 @@
 // Runs training, a call at a time, and carries the optimizer's memory between it and the timeline's Update.
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { featuresOf, unitsOf } from "../model/network.js";
+import { withArrays } from "../model/edits.js";
+import { featuresOf, sizesOf } from "../model/network.js";
 import { PACES, Pacer } from "../model/pace.js";
 import { settingsOf, stateFor } from "../model/run.js";
+import { layersOf, withLayers } from "../model/structure.js";
 import { troubleIn } from "../model/trouble.js";
 import { choiceInLink } from "./address-bar.js";
 import { call } from "./api.js";
@@ -49,7 +51,7 @@ export const trouble = computed(() => {
 /** The characters that the network reads and writes, if it does. @param {Network} document @returns {string[] | null} */
 export function vocabularyOf(document) {
   const size = document.data?.vocabulary?.length;
-  const fits = size === featuresOf(document) && size === unitsOf(document.layers[document.layers.length - 1]);
+  const fits = size === featuresOf(document) && size === sizesOf(document).at(-1);
   return fits ? document.data.vocabulary : null;
 }
 
@@ -96,8 +98,8 @@ onOpening(() => {
 // Any other change to the weights or the samples ends the stretch; a change of settings applies from the next call.
 effect(() => {
   const [now, mine] = [network.value, stretch.peek()];
-  const keys = /** @type {const} */ (["inputs", "targets", "test", "loss", "reduction"]);
-  if (mine && (now.layers !== mine.given || keys.some((key) => now[key] !== mine.began[key]))) {
+  const keys = /** @type {const} */ (["inputs", "targets", "test", "loss", "reduction", "upstream"]);
+  if (mine && (layersOf(now) !== mine.given || keys.some((key) => now[key] !== mine.began[key]))) {
     untracked(() => (stretch.value = null));
   }
 });
@@ -109,7 +111,7 @@ effect(() => {
  * @returns {Promise<{moment: Moment, answer: any, sent: Network} | null>} Null if the stretch ended meanwhile.
  */
 async function ask(mine, from, steps) {
-  const sent = { ...network.peek(), layers: from.layers ?? mine.given };
+  const sent = withLayers(network.peek(), from.layers ?? mine.given);
   const state = stateFor(/** @type {Moment} */ (from), sent);
   const answer = await call(TRAIN_PATH, { network: sent, steps, state, report: reportOptions(sent) });
   if (stretch.peek() !== mine) return null;
@@ -118,7 +120,7 @@ async function ask(mine, from, steps) {
     step: from.step + done,
     epoch: from.epoch + done / answer.updates_per_epoch,
     report: figuresOf(answer.report),
-    layers: done ? answer.network.layers : sent.layers,
+    layers: done ? answer.network.layers : layersOf(sent),
     state: answer.state,
     settings: settingsOf(sent),
   };
@@ -149,8 +151,7 @@ async function advance(mine, extent) {
     most = answer.most_steps;
     batch(() => {
       if (answer.losses.length) mine.head = record(moment);
-      if (answer.report.picture)
-        seen.value = { network: { ...sent, layers: moment.layers ?? [] }, report: answer.report };
+      if (answer.report.picture) seen.value = { network: withLayers(sent, moment.layers ?? []), report: answer.report };
       if (performance.now() - mine.givenAt >= editInterval(pacer.overhead)) handOver(mine);
     });
     if (answer.diverged) {
@@ -170,7 +171,7 @@ async function advance(mine, extent) {
 export async function train(extent = "run") {
   pause();
   const began = network.peek();
-  const mine = { began, given: began.layers, givenAt: performance.now() };
+  const mine = { began, given: layersOf(began), givenAt: performance.now() };
   stretch.value = mine;
   try {
     await advance(mine, extent);
@@ -209,13 +210,13 @@ export function applyUpdate(answer) {
   const now = network.peek();
   const from = departure.peek();
   const { step = 0, epoch = 0 } = from ?? {};
-  const layers = now.layers.map((layer, at) => ({ ...layer, ...answer.layers[at].updated }));
+  const layers = layersOf(now).map((layer, at) => withArrays(layer, answer.layers[at].updated));
   const before = {
     step,
     epoch,
     ...from,
     report: { ...here.peek()?.report, train_loss: answer.loss_before },
-    layers: now.layers,
+    layers: layersOf(now),
   };
   const state = { ...answer.state, step: step + 1 };
   const report = { train_loss: answer.loss_after };

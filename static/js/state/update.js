@@ -1,14 +1,14 @@
 // One step of the optimizer, asked for while playback is at or near its Update phase.
 
 import { computed } from "@preact/signals";
-import { entryAt } from "../model/network.js";
+import { entryAt, hasLoss } from "../model/network.js";
 import { live } from "./api.js";
 import { network } from "./document.js";
 import { beatIndex, timeline } from "./playback.js";
 import { shape } from "./trace.js";
 import { updateOptions } from "./training.js";
 
-const near = computed(() => !!network.value.targets && beatIndex.value >= timeline.value.complete - 1);
+const near = computed(() => hasLoss(network.value) && beatIndex.value >= timeline.value.complete - 1);
 
 export const { answer: update } = live(() =>
   near.value ? { path: "api/update", body: { network: network.value, ...updateOptions() }, shape: shape.value } : null,

@@ -1,7 +1,8 @@
 // What the reader is looking at: the tab, the sample, the selection and what is lit.
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { hasAddress, isRecurrent, rowOf, stepsOf } from "../model/network.js";
+import { hasAddress, isRecurrent, isStepped, rowOf, samplesOf, stepsOf } from "../model/network.js";
+import { isTyped } from "../model/structure.js";
 import { network, openings } from "./document.js";
 
 /** @import { Signal } from "@preact/signals" */
@@ -27,7 +28,7 @@ export const formulas = signal(false);
 
 export const chosenSample = signal(0);
 /** The sample that the diagram shows. */
-export const sample = computed(() => Math.min(chosenSample.value, network.value.inputs.length - 1));
+export const sample = computed(() => Math.min(chosenSample.value, samplesOf(network.value) - 1));
 
 /** @type {Signal<Address | null>} */
 export const chosen = signal(null);
@@ -73,10 +74,13 @@ export const followedLoss = computed(() => {
 
 /** @type {Signal<{layer: number, t: number} | null>} */
 export const chosenCell = signal(null);
-/** The step of a gated layer whose inside is shown. */
+/** The step of a gated or typed layer whose inside is shown. */
 export const openCell = computed(() => {
   const { value } = chosenCell;
-  const possible = value && isRecurrent(network.value) && network.value.layers[value.layer];
+  const possible =
+    value &&
+    network.value.layers?.[value.layer] &&
+    (isStepped(network.value) || isTyped(network.value.layers[value.layer]));
   return possible && value.t < stepsOf(network.value) ? value : null;
 });
 

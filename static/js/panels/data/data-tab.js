@@ -2,8 +2,11 @@
 
 import { useEffect, useState } from "preact/hooks";
 import { html } from "../../controls/html.js";
+import { isGraph } from "../../model/structure.js";
+import { network } from "../../state/document.js";
 import { draft, importing, readTable, TABLE_ENDINGS } from "../../state/importing.js";
 import { t } from "../../state/words.js";
+import { GraphData } from "./graph-data.js";
 import { Import } from "./import.js";
 import { Samples } from "./samples.js";
 import { SetPicker, SetSettings } from "./set-picker.js";
@@ -38,7 +41,9 @@ function DropZone() {
   </div>`;
 }
 
-export function DataTab() {
+export const DataTab = () => html`<${isGraph(network.value) ? GraphData : NetworkData} />`;
+
+function NetworkData() {
   useEffect(() => {
     addEventListener("paste", onPaste);
     return () => removeEventListener("paste", onPaste);

@@ -5,7 +5,7 @@ import { Segmented } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { addressKey } from "../../model/address.js";
-import { isGiven, kindOf } from "../../model/network.js";
+import { hasAddress, isGiven, kindOf } from "../../model/network.js";
 import { network } from "../../state/document.js";
 import { narrow, reducedMotion } from "../../state/preferences.js";
 import { select } from "../../state/view.js";
@@ -39,7 +39,7 @@ export function Inspector() {
 /** What can be asked about one place in the network. @param {Address} address */
 function sidesOf(address) {
   const kind = kindOf(network.value, address);
-  if (!network.value.targets || address.name === "targets") return ["value"];
+  if (!hasAddress(network.value, { ...address, grad: true, updated: false })) return ["value"];
   return kind === "parameter" ? ["value", "grad", "updated"] : ["value", "grad"];
 }
 

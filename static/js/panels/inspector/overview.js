@@ -1,7 +1,8 @@
 // What the inspector shows while nothing is selected: where to begin, and the gradients as a whole.
 
 import { html } from "../../controls/html.js";
-import { cellOf, isRecurrent, parameterFor, stepsOf } from "../../model/network.js";
+import { cellOf, firstAt, hasLoss, stepsOf } from "../../model/network.js";
+import { layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { resting } from "../../state/playback.js";
 import { concealed, sample } from "../../state/view.js";
@@ -14,14 +15,18 @@ import { follow } from "./trail.js";
 
 export function Overview() {
   const document = network.value;
-  const { layers, targets } = document;
-  const row = isRecurrent(document) ? [sample.value, stepsOf(document) - 1] : [sample.value];
+  const [layers, targets] = [layersOf(document), hasLoss(document)];
+  const first = (/** @type {number} */ layer, /** @type {string} */ name) =>
+    firstAt(document, { layer, name }, sample.value, stepsOf(document) - 1);
   const last = layers.length - 1;
   /** @type {[string, string, Address][]} */
-  const starts = [["output", "value", { layer: last, name: cellOf(layers[last]).output, index: [...row, 0] }]];
+  const starts = [["output", "value", first(last, cellOf(layers[last]).output)]];
   if (targets) {
-    const weight = { layer: 0, name: parameterFor(layers[0], "input") ?? "", index: [0, 0], grad: true };
-    starts.push(["loss", "plain", { name: "loss", index: [] }], ["gradient", "grad", weight]);
+    const [name = cellOf(layers[0]).output] = Object.keys(cellOf(layers[0]).parameters);
+    starts.push(
+      ["loss", "plain", { name: "loss", index: [] }],
+      ["gradient", "grad", { ...first(0, name), grad: true }],
+    );
   }
   const open = targets && !concealed.value && resting.value;
   return html`<section class="overview">

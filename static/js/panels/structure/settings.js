@@ -6,6 +6,7 @@ import { Counter, Segmented, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import * as edits from "../../model/edits.js";
 import { cellOf, outputFunction, sizesOf } from "../../model/network.js";
+import { layersOf } from "../../model/structure.js";
 import { complete, edit, network, startOf } from "../../state/document.js";
 import { notify, notifyError } from "../../state/notices.js";
 import { tab } from "../../state/view.js";
@@ -55,6 +56,9 @@ export function LayerOption({ layer, option }) {
     value=${network.value.layers[layer][option]} options=${options} onChange=${choose} />`;
 }
 
+/** @param {Network["loss"]} loss */
+export const lossName = (loss) => (typeof loss === "string" ? loss : "equations");
+
 export function LossChoice() {
   const { layers, loss } = network.value;
   const fixed = !outputFunction(layers[layers.length - 1]);
@@ -92,7 +96,7 @@ async function draw(layers) {
 
 /** @param {{layer?: number}} props Without `layer`, only all layers at once are offered. */
 export function Initialisation({ layer }) {
-  const all = network.value.layers.map((_, at) => at);
+  const all = layersOf(network.value).map((_, at) => at);
   return html`<h2>${t("structure.draw")}</h2>
     <${Setting} label=${t("structure.init")}>
       <${Select} label=${t("structure.init")} value=${init.value} onChange=${(/** @type {string} */ next) => (init.value = next)}
@@ -139,7 +143,7 @@ function LayerSettings({ layer }) {
         onChange=${(/** @type {string} */ next) => next !== type && restructure(edits.withLayerSettings(network.peek(), layer, { type: next }))} />
     <//>
     <${Setting} label=${t("structure.units")}><${Units} layer=${layer} /><//>
-    ${Object.keys(catalog.types[type]).map((option) => html`<${Setting} label=${t(`structure.${option}`)}><${LayerOption} layer=${layer} option=${option} /><//>`)}
+    ${Object.keys(catalog.types[type] ?? {}).map((option) => html`<${Setting} label=${t(`structure.${option}`)}><${LayerOption} layer=${layer} option=${option} /><//>`)}
     <${Setting} label=${t("structure.bias")}><${Bias} layer=${layer} /><//>
     <hr />
     <${Initialisation} layer=${layer} />
@@ -169,7 +173,7 @@ export function summaryOf(layer) {
   const { layers, loss } = network.value;
   const units = sizesOf(network.value)[layer + 1];
   if (layer < 0) return t("structure.input_count", { units });
-  if (layer === layers.length) return t(`loss.${loss}`);
+  if (layer === layers.length) return t(`loss.${lossName(loss)}`);
   const { type, activation } = layers[layer];
   return [t(`type.${type}`), units, ...(activation ? [t(`function.${activation}`)] : [])].join(" · ");
 }

@@ -5,6 +5,7 @@ import { useLive, useSize } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { withTarget } from "../../model/edits.js";
 import { isRecurrent } from "../../model/network.js";
+import { isGraph } from "../../model/structure.js";
 import { edit, network } from "../../state/document.js";
 import { reportOptions, running, seen, TRAIN_PATH, toggleTraining } from "../../state/training.js";
 import { concealed, selection, tab } from "../../state/view.js";
@@ -91,6 +92,7 @@ export function TrainTab() {
   }, []);
   const { targets, inputs } = network.value;
   if (concealed.value) return html`<p class="train-empty note">${t("train.concealed")}</p>`;
+  if (isGraph(network.value)) return null;
   if (!targets) {
     const row = isRecurrent(network.value) ? [0, inputs[0].length - 1] : [0];
     return html`<div class="train-empty"><p>${t("train.no_targets")}</p>

@@ -1,0 +1,125 @@
+// What the server has told of typed equations, and the layers of any document: a graph counts as one typed layer.
+
+import { signal } from "@preact/signals";
+
+/** @import { Described, Layer, Network, Structure } from "./types.js" */
+
+export const TYPED = "equations";
+
+/** Whether a document is a graph, which has no `layers`, `inputs` or `targets`. @param {Partial<Network>} network */
+export const isGraph = (network) => !network.layers;
+
+/** @param {Layer} layer */
+export const isTyped = (layer) => layer.type === TYPED;
+
+/** The text of a typed loss. @param {Network} network @returns {string | undefined} */
+export const lossText = (network) => /** @type {any} */ (network.loss)?.equations;
+
+/** Whether any of a document is typed, so that its structure must be asked for. @param {Network} network */
+export const hasEquations = (network) => layersOf(network).some(isTyped) || lossText(network) !== undefined;
+
+/** By the givens. @type {WeakMap<object, Layer[]>} */
+const graphLayers = new WeakMap();
+
+/** The same list for as long as the equations and numbers stay the same. @param {Partial<Network>} network @returns {Layer[]} */
+export function layersOf({ layers, equations, values = {}, frozen }) {
+  if (layers) return layers;
+  const old = graphLayers.get(values);
+  if (old && old[0].equations === equations && old[0].frozen === frozen) return old;
+  const made = [{ type: TYPED, equations, parameters: values, frozen }];
+  graphLayers.set(values, made);
+  return made;
+}
+
+/** @param {Network} network @param {Layer[]} layers @returns {Network} */
+export function withLayers(network, layers) {
+  if (!isGraph(network)) return { ...network, layers };
+  const [{ equations, parameters: values, frozen }] = layers;
+  graphLayers.set(values, layers);
+  return { ...network, equations, values, frozen };
+}
+
+/** The shape of a number or of nested lists, some of whose rows may be null. @param {any} array @returns {number[]} */
+export const shapeOfArray = (array) =>
+  Array.isArray(array) ? [array.length, ...shapeOfArray(array.find((entry) => entry !== null))] : [];
+
+/** @template {object} T @param {(of: T) => string} make @returns {(of: T) => string} */
+function remembered(make) {
+  const made = new WeakMap();
+  return (of) => made.get(of) ?? made.set(of, make(of)).get(of);
+}
+
+/** A layer with shapes in place of its numbers. */
+const layerKey = remembered((/** @type {Layer} */ { frozen: _, units: __, initial = {}, ...rest }) =>
+  JSON.stringify(outline({ ...rest, initial })),
+);
+
+/** @param {any} value @returns {unknown} */
+function outline(value) {
+  if (Array.isArray(value) || typeof value === "number") return shapeOfArray(value).join();
+  return typeof value === "object"
+    ? Object.keys(value)
+        .sort()
+        .map((name) => [name, outline(value[name])])
+    : value;
+}
+
+/** Equal for two documents that have the same structure. */
+export const structureKey = remembered((/** @type {Network} */ network) => {
+  const rows = [network.inputs, network.targets].map((samples) => samples && shapeOfArray(samples).slice(1));
+  return layersOf(network).map(layerKey).join() + JSON.stringify([network.loss, rows, network.upstream !== undefined]);
+});
+
+/** Undo goes back through many structures, and a long text has a large one. */
+const MOST_NODES = 100_000;
+
+/** The oldest first. @type {Map<string, Structure>} */
+const structures = new Map();
+/** @type {Map<string, Described>} */
+const byLayerKey = new Map();
+/** Two layers with one key differ where their inputs do. @type {WeakMap<Layer, Described>} */
+const byLayer = new WeakMap();
+const arrivals = signal(0);
+
+/** @param {Network} network @param {Structure} structure Its answer from /api/graph. */
+export function learn(network, structure) {
+  const key = structureKey(network);
+  structures.delete(key);
+  structures.set(key, structure);
+  let room = MOST_NODES;
+  for (const [old, { layers }] of [...structures].reverse()) {
+    if (room < 0) structures.delete(old);
+    for (const { nodes } of layers) room -= nodes.length;
+  }
+  if (room < 0) byLayerKey.clear();
+  structureOf(network);
+  arrivals.value = arrivals.peek() + 1;
+}
+
+/**
+ * The structure of a document with equations, if it has come. Whatever asks is run again when one does.
+ * @param {Network} network
+ */
+export function structureOf(network) {
+  if (!hasEquations(network)) return undefined;
+  arrivals.value;
+  const found = structures.get(structureKey(network));
+  for (const [at, described] of found?.layers.entries() ?? []) describe(layersOf(network)[at], described);
+  return found;
+}
+
+/** @param {Layer} layer @param {Described} described */
+export function describe(layer, described) {
+  byLayer.set(layer, described);
+  byLayerKey.set(layerKey(layer), described);
+}
+
+/** A typed layer's part of the newest structure that had it. @param {Layer} layer */
+export function descriptionOf(layer) {
+  arrivals.value;
+  return byLayer.get(layer) ?? byLayerKey.get(layerKey(layer));
+}
+
+/** Whether enough is known of a document to draw it. @param {Network} network */
+export const isDescribed = (network) =>
+  !!structureOf(network) || layersOf(network).every((layer) => !isTyped(layer) || descriptionOf(layer));
