@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from driving import document, settle, state, visit
+from browser.driving import document, settle, state, visit
 from typed import EVERYTHING, graph
 
 import backpath
@@ -16,7 +16,8 @@ DOCUMENTS = EVERYTHING | {"odd_names": ODD_NAMES}
 
 def last_entries(network):
     """The last entry of each array of the first sample, by its key on the page."""
-    traced, nodes = backpath.trace(network), backpath.load(network).graph.traced
+    loaded = backpath.load(network)
+    traced, nodes = backpath.trace(loaded), loaded.graph.traced
     for layer, found in [*enumerate(traced.layers), *[("loss", traced.loss_layer)] * bool(traced.loss_layer)]:
         for suffix, arrays in (("", found.values), (":grad", found.grads)):
             for name, array in arrays.items():
