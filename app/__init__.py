@@ -25,10 +25,9 @@ from .measure.nudge import nudge
 from .measure.trace import Trace, trace
 from .messages import InputError
 from .showing import show
-
-# PORT from .time.jacobian_sizes import jacobians
-# PORT from .time.tables import bptt
-# PORT from .time.truncation import compare_truncation
+from .time.jacobian_sizes import jacobians
+from .time.tables import bptt
+from .time.truncation import compare_truncation
 from .train.generation import generate
 from .train.run import train
 from .train.step import update

@@ -90,7 +90,7 @@ def one_hot(classes: Array, scored: Mask | None, output: Node, loc: Location) ->
     if wrong.any():
         at, path, where = first_of(wrong, output, loc)
         raise InputError(path, "error.class", place=where, found=f"{classes[at]:g}", last=output.size - 1)
-    found = (classes == np.arange(output.size)).astype(np.float64)
+    found: Array = (classes == np.arange(output.size)).astype(np.float64)
     if scored is not None:
         found[~scored] = 0
     found.setflags(write=False)

@@ -62,7 +62,8 @@ def elu(z: Array, out: Array) -> Array:
 
 def normal_share(z: Array) -> Array:
     """Φ(z): the share of a standard normal distribution below z. NumPy has no error function."""
-    return HALF * np.fromiter(map(erfc, (z / -sqrt(2)).ravel().tolist()), np.float64, z.size).reshape(z.shape)
+    each = np.fromiter(map(erfc, (z / -sqrt(2)).ravel().tolist()), np.float64, z.size)
+    return multiply(HALF, each.reshape(z.shape))
 
 
 def gelu_slope(z: Array, a: Array, out: Array) -> Array:

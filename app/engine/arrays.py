@@ -1,6 +1,7 @@
 """The array types that the engine computes with."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,11 @@ divide: Callable[..., Array] = np.divide
 reciprocal: Callable[..., Array] = np.reciprocal
 exp: Callable[..., Array] = np.exp
 maximum: Callable[..., Array] = np.maximum
+add_up: Callable[..., Array] = np.add.reduce
+largest: Callable[..., Array] = np.maximum.reduce
+smallest: Callable[..., Array] = np.minimum.reduce
+"""Each of these three takes (x, axes, None, out, keepdims)."""
+einsum: Callable[..., Array] = np.einsum
 logaddexp: Callable[..., Array] = np.logaddexp
 
 
@@ -28,7 +34,7 @@ quietly = np.errstate(all="ignore")
 """Overflow is a result here, not an error: use this to decorate every function that runs a network."""
 
 
-def put(result: object, out: Array) -> Array:
+def put(result: Any, out: Array) -> Array:
     """Fill `out`, as a ufunc would have."""
     out[...] = result
     return out

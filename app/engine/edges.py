@@ -205,7 +205,7 @@ class Wiring:
             else:
                 assert isinstance(op, Read)
                 table = np.empty(self.shape(node), np.intp)
-                op.value(*numbered, out=table)  # type: ignore[arg-type]
+                op.value(*numbered, out=table)
             self._tables[node] = table.ravel()
         return self._tables[node]
 

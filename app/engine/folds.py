@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from .activations import log_softmax, softmax
-from .arrays import Array, Shape, divide, multiply, put
+from .arrays import Array, Shape, add_up, divide, largest, multiply, put, smallest
 
 
 @dataclass(frozen=True)
@@ -44,16 +44,16 @@ def given_to_first(x: Array, axes: Shape, y: Array, out: Array) -> Array:
     return out
 
 
-def largest(x: Array, axes: Shape, out: Array) -> Any:
-    return np.maximum.reduce(x, axes, None, out, True)
+def maximum(x: Array, axes: Shape, out: Array) -> Array:
+    return largest(x, axes, None, out, True)
 
 
 FOLDS: dict[str, Folding] = {
-    "sum": Folding(r"\sum", "#0.sum(#1)", lambda x, axes, out: np.add.reduce(x, axes, None, out, True)),
+    "sum": Folding(r"\sum", "#0.sum(#1)", lambda x, axes, out: add_up(x, axes, None, out, True)),
     "mean": Folding(
         r"\operatorname{mean}",
         "#0.mean(#1)",
-        lambda x, axes, out: divide(np.add.reduce(x, axes, None, out, True), count(x, axes), out),
+        lambda x, axes, out: divide(add_up(x, axes, None, out, True), count(x, axes), out),
         averages=True,
     ),
     "var": Folding(
@@ -63,17 +63,17 @@ FOLDS: dict[str, Folding] = {
         lambda x, axes, y, out: multiply(x - x.mean(axes, keepdims=True), 2 / count(x, axes), out),
         r"\tfrac{2}{{n}}(#0-#2)",
     ),
-    "max": Folding(r"\max", "#0.amax(#1)", largest, shared_by_ties, "[#0=#1]", kinked=True),
+    "max": Folding(r"\max", "#0.amax(#1)", maximum, shared_by_ties, "[#0=#1]", kinked=True),
     "min": Folding(
         r"\min",
         "#0.amin(#1)",
-        lambda x, axes, out: np.minimum.reduce(x, axes, None, out, True),
+        lambda x, axes, out: smallest(x, axes, None, out, True),
         shared_by_ties,
         "[#0=#1]",
         kinked=True,
     ),
     # Pooling gives a tie to the first, as PyTorch's does.
-    "first_max": Folding(r"\max", "#0.max(#1).values", largest, given_to_first, "[#0=#1]", kinked=True),
+    "first_max": Folding(r"\max", "#0.max(#1).values", maximum, given_to_first, "[#0=#1]", kinked=True),
 }
 
 

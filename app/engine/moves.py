@@ -30,7 +30,7 @@ def windows(window: Window, a: Any) -> Any:
         fill = window.fill if a.dtype.kind == "f" else -1
         a = np.pad(a, [(0, 0)] * (a.ndim - count) + list(window.padding), constant_values=fill)
     reach = [(size - 1) * gap + 1 for size, gap in zip(window.size, window.dilation, strict=True)]
-    every = sliding_window_view(a, reach, tuple(range(-count, 0)))  # type: ignore[call-overload]
+    every: Any = sliding_window_view(a, reach, tuple(range(-count, 0)))
     return every[..., *(slice(None, None, step) for step in (*window.stride, *window.dilation))]
 
 
@@ -44,7 +44,7 @@ MOVES: dict[str, Callable[..., Any]] = {
     "index": lambda index, a: a[:, *index],
     "transpose": lambda axes, a: a.transpose(0, *(axis + 1 for axis in axes)),
     "reshape": lambda shape, a: a.reshape(len(a), *shape),
-    "flip": lambda axes, a: np.flip(a, [axis + 1 for axis in axes]),
+    "flip": lambda axes, a: np.flip(a, tuple(axis + 1 for axis in axes)),
     "concat": lambda axis, *arrays: np.concatenate(alike(arrays), axis + 1),
     "stack": lambda axis, *arrays: np.stack(alike(arrays), axis + 1),
     "window": windows,

@@ -104,7 +104,7 @@ class Network:
 
     def weights(self) -> Array:
         """∂L/∂C of each row."""
-        return np.full(self.loss_rows, self.scale) if self.scored is None else self.scale * self.scored.ravel()
+        return np.where(np.ones(self.loss_rows) if self.scored is None else self.scored.ravel(), self.scale, 0.0)
 
     def given(self, node: Node) -> Array:
         """The numbers of a node that is not computed, in a shape that broadcasts to its rows."""

@@ -12,7 +12,7 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
-from .arrays import Array, Positions, Shape
+from .arrays import Array, Positions, Shape, einsum
 from .folds import FOLDS, NORMALISERS
 from .moves import MOVES
 from .scalars import SCALARS
@@ -67,7 +67,7 @@ class Product:
     result: Labels
 
     def value(self, a: Array, b: Array, *, out: Array) -> None:
-        out[...] = np.einsum(a, (0, *self.left), b, (0, *self.right), (0, *self.result))
+        out[...] = einsum(a, (0, *self.left), b, (0, *self.right), (0, *self.result))
 
 
 @dataclass(frozen=True)
@@ -115,7 +115,8 @@ class Lookup:
     def sources(self, table: Array, *indexes: Array) -> Positions:
         """For each entry of the result, its position in `table`, rows included; −1 where an index is no position."""
         depth, after = max(index.ndim for index in indexes), table.shape[self.axis + len(indexes) :]
-        position, wrong = np.zeros((), np.intp), np.zeros((), bool)
+        position: Any = 0
+        wrong: Any = False
         for index, size in zip(indexes, table.shape[self.axis :], strict=False):
             index = aligned(index, depth)
             fits = (index == np.floor(index)) & (index >= -size) & (index < size)

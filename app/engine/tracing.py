@@ -1,5 +1,6 @@
 """A trace: every value and gradient of a network, with the axes that users see."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -74,7 +75,7 @@ def read_numbers(
             ]
         sweep.readout = [views_of(sweep, place) for place in places], ends
     views, ends = sweep.readout
-    own = np.ndarray.copy if copy else np.asarray
+    own: Callable[[Array], Array] = np.ndarray.copy if copy else np.asarray
     layers = [
         LayerTrace(
             dict(zip(value_names, map(own, values), strict=True)), dict(zip(names, map(own, grads), strict=True))

@@ -52,7 +52,8 @@ class Reach:
         """Positions in the whole batch, as positions in this sample."""
         if node.rows == "shared":
             return positions
-        return positions // (node.size * self.traced.network.samples) * node.size + positions % node.size
+        found: Positions = self.traced.step_of(node, positions) * node.size + positions % node.size
+        return found
 
     def _whole(self, node: Node, steps: range) -> Positions:
         rows = np.array(steps) * self.traced.network.samples + (self.sample if node.rows != "shared" else 0)

@@ -79,7 +79,7 @@ class Traced:
         return node.layer == "loss" or (isinstance(node.layer, int) and self.network.layers[node.layer].type == TYPED)
 
     def step_of(self, node: Node, positions: Positions | int) -> Positions:
-        return np.asarray(positions) // (node.size * self.network.samples)
+        return np.asarray(positions // (node.size * self.network.samples))
 
     def is_scored(self, node: Node, positions: Positions) -> Mask:
         """False in the rows of the loss that have no target."""
@@ -94,7 +94,7 @@ class Traced:
         if truncation is None or not route.crosses_steps:
             return np.zeros(len(route.slopes), bool)
         step = self.step_of(route.source, route.sources)
-        return np.logical_not(truncation.keeps(step + 1, step))
+        return np.asarray(~truncation.keeps(step + 1, step))
 
     def steps_over(self, node: Node) -> bool:
         """Whether this is a sigmoid or softmax that its logarithm's gradient is said to go around."""

@@ -140,7 +140,7 @@ def run_training(schedule: Schedule, method: Method, state: State, updates: int)
         inputs, targets, scored, samples, first_step = batch
         shape = inputs.shape
         if shape not in sweeps:
-            sweeps[shape] = Sweep(layout.program, *shape[:2], layout.slots(descent.weights, descent.gradient))
+            sweeps[shape] = Sweep(layout.program, shape[0], shape[1], layout.slots(descent.weights, descent.gradient))
         sweep, began = sweeps[shape], None
         if recurrent:
             start_from(sweep, began := carried if first_step and carried else starting_states(network, samples))

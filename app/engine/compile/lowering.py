@@ -9,7 +9,7 @@ from math import prod
 
 import numpy as np
 
-from ..arrays import Array, add, multiply, put
+from ..arrays import Array, add, add_up, multiply, put
 from ..folds import FOLDS, NORMALISERS
 from ..scalars import SCALARS, Formula, Operand
 from ..structures import Apply, Fold, Lookup, Node, Normalise, Product, Read, Regroup, Rule
@@ -131,7 +131,7 @@ class Passing:
             return call(np.ndarray.dot, ones, full.shaped((prod(full.shape),)), out.seen(np.ravel))
         kept = (1,) * (len(full.shape) - len(out.shape)) + out.shape
         axes = (0,) * over_rows + tuple(axis for axis, size in enumerate(kept, 1) if size == 1)
-        return call(lambda x, y: np.add.reduce(x, axes, None, y, True), full, out.shaped(kept))
+        return call(lambda x, y: add_up(x, axes, None, y, True), full, out.shaped(kept))
 
 
 def through_normaliser(op: Normalise, grad: Array, *arrays: Array) -> None:
@@ -168,7 +168,7 @@ def through_read(op: Read, at: int) -> Callable[[Array, Array], object]:
 
     def gather(grad: Array, out: Array) -> None:
         every = add(places, np.arange(len(out))[:, None] * (size + 1)).ravel()
-        found = np.bincount(every, grad.ravel(), len(out) * (size + 1))  # type: ignore[call-overload]
+        found = np.bincount(every, grad.ravel(), len(out) * (size + 1))
         out.reshape(len(out), -1)[...] = found.reshape(len(out), -1)[:, :size]
 
     return gather

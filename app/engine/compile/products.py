@@ -17,9 +17,9 @@ def contract(left: Factor, right: Factor, result: Factor) -> Call:
     """result = Σ left · right, over the labels that the result lacks, the rows among them."""
     sizes = {ROW: -1}
     each: list[list[int]] = []
-    for slot, labels in (left, right, result):
+    for slot, own in (left, right, result):
         # An axis of length 1 is broadcast or summed alone, and can be left out either way.
-        long = {label: size for label, size in zip(labels, slot.shape, strict=True) if size > 1}
+        long = {label: size for label, size in zip(own, slot.shape, strict=True) if size > 1}
         sizes |= long
         each.append([ROW] * (slot.rows != "shared") + list(long))
     a, b, out = each

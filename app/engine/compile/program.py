@@ -27,7 +27,7 @@ class Block(NamedTuple):
 
 def program_of(graph: Graph, style: Style = "fast") -> "Program":
     found: Program | None = graph.remembered.get(style)
-    return found or graph.remembered.setdefault(style, Program(graph, style))  # type: ignore[no-any-return]
+    return found or graph.remembered.setdefault(style, Program(graph, style))
 
 
 class Program:

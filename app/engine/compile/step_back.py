@@ -54,7 +54,7 @@ class OneStep:
         self.backward: dict[bool, Backward] = {}
         for scored in (False, True) if graph.losses else (False,):
             self.backward[scored] = backward = Backward(Rewritten(rules), self.passing, wanted, {})
-            self.calls[scored] = calls = []
+            self.calls[scored] = calls = list[Call]()
             for state, slot in zip(self.states, self.received, strict=True):
                 backward.seed(state, slot)
             if scored and graph.losses:
