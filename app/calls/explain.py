@@ -6,7 +6,7 @@ from typing import Any
 
 from .. import examples
 from ..document.document import parse_json, read_document
-from ..explain.explainer import Explainer, ExplainOptions, explain_work
+from ..explain.explainer import ExplainOptions, explain_once, explain_work
 from ..explain.paths import PathOptions, find_paths, paths_work
 from ..measure.gradcheck import gradcheck, gradcheck_work
 from ..measure.layer_sizes import SizeOptions, layer_sizes, sizes_work
@@ -21,11 +21,13 @@ FIRST_WEIGHT = {"network": LECTURE, "of": {"layer": 0, "name": "W", "index": [0,
 
 def without_none(value: Any) -> Any:
     """Dataclasses as JSON objects that lack the fields which do not apply."""
-    if is_dataclass(value):
-        value = vars(value)
-    if isinstance(value, dict):
-        return {key: without_none(entry) for key, entry in value.items() if entry is not None}
-    return [without_none(entry) for entry in value] if isinstance(value, list) else value
+    kind = type(value)
+    if kind in (float, int, str, bool):
+        return value
+    if kind is list:
+        return list(map(without_none, value))
+    fields = value if kind is dict else vars(value) if is_dataclass(value) else None
+    return value if fields is None else {key: without_none(one) for key, one in fields.items() if one is not None}
 
 
 @calls.post("/api/explain", json_body(FIRST_WEIGHT, ExplainOptions))
@@ -36,8 +38,7 @@ def explain_number(body: bytes, query: Mapping[str, str]) -> Job:
     The terms add up to the value, and a term's factors multiply to it.
     """
     network, options = read_network_and(ExplainOptions, body)
-    explainer = Explainer(network, options, options.most)
-    return Job(explain_work(network, options), lambda: without_none(explainer.explain(options.of)))
+    return Job(explain_work(network, options), lambda: without_none(explain_once(network, options)))
 
 
 @calls.post("/api/gradcheck", json_body(LECTURE))

@@ -108,7 +108,23 @@ class Wiring:
         """The edges that start at these positions of the link's source."""
         return self._edges(link, np.atleast_1d(sources), forward=True)
 
+    def copied_from(self, read: Node, position: int) -> tuple[Node, int] | None:
+        """The number that one entry of a read is a copy of; None in padding."""
+        found = int(self._table(read)[position])
+        for arg in read.args if found >= 0 else ():
+            if found < (size := prod(self.shape(arg))):
+                return arg, found
+            found -= size
+        return None
+
     def _edges(self, link: Link, positions: Positions, forward: bool) -> Edges:
+        target = link.target
+        if isinstance(link.rule.op, Apply) and all(
+            (a.shape, a.rows) == (target.shape, target.rows) for a in link.rule.args
+        ):
+            # Nothing is broadcast, so each entry meets its own alone.
+            slopes = self._slopes(link, positions, positions, lambda _: positions)
+            return Edges(link, np.arange(len(positions)), positions, positions, slopes, lambda _: positions)
         if isinstance(link.rule.op, Lookup) and link.argument:
             return self._indexes(link, positions, forward)
         if isinstance(link.rule.op, Read | Lookup | Previous | Regroup):
@@ -117,9 +133,12 @@ class Wiring:
         arrays = [(result, self.shape(link.target)), *zip(arguments, map(self.shape, link.rule.args), strict=True)]
         grid = Grid(arrays, arrays[1 + link.argument if forward else 0], positions)
         targets, sources = grid.positions(*arrays[0]), grid.positions(*arrays[1 + link.argument])
+        found = {link.argument: sources}
 
         def operands(argument: int) -> Positions:
-            return grid.positions(*arrays[1 + argument])
+            if argument not in found:
+                found[argument] = grid.positions(*arrays[1 + argument])
+            return found[argument]
 
         return Edges(link, grid.asked, sources, targets, self._slopes(link, sources, targets, operands), operands)
 
@@ -163,7 +182,7 @@ class Wiring:
     def _reads(self, link: Link, positions: Positions, forward: bool) -> Edges:
         """A read has a slope of 1 to the number that it copies, and no other edge."""
         node, sizes = link.target, [prod(self.shape(arg)) for arg in link.rule.args[: link.argument + 1]]
-        table, start = self._table(link), sum(sizes[:-1])
+        table, start = self._table(node), sum(sizes[:-1])
         if forward:
             if node not in self._sorted:
                 order = table.argsort(kind="stable")
@@ -189,12 +208,12 @@ class Wiring:
         asked, targets = np.nonzero(positions[:, None] == read) if forward else (np.arange(len(positions)), positions)
         return Edges(link, asked, read[targets], targets, np.zeros(len(asked)), lambda _: read[targets])
 
-    def _table(self, link: Link) -> Positions:
+    def _table(self, node: Node) -> Positions:
         """For each position of a read, where it is found among the whole arrays of its arguments, laid end to end."""
-        node, (op, args) = link.target, link.rule
-        if isinstance(op, Lookup):
-            return op.sources(*(self.values[arg] for arg in args))
-        if node not in self._tables:
+        op, args = node.op, node.args
+        if node not in self._tables and isinstance(op, Lookup):
+            self._tables[node] = op.sources(*(self.values[arg] for arg in args))
+        elif node not in self._tables:
             shapes = [self.shape(arg) for arg in args]
             starts = np.cumsum([0, *map(prod, shapes)])
             numbered = [np.arange(*starts[at : at + 2]).reshape(shape) for at, shape in enumerate(shapes)]

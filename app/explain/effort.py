@@ -20,7 +20,7 @@ from .slopes import reads_of
 LEAST_DEPTH, MOST_DEPTHS = 12, 40
 
 
-@dataclass
+@dataclass(frozen=True)
 class Count:
     log10: float
     exact: int | None
@@ -31,7 +31,7 @@ def count(number: int) -> Count:
     return Count(log10(max(1, number)), number if number < 2**53 else None)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Effort:
     depth: int
     """Layers or, in a recurrent network, steps."""
@@ -141,6 +141,14 @@ def with_depth(network: Network, own: list[Outlined], depth: int) -> list[Outlin
 
 def efforts(network: Network) -> tuple[Effort, list[Effort]]:
     """For this network, and for networks like it against depth. Truncation is left aside."""
+    remembered = network.graph.remembered
+    if remembered.get("efforts", [None])[0] != network.steps:
+        remembered["efforts"] = network.steps, counted(network)
+    own, by_depth = remembered["efforts"][1]
+    return own, list(by_depth)
+
+
+def counted(network: Network) -> tuple[Effort, list[Effort]]:
     layers = [outlined(network.graph, at) for at in range(len(network.layers))]
     if network.is_graph or network.graph.mixes_steps:
         each = len(network.graph.parameters) if network.is_graph else 1

@@ -64,8 +64,7 @@ class Explainer:
         number, shown, grad = number_of(network, address), traced.at(address), address.grad
         said = meaning(traced, number, kind, grad)
         found = Explanation(address.written(), shown.value, shown.tex, said, *self._working(address))
-        used_by, found.more_users = users(traced, number, grad, self.most)
-        found.users = [traced.at(user) for user in used_by]
+        found.users, found.more_users = users(traced, number, grad, self.most)
         if kind == "parameter" and self.options.optimizer and network.has_loss:
             found.users.append(self._updated(address))
         found.used_by = [user.of for user in found.users if user.of]
@@ -119,4 +118,12 @@ def explain_work(network: Network, options: ExplainOptions) -> int:
 def explain(network: Network, of: Address | dict[str, Any], **options: Any) -> Explanation:
     """Explain the number at an address. The options are the other keys of `POST /api/explain`."""
     wanted = ExplainOptions.read({"of": of, **options})
-    return Explainer(network, wanted, wanted.most).explain(wanted.of)
+    return explain_once(network, wanted)
+
+
+def explain_once(network: Network, options: ExplainOptions) -> Explanation:
+    explainer = Explainer(network, options, options.most)
+    found = explainer.explain(options.of)
+    if "traced" in vars(explainer):
+        explainer.traced.sweep.release()
+    return found

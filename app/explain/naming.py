@@ -1,6 +1,8 @@
 """Two ways to name the numbers of a run of like terms: those of one term, or all of them at once with letters."""
 
 import re
+from collections.abc import Mapping
+from functools import lru_cache
 from typing import Protocol
 
 import numpy as np
@@ -44,7 +46,8 @@ class EveryTerm:
         self.traced, self.free = traced, iter(letters + LETTERS * 3)
         self.letters: dict[str, Positions] = {}
         for node, positions in summed:
-            self.marks(node, positions, np.arange(len(positions)))
+            if len(positions) > 1:
+                self.marks(node, positions, np.arange(len(positions)))
         self.sign = "".join(rf"\sum_{{{letter}}} " for letter in self.letters)
 
     def marks(self, node: Node, positions: Positions, chosen: Positions) -> list[symbols.Mark]:
@@ -56,12 +59,13 @@ class EveryTerm:
         ]
 
     def _mark(self, along: Positions, own: str, chosen: Positions) -> symbols.Mark:
+        constant = bool((along == along[0]).all())
         for letter, known in self.letters.items():
-            apart = along - known[chosen]
-            varies = along.min() < along.max() or (own == letter and len(chosen) < len(known))
-            if varies and (letter == own or letter not in "nt") and apart.min() == apart.max():
-                return f"{letter}{apart[0]:+d}" if apart[0] else letter
-        if along.min() == along.max():
+            if (letter == own or letter not in "nt") and (not constant or (own == letter and len(chosen) < len(known))):
+                apart = along - known[chosen]
+                if (apart == apart[0]).all():
+                    return f"{letter}{apart[0]:+d}" if apart[0] else letter
+        if constant:
             return int(along[0])
         letter = own if own and own not in self.letters else next(one for one in self.free if one not in self.letters)
         self.letters[letter] = np.zeros(max(map(len, [chosen, *self.letters.values()])), np.intp)
@@ -70,9 +74,11 @@ class EveryTerm:
 
     def __call__(self, node: Node, positions: Positions, grad: bool = False) -> Factor:
         traced = self.traced
+        if len(positions) == 1:
+            return traced.factor(Number(node, int(positions[0])), grad)
         source, found, chosen = traced.source_of(node, positions)
         factor = traced.factor(Number(node, int(positions[chosen[0]] if len(chosen) else positions[0])), grad)
-        if source.traced and len(positions) > 1:
+        if source.traced:
             tex = symbols.node_symbol(traced.network, source, *self.marks(source, found, chosen))
             factor.tex = symbols.gradient(traced.network, tex) if grad else tex
         elif not source.traced and np.ptp(traced.values[node].flat[positions]) != 0:
@@ -85,10 +91,15 @@ def placed(form: str) -> list[int]:
     return sorted(set(map(int, re.findall(r"#(\d)", form))))
 
 
-def formed(values: Array | float, name: Namer, form: str, operands: list[tuple[Node, Positions]]) -> Factor:
-    """A factor that follows from those of the `operands` that its form has places for."""
+@lru_cache(maxsize=256)
+def renumbered(form: str) -> tuple[str, list[int]]:
     used = placed(form)
-    form = re.sub(r"#(\d)", lambda found: f"#{used.index(int(found[1]))}", form)
+    return re.sub(r"#(\d)", lambda found: f"#{used.index(int(found[1]))}", form), used
+
+
+def formed(values: Array | float, name: Namer, form: str, operands: Mapping[int, tuple[Node, Positions]]) -> Factor:
+    """A factor that follows from those of the `operands` that its form has places for."""
+    form, used = renumbered(form)
     value = values if isinstance(values, float) else values[name.at]
     return computed(value, form, *(name(*operands[at]) for at in used))
 

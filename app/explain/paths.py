@@ -13,7 +13,7 @@ from typing import Annotated, Any, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from ..document.address import Address, Index, Number, address_of, locate, number_of, require_loss
+from ..document.address import Address, Index, Number, locate, number_of, require_loss
 from ..document.limits import ELEMENT_WORK, cost_of, enforce
 from ..document.schema import Schema
 from ..engine.arrays import quietly
@@ -171,9 +171,16 @@ def route_of(traced: Traced, hops: list[Hop], largest: list[Hop]) -> list[str]:
     return [GAP] * (first > 0) + route + [GAP] * (first + count < len(turns))
 
 
-def spelled_path(traced: Traced, hops: list[Hop], largest: list[Hop]) -> Path:
+def spelled_path(
+    traced: Traced, hops: list[Hop], largest: list[Hop], known: dict[tuple[int, int], list[Factor]]
+) -> Path:
+    """`known` keeps the factors of the edges that earlier paths went along."""
+
     def slopes(part: list[Hop]) -> list[Factor]:
-        return [found for hop in part for found in local_factors(traced, hop.route, OneTerm(traced, hop.at))]
+        for hop in part:
+            if (id(hop.route), hop.at) not in known:
+                known[id(hop.route), hop.at] = local_factors(traced, hop.route, OneTerm(traced, hop.at))
+        return [factor for hop in part for factor in known[id(hop.route), hop.at]]
 
     *way, end = hops
     first, middle, last = two_ends(way, MOST_FACTORS)
@@ -181,7 +188,7 @@ def spelled_path(traced: Traced, hops: list[Hop], largest: list[Hop]) -> Path:
     mean = upstream_factor(traced, end.route, OneTerm(traced, end.at), traced.upstream(end.route))
     factors = [*slopes(first), *folded, *slopes(last), *mean, *slopes([end])] or [Factor(1.0, "1")]
     first, _, last = two_ends(hops, MOST_PLACES)
-    through = [address_of(traced.network, hop.target).written() for hop in first + last]
+    through = [traced.factor(hop.target).of or {} for hop in first + last]
     route = route_of(traced, hops, largest) or [traced.factor(hop.target).tex for hop in way[:1]]
     return Path(prod(factor.value for factor in factors), factors, through, [*route, traced.factor(end.target).tex])
 
@@ -223,7 +230,9 @@ def find_paths(network: Network, options: PathOptions) -> Paths:
     address, traced = options.of, Traced(network)
     finder = PathFinder(traced, number_of(network, address), options)
     walks = [unwound(last) for last in finder.largest()]
-    found, added = [spelled_path(traced, hops, walks[0]) for hops in walks], finder.share()
+    known: dict[tuple[int, int], list[Factor]] = {}
+    found, added = [spelled_path(traced, hops, walks[0], known) for hops in walks], finder.share()
     rest = added - sum(path.value for path in found) if len(found) < finder.count else 0.0
     gradient = traced.at(address.model_copy(update={"grad": True}))
+    traced.sweep.release()
     return Paths(added, gradient, count(finder.count), found, rest, *efforts(network))

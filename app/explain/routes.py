@@ -16,30 +16,22 @@ from ..engine.structures import Apply, Node, Normalise, Previous, passes_back
 Chain = tuple[Link, ...]
 
 
-class Hop(NamedTuple):
-    """One link of a route: some of its `edges`, one for each edge of the route."""
+class Hop:
+    """One link of a route: some of its `edges`, one for each edge of the route, or without `chosen` all of them."""
 
-    edges: Edges
-    chosen: Positions
+    __slots__ = ("chosen", "edges", "link", "slopes", "sources", "targets")
 
-    @property
-    def link(self) -> Link:
-        return self.edges.link
+    def __init__(self, edges: Edges, chosen: Positions | slice = slice(None)) -> None:
+        self.edges, self.link, self.chosen = edges, edges.link, chosen
+        self.sources, self.targets, self.slopes = edges.sources[chosen], edges.targets[chosen], edges.slopes[chosen]
 
-    @property
-    def sources(self) -> Positions:
-        return self.edges.sources[self.chosen]
-
-    @property
-    def targets(self) -> Positions:
-        return self.edges.targets[self.chosen]
-
-    @property
-    def slopes(self) -> Array:
-        return self.edges.slopes[self.chosen]
+    def only(self, chosen: Positions) -> "Hop":
+        return Hop(self.edges, chosen if isinstance(self.chosen, slice) else self.chosen[chosen])
 
     def operands(self, argument: int) -> Positions:
         """Where an argument is read or, after those, where the result is."""
+        if argument == self.link.argument:
+            return self.sources
         return self.edges.operands(argument)[self.chosen] if argument < len(self.link.rule.args) else self.targets
 
 
@@ -70,7 +62,7 @@ class Route(NamedTuple):
         return crosses_steps(self.hops[0].link)
 
     def only(self, chosen: Positions) -> "Route":
-        return Route([Hop(hop.edges, hop.chosen[chosen]) for hop in self.hops], self.asked[chosen], self.slopes[chosen])
+        return Route([hop.only(chosen) for hop in self.hops], self.asked[chosen], self.slopes[chosen])
 
 
 def crosses_steps(link: Link) -> bool:
@@ -139,14 +131,12 @@ class Routes:
         return route._replace(hops=route.hops[::-1])
 
     def _follow(self, chain: Chain, positions: Positions, forward: bool) -> Route:
-        route = Route([], np.arange(len(positions)), np.ones(len(positions)))
-        for link in chain:
-            edges = self.edges(link, positions, forward)
+        edges = self.edges(chain[0], positions, forward)
+        route = Route([Hop(edges)], edges.asked, edges.slopes)
+        for link in chain[1:]:
+            edges = self.edges(link, edges.targets if forward else edges.sources, forward)
             route = route.only(edges.asked)
-            route = Route(
-                [*route.hops, Hop(edges, np.arange(len(edges.asked)))], route.asked, route.slopes * edges.slopes
-            )
-            positions = edges.targets if forward else edges.sources
+            route = Route([*route.hops, Hop(edges)], route.asked, route.slopes * edges.slopes)
         return route
 
     def edges(self, link: Link, positions: Positions, forward: bool) -> Edges:

@@ -1,5 +1,7 @@
 """The local slope of an edge, as factors: the formula of the tables, with this network's numbers in its places."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from ..engine.edges import Link
@@ -21,26 +23,28 @@ def slope_factors(traced: Traced, route: Route, name: Namer) -> list[Factor]:
 def reads_of(link: Link) -> list[int]:
     """The operands that the slope along a link is made of: arguments, and after those the result."""
     op = link.rule.op
+    return operands_of_slope(op, link.argument) if isinstance(op, Apply | Product | Fold | Normalise) else []
+
+
+@lru_cache(maxsize=1024)
+def operands_of_slope(op: Apply | Product | Fold | Normalise, argument: int) -> list[int]:
     if isinstance(op, Apply):
-        slope = SCALARS[op.name].slopes[link.argument]
+        slope = SCALARS[op.name].slopes[argument]
         return (
             placed(slope.tex) if isinstance(slope, Formula) else [slope.position] if isinstance(slope, Operand) else []
         )
     if isinstance(op, Product):
-        return [1 - link.argument]
+        return [1 - argument]
     if isinstance(op, Fold):
         return [at for at in placed(FOLDS[op.name].slope_tex) if at < 2]
-    return {"cross_entropy": [1, 2]}.get(op.name, [1]) if isinstance(op, Normalise) else []
+    return {"cross_entropy": [1, 2]}.get(op.name, [1])
 
 
 def factors_of_hop(traced: Traced, hop: Hop, name: Namer) -> list[Factor]:
     link, (op, args) = hop.link, hop.link.rule
     if isinstance(op, Normalise):
         return [normaliser_factor(traced, hop, op, name)]
-    nodes = (*args, link.target)
-    operands = [
-        (nodes[at], hop.operands(at)) if at in reads_of(link) else (link.target, hop.chosen) for at in range(len(nodes))
-    ]
+    operands = {at: ((*args, link.target)[at], hop.operands(at)) for at in reads_of(link)}
     if isinstance(op, Apply):
         slope = SCALARS[op.name].slopes[link.argument]
         if isinstance(slope, Formula):
@@ -48,7 +52,7 @@ def factors_of_hop(traced: Traced, hop: Hop, name: Namer) -> list[Factor]:
         if isinstance(slope, float):
             return [] if slope == 1 else [Factor(slope, f"({slope:g})")]
     if not isinstance(op, Fold):
-        return [name(*operands[at]) for at in reads_of(link)]
+        return [name(*operand) for operand in operands.values()]
     folding, count = FOLDS[op.name], args[0].size // link.target.size
     form = folding.slope_tex.replace("{n}", str(count))
     if "#2" in form:

@@ -7,7 +7,7 @@ from itertools import islice
 import numpy as np
 
 from ..document import symbols
-from ..document.address import Address, Number, address_of, number_of
+from ..document.address import Address, Number, coordinates, number_of
 from ..engine.arrays import Array, Mask, Positions
 from ..engine.compile.step_back import StepBack
 from ..engine.compile.sweep import run_sweeps
@@ -16,7 +16,7 @@ from ..engine.layers import TYPED
 from ..engine.network import Network
 from ..engine.structures import Node
 from ..engine.tracing import Numbers, read_numbers
-from .explanation import Factor, number_tex
+from .explanation import Factor, Written, number_tex
 from .routes import Route, Routes, chains_of
 
 NEARLY_ROUNDED = 1e-5
@@ -33,6 +33,8 @@ class Traced:
         cross-entropy always is, since output minus target is what courses teach; typed logarithms only if need be."""
         self.routes = Routes(self.sweep.wiring(self.steady))
         self.chains = chains_of(self.graph, "aside" if self.steady else "written")
+        self._named: dict[Number, tuple[str, Written]] = {}
+        self._total = symbols.total_loss(network)
 
     def _is_steadied(self, node: Node) -> bool:
         p, loss = self.values[node], self.network.loss
@@ -47,7 +49,7 @@ class Traced:
         node, position = number
         if node is self.graph.loss:
             return 1.0 if grad else self.sweep.loss
-        return float((self.sweep.grads if grad else self.values)[node].flat[position])
+        return float((self.sweep.grads if grad else self.values)[node].item(position))
 
     def at(self, address: Address) -> Factor:
         value = self.value(number_of(self.network, address), address.grad)
@@ -55,14 +57,22 @@ class Traced:
 
     def factor(self, number: Number, grad: bool = False) -> Factor:
         """An untraced read stands for the number that it reads, and a literal for itself."""
-        node, positions, _ = self.source_of(number.node, np.array([number.position]))
-        if not node.traced:
-            value = self.value(number)
-            return Factor(value, tex if not (tex := number_tex(value, 6)).startswith("-") else f"({tex})")
-        number = Number(node, int(positions[0]))
-        tex = symbols.number_symbol(self.network, number)
-        written = address_of(self.network, number, grad).written()
-        return Factor(self.value(number, grad), symbols.gradient(self.network, tex) if grad else tex, written)
+        while not number.node.traced:
+            found = self.routes.wiring.copied_from(*number) if number.node.is_read else None
+            if found is None:
+                value = self.value(number)
+                return Factor(value, f"({number_tex(value, 6)})" if value < 0 else number_tex(value, 6))
+            number = Number(*found)
+        if number not in self._named:
+            node, (sample, step, entry) = number.node, coordinates(self.network, number)
+            index = [at for at in (sample, step, *entry) if at is not None]
+            written = {"name": node.name, "index": index}
+            tex = symbols.node_symbol(self.network, node, sample, step, *entry)
+            self._named[number] = tex, written if node.layer is None else {"layer": node.layer, **written}
+        tex, written = self._named[number]
+        return Factor(
+            self.value(number, grad), symbols.derivative(self._total, tex) if grad else tex, written | {"grad": grad}
+        )
 
     def source_of(self, node: Node, positions: Positions) -> tuple[Node, Positions, Positions]:
         """The traced node behind untraced reads, the positions in it, and which of those given they stand for."""

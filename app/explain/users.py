@@ -4,11 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..document.address import Address, Number, address_of
+from ..document.address import Number
 from ..engine.arrays import Positions
 from ..engine.edges import Link
 from ..engine.folds import FOLDS
 from ..engine.structures import Fold, Node, Normalise
+from .explanation import Factor
 from .gradients import ends_the_pass
 from .routes import Chain, Hop, chains_of, is_summed_entropy
 from .slopes import has_whole_target, reads_of
@@ -18,15 +19,15 @@ from .values import edges_into
 Some = tuple[Node, Positions]
 
 
-def users(traced: Traced, number: Number, grad: bool, most: int) -> tuple[list[Address], bool]:
+def users(traced: Traced, number: Number, grad: bool, most: int) -> tuple[list[Factor], bool]:
     """At most `most` of them, and whether there are more."""
     forward = [] if grad else listed(traced, value_users(traced, number), most)
     backward: list[Number] = []
     if traced.network.has_loss:
         backward = listed(traced, gradient_users(traced, number) if grad else slope_users(traced, number), most)
     kept = forward[: max(most - len(backward), (most + 1) // 2)]
-    found = [address_of(traced.network, one) for one in kept]
-    found += [address_of(traced.network, one, True) for one in backward[: most - len(kept)]]
+    found = [traced.factor(one) for one in kept]
+    found += [traced.factor(one, True) for one in backward[: most - len(kept)]]
     return found, len(found) < len(forward) + len(backward)
 
 
@@ -105,7 +106,7 @@ def ends(traced: Traced, link: Link, operand: int, positions: Positions) -> tupl
     wiring, (op, args) = traced.routes.wiring, link.rule
     if is_summed_entropy(link):
         edges = traced.routes.edges(link, positions, True)
-        if operand == 2 and len(positions) and not has_whole_target(traced, Hop(edges, edges.asked), 0):
+        if operand == 2 and len(positions) and not has_whole_target(traced, Hop(edges), 0):
             positions = wiring.before(link, positions).sources
         return positions, positions
     if isinstance(op, Normalise):

@@ -82,7 +82,9 @@ def applied(traced: Traced, node: Node, positions: Positions) -> Callable[[Namer
     operands = [(arg, edges.operands(at)) for at, arg in enumerate(args)]
     if op in (MULTIPLY, COPY):
         return lambda name: [name(*one) for one in operands]
-    return lambda name: [formed(traced.values[node].flat[positions], name, SCALARS[op.name].tex, operands)]
+    return lambda name: [
+        formed(traced.values[node].flat[positions], name, SCALARS[op.name].tex, dict(enumerate(operands)))
+    ]
 
 
 def read_factor(traced: Traced, number: Number) -> Factor:
