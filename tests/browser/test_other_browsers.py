@@ -91,3 +91,20 @@ def test_resizing_any_tab_raises_no_error(reader):
         reader.find("html[data-settled]")
         reader.driver.execute_async_script("requestAnimationFrame(() => requestAnimationFrame(arguments[0]))")
     assert not reader.errors()
+
+
+def test_a_network_of_megabytes_survives_a_reload(reader):
+    def run(code):
+        return reader.driver.execute_async_script(
+            f"""const load = (name) => import(new URL(`static/js/state/${{name}}.js`, location).href);
+            Promise.all(["document", "saving"].map(load))
+              .then(async ([m, saving]) => {{ {code} }}).catch(String).then(arguments[0]);"""
+        )
+
+    reader.open("#example=lecture")
+    written = run("""m.open(await m.complete({ layers: [{ units: 600 }], inputs: Array(600).fill(0.5) }));
+        await saving.recent();
+        return JSON.stringify(m.network.value);""")
+    assert len(written) > 7e6
+    reader.open()
+    assert run("return JSON.stringify(m.network.value);") == written

@@ -77,11 +77,26 @@ def test_lasting_failures_are_announced_keep_the_edit_and_clear_up(page, path):
     visit(page)
     page.route(f"**/api/{path}", lambda route: route.fulfill(status=500))
     set_weight(page, "-3")
-    expect(page.get_by_text("status 500").first).to_be_visible()
+    expect(page.locator(".banner.failed")).to_contain_text("status 500")
     page.unroute(f"**/api/{path}")
     expect(page.get_by_text("status 500")).to_have_count(0, timeout=PATIENT)
     settle(page)
     assert (document(page)["layers"][0]["W"][0][0], read(mark(page, "0:z:0,0"))) == (-3, 0)
+
+
+def test_a_request_that_fills_the_server_is_named_and_not_sent_without_end(page):
+    visit(page)
+    page.clock.install()
+    sent = []
+    body = '{"detail":[{"loc":[],"message":{"key":"error.server_full"}}]}'
+    page.route("**/api/trace*", lambda route: sent.append(route.fulfill(status=503, body=body)))
+    set_weight(page, "-3")
+    expect(page.locator(".banner.failed")).to_contain_text("memory")
+    for _ in range(5):
+        state(page, "state/api", "new Promise((done) => m.waiting.subscribe((calls) => calls || done()))")
+        page.clock.run_for(20_000)
+    assert len(sent) == 3
+    assert document(page)["layers"][0]["W"][0][0] == -3
 
 
 def test_of_the_links_pasted_while_the_server_is_down_the_last_opens_when_it_is_back(page):
@@ -118,6 +133,15 @@ def test_an_example_that_is_waited_for_can_be_cancelled(page):
     expect(page.locator(".banner")).to_have_count(0, timeout=PATIENT)
     settle(page)
     assert document(page) == example("lecture")
+
+
+def test_a_table_chosen_while_the_server_is_down_is_read_when_it_is_back(page):
+    visit(page)
+    go_down(page)
+    state(page, "state/importing", r"void m.readTable(new Blob(['height,y\n1,2\n3,4']), 'mine.csv')")
+    expect(page.locator(".notice")).to_contain_text("as soon as the server answers")
+    page.unroute("**/*")
+    expect(page.locator(".column-name").first).to_have_text("height", timeout=PATIENT)
 
 
 def test_the_worksheet_takes_answers_while_the_server_is_down(page):

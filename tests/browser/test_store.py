@@ -46,7 +46,7 @@ def stored(page):
     page.evaluate("""async () => {
       const [saving, { changed, work }] = await Promise.all(
         ["saving", "work"].map((name) => import(`./static/js/state/${name}.js`)));
-      const behind = () => changed.value.length || Object.keys(saving.unwritten()).length;
+      const behind = () => changed.value.length || Object.keys(saving.unwritten()).length || saving.atRisk();
       while (behind() || !location.hash.includes(saving.keyOf(work.value))) await new Promise(requestAnimationFrame);
     }""")
 
@@ -96,12 +96,10 @@ def test_a_network_of_megabytes_survives_a_reload_and_an_edit_stores_only_its_ro
     expect(page.locator(".network-button")).to_have_text("Network 600-600")
     count = f"async () => (await ({TABLE})('blocks')).length"
     whole = "m.stringify((await import('./static/js/state/document.js')).network.value)"
-    page.wait_for_function(f"async () => (await ({count})()) > 0")
     stored(page)
     blocks = page.evaluate(count)
     type_weight(page, "21\n")
     stored(page)
-    page.evaluate("import('./static/js/state/saving.js').then((m) => m.recent())")
     assert page.evaluate(count) == blocks + 1
     before = state(page, "model/json", whole)
     assert len(before) > 7e6
@@ -172,7 +170,7 @@ def test_esc_in_the_title_keeps_the_old_name_and_enter_or_a_click_elsewhere_take
         page.get_by_label("Title of this network").fill(name)
         if finish:
             page.keyboard.press(finish)
-        page.locator("h1").click()
+        page.locator(".header h1").click()
         expect(page.locator(".network-button")).to_have_text(expected)
     assert state(page, "state/document", "m.history.value.past.length") == 2
 
@@ -305,6 +303,18 @@ def test_a_refused_store_is_announced_at_the_first_edit_and_offers_the_file(page
     assert weight(page) == 7
 
 
+def test_a_reload_keeps_an_edit_whose_write_the_browser_dropped(page):
+    visit(page, BIG)
+    type_weight(page, "1\n")
+    stored(page)
+    page.evaluate("IDBDatabase.prototype.transaction = () => { throw new DOMException('', 'AbortError'); }; 0")
+    page.keyboard.type("2")
+    page.reload()
+    settle(page)
+    assert weight(page) == 2
+    expect(recent(page)).to_have_count(1)
+
+
 def test_a_full_store_is_announced_until_there_is_room(page, server):
     tools = page.context.new_cdp_session(page)
     tools.send("Storage.overrideQuotaForOrigin", {"origin": server.rstrip("/"), "quotaSize": 20_000})
@@ -392,6 +402,11 @@ def thaw(path):
     return root
 
 
+def return_to(page, entry):
+    stored(page)
+    page.evaluate("(entry) => { history.pushState(entry, ''); history.pushState(null, ''); history.back(); }", entry)
+
+
 def check_frozen_work(page):
     """Both samples hold Mazur's network with an answer, and after it three updates on the circles."""
     expect(figure(page, "step")).to_have_text("3")
@@ -410,8 +425,35 @@ def check_frozen_work(page):
 def test_answers_and_a_run_in_a_history_entry_of_format_1_open_whole_and_move_to_the_store(page):
     visit(page)
     entry = thaw(HERE / "format-1" / "history-entry-with-work.json")
-    page.evaluate("(entry) => { history.pushState(entry, ''); history.pushState(null, ''); history.back(); }", entry)
+    return_to(page, entry)
     expect(figure(page, "step")).to_have_text("3")
     stored(page)
     page.reload()
+    check_frozen_work(page)
+
+
+def test_a_store_of_version_1_opens_whole(page):
+    sample = thaw(HERE / "store-1.json")
+    page.route(
+        "**/blank", lambda route: route.fulfill(body='<link rel="icon" href="data:,">', content_type="text/html")
+    )
+    page.goto("/blank")
+    page.evaluate(
+        """(tables) => new Promise((done) => {
+          const request = indexedDB.open("backpath", 1);
+          request.onupgradeneeded = () => {
+            for (const [name, rows] of Object.entries(tables)) {
+              const inline = name === "summaries";
+              const table = request.result.createObjectStore(name, inline ? { keyPath: "key" } : {});
+              for (const [key, value] of rows) table.put(value, inline ? undefined : key);
+            }
+          };
+          request.onsuccess = () => done(request.result.close());
+        })""",
+        sample["tables"],
+    )
+    visit(page)
+    expect(recent(page)).to_contain_text(["trained", "answers: 1"])
+    page.keyboard.press("Escape")
+    return_to(page, sample["entry"])
     check_frozen_work(page)

@@ -2,7 +2,7 @@
 
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
-import { online, slow } from "../state/api.js";
+import { failure, online, slow } from "../state/api.js";
 import { notice } from "../state/notices.js";
 import { unsaved } from "../state/saving.js";
 import { traced } from "../state/trace.js";
@@ -10,10 +10,17 @@ import { select } from "../state/view.js";
 import { say, t } from "../state/words.js";
 import { save } from "./files.js";
 
+function Delay() {
+  if (!online.value) return null;
+  const failed = failure.value;
+  if (!failed) return slow.value && html`<div class="banner slow">${t("server.slow")}</div>`;
+  return html`<div class="banner failed">${say(failed.said)} ${failed.retries === Infinity && t("server.retrying")}</div>`;
+}
+
 export function Notices() {
   const shown = notice.value;
   return html`<div class="notices" role="status">
-    ${slow.value && online.value && html`<div class="banner slow">${t("server.slow")}</div>`}
+    <${Delay} />
     ${
       shown &&
       html`<div class="notice ${shown.tone ?? "info"}">
@@ -31,7 +38,7 @@ export function Notices() {
   </div>`;
 }
 
-export const ServerDown = () => html`
+export const Trouble = () => html`
   ${!online.value && html`<div class="banner offline" role="alert">${t("server.down")}</div>`}
   ${
     unsaved.value &&

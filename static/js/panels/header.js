@@ -68,6 +68,7 @@ function NetworkChoices() {
       <${Item} onClick=${save}>${t("file.save")}<//>
     </div>
     ${source && html`<p class="note">${t("network.source", { source })}</p>`}
+    ${narrow.value && html`<${Recent} few=${3} />`}
     <div class="examples">
       ${[...groups].map(
         ([group, examples]) => html`<section>
@@ -76,7 +77,7 @@ function NetworkChoices() {
         </section>`,
       )}
     </div>
-    <${Recent} />`;
+    ${!narrow.value && html`<${Recent} few=${6} />`}`;
 }
 
 function LanguageSwitch() {

@@ -6,7 +6,7 @@ import { progress } from "../state/lesson.js";
 import { running } from "../state/training.js";
 import { embedded, formulas, presenting, selection, tab } from "../state/view.js";
 import { t } from "../state/words.js";
-import { Notices, Overflow, ServerDown } from "./banners.js";
+import { Notices, Overflow, Trouble } from "./banners.js";
 import { CheckTab } from "./check/check-tab.js";
 import { HiddenAnswers } from "./check/hidden-answers.js";
 import { DataTab } from "./data/data-tab.js";
@@ -31,7 +31,7 @@ export function Page() {
   const teaching = useComputed(() => !!progress.value).value;
   return html`${!bare && html`<${Header} />`}
     <main class="stage" aria-label=${t(`tab.${tab.value}`)}>
-      <${ServerDown} />
+      <${Trouble} />
       ${tab.value !== "train" && !running.value && html`<${Overflow} />`}
       <${HiddenAnswers} />
       <div class="tab ${tab.value}-tab" key=${tab.value}><${PANELS[tab.value]} /></div>

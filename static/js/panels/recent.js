@@ -12,12 +12,10 @@ import { show, work } from "../state/work.js";
 
 /** @import { Summary } from "../state/store.js" */
 
-const FEW = 6;
-
 /** @param {Summary} entry */
-function nameOf({ title, name }) {
+function nameOf({ title, untitled }) {
   const example = catalog.examples.find((other) => other.title === title);
-  return example ? exampleTitle(example) : name;
+  return example ? exampleTitle(example) : title || say(untitled);
 }
 
 /** The time of day, with the date unless it is today. @param {number} saved */
@@ -59,16 +57,17 @@ function Entry({ entry }) {
   </li>`;
 }
 
-export function Recent() {
+/** @param {{few: number}} props How many entries show at first. */
+export function Recent({ few }) {
   const [entries, setEntries] = useState(/** @type {Summary[]} */ ([]));
   const [all, setAll] = useState(false);
   useEffect(() => void recent().then(setEntries), [writes.value]);
   if (!entries.length) return null;
   return html`<section class="recent">
     <h2>${t("recent.title")}</h2>
-    <ul>${entries.slice(0, all ? undefined : FEW).map((entry) => html`<${Entry} key=${entry.key} entry=${entry} />`)}</ul>
+    <ul>${entries.slice(0, all ? undefined : few).map((entry) => html`<${Entry} key=${entry.key} entry=${entry} />`)}</ul>
     ${
-      entries.length > FEW &&
+      entries.length > few &&
       html`<button type="button" class="button quiet small" aria-expanded=${all} onClick=${() => setAll(!all)}>
         ${all ? t("recent.fewer") : t("recent.all", { count: entries.length })}</button>`
     }

@@ -9,14 +9,20 @@ import { fetchText, fetchToOpen, online, Refusal, slow } from "./api.js";
 import { complete, network, open } from "./document.js";
 import { notice, notify, notifyError } from "./notices.js";
 import { grain, playing, position, seek } from "./playback.js";
-import { copies, keyOf, recall, startSaving, unsaved, unwritten } from "./saving.js";
+import { atRisk, copies, keyOf, recall, startSaving, unsaved, unwritten } from "./saving.js";
 import * as view from "./view.js";
-import { kept, newId, setTrail, show, trail, work } from "./work.js";
+import { newId, setTrail, show, trail, work } from "./work.js";
 
 /** @import { Signal } from "@preact/signals" */
 
 /** @typedef {Record<string, string | undefined>} Values The fields of a link. */
-/** @typedef {{write: () => string | undefined, read: (text: string | undefined, all: Values) => void}} Field */
+
+/**
+ * @typedef {object} Field
+ * @property {() => string | undefined} write
+ * @property {(text: string | undefined, all: Values) => void} read
+ * @property {boolean} [kept] Whether a stored work has it too, and is more up to date than an address.
+ */
 
 /** @type {Map<string, Field>} */
 const fields = new Map();
@@ -28,9 +34,6 @@ const fields = new Map();
  * @param {Field} field
  */
 export const inLink = (name, field) => fields.set(name, field);
-
-/** @template T @param {string} name @param {T} start */
-export const keptOnReload = (name, start) => kept(name, start, (old) => old);
 
 /** @param {string} name @param {Signal<any>} state @param {unknown[]} choices The first is the usual one. */
 export function choiceInLink(name, state, choices) {
@@ -89,10 +92,10 @@ inLink("at", {
 
 export const writeView = () => Object.fromEntries([...fields].map(([name, field]) => [name, field.write()]));
 
-/** @param {Values} values */
-export function readView(values) {
+/** @param {Values} values @param {boolean} restored Whether the work has just come from the store. */
+export function readView(values, restored = false) {
   batch(() => {
-    for (const [name, field] of fields) field.read(values[name], values);
+    for (const [name, field] of fields) if (!(restored && field.kept)) field.read(values[name], values);
   });
 }
 
@@ -170,8 +173,10 @@ async function followLink(here) {
   // An address shows the network that it holds, even if the work that it was copied from has gone on since.
   if (stored && (!text || text === stringify(stored.contents.documents.present))) {
     show(stored);
-    values.lesson = undefined;
-  } else if (text || path) {
+    readView(values, true);
+    return;
+  }
+  if (text || path) {
     const next = await fetchToOpen(async () => here() && complete(text || (await fetchText(String(path)))));
     if (!next || !here()) return;
     open(next, !!values.open);
@@ -188,8 +193,7 @@ async function arrive() {
     if (!here()) return;
     if (found) {
       setTrail(found.works, found.at);
-      // The lesson under way came with the work.
-      readView({ ...entry.view, lesson: undefined });
+      readView(entry.view, !entry.documents);
     } else await followLink(here);
   } catch (error) {
     notifyError(error);
@@ -229,7 +233,7 @@ function keepAddress() {
   });
   addEventListener("beforeunload", (event) => {
     saveEntry(undefined, true);
-    if (unsaved.peek() && !view.embedded.peek()) event.preventDefault();
+    if (atRisk() && !view.embedded.peek()) event.preventDefault();
   });
   addEventListener("pagehide", () => saveEntry(undefined, true));
 }

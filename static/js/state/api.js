@@ -27,19 +27,20 @@ export class Refusal extends Error {
   /**
    * @param {Message} said
    * @param {(string | number)[]} loc The path to what is wrong in the request.
-   * @param {boolean} passing Whether the trouble was the server's, so that the same request may do later.
+   * @param {number} retries How often the same request is worth sending again: never, unless the trouble is the server's.
    */
-  constructor(said, loc = [], passing = false) {
+  constructor(said, loc = [], retries = 0) {
     super(said.key);
     this.said = said;
     this.loc = loc;
-    this.passing = passing;
+    this.retries = retries;
+    this.passing = retries > 0;
   }
 }
 
-const UNREACHABLE = new Refusal({ key: "server.unreachable" }, [], true);
+const UNREACHABLE = new Refusal({ key: "server.unreachable" }, [], Infinity);
 /** What a query has in place of an answer while the server is away. */
-const WAITING = new Refusal({ key: "server.waiting" }, [], true);
+const WAITING = new Refusal({ key: "server.waiting" }, [], Infinity);
 
 const SECOND = 1000;
 const OVERDUE_SECONDS = 3;
@@ -92,9 +93,11 @@ function refusalOf(reply) {
   const { status = 503, text = "" } = reply ?? {};
   const problem = text.startsWith('{"detail":[') ? JSON.parse(text).detail[0] : undefined;
   // A proxy answers 502 to 504 for a server that is down.
-  if (!problem && status >= 502 && status <= 504) return UNREACHABLE;
+  if (problem ? problem.message.key === "error.stopping" : status >= 502 && status <= 504) return UNREACHABLE;
   const passing = status >= 500 || status === 408 || status === 429;
-  return new Refusal(problem?.message ?? { key: "server.failed", args: { status } }, problem?.loc, passing);
+  // A failure that the server can name, such as a lack of memory, may be this very request's doing.
+  if (problem) return new Refusal(problem.message, problem.loc, passing ? 2 : 0);
+  return new Refusal({ key: "server.failed", args: { status } }, [], passing ? Infinity : 0);
 }
 
 /**
@@ -110,7 +113,7 @@ export async function fetchText(path, body, needed = () => true) {
     if (reply?.status === 200) return reply.text;
     const refusal = refusalOf(reply);
     if (refusal === UNREACHABLE) waitForServer();
-    if (refusal === UNREACHABLE || !refusal.passing || tries === 2) throw refusal;
+    if (refusal === UNREACHABLE || refusal.retries < Infinity || tries === 2) throw refusal;
     await sleep(SECOND / 4);
   }
 }
@@ -142,7 +145,7 @@ export async function fetchToOpen(load) {
         const found = await load();
         return wanted() ? found : undefined;
       } catch (error) {
-        if (!(error instanceof Refusal && error.passing)) throw error;
+        if (!(error instanceof Refusal && failures <= error.retries)) throw error;
         if (failures === 1) notify({ said: { key: "server.will_open" }, action });
         const until = performance.now() + (online.peek() ? pauseAfter(failures) : 0);
         do await sleep(SECOND / 10);
@@ -180,9 +183,17 @@ const NO_ANSWER = { data: undefined, query: undefined, error: undefined, refused
 /** The answer to another question stays this long, so that panels do not flash. */
 const LINGER_MS = 600;
 
-const laggards = signal(0);
+/** The queries that are held up: each has failed, or still has its answer from before an edit. */
+const troubles = signal(/** @type {Map<unknown, Refusal | "lags">} */ (new Map()));
+
 /** Whether the server's trouble leaves some panel with its answer from before an edit. */
-export const lagging = computed(() => laggards.value > 0 && (slow.value || !online.value));
+export const lagging = computed(() => [...troubles.value.values()].includes("lags") && (slow.value || !online.value));
+
+/** The server's failure to answer some query, until it does. */
+export const failure = computed(() => [...troubles.value.values()].find((trouble) => trouble !== "lags"));
+
+/** The work that each query was about. @type {WeakMap<Query, unknown>} */
+const subjects = new WeakMap();
 
 /** The request of the query that goes first, until it has been answered. @type {Promise<unknown> | undefined} */
 let leading;
@@ -199,14 +210,15 @@ export function live(ask, answer = unanswered(), leads = false) {
   let wanted;
   /** The work that `wanted` is about. */
   let subject = work.peek();
-  let [busy, lags, failures] = [false, false, 0];
+  let [busy, failures] = [false, 0];
   /** @type {Record<string, ReturnType<typeof setTimeout> | undefined>} */
   const timers = {};
 
-  /** @param {boolean} now */
-  function setLagging(now) {
-    if (now !== lags) count(laggards, now ? 1 : -1);
-    lags = now;
+  /** @param {Refusal | "lags"} [trouble] */
+  function report(trouble) {
+    if (troubles.peek().get(answer) === trouble) return;
+    const others = [...troubles.peek()].filter(([query]) => query !== answer);
+    troubles.value = new Map(trouble ? [...others, [answer, trouble]] : others);
   }
 
   /** Takes away what does not answer the question that is now asked. */
@@ -215,16 +227,16 @@ export function live(ask, answer = unanswered(), leads = false) {
     const { query, error, pending } = answer.peek();
     if (!wanted || !pending) return;
     const fits = !!query && subjects.get(query) === subject && questionOf(query) === questionOf(wanted);
-    const trouble = online.peek() ? (error?.passing && error !== WAITING ? error : undefined) : WAITING;
-    setLagging(fits);
-    if (!fits) answer.value = { ...NO_ANSWER, pending, error: trouble };
+    const failed = error?.passing && error !== WAITING ? error : undefined;
+    report(fits ? "lags" : failed);
+    if (!fits) answer.value = { ...NO_ANSWER, pending, error: online.peek() ? failed : WAITING };
   }
 
   /** @param {Partial<Answer>} next */
   function give(next) {
     clearTimeout(timers.linger);
     timers.linger = next.pending ? setTimeout(withdraw, LINGER_MS) : undefined;
-    setLagging(false);
+    report(next.error?.passing ? next.error : undefined);
     answer.value = { ...NO_ANSWER, ...next };
   }
 
@@ -249,7 +261,7 @@ export function live(ask, answer = unanswered(), leads = false) {
         if (!(error instanceof Refusal)) reportError(error);
         else if (error !== UNREACHABLE && wanted === sent) {
           give({ error, refused: sent });
-          if (error.passing) timers.retry = setTimeout(catchUp, pauseAfter(++failures));
+          if (++failures <= error.retries) timers.retry = setTimeout(catchUp, pauseAfter(failures));
         }
       }
     }
@@ -285,14 +297,11 @@ export function live(ask, answer = unanswered(), leads = false) {
 
   function stop() {
     wanted = null;
-    setLagging(false);
+    report();
     for (const dispose of effects) dispose();
   }
   return { answer, stop };
 }
-
-/** The work that each query was about. @type {WeakMap<Query, unknown>} */
-const subjects = new WeakMap();
 
 /** @returns {import("@preact/signals").Signal<Answer>} */
 export const unanswered = () => signal(NO_ANSWER);

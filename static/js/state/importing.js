@@ -3,6 +3,7 @@
 import { batch, signal } from "@preact/signals";
 import { firstChoice } from "../model/columns.js";
 import { USUAL_TRAINING, withDataset } from "../model/fitting.js";
+import { fetchToOpen } from "./api.js";
 import { drawn, fetchJson, inTurn, keepsLayers } from "./data-sets.js";
 import { network, open } from "./document.js";
 import { tab } from "./view.js";
@@ -40,9 +41,13 @@ export async function readTable(file, name, reading = {}) {
   });
   const query = new URLSearchParams(Object.entries(reading).filter(([, value]) => value));
   try {
-    const table = await fetchJson(`api/table?${query}`, file);
-    if (draft.peek() === mine)
-      draft.value = { ...mine, sheet: table.sheet, sheets: table.sheets, table, choice: firstChoice(table) };
+    const table = await fetchToOpen(() => fetchJson(`api/table?${query}`, file));
+    if (draft.peek() !== mine) return;
+    if (table) draft.value = { ...mine, sheet: table.sheet, sheets: table.sheets, table, choice: firstChoice(table) };
+    else {
+      importing.value = false;
+      draft.value = before;
+    }
   } catch (error) {
     const problem = /** @type {any} */ (error).said;
     if (!problem) throw error;

@@ -140,10 +140,11 @@ export function leaveLesson(back) {
     progress.value = null;
     if (!back) showWork(shown);
   });
-  if (back) readView({ ...own.view, ...modes(), lesson: undefined });
+  if (back) readView({ ...own.view, ...modes() });
 }
 
 inLink("lesson", {
+  kept: true,
   write: () => (progress.value?.name ? `${progress.value.name},${progress.value.step + 1}` : undefined),
   read(text, { n }) {
     const [, name, step = "1"] = /^(\w+)(?:,([1-9]\d?))?$/.exec(text ?? "") ?? [];

@@ -3,21 +3,24 @@
 import { catalog } from "../boot.js";
 import { isRecurrent, kindOf, rowOf, sizesOf, totalLetter } from "../model/network.js";
 import { network } from "./document.js";
-import { hasWords, t } from "./words.js";
+import { hasWords, say, t } from "./words.js";
 
-/** @import { Address, Network } from "../model/types.js" */
+/** @import { Address, Message, Network } from "../model/types.js" */
 
 /** An example's title is translated; a user's is shown as typed. @param {{name: string, title: string}} example */
 export const exampleTitle = ({ name, title }) => (hasWords(`example.${name}`) ? t(`example.${name}`) : title);
 
+/** @param {Network} document @returns {Message} */
+export function untitledName(document) {
+  const sizes = sizesOf(document);
+  const args = { sizes: sizes.length > 6 ? `${sizes[0]}-…-${sizes.at(-1)}` : sizes.join("-") };
+  return { key: isRecurrent(document) ? "title.recurrent" : "title.network", args };
+}
+
 /** @param {Network} document */
 export function titleOf(document) {
   const example = catalog.examples.find(({ title }) => title === document.title);
-  const sizes = sizesOf(document);
-  const untitled = t(isRecurrent(document) ? "title.recurrent" : "title.network", {
-    sizes: sizes.length > 6 ? `${sizes[0]}-…-${sizes.at(-1)}` : sizes.join("-"),
-  });
-  return example ? exampleTitle(example) : document.title || untitled;
+  return example ? exampleTitle(example) : document.title || say(untitledName(document));
 }
 
 /** A number's accessible name: "gradient of z, layer 1, unit 2". @param {Address} address */

@@ -2,7 +2,7 @@
 
 import { effect, signal, untracked } from "@preact/signals";
 import { boot } from "../boot.js";
-import { titleOf } from "./names.js";
+import { untitledName } from "./names.js";
 import { Copy, dropSpares, erase, read, summaries, workOf } from "./store.js";
 import { finishTyping } from "./typing.js";
 import { changed, markChanged, newId, newWork, setTrail, trail, work } from "./work.js";
@@ -57,7 +57,7 @@ async function write(own) {
       saved: Date.now(),
       listed: own.listed,
       title: documents.present.title,
-      name: titleOf(documents.present),
+      untitled: untitledName(documents.present),
       notes: [...describers].flatMap(([name, describe]) => (pieces[name] && describe(pieces[name])) || []),
       replaces: place.source && { key: place.source.key, saved: place.source.saved },
     });
@@ -118,17 +118,21 @@ export function startSaving() {
   }
 }
 
-/**
- * The tab's works whose latest state is not known to be stored, by key. A browser may drop a write when the page goes.
- * @returns {Record<string, Work>}
- */
-export function unwritten() {
-  const behind = trail.peek().works.filter((own) => {
-    const copy = held.get(own)?.copy;
-    return copy && copy.contents !== own.contents && copy.sizeOf(own.contents) <= MOST_IN_ENTRY;
-  });
-  return Object.fromEntries(behind.map((own) => [keyOf(own), own]));
-}
+/** The tab's works whose latest state is not known to be stored. A browser may drop a write when the page goes. */
+const behind = () => trail.peek().works.filter((own) => held.get(own)?.copy && !isWritten(own));
+
+/** @param {Work} own */
+const isWritten = (own) => held.get(own)?.copy?.contents === own.contents;
+
+/** @param {Work} own */
+const fitsEntry = (own) => Number(held.get(own)?.copy?.sizeOf(own.contents)) <= MOST_IN_ENTRY;
+
+/** Those that a history entry can hold meanwhile, by key. @returns {Record<string, Work>} */
+export const unwritten = () =>
+  Object.fromEntries(behind().flatMap((own) => (fitsEntry(own) ? [[keyOf(own), own]] : [])));
+
+/** Whether leaving the page now could lose work. */
+export const atRisk = () => !!unsaved.peek() || behind().some((own) => own.listed && !fitsEntry(own));
 
 /**
  * The work that was stored under a key, if it still is.

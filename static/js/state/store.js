@@ -21,7 +21,7 @@ const MOST_SPARE_NUMBERS = 20_000_000;
  * @property {number} saved When, in milliseconds since 1970.
  * @property {boolean} listed
  * @property {string | undefined} title The document's own.
- * @property {string} name What the page called it.
+ * @property {Message} untitled What it is called without one.
  * @property {Message[]} notes What it holds.
  * @property {number} size The numbers in its blocks.
  * @property {{key: string, saved: number}} [replaces] The copy that it went on from, as that was then.

@@ -4,7 +4,7 @@ import { computed, effect, signal } from "@preact/signals";
 import { entryAt, givenAt, isGiven, kindOf, shapeOf } from "../model/network.js";
 import { lagging, live, online, unanswered } from "./api.js";
 import { history, network, undo } from "./document.js";
-import { notice, notifyError } from "./notices.js";
+import { notifyError } from "./notices.js";
 import { sample } from "./view.js";
 import { work } from "./work.js";
 
@@ -30,21 +30,16 @@ const { answer } = live(
 /** @type {import("@preact/signals").Signal<Traced | null>} */
 const newest = signal(null);
 
-/** The server's own trouble with the last trace, which is announced until a trace comes. @type {unknown} */
-let announced;
-
 effect(() => {
   const { data, query, error, refused } = answer.value;
   if (query && data !== newest.peek()?.trace) {
     const { body, sample, work } = query;
     newest.value = { trace: data, network: body, sample, shape: shapeOf(body), work };
-    if (notice.peek()?.said === announced) notice.value = null;
   }
-  if (!error || refused?.body !== network.peek()) return;
+  if (!error || error.passing || refused?.body !== network.peek()) return;
   const good = newest.peek();
   // One edit at a time is taken back, so that of several made while the server was away the good ones stay.
-  if (error.passing) announced = error.said;
-  else if (good?.work === refused.work && good?.network !== refused.body && history.peek().past.length) undo();
+  if (good?.work === refused.work && good?.network !== refused.body && history.peek().past.length) undo();
   notifyError(error);
 });
 

@@ -3,7 +3,7 @@
 import { batch, computed, effect, signal } from "@preact/signals";
 import { addressKey, fromKey } from "../model/address.js";
 import { hasAddress } from "../model/network.js";
-import { choiceInLink } from "./address-bar.js";
+import { inLink } from "./address-bar.js";
 import { fetchText, fetchToOpen, live } from "./api.js";
 import { network, open } from "./document.js";
 import { inRecent } from "./saving.js";
@@ -59,7 +59,13 @@ effect(() => {
 
 /** Whether answers are hidden in the other tabs too. It stays so when the student comes back to the work. */
 export const hiding = kept("hiding", false, () => false);
-choiceInLink("exercise", hiding, [false, true]);
+inLink("exercise", {
+  kept: true,
+  write: () => (hiding.value ? "true" : undefined),
+  read(text) {
+    hiding.value = text === "true";
+  },
+});
 
 /** The box that is being typed in, with what it held before. Its text is kept at once, and marked once it is left. */
 const typing = signal(/** @type {{key: string, before: string | undefined} | null} */ (null));

@@ -24,12 +24,12 @@ import { Shares } from "./shares.js";
 import { digitsFor, longestSum, SHORT_SUM, Speller } from "./spelling.js";
 import { Tools } from "./tools.js";
 
-/** @import { Address } from "../../model/types.js" */
+/** @import { Address, Message } from "../../model/types.js" */
 /** @import { Explanation, Factor } from "./types.js" */
 
 const FEW_USERS = 6;
 
-/** @param {{address: Address}} props */
+/** The last explanation stays a moment while the next is fetched, so that the panel does not flash. @param {{address: Address}} props */
 export function Explained({ address }) {
   const { data, query, error } = useLive(() => {
     if (!hasAddress(network.value, address)) return null;
@@ -44,11 +44,11 @@ export function Explained({ address }) {
   return html`<${Explanation} key=${addressKey(data.of)} explanation=${data} />`;
 }
 
-/** Without the server a number still has its name, and a given one can be edited. @param {{address: Address, error?: {said: import("../../model/types.js").Message}}} props */
+/** Without the server a number still has its name, and a given one can be edited. @param {{address: Address, error?: {said: Message}}} props */
 function Unexplained({ address, error }) {
   if (!hasAddress(network.value, address)) return null;
   return html`<article class="unexplained ${error ? "" : "expected"}">
-    <header><p class="spoken">${nameOf(address)}</p>${isGiven(network.value, address) && error && html`<${Given} address=${address} />`}</header>
+    <header><h2>${nameOf(address)}</h2>${isGiven(network.value, address) && error && html`<${Given} address=${address} />`}</header>
     <p class="remark">${error ? say(error.said) : t("server.waiting")}</p>
   </article>`;
 }
