@@ -11,7 +11,7 @@ import { waiting } from "./state/api.js";
 import { network } from "./state/document.js";
 import { titleOf } from "./state/names.js";
 import { measureRem } from "./state/preferences.js";
-import { current, stale } from "./state/trace.js";
+import { current, refusal, stale } from "./state/trace.js";
 import { embedded, presenting } from "./state/view.js";
 import { language } from "./state/words.js";
 
@@ -31,7 +31,7 @@ effect(() => {
   presenting.value;
   measureRem();
 });
-effect(() => void root.toggleAttribute("data-settled", current.value && waiting.value === 0));
+effect(() => void root.toggleAttribute("data-settled", (current.value || !!refusal.value) && waiting.value === 0));
 
 // A file dropped outside any drop zone would otherwise replace the page.
 addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());

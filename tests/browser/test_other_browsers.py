@@ -1,5 +1,6 @@
 """The main flows in Firefox and WebKit. With BACKPATH_ADDRESS set, they run against the page served there."""
 
+import math
 import os
 import shutil
 import subprocess
@@ -94,17 +95,22 @@ def test_resizing_any_tab_raises_no_error(reader):
 
 
 def test_a_network_of_megabytes_survives_a_reload(reader):
-    def run(code):
-        return reader.driver.execute_async_script(
-            f"""const load = (name) => import(new URL(`static/js/state/${{name}}.js`, location).href);
-            Promise.all(["document", "saving"].map(load))
-              .then(async ([m, saving]) => {{ {code} }}).catch(String).then(arguments[0]);"""
-        )
-
     reader.open("#example=lecture")
-    written = run("""m.open(await m.complete({ layers: [{ units: 600 }], inputs: Array(600).fill(0.5) }));
-        await saving.recent();
-        return JSON.stringify(m.network.value);""")
-    assert len(written) > 7e6
+    size = reader.driver.execute_script(
+        """const units = [...Array(600).keys()];
+        const W = units.map((i) => units.map((j) => Math.sin(600 * i + j)));
+        const file = new File([JSON.stringify({ title: "Wide", layers: [{ W }], inputs: W[0] })], "wide.json");
+        const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(file);
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+        return file.size;"""
+    )
+    assert size > 7e6
+    reader.sees(".network-button", "Wide")
+    reader.find(".network-button").click()
+    reader.sees(".recent", "Wide")
     reader.open()
-    assert run("return JSON.stringify(m.network.value);") == written
+    reader.sees(".network-button", "Wide")
+    address = reader.driver.current_url
+    reader.open(address + "&select=0:W:599,599")
+    reader.sees(".inspector input", f"{math.sin(359_999):.3g}")

@@ -1,5 +1,7 @@
 """A server that is down, hangs or fails: the page says so, tries again, clears up, and mixes up no answers."""
 
+import json
+
 import pytest
 from browser.driving import document, mark, read, settle, state, visit
 from browser.test_check_tab import box, fill
@@ -97,6 +99,36 @@ def test_a_request_that_fills_the_server_is_named_and_not_sent_without_end(page)
         page.clock.run_for(20_000)
     assert len(sent) == 3
     assert document(page)["layers"][0]["W"][0][0] == -3
+
+
+def test_a_refused_edit_is_taken_back_but_a_refused_file_stays_open_until_it_is_mended(page):
+    def refuse_large_weights(route):
+        body = '{"detail":[{"loc":[],"message":{"key":"error.no_targets"}}]}'
+        refused = route.request.post_data_json["layers"][0]["W"][0][0] > 100
+        route.fulfill(status=422, body=body) if refused else route.continue_()
+
+    def weight():
+        settle(page)
+        return document(page)["layers"][0]["W"][0][0]
+
+    visit(page)
+    page.route("**/api/trace*", refuse_large_weights)
+    set_weight(page, "500")
+    expect(page.locator(".notice.error")).to_be_visible()
+    assert weight() == 1
+    saved = document(page)
+    saved["layers"][0]["W"][0][0] = 300
+    state(page, "state/document", f"m.open({json.dumps(saved)})")
+    expect(page.locator(".banner.refused")).to_be_visible()
+    set_weight(page, "200")
+    assert weight() == 200
+    page.reload()
+    expect(page.locator(".banner.refused")).to_be_visible()
+    set_weight(page, "2")
+    expect(page.locator(".banner.refused")).to_have_count(0)
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator(".banner.refused")).to_be_visible()
+    assert weight() == 200
 
 
 def test_of_the_links_pasted_while_the_server_is_down_the_last_opens_when_it_is_back(page):

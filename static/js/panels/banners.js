@@ -5,7 +5,7 @@ import { Icon } from "../controls/icon.js";
 import { failure, online, slow } from "../state/api.js";
 import { notice } from "../state/notices.js";
 import { unsaved } from "../state/saving.js";
-import { traced } from "../state/trace.js";
+import { refusal, traced } from "../state/trace.js";
 import { select } from "../state/view.js";
 import { say, t } from "../state/words.js";
 import { save } from "./files.js";
@@ -40,6 +40,7 @@ export function Notices() {
 
 export const Trouble = () => html`
   ${!online.value && html`<div class="banner offline" role="alert">${t("server.down")}</div>`}
+  ${refusal.value && html`<div class="banner refused" role="alert">${say(refusal.value)}</div>`}
   ${
     unsaved.value &&
     html`<div class="banner unsaved" role="alert">

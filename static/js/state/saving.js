@@ -161,6 +161,7 @@ export async function recent() {
 export function recallEntry({ key, saved }) {
   for (const [own, { source, copy }] of held) {
     if (source?.key !== key || (!copy && source.saved === saved)) continue;
+    // What is in memory is no longer that copy, and must not be found by its key.
     held.set(own, { source: { ...source, key: `${key}.earlier` }, copy });
   }
   return recall(key);

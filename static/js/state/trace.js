@@ -8,7 +8,7 @@ import { notifyError } from "./notices.js";
 import { sample } from "./view.js";
 import { work } from "./work.js";
 
-/** @import { Address, Network, Trace } from "../model/types.js" */
+/** @import { Address, Message, Network, Trace } from "../model/types.js" */
 
 /** @param {number} shown */
 export const tracePath = (shown) => `api/trace?echo=false&slopes=true&sample=${shown}`;
@@ -30,17 +30,30 @@ const { answer } = live(
 /** @type {import("@preact/signals").Signal<Traced | null>} */
 const newest = signal(null);
 
+/** @type {import("@preact/signals").Signal<{said: Message, work: string} | null>} */
+const lastRefusal = signal(null);
+
+/** Why the document, as it was opened, has no trace. It stays until an edit mends it. */
+export const refusal = computed(() => (lastRefusal.value?.work === work.value.id ? lastRefusal.value.said : null));
+
 effect(() => {
   const { data, query, error, refused } = answer.value;
   if (query && data !== newest.peek()?.trace) {
     const { body, sample, work } = query;
     newest.value = { trace: data, network: body, sample, shape: shapeOf(body), work };
+    lastRefusal.value = null;
   }
   if (!error || error.passing || refused?.body !== network.peek()) return;
-  const good = newest.peek();
-  // One edit at a time is taken back, so that of several made while the server was away the good ones stay.
-  if (good?.work === refused.work && good?.network !== refused.body && history.peek().past.length) undo();
-  notifyError(error);
+  const [good, { past, future }] = [newest.peek(), history.peek()];
+  const edited = good && good.work === refused.work && past.length && ![refused.body, ...future].includes(good.network);
+  if (edited) {
+    // One edit at a time is taken back, so that of several made while the server was away the good ones stay.
+    undo();
+    notifyError(error);
+  } else {
+    newest.value = null;
+    lastRefusal.value = { said: error.said, work: refused.work };
+  }
 });
 
 /** Changes only when the document's structure does. */
