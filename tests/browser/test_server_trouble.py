@@ -120,10 +120,12 @@ def test_a_refused_edit_is_taken_back_but_a_refused_file_stays_open_until_it_is_
     saved["layers"][0]["W"][0][0] = 300
     state(page, "state/document", f"m.open({json.dumps(saved)})")
     expect(page.locator(".banner.refused")).to_be_visible()
+    assert weight() == 300
     set_weight(page, "200")
     assert weight() == 200
     page.reload()
     expect(page.locator(".banner.refused")).to_be_visible()
+    assert weight() == 200
     set_weight(page, "2")
     expect(page.locator(".banner.refused")).to_have_count(0)
     page.get_by_role("button", name="Undo").click()

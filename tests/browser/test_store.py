@@ -139,6 +139,17 @@ def test_a_number_left_in_its_box_goes_to_its_own_network(page):
     assert weight(page) == 77
 
 
+def test_forward_finds_a_work_that_has_not_been_written_yet(page):
+    never_opens = "Object.setPrototypeOf(new EventTarget(), IDBOpenDBRequest.prototype)"
+    page.add_init_script(f"IDBFactory.prototype.open = () => {never_opens}")
+    visit(page, "lecture")
+    paste_link(page, "xor")
+    set_weight(page, "77")
+    go(page, "back", example("lecture")["title"])
+    go(page, "forward", "XOR")
+    assert weight(page) == 77
+
+
 def test_a_number_left_in_its_box_survives_a_reload(page):
     visit(page)
     mark(page, "0:W:0,0").click()

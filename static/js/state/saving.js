@@ -105,7 +105,11 @@ async function keepUp() {
 
 export function startSaving() {
   effect(() => {
-    for (const own of trail.value.works) if (!held.has(own)) markChanged(own);
+    for (const own of trail.value.works.filter((other) => !held.has(other))) {
+      // From now on Back and Forward find it, even before its first write.
+      held.set(own, {});
+      markChanged(own);
+    }
   });
   effect(() => void (changed.value.length && untracked(keepUp)));
   // A phone may end a page that is out of sight without a word.
