@@ -326,6 +326,21 @@ def test_a_reload_keeps_an_edit_whose_write_the_browser_dropped(page):
     expect(recent(page)).to_have_count(1)
 
 
+def test_a_slow_reload_keeps_an_edit_that_the_address_does_not_have_yet(page, server):
+    def answer_late(route):
+        page.wait_for_timeout(600)
+        route.continue_()
+
+    visit(page)
+    stored(page)
+    page.route(server, answer_late)
+    mark(page, "0:W:0,0").click()
+    page.keyboard.type("77")
+    page.reload()
+    settle(page)
+    assert weight(page) == 77
+
+
 def test_a_full_store_is_announced_until_there_is_room(page, server):
     tools = page.context.new_cdp_session(page)
     tools.send("Storage.overrideQuotaForOrigin", {"origin": server.rstrip("/"), "quotaSize": 20_000})

@@ -124,16 +124,20 @@ const ADDRESS_MS = 250;
 let arrivals = 0;
 const arriving = signal(false);
 
-/** @param {string} [url] @param {boolean} leaving Whether the page may go before the store has caught up. */
-function saveEntry(url, leaving = false) {
+/** Whether the page may be about to go, before the store has caught up. */
+const leaving = signal(false);
+
+/** @param {string} [url] */
+function saveEntry(url) {
   if (arriving.peek()) return;
   const { works, at } = trail.peek();
-  const newer = leaving || unsaved.peek() ? unwritten() : {};
+  const newer = leaving.peek() || unsaved.peek() ? unwritten() : {};
   const entry = { version: 2, works: works.map(keyOf), at, view: writeView(), newer };
   // If neither the store nor the entry has the work as it is, the address is the best record.
   const outdated = unsaved.peek() && !newer[entry.works[at]] && !tooBigForLink.peek();
   try {
-    window.history.replaceState(outdated ? null : entry, "", url);
+    // Chromium drops the entry's state if its address changes once a reload has begun.
+    window.history.replaceState(outdated ? null : entry, "", leaving.peek() ? undefined : url);
   } catch (error) {
     // Safari throws after 100 rewrites in 10 seconds. The next change writes the entry again.
     if (/** @type {Error} */ (error).name !== "SecurityError") throw error;
@@ -153,6 +157,11 @@ async function worksOf(entry) {
   return shown ? { works, at: works.indexOf(shown) } : null;
 }
 
+const reloaded = () =>
+  arrivals === 1 &&
+  /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0])?.type ===
+    "reload";
+
 /**
  * Opens what the address bar names. A link that cannot be opened leaves the page as it is.
  * @param {() => boolean} here Whether the reader is still at this address.
@@ -170,8 +179,8 @@ async function followLink(here) {
     ? `opened/${encodeURIComponent(values.open)}`
     : values.example && `api/examples/${encodeURIComponent(values.example)}`;
   if (!here()) return;
-  // An address shows the network that it holds, even if the work that it was copied from has gone on since.
-  if (stored && (!text || text === stringify(stored.contents.documents.present))) {
+  // An address shows the network that it holds, even if its work has gone on since. Only a reload wants the latest.
+  if (stored && (!text || reloaded() || text === stringify(stored.contents.documents.present))) {
     show(stored);
     readView(values, true);
     return;
@@ -213,7 +222,7 @@ function keepAddress() {
     urgent = false;
     const [mine, keys] = [++rewrites, named];
     const own = { work: keyOf(work.peek()) };
-    const link = await makeLink(own);
+    const link = await makeLink(unsaved.peek() ? {} : own);
     if (mine !== rewrites || keys !== named) return;
     tooBigForLink.value = !link;
     saveEntry(link ?? fragment({ big: "true", ...writeView(), ...own }));
@@ -223,7 +232,7 @@ function keepAddress() {
     network.value;
     copies.value;
     writeView();
-    const keys = [trail.value.at, trail.value.works.map(keyOf), unsaved.value, arriving.value].join();
+    const keys = [trail.value.at, trail.value.works.map(keyOf), unsaved.value, arriving.value, leaving.value].join();
     clearTimeout(timer);
     // Without its keys an entry could not find its work again, so they are not kept waiting.
     urgent ||= keys !== named;
@@ -232,10 +241,16 @@ function keepAddress() {
     named = keys;
   });
   addEventListener("beforeunload", (event) => {
-    saveEntry(undefined, true);
+    leaving.value = true;
+    saveEntry();
     if (atRisk() && !view.embedded.peek()) event.preventDefault();
   });
-  addEventListener("pagehide", () => saveEntry(undefined, true));
+  addEventListener("pagehide", () => {
+    leaving.value = true;
+  });
+  for (const staying of ["pageshow", "pointerdown", "keydown"]) {
+    addEventListener(staying, () => (leaving.value = false), true);
+  }
 }
 
 /** Opens what the address names, and from then on keeps the work stored and the address up to date. */
