@@ -9,14 +9,20 @@ import { fetchText, fetchToOpen, online, Refusal, slow } from "./api.js";
 import { complete, network, open } from "./document.js";
 import { notice, notify, notifyError } from "./notices.js";
 import { grain, playing, position, seek } from "./playback.js";
-import { copies, keyOf, recall, startSaving, unsaved, unwritten } from "./saving.js";
+import { atRisk, copies, keyOf, recall, startSaving, unsaved, unwritten } from "./saving.js";
 import * as view from "./view.js";
-import { kept, newId, setTrail, show, trail, work } from "./work.js";
+import { newId, setTrail, show, trail, work } from "./work.js";
 
 /** @import { Signal } from "@preact/signals" */
 
 /** @typedef {Record<string, string | undefined>} Values The fields of a link. */
-/** @typedef {{write: () => string | undefined, read: (text: string | undefined, all: Values) => void}} Field */
+
+/**
+ * @typedef {object} Field
+ * @property {() => string | undefined} write
+ * @property {(text: string | undefined, all: Values) => void} read
+ * @property {boolean} [kept] Whether a stored work has it too, and is more up to date than an address.
+ */
 
 /** @type {Map<string, Field>} */
 const fields = new Map();
@@ -28,9 +34,6 @@ const fields = new Map();
  * @param {Field} field
  */
 export const inLink = (name, field) => fields.set(name, field);
-
-/** @template T @param {string} name @param {T} start */
-export const keptOnReload = (name, start) => kept(name, start, (old) => old);
 
 /** @param {string} name @param {Signal<any>} state @param {unknown[]} choices The first is the usual one. */
 export function choiceInLink(name, state, choices) {
@@ -89,10 +92,10 @@ inLink("at", {
 
 export const writeView = () => Object.fromEntries([...fields].map(([name, field]) => [name, field.write()]));
 
-/** @param {Values} values */
-export function readView(values) {
+/** @param {Values} values @param {boolean} restored Whether the work has just come from the store. */
+export function readView(values, restored = false) {
   batch(() => {
-    for (const [name, field] of fields) field.read(values[name], values);
+    for (const [name, field] of fields) if (!(restored && field.kept)) field.read(values[name], values);
   });
 }
 
@@ -121,16 +124,20 @@ const ADDRESS_MS = 250;
 let arrivals = 0;
 const arriving = signal(false);
 
-/** @param {string} [url] @param {boolean} leaving Whether the page may go before the store has caught up. */
-function saveEntry(url, leaving = false) {
+/** Whether the page may be about to go, before the store has caught up. */
+const leaving = signal(false);
+
+/** @param {string} [url] */
+function saveEntry(url) {
   if (arriving.peek()) return;
   const { works, at } = trail.peek();
-  const newer = leaving || unsaved.peek() ? unwritten() : {};
+  const newer = leaving.peek() || unsaved.peek() ? unwritten() : {};
   const entry = { version: 2, works: works.map(keyOf), at, view: writeView(), newer };
   // If neither the store nor the entry has the work as it is, the address is the best record.
   const outdated = unsaved.peek() && !newer[entry.works[at]] && !tooBigForLink.peek();
   try {
-    window.history.replaceState(outdated ? null : entry, "", url);
+    // Chromium drops the entry's state if its address changes once a reload has begun.
+    window.history.replaceState(outdated ? null : entry, "", leaving.peek() ? undefined : url);
   } catch (error) {
     // Safari throws after 100 rewrites in 10 seconds. The next change writes the entry again.
     if (/** @type {Error} */ (error).name !== "SecurityError") throw error;
@@ -150,6 +157,11 @@ async function worksOf(entry) {
   return shown ? { works, at: works.indexOf(shown) } : null;
 }
 
+const reloaded = () =>
+  arrivals === 1 &&
+  /** @type {PerformanceNavigationTiming | undefined} */ (performance.getEntriesByType("navigation")[0])?.type ===
+    "reload";
+
 /**
  * Opens what the address bar names. A link that cannot be opened leaves the page as it is.
  * @param {() => boolean} here Whether the reader is still at this address.
@@ -167,11 +179,13 @@ async function followLink(here) {
     ? `opened/${encodeURIComponent(values.open)}`
     : values.example && `api/examples/${encodeURIComponent(values.example)}`;
   if (!here()) return;
-  // An address shows the network that it holds, even if the work that it was copied from has gone on since.
-  if (stored && (!text || text === stringify(stored.contents.documents.present))) {
+  // An address shows the network that it holds, even if its work has gone on since. Only a reload wants the latest.
+  if (stored && (!text || reloaded() || text === stringify(stored.contents.documents.present))) {
     show(stored);
-    values.lesson = undefined;
-  } else if (text || path) {
+    readView(values, true);
+    return;
+  }
+  if (text || path) {
     const next = await fetchToOpen(async () => here() && complete(text || (await fetchText(String(path)))));
     if (!next || !here()) return;
     open(next, !!values.open);
@@ -188,8 +202,7 @@ async function arrive() {
     if (!here()) return;
     if (found) {
       setTrail(found.works, found.at);
-      // The lesson under way came with the work.
-      readView({ ...entry.view, lesson: undefined });
+      readView(entry.view, !entry.documents);
     } else await followLink(here);
   } catch (error) {
     notifyError(error);
@@ -209,7 +222,7 @@ function keepAddress() {
     urgent = false;
     const [mine, keys] = [++rewrites, named];
     const own = { work: keyOf(work.peek()) };
-    const link = await makeLink(own);
+    const link = await makeLink(unsaved.peek() ? {} : own);
     if (mine !== rewrites || keys !== named) return;
     tooBigForLink.value = !link;
     saveEntry(link ?? fragment({ big: "true", ...writeView(), ...own }));
@@ -219,7 +232,7 @@ function keepAddress() {
     network.value;
     copies.value;
     writeView();
-    const keys = [trail.value.at, trail.value.works.map(keyOf), unsaved.value, arriving.value].join();
+    const keys = [trail.value.at, trail.value.works.map(keyOf), unsaved.value, arriving.value, leaving.value].join();
     clearTimeout(timer);
     // Without its keys an entry could not find its work again, so they are not kept waiting.
     urgent ||= keys !== named;
@@ -228,10 +241,16 @@ function keepAddress() {
     named = keys;
   });
   addEventListener("beforeunload", (event) => {
-    saveEntry(undefined, true);
-    if (unsaved.peek() && !view.embedded.peek()) event.preventDefault();
+    leaving.value = true;
+    saveEntry();
+    if (atRisk() && !view.embedded.peek()) event.preventDefault();
   });
-  addEventListener("pagehide", () => saveEntry(undefined, true));
+  addEventListener("pagehide", () => {
+    leaving.value = true;
+  });
+  for (const staying of ["pageshow", "pointerdown", "keydown"]) {
+    addEventListener(staying, () => (leaving.value = false), true);
+  }
 }
 
 /** Opens what the address names, and from then on keeps the work stored and the address up to date. */

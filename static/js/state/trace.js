@@ -4,12 +4,12 @@ import { computed, effect, signal } from "@preact/signals";
 import { entryAt, givenAt, isGiven, rowsAt, shapeOf } from "../model/network.js";
 import { lagging, live, online, unanswered } from "./api.js";
 import { history, network, undo } from "./document.js";
-import { notice, notifyError } from "./notices.js";
+import { notifyError } from "./notices.js";
 import { structured } from "./structure.js";
 import { sample } from "./view.js";
 import { work } from "./work.js";
 
-/** @import { Address, Network, Trace } from "../model/types.js" */
+/** @import { Address, Message, Network, Trace } from "../model/types.js" */
 
 /** @param {number} shown */
 export const tracePath = (shown) => `api/trace?echo=false&slopes=true&sample=${shown}`;
@@ -31,22 +31,30 @@ const { answer } = live(
 /** @type {import("@preact/signals").Signal<Traced | null>} */
 const newest = signal(null);
 
-/** The server's own trouble with the last trace, which is announced until a trace comes. @type {unknown} */
-let announced;
+/** @type {import("@preact/signals").Signal<{said: Message, work: string} | null>} */
+const lastRefusal = signal(null);
+
+/** Why the document, as it was opened, has no trace. It stays until an edit mends it. */
+export const refusal = computed(() => (lastRefusal.value?.work === work.value.id ? lastRefusal.value.said : null));
 
 effect(() => {
   const { data, query, error, refused } = answer.value;
   if (query && data !== newest.peek()?.trace) {
     const { body, sample, work } = query;
     newest.value = { trace: data, network: body, sample, shape: shapeOf(body), work };
-    if (notice.peek()?.said === announced) notice.value = null;
+    lastRefusal.value = null;
   }
-  if (!error || refused?.body !== network.peek()) return;
-  const good = newest.peek();
-  // One edit at a time is taken back, so that of several made while the server was away the good ones stay.
-  if (error.passing) announced = error.said;
-  else if (good?.work === refused.work && good?.network !== refused.body && history.peek().past.length) undo();
-  notifyError(error);
+  if (!error || error.passing || refused?.body !== network.peek()) return;
+  const [good, { past, future }] = [newest.peek(), history.peek()];
+  const edited = good && good.work === refused.work && past.length && ![refused.body, ...future].includes(good.network);
+  if (edited) {
+    // One edit at a time is taken back, so that of several made while the server was away the good ones stay.
+    undo();
+    notifyError(error);
+  } else {
+    newest.value = null;
+    lastRefusal.value = { said: error.said, work: refused.work };
+  }
 });
 
 /** Changes only when the document's structure does. */
