@@ -284,7 +284,8 @@ def test_every_example_can_be_trained_and_pictured(api, name):
     body = {"network": examples.example(name), "steps": 2, "report": {"picture": True}, "optimizer": {"lr": 1e-6}}
     answer = api.post("/api/train?echo=false", body).json()
     assert list(answer["network"]) == ["layers"]
-    assert answer["report"]["picture"]["kind"] in ("surface", "curve", "sequences", "confusion", "predictions")
+    kinds = ("surface", "curve", "sequences", "confusion", "predictions") if "layers" in body["network"] else (None,)
+    assert (answer["report"]["picture"] or {}).get("kind") in kinds
 
 
 @pytest.mark.parametrize(

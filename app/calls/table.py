@@ -7,10 +7,10 @@ from ..document.encoding import encode
 from ..document.limits import afford, most_work
 from ..document.schema import place, suggestion
 from ..messages import InputError, quoted
-from . import data, graph, trace, train
+from . import data, editor, graph, trace, train
 from .call import JSON, Answer, BackgroundWork, Call, refusal
 
-FAMILIES = [trace, graph, train, data]
+FAMILIES = [trace, graph, editor, train, data]
 for _name in ("explain", "time", "check", "export"):  # PORT: the lead removes this once all four import
     try:
         FAMILIES.append(__import__(f"backpath.calls.{_name}", fromlist=["calls"]))

@@ -9,6 +9,7 @@ from ..document.limits import LIMITS, cost_of, enforce
 from ..document.schema import Schema
 from ..messages import InputError
 from ..train.generation import GenerateOptions, write_text
+from ..train.landscape import LandscapeOptions, landscape, resolution_for, work_per_point
 from ..train.options import UpdateOptions
 from ..train.run import TrainOptions, plan
 from ..train.step import step_of
@@ -59,6 +60,23 @@ def update_once(body: bytes, query: Mapping[str, str]) -> Job:
     network, options = read_network_and(UpdateOptions, body)
     method, state = options.resolve(network)
     return Job(2 * cost_of(network).work, lambda: step_of(network, method, state))
+
+
+PLANE = {
+    key: {"of": {"layer": 0, "name": "W", "index": [0, at]}, "range": [-5, 5]}
+    for at, key in enumerate(("across", "up"))
+}
+
+
+@calls.post("/api/landscape", json_body({"network": MAZUR["network"], **PLANE, "resolution": 5}, LandscapeOptions))
+def loss_over_plane(body: bytes, query: Mapping[str, str]) -> Job:
+    """Find the loss on a grid of two weights
+
+    Answers `{"across", "up", "losses"}`: the two weights' values, and the loss at each pair as `[up][across]`.
+    """
+    network, options = read_network_and(LandscapeOptions, body)
+    side = resolution_for(network, options)
+    return Job(side**2 * work_per_point(network), lambda: landscape(network, options, side))
 
 
 WRITER = {

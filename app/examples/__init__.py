@@ -10,6 +10,17 @@ GROUPS: dict[str, tuple[str, ...]] = {
     "feed_forward": ("lecture", "mazur", "cs231n_neuron", "xor", "softmax_classifier", "deep_sigmoid"),
     "recurrent": ("tanh_rnn", "lecture_rnn", "gomez_lstm", "lecture_w999"),
     "through_time": ("vanishing", "exploding", "saturating", "missed_dependency", "lstm_memory", "small_gru"),
+    "graphs": (
+        "used_twice",
+        "cs231n_sum_product",
+        "cs231n_max_gate",
+        "cs231n_staged",
+        "olah",
+        "prince_toy",
+        "csc413_attention",
+        "csc413_convolution",
+    ),
+    "typed": ("residual_block", "peephole_lstm", "weight_decay", "hinge_loss", "narrow_valley"),
     "training": (
         "learn_xor",
         "learn_circles",
