@@ -15,8 +15,8 @@ import backpath
 from backpath import examples
 from backpath.document.encoding import encode
 from backpath.document.limits import LIMITS
+from backpath.page import MODULES
 from backpath.shipped import STATIC
-from backpath.web import assets
 from backpath.web.server import app
 
 LECTURE = examples.example("lecture")
@@ -188,7 +188,7 @@ def test_a_page_allows_only_its_own_scripts(api, path):
         assert not address.startswith(("/", "http"))
 
 
-@pytest.mark.parametrize("file", assets.MODULES.values())
+@pytest.mark.parametrize("file", MODULES.values())
 def test_a_module_is_sent_compressed_and_only_when_it_has_changed(api, file):
     path = f"/static/vendor/{file}"
     response = api.get(path)

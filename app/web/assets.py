@@ -1,11 +1,8 @@
 """The files under /static: compressed once, and kept by browsers for as long as they do not change."""
 
 import gzip
-import re
 from functools import lru_cache
-from hashlib import sha256
 from os import PathLike, stat_result
-from os.path import normpath
 from pathlib import Path
 
 from fastapi import Response
@@ -13,19 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.datastructures import Headers
 from starlette.types import Scope
 
-from ..shipped import STATIC
-
-MODULES = {
-    "@preact/signals": "signals.mjs",
-    "@preact/signals-core": "signals-core.mjs",
-    "d3": "d3.min.mjs",
-    "htm": "htm.mjs",
-    "idb": "idb.mjs",
-    "katex": "katex/katex.mjs",
-    "preact": "preact.mjs",
-    "preact/hooks": "hooks.mjs",
-}
-"""The packages that scripts import by name, and their files in static/vendor."""
+from ..page import version_of
 
 # Left to guess, Python on Windows asks the registry, where ".js" is often "text/plain", which browsers refuse to run.
 TEXT_TYPES = {
@@ -35,32 +20,6 @@ TEXT_TYPES = {
     ".json": "application/json",
     ".svg": "image/svg+xml",
 }
-
-IMPORT = re.compile(r'^(?:import|export)\s(?:[^;"]*?\sfrom\s)?"(\.[^"]+)"', re.MULTILINE)
-
-
-def version_of(content: bytes) -> str:
-    return "v=" + sha256(content).hexdigest()[:12]
-
-
-def address_of(path: Path) -> str:
-    return "./static/" + path.relative_to(STATIC).as_posix()
-
-
-def with_version(path: Path) -> str:
-    """An address that names the file's content, so that a browser need never ask for it again."""
-    return f"{address_of(path)}?{version_of(path.read_bytes())}"
-
-
-def imported_by(entry: Path) -> list[Path]:
-    """The page's own modules that one imports. Told of them at once, a browser need not find them level by level."""
-    found = [entry]
-    for module in found:
-        for name in IMPORT.findall(module.read_text("utf-8")):
-            path = Path(normpath(module.parent / name))
-            if path not in found and path.is_file():
-                found.append(path)
-    return found[1:]
 
 
 @lru_cache(maxsize=512)

@@ -6,7 +6,7 @@
   if (supported) {
     const main = document.createElement("script");
     main.type = "module";
-    main.src = "static/js/main.js";
+    main.src = String(/** @type {HTMLElement} */ (document.currentScript).dataset.main);
     document.head.appendChild(main);
   } else {
     /** @type {HTMLElement} */ (document.getElementById("too-old")).removeAttribute("hidden");

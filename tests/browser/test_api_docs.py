@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from backpath.web.assets import MODULES
+from backpath.page import MODULES
 
 
 def test_an_example_runs_from_the_docs_page(page):
@@ -25,4 +25,4 @@ def test_each_script_is_fetched_once_and_was_announced(page):
     page.on("request", lambda request: request.resource_type == "script" and fetched.append(request.url))
     page.goto("/")
     announced = page.evaluate("[...document.querySelectorAll('[rel=modulepreload]')].map((link) => link.href)")
-    assert sorted(fetched) == sorted([*announced, page.evaluate("document.querySelector('[type=module]').src")])
+    assert sorted(url for url in fetched if "/start.js" not in url) == sorted(announced)

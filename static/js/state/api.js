@@ -1,9 +1,9 @@
 // Calls to the server, with one policy for its troubles, and queries that follow the page's state.
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { send } from "transport";
 import { parseNumbers, stringify } from "../model/json.js";
 import { notice, notify } from "./notices.js";
-import { send } from "./transport.js";
 import { work } from "./work.js";
 
 /** @import { Message } from "../model/types.js" */

@@ -1,4 +1,4 @@
-// The one way to the server. Another way to run Backpath, such as in a worker, needs only another `send`.
+// Calls over HTTP. A transport is a module with this `send`, and the import map says which one the page has.
 
 /**
  * Rejects if the server cannot be reached.
