@@ -8,8 +8,10 @@ from ..document.address import Address, Index, locate
 from ..document.limits import enforce
 from ..document.schema import Schema, place
 from ..messages import InputError
+from ..time.band import BandOptions, BandRequest
 from ..time.jacobian_sizes import JacobianOptions, JacobianRequest
 from ..time.questions import check_position, written
+from ..time.rivals import RivalOptions, RivalRequest
 from ..time.tables import BpttOptions, BpttRequest
 from ..time.term import explain_term, term_work
 from ..time.truncation import TruncationOptions, TruncationRequest
@@ -21,7 +23,7 @@ calls = Family("through time")
 NETWORK = {"network": examples.read_example("vanishing")}
 
 
-def job_for(request: BpttRequest | JacobianRequest | TruncationRequest) -> Job:
+def job_for(request: BpttRequest | JacobianRequest | TruncationRequest | RivalRequest | BandRequest) -> Job:
     enforce("answer", request.numbers)
     return Job(request.work + ENCODING_WORK * request.numbers, lambda: written(request.run()))
 
@@ -54,6 +56,26 @@ def compare_truncation(body: bytes, query: Mapping[str, str]) -> Job:
     "steps_held"}`, and with `parameter` its two gradients, `full` and `truncated`.
     """
     return job_for(TruncationRequest(*read_network_and(TruncationOptions, body)))
+
+
+@calls.post("/api/bptt/cells", json_body(NETWORK | {"draws": 5}, RivalOptions))
+def compare_cells(body: bytes, query: Mapping[str, str]) -> Job:
+    """Compare the kinds of cell in one layer's place
+
+    Answers `{"t", "draws", "init", "rivals"}`. Each rival has the quartiles `low`, `median` and `high` of the size of
+    one loss's gradient at each step, over many draws of its weights, and the `layers` of a typical draw.
+    """
+    return job_for(RivalRequest(*read_network_and(RivalOptions, body)))
+
+
+@calls.post("/api/bptt/band", json_body({"network": examples.read_example("small_gru"), "step": 1}, BandOptions))
+def split_at_band(body: bytes, query: Mapping[str, str]) -> Job:
+    """Split a gated state's gradient into the band's part and the rest
+
+    Answers `{"gate", "passing", "band", "rest", "total"}`: gate × passing = band, and band + rest = total, the gradient
+    of the state at the step before.
+    """
+    return job_for(BandRequest(*read_network_and(BandOptions, body)))
 
 
 class ChainOptions(Schema):

@@ -10,10 +10,11 @@ from ..document import symbols
 from ..document.address import Address, node_at
 from ..engine.arrays import Array
 from ..engine.network import Network
-from ..engine.norms import norm, row_norms, spectral_norms
+from ..engine.norms import norm, overflowed, spectral_norms
 from ..engine.scalars import SCALARS, Formula
 from ..engine.structures import Apply, Node
 from ..explain.explanation import fill
+from .decay import decay_of
 from .jacobians import Jacobians, Part, carried_state, part_of, plain_recurrence
 from .triangle import narrowed, or_zeros, position_in, sweep_of_one_loss, times
 from .uses import uses_of
@@ -57,7 +58,7 @@ class Chain:
     """What the letter of the state stands for, if it has several parts."""
     links: list[Link]
     left: float | None
-    """The share of the gradient at step t that arrives at step s."""
+    """The norm of the gradient of the layer's output at step s, over that at step t."""
     by_slopes: float | None = None
     """For a plain RNN, the two numbers that `left` is the product of."""
     by_weights: float | None = None
@@ -106,26 +107,18 @@ class ChainBuilder:
             links.append(self._link(int(run[0]), int(run[-1])))
             if jacobians:
                 links[-1].values = reduce(np.dot, (matrix for found in jacobians(run) for matrix in found))
-        left = links[-1].reached / links[0].reached if 0 < links[0].reached < np.inf else None
 
         tex = immediate(network, self.address, self._state(s))
         links.append(Link("immediate", tex, s, abs(value) / network.scale))
         if jacobians:
             links[-1].values = self._immediate(jacobians)
         for link in links:
+            link.values = None if link.values is None else overflowed(link.values)
             link.size = None if link.values is None else float(spectral_norms(link.values[None])[0])
         listed = r",\ ".join(self._symbol(state, "k") for state in self.states)
         state_tex = f"{self._state('k')} = ({listed})" if len(self.states) > 1 else None
-        return Chain(
-            self.sample,
-            value,
-            network.scale,
-            list(map(part_of, self.states)),
-            state_tex,
-            links,
-            left,
-            *self._blame(head, left),
-        )
+        decay = decay_of(self.sweep, self.layer, [network.graph.outputs[self.layer]], self.t, s)
+        return Chain(self.sample, value, network.scale, list(map(part_of, self.states)), state_tex, links, *decay)
 
     def _symbol(self, node: Node, step: symbols.Mark) -> str:
         return symbols.node_symbol(self.network, node, self.sample, step)
@@ -168,13 +161,3 @@ class ChainBuilder:
             backward = or_zeros(found.passed(node), node, size).reshape(size, -1)[:, entries]
             column += times(backward, slopes[self.s]).sum(axis=1, keepdims=True)
         return column
-
-    def _blame(self, head: Array, left: float | None) -> tuple[float | None, float | None]:
-        """Each step back multiplies the gradient's norm once by the slopes and once by W. Collect each kind."""
-        if not self.plain or self.t == self.s or not left or left == np.inf:
-            return None, None
-        passed, grads = slice(self.s + 1, self.t + 1), self.sweep.grads
-        after = row_norms(grads[self.sweep.graph.previous[self.plain.h]][passed])
-        between = row_norms(grads[self.plain.z][passed])
-        before = np.append(after[1:], norm(head))
-        return float(np.exp(np.log(between / before).sum())), float(np.exp(np.log(after / between).sum()))

@@ -87,23 +87,23 @@ def recurrent_matrices(graph: Graph, layer: int) -> list[Node]:
 
 
 class Jacobians:
-    """For a sweep of one sample after the forward pass, and a layer that has a state in or above it."""
+    """For a sweep after the forward pass, and a layer that has a state in or above it."""
 
     def __init__(self, sweep: Sweep, layer: int) -> None:
         self.states, self.size = carried_state(sweep.graph, layer), state_size(sweep.graph, layer)
         self.run = max(1, BLOCK // numbers_per_step(sweep.graph, layer))
         self.step_back = StepBack(sweep, layer)
 
-    def of_state(self, steps: Positions) -> Found:
-        """Gradients in which row (k, i) of a node is ∂(entry i of the state)/∂(the node), both at `steps[k]`."""
+    def of_state(self, rows: Positions) -> Found:
+        """Gradients in which row (k, i) of a node is ∂(entry i of the state)/∂(the node), both in `rows[k]`."""
         received, start = [], 0
         for state in self.step_back.states:
-            received.append(np.tile(np.eye(self.size, state.size, -start), (len(steps), 1)).reshape(-1, *state.shape))
+            received.append(np.tile(np.eye(self.size, state.size, -start), (len(rows), 1)).reshape(-1, *state.shape))
             start += state.size
-        return self.step_back(np.repeat(steps, self.size), received)
+        return self.step_back(np.repeat(rows, self.size), received)
 
-    def __call__(self, steps: Positions) -> Iterator[Array]:
-        """Runs of `[step, i, j]`: ∂(entry i of the state at that step)/∂(entry j at the step before)."""
-        for start in range(0, len(steps), self.run):
-            found = self.step_back.onward(self.of_state(steps[start : start + self.run]))[: len(self.states)]
+    def __call__(self, rows: Positions) -> Iterator[Array]:
+        """Runs of `[row, i, j]`: ∂(entry i of the state in that row)/∂(entry j at the step before)."""
+        for start in range(0, len(rows), self.run):
+            found = self.step_back.onward(self.of_state(rows[start : start + self.run]))[: len(self.states)]
             yield np.hstack([part.reshape(len(part), -1) for part in found]).reshape(-1, self.size, self.size)

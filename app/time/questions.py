@@ -6,6 +6,7 @@ from typing import Any
 from ..document.address import Index, require_loss
 from ..document.schema import Schema, place, suggestion
 from ..engine.network import Network
+from ..measure.trace import trace
 from ..messages import InputError, Location, quoted
 
 
@@ -41,6 +42,12 @@ def check_stepwise(network: Network, layer: int, loc: Location = ("layer",)) -> 
     mixing = network.graph.mixes_steps
     if mixing and (mixing[-1] >= layer or network.graph.output.rows != "step"):
         raise InputError(loc, "bptt.error.mixes_steps", layer=mixing[-1] + 1)
+
+
+def check_defined(network: Network) -> None:
+    """For when numbers are not finite: after the like of log(−1), that is no overflow, and no ∞."""
+    if found := trace(network).domain_error:
+        raise InputError(("network",), found["message"]["key"], **found["message"]["args"])
 
 
 def written(answer: Any) -> dict[str, Any]:

@@ -15,8 +15,8 @@ from ..engine.network import Network, Truncation
 from ..engine.norms import overflowed
 from ..measure.trace import trace
 from ..messages import InputError, message, say
-from .questions import AboutLayer, check_parameter, check_position, check_stepwise
-from .triangle import Question, narrowed, row_of_triangle, scored_steps, triangle
+from .questions import AboutLayer, check_defined, check_parameter, check_position, check_stepwise
+from .triangle import Question, flows_of, narrowed, row_of_triangle, scored_steps, triangle
 
 Edges = NDArray[np.intp]
 CELL_WORK = 50
@@ -81,9 +81,7 @@ class BpttRequest:
         check_index(network, layer, options)
         if options.t is not None and options.rows:
             raise InputError(("rows",), "bptt.error.t_and_rows")
-        output, states = network.graph.outputs[layer], network.graph.states(layer)
-        flows = {"flow": [output], "cell_flow": [state for state in states if state is not output]}
-        flows = {name: nodes for name, nodes in flows.items() if nodes}
+        flows = flows_of(network.graph, layer)
         parameter = network.graph.traced[layer][options.parameter] if options.parameter else None
         self.options, self.question = options, Question(layer, flows, parameter, options.index)
         self.truncation, self.scale = network.truncation, network.scale
@@ -166,6 +164,7 @@ class BpttRequest:
             beyond |= np.isinf(table)
         if not beyond.any():
             return None
+        check_defined(self.network)
         rows = np.flatnonzero(beyond.any(axis=1))
         latest = beyond.shape[1] - 1 - beyond[rows, ::-1].argmax(axis=1)
         nearest = (rows - latest).argmin()

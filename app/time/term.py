@@ -1,7 +1,7 @@
 """The explanation of one cell of the triangle: what the loss at step t adds to a gradient through step s."""
 
 from dataclasses import dataclass
-from math import isclose
+from math import isclose, isfinite
 
 import numpy as np
 
@@ -14,11 +14,12 @@ from ..engine.network import Network
 from ..engine.norms import overflowed
 from ..explain.explanation import Explanation, Factor, product
 from ..explain.sums import Run, add_up, over
-from ..messages import Message, sentence
+from ..messages import sentence
 from .chain import LARGEST_STATE, Chain, ChainBuilder, first_step, immediate
+from .decay import notes_on_decay
 from .jacobians import numbers_per_step, state_size
-from .questions import check_stepwise
-from .triangle import scored_steps, sweep_of_one_loss, times
+from .questions import check_defined, check_stepwise
+from .triangle import narrowed, scored_steps, sweep_of_one_loss, times
 from .uses import Use, multiplied_by, uses_of
 
 MOST_TERMS = 50
@@ -48,7 +49,10 @@ def term_work(network: Network, address: Address) -> int:
 
 @quietly
 def explain_term(network: Network, address: Address, sample: int | None = None) -> TermExplanation:
-    """`address` has been located. `sample` is the one to write out as a chain; left out, that of the largest share."""
+    """`address` has been located. `sample` is the one that the chain and the notes are about.
+
+    Left out, the chain is that of the largest share, and the notes are about the whole batch.
+    """
     assert isinstance(address.layer, int)
     assert address.term is not None
     layer, (t, s), scored = address.layer, address.term, scored_steps(network)
@@ -71,13 +75,17 @@ def explain_term(network: Network, address: Address, sample: int | None = None) 
     )
     found.value = float(overflowed(shares.sum(keepdims=True))[0])
     found.rule, found.terms = add_up(runs, MOST_TERMS)
+    if not isfinite(found.value):
+        check_defined(network)
 
     if (first := first_step(network, layer, t)) is not None and s <= first:
-        sample = int(np.abs(shares).argmax()) if sample is None else sample
-        found.chain = chain = ChainBuilder(network, address, sample).build(float(shares[sample]))
+        shown = int(np.abs(shares).argmax()) if sample is None else sample
+        found.chain = chain = ChainBuilder(network, address, shown).build(float(shares[shown]))
         if network.samples == 1 and sum(part.units for part in chain.state) == 1:
             write_as_chain(found, chain, mean)
-        found.notes += notes_on(chain, first - s)
+    if sample is not None and network.samples > 1:
+        sweep = sweep_of_one_loss(narrowed(network, sample), t, 1.0)
+    found.notes += notes_on_decay(sweep, layer, t, s)
     if kept:
         found.used_by = [whole.written()]
     else:
@@ -119,26 +127,3 @@ def write_as_chain(found: TermExplanation, chain: Chain, mean: list[Factor]) -> 
     term = product(*mean, *links)
     if isclose(term.value, found.value, rel_tol=1e-10):
         found.terms, found.rule = [term], r"\,".join(factor.tex for factor in term.factors)
-
-
-def notes_on(chain: Chain, distance: int) -> list[Message]:
-    if chain.left is None or not distance:
-        return []
-    if chain.left == np.inf:
-        return [sentence("bptt.term.overflowed", distance=distance)]
-    if chain.left > 1:
-        notes = [sentence("bptt.term.grown", distance=distance, times=short(chain.left))]
-    else:
-        notes = [sentence("bptt.term.left", distance=distance, percent=short(100 * chain.left))]
-    if chain.by_slopes is not None and chain.by_weights is not None:
-        notes.append(sentence("bptt.term.blame", slopes=short(chain.by_slopes), weights=short(chain.by_weights)))
-    return notes
-
-
-RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
-
-
-def short(number: float) -> str:
-    """A number that is not negative, to three digits, for a sentence."""
-    digits, _, exponent = f"{number:.3g}".replace("inf", "∞").partition("e")
-    return f"{digits}×10{str(int(exponent)).translate(RAISED)}" if exponent else digits

@@ -6,9 +6,10 @@ from typing import Protocol
 
 import numpy as np
 
-from ..engine.arrays import Array, Positions
+from ..engine.arrays import Array, Mask, Positions
 from ..engine.compile.step_back import StepBack
 from ..engine.compile.sweep import Sweep, sweep_of
+from ..engine.graph import Graph
 from ..engine.network import Network
 from ..engine.norms import overflowed, row_norms
 from ..engine.structures import Node
@@ -64,8 +65,12 @@ def scored_sweep(network: Network, scale: float) -> Sweep:
 def sweep_of_one_loss(network: Network, t: int, scale: float) -> Sweep:
     """Both sweeps with only the loss at t: every gradient in it is ∂Cₜ/∂(that quantity). It may end at step t."""
     network = narrowed(network, steps=None if network.graph.mixes_steps else t + 1)
-    scored = np.zeros((network.steps, network.samples), bool)
-    scored[t] = True if network.scored is None else network.scored[t]
+    return sweep_of_losses(network, np.arange(network.steps) == t, scale)
+
+
+def sweep_of_losses(network: Network, counted: Mask, scale: float) -> Sweep:
+    """Both sweeps, without truncation, and with the losses of some steps only."""
+    scored = counted[:, None] & (np.ones(network.samples, bool) if network.scored is None else network.scored)
     sweep = scored_sweep(replace(network, scored=scored), scale)
     sweep.backward(None, to_input=False)
     if network.graph.stepped_over:
@@ -81,6 +86,13 @@ class Question:
     flows: dict[str, list[Node]]
     parameter: Node | None = None
     index: tuple[int, ...] | None = None
+
+
+def flows_of(graph: Graph, layer: int) -> dict[str, list[Node]]:
+    """A layer's output and, if it has any, its other states."""
+    output = graph.outputs[layer]
+    others = [state for state in graph.states(layer) if state is not output]
+    return {"flow": [output], "cell_flow": others} if others else {"flow": [output]}
 
 
 class Terms(Protocol):
