@@ -16,7 +16,7 @@ from ..engine.structures import Apply, Node
 from ..explain.explanation import fill
 from .decay import decay_of
 from .jacobians import Jacobians, Part, carried_state, part_of, plain_recurrence
-from .triangle import narrowed, or_zeros, position_in, sweep_of_one_loss, times
+from .triangle import narrowed, position_in, sweep_of_one_loss, times
 from .uses import uses_of
 
 LARGEST_STATE = 24
@@ -158,6 +158,7 @@ class ChainBuilder:
         parameter, size = node_at(self.network, self.address), jacobians.size
         found, column = jacobians.of_state(np.array([self.s])), np.zeros((size, 1))
         for node, entries, slopes in uses_of(self.wiring, parameter, position_in(parameter, self.address.index)):
-            backward = or_zeros(found.passed(node), node, size).reshape(size, -1)[:, entries]
+            (slot,) = found.slots([], [node])
+            backward = found.arrays[slot].reshape(size, -1)[:, entries]
             column += times(backward, slopes[self.s]).sum(axis=1, keepdims=True)
         return column

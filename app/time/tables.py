@@ -101,9 +101,9 @@ class BpttRequest:
         """The diagonals are half the sequence long on average, so they cost what a window of that length does."""
         network, layer = self.network, self.question.layer
         graph, steps, samples = network.graph, network.steps, network.samples
-        top = replace(
-            graph, nodes=tuple(n for n in graph.nodes if isinstance(n.layer, int) and n.layer >= layer), remembered={}
-        )
+        if not (top := graph.remembered.get(("from layer", layer))):
+            nodes = tuple(node for node in graph.nodes if isinstance(node.layer, int) and node.layer >= layer)
+            top = graph.remembered["from layer", layer] = replace(graph, nodes=nodes, remembered={})
         cost = estimate(top, steps, samples, Truncation("window", steps // 2))
         calls = sum(node.traced and node.rows == "step" for node in top.nodes)
         self.work += cost.work + ROW_WORK * calls * samples * steps**2 // 2

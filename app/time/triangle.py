@@ -1,6 +1,6 @@
 """The double sum of backpropagation through time: what the loss at step t sends to step s, for every t and s."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Protocol
 
@@ -18,8 +18,8 @@ from .uses import Copies, outer_product, uses_of
 BLOCK = 2**15
 """Diagonals are measured together until they hold this many numbers, which saves calls and still fits the cache."""
 
-Grads = dict[Node, Array]
-"""Some nodes' gradients, `[cell · sample, *shape]`."""
+Grads = Mapping[Node, Sequence[Array]]
+"""Some nodes' gradients on some diagonals, each `[s · sample, *shape]` for s = 0, 1, 2, …"""
 
 
 def narrowed(network: Network, sample: int | None = None, steps: int | None = None) -> Network:
@@ -100,7 +100,7 @@ class Terms(Protocol):
 
     reads: list[Node]
 
-    def __call__(self, block: list[Grads], lengths: list[int]) -> Array: ...
+    def __call__(self, grads: Grads, lengths: list[int]) -> Array: ...
 
 
 def first_steps(array: Array, lengths: list[int]) -> Array:
@@ -108,7 +108,7 @@ def first_steps(array: Array, lengths: list[int]) -> Array:
     return joined([array[:length] for length in lengths])
 
 
-def joined(parts: list[Array]) -> Array:
+def joined(parts: Sequence[Array]) -> Array:
     return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
 
@@ -119,12 +119,12 @@ class OfEntry:
         self.uses = uses_of(sweep.wiring(steady=True), parameter, position_in(parameter, index))
         self.reads, self.steps = [use.node for use in self.uses], sweep.steps
 
-    def __call__(self, block: list[Grads], lengths: list[int]) -> Array:
+    def __call__(self, grads: Grads, lengths: list[int]) -> Array:
         each = []
         for node, entries, slopes in self.uses:
             forward = first_steps(slopes.reshape(self.steps, -1), lengths)
             columns = slice(entries[0], entries[0] + 1) if len(entries) == 1 else entries
-            parts = [grads[node] if len(node.shape) == 1 else grads[node].reshape(-1, node.size) for grads in block]
+            parts = grads[node] if len(node.shape) == 1 else [part.reshape(-1, node.size) for part in grads[node]]
             backward = joined([part[:, columns] for part in parts]).reshape(forward.shape)
             each.append(np.einsum("cn,cn->c", backward, forward))
             if np.isnan(each[-1]).any():
@@ -154,8 +154,8 @@ class OfOuterProduct:
             # Turning the columns by Q changes no norm, and leaves no more of them than there are samples.
             self.forward = np.asarray(np.linalg.qr(self.forward.mT, "r")).mT
 
-    def __call__(self, block: list[Grads], lengths: list[int]) -> Array:
-        forward, backward = first_steps(self.forward, lengths), joined([grads[self.reads[0]] for grads in block])
+    def __call__(self, grads: Grads, lengths: list[int]) -> Array:
+        forward, backward = first_steps(self.forward, lengths), joined(grads[self.reads[0]])
         if self.samples == 1:
             terms = row_norms(backward.reshape(len(forward), -1)) * forward[:, 0, 0]
         else:
@@ -172,10 +172,10 @@ class OfCopies:
         self.sweep, self.copies = sweep, Copies(sweep.graph, parameter)
         self.reads = self.copies.users
 
-    def __call__(self, block: list[Grads], lengths: list[int]) -> Array:
+    def __call__(self, grads: Grads, lengths: list[int]) -> Array:
         samples, norms = self.sweep.samples, []
         rows = np.concatenate([np.arange(length * samples) for length in lengths])
-        whole = {node: joined([grads[node] for grads in block]) for node in self.reads}
+        whole = {node: joined(grads[node]) for node in self.reads}
         run = samples * max(1, 8 * BLOCK // (samples * self.copies.size))
         for start in range(0, len(rows), run):
             some = {node: array[start : start + run] for node, array in whole.items()}
@@ -200,37 +200,38 @@ class Measure:
         self.passed = self.terms.reads if self.terms else []
         """The nodes whose whole gradient is measured, and those of which it is the part that they pass on."""
 
-    def __call__(self, totals: list[Grads], passed: list[Grads], lengths: list[int]) -> Iterator[tuple[str, Array]]:
-        """Each member of a list holds the cells of s = 0, 1, 2, …; the results follow one another likewise."""
+    def __call__(self, totals: Grads, passed: Grads, lengths: list[int]) -> Iterator[tuple[str, Array]]:
+        """The cells of one diagonal after another, which are as many as `lengths` says."""
         for table, nodes in self.flows.items():
-            each = [joined([grads[node] for grads in totals]).reshape(-1, self.samples * node.size) for node in nodes]
+            each = [joined(totals[node]).reshape(-1, self.samples * node.size) for node in nodes]
             yield table, row_norms(np.hstack(each) if each[1:] else each[0])
         if self.terms:
             yield "terms", self.terms(passed, lengths)
 
 
-def in_blocks(step_back: StepBack, measure: Measure) -> Iterable[tuple[list[Grads], list[Grads], list[int]]]:
+def in_blocks(step_back: StepBack, measure: Measure) -> Iterator[tuple[Grads, Grads, list[int]]]:
     """The diagonals, as `Measure` takes them."""
-    sweep, width = step_back.sweep, step_back.sweep.samples * measure.totals[0].size
-    totals: list[Grads] = []
-    passed: list[Grads] = []
-    lengths: list[int] = []
-    size = 0
-    for length, found in zip(range(sweep.steps, 0, -1), step_back.diagonals(), strict=False):
-        rows = length * sweep.samples
-        totals.append({node: or_zeros(found.total(node), node, rows) for node in measure.totals})
-        passed.append({node: or_zeros(found.passed(node), node, rows) for node in measure.passed})
-        lengths.append(length)
-        size += length * width
+    samples, block, size = step_back.sweep.samples, list[list[Array]](), 0
+
+    def by_node() -> tuple[Grads, Grads, list[int]]:
+        parts, count = list(zip(*block, strict=True)), len(measure.totals)
+        totals, passed = (
+            zip(measure.totals, parts[:count], strict=True),
+            zip(measure.passed, parts[count:], strict=True),
+        )
+        return dict(totals), dict(passed), [len(part) // samples for part in parts[0]]
+
+    for distance, found in enumerate(step_back.diagonals()):
+        if distance < 2:
+            # Only the first diagonal has the loss in it, and so other slots.
+            slots = found.slots(measure.totals, measure.passed)
+        block.append(list(map(found.arrays.__getitem__, slots)))
+        size += block[-1][0].size
         if size >= BLOCK:
-            yield totals, passed, lengths
-            totals, passed, lengths, size = [], [], [], 0
-    if lengths:
-        yield totals, passed, lengths
-
-
-def or_zeros(found: Array | None, node: Node, rows: int) -> Array:
-    return np.zeros((rows, *node.shape)) if found is None else found
+            yield by_node()
+            block, size = [], 0
+    if block:
+        yield by_node()
 
 
 def cells_on(distances: Positions, steps: int) -> Positions:
@@ -246,9 +247,9 @@ def row_of_triangle(network: Network, question: Question, t: int, scale: float) 
     """Row t of each table, `[s]`: those that the question names, and "terms"."""
     sweep = sweep_of_one_loss(network, t, scale)
     measure, upto, rows = Measure(sweep, question), (t + 1) * network.samples, {}
-    totals = {node: sweep.grads[node][:upto] for node in measure.totals}
-    passed = {node: sweep.passed[node][:upto] for node in measure.passed}
-    for table, found in measure([totals], [passed], [t + 1]):
+    totals = {node: [sweep.grads[node][:upto]] for node in measure.totals}
+    passed = {node: [sweep.passed[node][:upto]] for node in measure.passed}
+    for table, found in measure(totals, passed, [t + 1]):
         rows[table] = np.zeros(network.steps)
         if network.scored is None or network.scored[t].any():
             rows[table][: t + 1] = overflowed(found)

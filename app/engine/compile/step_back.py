@@ -5,8 +5,8 @@ It needs only diagonal d − 1, so however many are visited the memory stays tha
 row of an identity matrix.
 """
 
-from collections.abc import Iterator, Mapping
-from typing import Protocol
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple, Protocol
 
 import numpy as np
 
@@ -35,6 +35,14 @@ class Swept(Protocol):
     def values(self) -> Mapping[Node, Array]: ...
 
 
+class Plan(NamedTuple):
+    """The slots of one step's calls: all that they use, those without rows, and those that they fill."""
+
+    read: set[Slot]
+    shared: list[Slot]
+    made: list[Slot]
+
+
 class OneStep:
     """The calls of one step for the layers from `lowest` up, with or without a gradient from that step's own loss."""
 
@@ -48,6 +56,7 @@ class OneStep:
 
         wanted = with_gradients(rules, admitted)
         self.values = {node: Slot(node.shape, node.rows) for node in graph.nodes}
+        self.of_slot = {slot: node for node, slot in self.values.items()}
         self.received = [Slot(state.shape, "step") for state in self.states]
         self.weights, self.passing = Slot((), "step"), Passing(self.values)
         self.calls: dict[bool, list[Call]] = {}
@@ -63,10 +72,34 @@ class OneStep:
                 if node in wanted:
                     backward.visit(node, calls)
             backward.set_aside(graph, calls)
+        before = [graph.previous[state] for state in self.states]
+        self.onward = {backward: list(map(backward.slot, before)) for backward in self.backward.values()}
+        self.plans = {scored: self._plan(calls) for scored, calls in self.calls.items()}
         self.nodes = [node for node in graph.nodes if node in self.backward[bool(graph.losses)].live]
 
-    def reads(self, scored: bool) -> set[Slot]:
-        return {slot.itself for found in self.calls[scored] for slot in found.operands}
+    def _plan(self, calls: list[Call]) -> Plan:
+        slots = dict.fromkeys(slot for found in calls for slot in found.operands)
+        fixed = {*self.values.values(), *(found.operands[-1] for found in self.passing.slopes.values())}
+        read = {slot.itself for slot in slots}
+        bare = (slot for slot in slots if slot.rows == "step" and not slot.base and slot.fill is None)
+        made = [slot for slot in bare if slot not in fixed and slot not in (*self.received, self.weights)]
+        return Plan(read, [slot for slot in slots if slot.rows == "shared"], made)
+
+
+class RowArrays(dict[Slot, Array]):
+    """Like `Arrays`, but quicker to make, as there is one for each diagonal. It starts with what has no rows."""
+
+    __slots__ = ("count",)
+    count: int
+
+    def __missing__(self, slot: Slot) -> Array:
+        array = (
+            slot.view(self[slot.base])
+            if slot.view and slot.base
+            else np.full((self.count, *slot.shape), slot.fill or 0.0)
+        )
+        self[slot] = array
+        return array
 
 
 class Found:
@@ -74,7 +107,7 @@ class Found:
 
     __slots__ = ("arrays", "backward")
 
-    def __init__(self, arrays: Arrays, backward: Backward) -> None:
+    def __init__(self, arrays: RowArrays, backward: Backward) -> None:
         self.arrays, self.backward = arrays, backward
 
     def passed(self, node: Node) -> Array | None:
@@ -87,6 +120,16 @@ class Found:
         slot = self.backward.totals.get(node)
         return self.passed(node) if slot is None else self.arrays[slot]
 
+    def slots(self, totals: list[Node], passed: list[Node]) -> list[Slot]:
+        """Where `arrays` has these gradients, as zeros if nothing reaches them. It is quicker to ask for them once."""
+
+        def zeros(node: Node) -> Slot:
+            return Slot(node.shape, "step", 0.0)
+
+        grads, whole = self.backward.grads, self.backward.totals
+        first = [whole.get(node) or grads.get(node) or zeros(node) for node in totals]
+        return first + [grads.get(node) or zeros(node) for node in passed]
+
 
 class StepBack:
     """For a sweep in whose layers from `lowest` up the steps meet through states alone."""
@@ -97,29 +140,26 @@ class StepBack:
         step: OneStep = graph.remembered.setdefault(key, self.step)
         self.states, self.nodes = step.states, step.nodes
         """The states, the lowest layer's first, and every node that a gradient can reach."""
-        self.previous = [graph.previous[state] for state in self.states]
         self._whole = Arrays(sweep.steps, sweep.samples)
-        self._constants: dict[bool, tuple[Arrays, list[tuple[Slot, Array]]]] = {}
-        self._nodes = {slot: node for node, slot in step.values.items()}
+        self._constants: dict[bool, tuple[dict[Slot, Array], list[tuple[Slot, Array]]]] = {}
 
-    def _fixed(self, scored: bool) -> tuple[Arrays, list[tuple[Slot, Array]]]:
+    def _fixed(self, scored: bool) -> tuple[dict[Slot, Array], list[tuple[Slot, Array]]]:
         """The values and slopes that the forward pass fixed: those that all rows share, and the others."""
-        whole, read = self._whole, self.step.reads(scored)
+        whole, nodes, read = self._whole, self.step.of_slot, self.step.plans[scored].read
 
-        def fetch(slots: set[Slot]) -> None:
-            for slot in (slots & self._nodes.keys()) - whole.keys():
-                whole[slot] = np.ascontiguousarray(self.sweep.values[self._nodes[slot]])
+        def fetch(slots: Iterable[Slot]) -> None:
+            for slot in slots:
+                if slot in nodes and slot not in whole:
+                    whole[slot] = np.ascontiguousarray(self.sweep.values[nodes[slot]])
 
         fetch(read)
         for (node, _, _), (function, operands) in self.step.passing.slopes.items():
             if operands[-1] in read and operands[-1] not in whole:
-                fetch({slot.itself for slot in operands})
+                fetch([slot.itself for slot in operands])
                 function(*map(whole.__getitem__, operands))
                 if node in self.sweep.graph.scoring and self.sweep.unscored is not None:
                     whole[operands[-1]][self.sweep.unscored] = 0
-        shared = Arrays(1, 1)
-        every = (slot for found in self.step.calls[scored] for slot in found.operands)
-        shared.update({slot: whole[slot] for slot in every if slot.rows == "shared"})
+        shared = {slot: whole[slot] for slot in self.step.plans[scored].shared}
         self._constants[scored] = (
             shared,
             [(slot, whole[slot]) for slot in read if slot in whole and slot.rows == "step"],
@@ -133,11 +173,15 @@ class StepBack:
         """
         step, scored = self.step, weights is not None
         shared, constants = self._constants.get(scored) or self._fixed(scored)
-        arrays = Arrays(1, len(received[0] if weights is None else weights))
-        arrays.update(shared)
+        count = len(received[0] if weights is None else weights)
+        arrays = RowArrays(shared)
+        arrays.count = count
         for slot, array in constants:
             arrays[slot] = array[rows]
-        arrays.update(zip(step.received, received, strict=True))
+        for slot in step.plans[scored].made:
+            arrays[slot] = np.empty((count, *slot.shape))
+        for at, slot in enumerate(step.received):
+            arrays[slot] = received[at]
         if weights is not None:
             arrays[step.weights] = weights
         get = arrays.__getitem__
@@ -147,9 +191,7 @@ class StepBack:
 
     def onward(self, found: Found) -> list[Array]:
         """What each state passes back to the step before."""
-        rows = found.arrays.rows["step"]
-        parts = zip(self.previous, map(found.passed, self.previous), strict=True)
-        return [np.zeros(rows + node.shape) if part is None else part for node, part in parts]
+        return list(map(found.arrays.__getitem__, self.step.onward[found.backward]))
 
     def diagonals(self) -> Iterator[Found]:
         """For each distance d, gradients in which row block s is ∂C(s + d)/∂(the node at step s).
@@ -161,7 +203,7 @@ class StepBack:
         for distance, rows in enumerate(range(len(weights), 0, -samples)):
             found = self(slice(rows), received, None if distance else weights)
             yield found
-            received = [array[samples:] for array in self.onward(found)]
+            received = [found.arrays[slot][samples:] for slot in self.step.onward[found.backward]]
             if distance % CHECK_EVERY == CHECK_EVERY - 1:
                 # Below 2e-308 a number has lost its digits, may never reach 0, and is far slower to multiply.
                 received = [np.where(np.abs(array) < SMALLEST, 0.0, array) for array in received]
