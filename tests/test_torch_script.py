@@ -131,7 +131,7 @@ def test_no_name_breaks_it():
         (layer("p = sigmoid(800 * x[0])"), "binary_cross_entropy"),
         (layer("p = sigmoid(800 * x[0])"), {"equations": LOSSES["binary_cross_entropy"].spelled}),
         (layer("p = sigmoid(x)"), {"equations": "C = sum(y * target - log(y))"}),
-        (layer("p = 800 * x"), {"equations": "C = -log(softmax(y)[target[0] > 0.5])"}),
+        (layer("p = 800 * x"), {"equations": "C = -log(softmax(y)[1])"}),
         (layer("p = log(x)"), "squared_error"),
         (layer("p = outer(x, x)"), "squared_error"),
         (layer("p = x"), {"equations": "C = sum(y * log(target))"}),

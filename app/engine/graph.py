@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from .arrays import Shape
-from .structures import Node, Place, Previous, Product, Regroup
+from .structures import COPY, Node, Place, Previous, Product, Regroup
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +64,7 @@ class Graph:
             while before:
                 found.add(before)
                 onward = [arg for arg in before.args if arg.role != "constant"]
-                before = None if before.function else onward[0]
+                before = None if before.function not in (None, COPY.name) else onward[0]
         return frozenset(found)
 
     @cached_property

@@ -161,6 +161,16 @@ SCALARS: dict[str, Scalar] = {
         (Formula(r"\frac{1}{2\cdot #1}", lambda x, y, out: divide(HALF, y, out)),),
         undefined=lambda x: x < 0,
     ),
+    # The last step of a norm or a standard deviation, which PyTorch gives the slope 0 at 0.
+    "root": Scalar(
+        r"\sqrt{#0}",
+        "torch.sqrt(torch.relu(#0))",
+        np.sqrt,
+        (Formula(r"\frac{1}{2\cdot #1}", lambda x, y, out: put(np.where(y == 0, 0, HALF / y), out)),),
+        kink=itself,
+        undefined=lambda x: x < 0,
+        typed=False,
+    ),
     "sin": function(r"\sin", "torch.sin(#0)", np.sin, lambda x, y, out: np.cos(x, out), r"\cos(#0)"),
     "cos": function(r"\cos", "torch.cos(#0)", np.cos, lambda x, y, out: np.negative(np.sin(x), out), r"(-\sin(#0))"),
     "tan": function(r"\tan", "torch.tan(#0)", np.tan, lambda x, y, out: add(ONE, y * y, out), "(1+{#1}^{2})"),

@@ -46,7 +46,7 @@ def steadiest(node: Node, own: Collection[Node]) -> Rule:
     if not node.written or node.op != COPY:
         return node.rule
     before = node.written.args[0]
-    while not before.function:
+    while before.function in (None, COPY.name):
         before = next(arg for arg in before.args if constant_of(arg) is None)
     return node.rule if before in own else node.written
 

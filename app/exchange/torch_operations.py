@@ -1,5 +1,6 @@
 """Spells one node in PyTorch, for one sample. In a spelling, #0, #1, … stand for the nodes that come with it."""
 
+from string import ascii_lowercase
 from typing import NamedTuple
 
 from ..engine.arrays import Shape
@@ -21,7 +22,7 @@ def spell(node: Node, rule: Rule) -> Spelling:
             return Spelling(SCALARS[op.name].torch, args)
         case Normalise():
             return Spelling(NORMALISERS[op.name].torch.format(axis=op.axis - 1 - len(node.shape)), args)
-        case Fold() if args[0].args and (window := window_of(args[0].args[0])) and not args[0].traced:
+        case Fold() if args[0].args and (window := window_of(args[0].args[0])) and is_plain_pooling(op, window):
             return pooling(node, op, window, args[0].args[0].args[0])
         case Fold():
             return Spelling(folding(node, op, args[0]), args)
@@ -61,12 +62,16 @@ def product(op: Product) -> str:
     summed = set(op.left + op.right).difference(op.result)
     if len(summed) == 1 and summed == {op.left[-1]} == {op.right[-2:][0]}:
         return "#0 @ #1"
-    assert not summed
-    return "torch.outer(#0, #1)"
+    if not summed:
+        return "torch.outer(#0, #1)"
+    left, right, result = ("".join(ascii_lowercase[label] for label in one) for one in (op.left, op.right, op.result))
+    return f'torch.einsum("{left},{right}->{result}", #0, #1)'
 
 
 def moving(op: Read) -> str:
     match op.name:
+        case "window":
+            return unfolding(op.detail)
         case "index":
             return indexing(op.detail, op.shapes[0])
         case "transpose":
@@ -109,6 +114,19 @@ def window_options(window: Window, stride: Shape) -> str:
     options |= {"dilation": window.dilation} if max(window.dilation) > 1 else {}
     uneven = ', padding="same"' if before != after else ""
     return "".join(f", {name}={one_or_all(value)}" for name, value in options.items()) + uneven
+
+
+def unfolding(window: Window) -> str:
+    """For the options that the two shorter spellings below do not have."""
+    pads = tuple(pad for pair in reversed(window.padding) for pad in pair)
+    code = f"F.pad(#0, {pads}, value={'-torch.inf' if window.fill else 0})" if any(pads) else "#0"
+    for size, stride, gap in zip(window.size, window.stride, window.dilation, strict=True):
+        code += f".unfold({-len(window.size)}, {(size - 1) * gap + 1}, {stride})"
+    return code + f"[..., {', '.join(f'::{gap}' for gap in window.dilation)}]" * (max(window.dilation) > 1)
+
+
+def is_plain_pooling(op: Fold, window: Window) -> bool:
+    return op.name != "sum" and all(before == after for before, after in window.padding)
 
 
 def pooling(node: Node, op: Fold, window: Window, a: Node) -> Spelling:

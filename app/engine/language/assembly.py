@@ -8,11 +8,12 @@ from typing import NamedTuple
 from ..arrays import Shape
 from ..graph import Graph
 from ..memory import Memory
-from ..structures import Given, Node, Place, Read, Regroup, Total
+from ..structures import Given, Node, Place, Read, Regroup, Rows, Total
 from .builder import Builder
 from .cell import INPUT, SEQUENCE, Cell
 from .mistakes import Mistake, spelled
-from .reading import Reading, state_shapes
+from .reading import Reading
+from .states import state_shapes
 
 
 class Outline(NamedTuple):
@@ -49,8 +50,8 @@ def within(build: Builder, layer: Place, cell: Cell) -> Iterator[None]:
         raise
 
 
-def given(build: Builder, op: Given, name: str, shape: Shape, rows: object = "shared") -> Node:
-    node = build.add(op, (), shape, rows)  # type: ignore[arg-type]
+def given(build: Builder, op: Given, name: str, shape: Shape, rows: Rows = "shared") -> Node:
+    node = build.add(op, (), shape, rows)
     node.name, node.named = name, True
     return node
 

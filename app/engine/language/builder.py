@@ -19,6 +19,8 @@ class Builder:
         self.nodes: list[Node] = []
         self.layer: Place = None
         self.entries = 0
+        self.joined = 0
+        """How many parts have gone into lists and concatenations. Each takes as much work as an operation."""
         self.known: dict[Node, float] = {}
         """The single numbers that follow from literals alone, and so can serve as an axis, a size or an index."""
 
@@ -27,7 +29,7 @@ class Builder:
     ) -> Node:
         # Parameters have a limit of their own, which the document enforces before it draws them.
         self.entries += 0 if isinstance(op, Given) and op.role == "parameter" else prod(shape)
-        enforce("operations", len(self.nodes) + 1)
+        enforce("operations", len(self.nodes) + self.joined + 1)
         enforce("axes", len(shape))
         enforce("entries", self.entries)
         if 0 in shape:
@@ -37,7 +39,7 @@ class Builder:
         return self.nodes[-1]
 
     def constant(self, numbers: Any) -> Node:
-        array = np.array(numbers, dtype=np.float64)
+        array = np.asarray(numbers, dtype=np.float64)
         array.setflags(write=False)
         node = self.add(Given("constant", array), (), array.shape, traced=False)
         if not array.shape:
@@ -57,9 +59,9 @@ class Builder:
     def whole(self, given: Any) -> int:
         """A whole number that is known before anything is run."""
         value = self.known.get(given) if isinstance(given, Node) else given
-        if type(value) not in (int, float) or not abs(value) < 2**31 or value != int(value):  # type: ignore[arg-type]
+        if not isinstance(value, int | float) or isinstance(value, bool) or not abs(value) < 2**31 or value % 1:
             raise Mistake("not_whole")
-        return int(value)  # type: ignore[arg-type]
+        return int(value)
 
     def wholes(self, given: Any) -> Shape:
         return tuple(map(self.whole, given if isinstance(given, list | tuple) else [given]))
@@ -90,10 +92,8 @@ class Builder:
     def fold(self, name: str, operand: Any, axis: Any = None, keepdims: Any = False) -> Node:
         x = self.node(operand)
         op = Fold(name, tuple(sorted(axis + 1 for axis in self.axes(axis, x.shape))))
-        if keepdims not in (True, False):
-            raise Mistake("not_a_truth")
         left = tuple(size for axis, size in enumerate(x.shape, 1) if axis not in op.axes)
-        return self.add(op, [x], op.kept(x.shape) if keepdims else left)
+        return self.add(op, [x], op.kept(x.shape) if truth(keepdims, "keepdims") else left)
 
     def normalise(self, name: str, operand: Any, axis: Any) -> Node:
         z = self.node(operand)
@@ -126,19 +126,24 @@ class Builder:
         """`name` is "concat" or "stack"."""
         if not isinstance(operands, list | tuple) or not operands:
             raise Mistake("not_a_list", name=name)
+        self.joined += len(operands)
         args = [self.node(operand) for operand in operands]
         first, stacks = args[0].shape, name == "stack"
         if not (stacks or first):
             raise Mistake("concat_numbers")
         at = self.axis(axis, first, stacks)
+        after = at if stacks else at + 1
         for other in (arg.shape for arg in args):
-            if (
-                len(other) != len(first)
-                or other[:at] + other[at + 1 - stacks :] != first[:at] + first[at + 1 - stacks :]
-            ):
+            if len(other) != len(first) or other[:at] + other[after:] != first[:at] + first[after:]:
                 raise Mistake("join", name=name, **both(first, other))
         length = len(args) if stacks else sum(arg.shape[at] for arg in args)
-        return self.read(name, at, args, (*first[:at], length, *first[at + 1 - stacks :]))
+        return self.read(name, at, args, (*first[:at], length, *first[after:]))
+
+
+def truth(given: Any, name: str) -> bool:
+    if given not in (True, False):
+        raise Mistake("not_a_truth", name=name)
+    return bool(given)
 
 
 def both(left: Shape, right: Shape) -> dict[str, str]:

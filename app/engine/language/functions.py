@@ -4,7 +4,7 @@ Every entry of `SCALARS` is one of them without being listed here. These are the
 """
 
 from collections.abc import Callable
-from math import pi, prod, sqrt
+from math import e, pi, prod, sqrt
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from ..activations import LEAK
 from ..scalars import SCALARS
 from ..structures import Node
 from . import blocks
-from .builder import Builder, both
+from .builder import Builder, both, is_literal
 from .mistakes import Mistake, enforce, spelled
 from .stability import logarithm
 
@@ -56,11 +56,11 @@ def var(build: Builder, a: Any, axis: Any = None, *, keepdims: Any = False, ddof
 
 
 def std(build: Builder, a: Any, axis: Any = None, *, keepdims: Any = False, ddof: Any = 0) -> Node:
-    return build.apply("sqrt", var(build, a, axis, keepdims=keepdims, ddof=ddof))
+    return build.apply("root", var(build, a, axis, keepdims=keepdims, ddof=ddof))
 
 
 def norm(build: Builder, a: Any, *, axis: Any = None, keepdims: Any = False) -> Node:
-    return build.apply("sqrt", build.fold("sum", build.apply("square", a), axis, keepdims))
+    return build.apply("root", build.fold("sum", build.apply("square", a), axis, keepdims))
 
 
 def leaky_relu(build: Builder, a: Any, negative_slope: Any = LEAK) -> Node:
@@ -134,7 +134,7 @@ def unsqueeze(build: Builder, a: Any, axis: Any) -> Node:
 
 def transpose(build: Builder, a: Any, *axes: Any) -> Node:
     a = build.node(a)
-    order = build.axes(one_list(axes), a.shape) if axes else tuple(reversed(range(len(a.shape))))
+    order = build.axes(None, a.shape)[::-1] if axes in ((), (None,)) else build.axes(one_list(axes), a.shape)
     if len(order) != len(a.shape):
         raise Mistake("all_axes", shape=spelled(a.shape))
     return build.transpose(a, order)
@@ -156,6 +156,12 @@ def length(build: Builder, a: Any) -> float:
     return float(shape[build.axis(0, shape)])
 
 
+def array(build: Builder, numbers: Any) -> Node:
+    if not is_literal(numbers):
+        raise Mistake("not_a_literal")
+    return build.node(numbers)
+
+
 def filled(value: float) -> Function:
     def make(build: Builder, *shape: Any) -> Node:
         sizes = build.wholes(one_list(shape))
@@ -163,7 +169,7 @@ def filled(value: float) -> Function:
         if min(sizes, default=1) < 1:
             raise Mistake("no_entries", shape=spelled(sizes))
         enforce("entries", build.entries + prod(sizes))
-        return build.constant(np.full(sizes, value))
+        return build.constant(np.broadcast_to(float(value), sizes))
 
     return make
 
@@ -180,7 +186,9 @@ def triangle(lower: bool) -> Function:
 
 
 FUNCTIONS: dict[str, Function] = {name: scalar(name) for name, entry in SCALARS.items() if entry.typed} | {
-    "log": lambda build, a: logarithm(build, a),
+    "log": logarithm("log", e),
+    "log2": logarithm("log2", 2),
+    "log10": logarithm("log10", 10),
     "leaky_relu": leaky_relu,
     "gelu": gelu,
     "clamp": clamp,
@@ -209,6 +217,7 @@ FUNCTIONS: dict[str, Function] = {name: scalar(name) for name, entry in SCALARS.
     "swapaxes": swapaxes,
     "flip": flip,
     "len": length,
+    "array": array,
     "zeros": filled(0),
     "ones": filled(1),
     "tril": triangle(True),

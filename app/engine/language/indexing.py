@@ -4,9 +4,10 @@ from typing import Any
 
 import numpy as np
 
-from ..structures import Lookup, Node
-from .builder import Builder, broadcast, is_literal
+from ..structures import COPY, Apply, Given, Lookup, Node, Read
+from .builder import Builder, broadcast
 from .mistakes import Mistake, spelled
+from .syntax import COMPARISONS
 
 
 def index(build: Builder, operand: Any, parts: list[Any]) -> Node:
@@ -27,13 +28,8 @@ def index(build: Builder, operand: Any, parts: list[Any]) -> Node:
             if part.step == 0:
                 raise Mistake("step_zero")
             size = len(range(size)[part])
-        elif isinstance(part, list) or (isinstance(part, Node) and part not in build.known):
-            if isinstance(part, list) and is_literal(part):
-                for position in np.ravel(build.node(part).op.constant).tolist():  # type: ignore[union-attr]
-                    within(build.whole(position), size)
-                if isinstance(part[0], bool):
-                    raise Mistake("not_whole")
-            arrays[len(shape)], part = build.node(part), slice(None)
+        elif isinstance(part, list) or (isinstance(part, Node) and part not in build.known) or is_mask(part):
+            arrays[len(shape)], part = positions(build, part, size), slice(None)
             picked.append(at)
         elif part is not None:
             plain.append(within(build.whole(part), size))
@@ -46,12 +42,32 @@ def index(build: Builder, operand: Any, parts: list[Any]) -> Node:
         return build.read("index", tuple(plain), [a], tuple(shape))
 
     # NumPy moves the picked axes to the front when a slice stands between them, which is rarely what was meant.
-    if picked[-1] - picked[0] >= len(picked):
+    together = picked if any(node.shape for node in arrays.values()) else list(arrays)
+    if together[-1] - together[0] >= len(together):
         raise Mistake("indexes_apart")
     if tuple(shape) != a.shape or any(part != slice(None) for part in plain):
         a = build.read("index", tuple(plain), [a], tuple(shape), traced=False)
     first, own = min(arrays), broadcast([node.shape for node in arrays.values()])
     return build.add(Lookup(first + 1), [a, *arrays.values()], (*shape[:first], *own, *shape[first + len(arrays) :]))
+
+
+def positions(build: Builder, part: Any, size: int) -> Node:
+    node = build.node(part)
+    if is_mask(part):
+        raise Mistake("mask_index")
+    if isinstance(node.op, Given) and node.op.constant is not None:
+        for position in np.unique(node.op.constant).tolist():
+            within(build.whole(position), size)
+    return node
+
+
+def is_mask(part: Any) -> bool:
+    """NumPy would keep the entries where it is true, and so the shape would depend on the numbers."""
+    while isinstance(part, Node) and (isinstance(part.op, Read) or part.op == COPY):
+        part = part.args[0]
+    if isinstance(part, Node):
+        return isinstance(part.op, Apply) and part.op.name in COMPARISONS.values()
+    return any(map(is_mask, part)) if isinstance(part, list) else isinstance(part, bool)
 
 
 def within(position: int, size: int) -> int:

@@ -7,7 +7,7 @@ from math import e, inf, pi
 from typing import Any
 
 from ..structures import Node
-from .builder import Builder
+from .builder import Builder, truth
 from .functions import FUNCTIONS, Function
 from .mistakes import Mistake
 
@@ -34,7 +34,7 @@ SPELLINGS = {
     "mm": "matmul",
     "mv": "matmul",
     "bmm": "matmul",
-    "t": "transpose",
+    "tensor": "array",
 }
 KEYWORDS = {"dim": "axis", "dims": "axis", "keepdim": "keepdims", "correction": "ddof"}
 
@@ -46,8 +46,8 @@ TENSORS = f"""{ARRAYS} neg sub mul div clamp sigmoid relu softmax log_softmax no
     permute detach t"""
 HAS = {
     "math": f"{EVERYWHERE} fabs",
-    "np": f"{ARRAYS} power fabs expand_dims zeros ones",
-    "torch": f"{TENSORS} zeros ones",
+    "np": f"{ARRAYS} power fabs expand_dims zeros ones array",
+    "torch": f"{TENSORS} zeros ones tensor",
     "linalg": "norm",
     "F": """sigmoid tanh relu leaky_relu elu softplus silu gelu softmax log_softmax layer_norm conv1d conv2d max_pool1d
         max_pool2d avg_pool1d avg_pool2d""",
@@ -56,7 +56,7 @@ HAS = {
 }
 INSIDE = {("torch", "nn"): "torch", ("torch", "functional"): "F"}
 INSIDE |= dict.fromkeys([("np", "linalg"), ("torch", "linalg")], "linalg")
-CONSTANTS = {"pi": pi, "e": e, "inf": inf}
+CONSTANTS = {"pi": pi, "e": e, "inf": inf, "newaxis": None}
 
 
 @cache
@@ -67,7 +67,7 @@ def signature_of(function: Function) -> Signature:
 
 def call(build: Builder, library: str | None, typed: str, args: list[Any], keywords: dict[str, Any]) -> Any:
     """`library` is None for a function without a prefix."""
-    name = SPELLINGS.get(typed, typed)
+    name = "transpose" if library and typed == "t" else SPELLINGS.get(typed, typed)
     if name not in FUNCTIONS:
         name = name.lower() if library is None else name
         if name not in FUNCTIONS:
@@ -75,19 +75,23 @@ def call(build: Builder, library: str | None, typed: str, args: list[Any], keywo
             if nearest:
                 raise Mistake("function_like", name=typed, nearest=nearest[0])
             raise Mistake("function", name=typed)
+    if (library, typed) == ("F", "linear"):
+        raise Mistake("library_means", name=typed, spelling="W @ x + b")
     if library is not None and typed not in HAS[library].split():
         raise Mistake("not_in_library", name=typed, plain=name)
-    name, args, keywords = as_meant(build, library, typed, name, args, keywords)
-    own = signature_of(FUNCTIONS[name])
+    name, keywords = as_meant(build, library, typed, name, args, keywords)
     renamed = {KEYWORDS.get(key, key): value for key, value in keywords.items()}
+    if len(renamed) < len(keywords) or not fits(name, args, renamed):
+        raise Mistake("arguments", name=typed, usage=usage(name))
+    return FUNCTIONS[name](build, *args, **renamed)
+
+
+def fits(name: str, args: list[Any], keywords: dict[str, Any]) -> bool:
     try:
-        own.bind(*args, **renamed)
+        signature_of(FUNCTIONS[name]).bind(*args, **keywords)
     except TypeError:
-        renamed = {}
-    else:
-        if len(renamed) == len(keywords):
-            return FUNCTIONS[name](build, *args, **renamed)
-    raise Mistake("arguments", name=typed, usage=usage(name))
+        return False
+    return True
 
 
 def usage(name: str) -> str:
@@ -97,11 +101,11 @@ def usage(name: str) -> str:
 
 def as_meant(
     build: Builder, library: str | None, typed: str, name: str, args: list[Any], keywords: dict[str, Any]
-) -> tuple[str, list[Any], dict[str, Any]]:
-    """Where the libraries differ from the language, or from each other."""
+) -> tuple[str, dict[str, Any]]:
+    """The function and its keywords, where the libraries differ from the language or from each other."""
     if library == METHOD and not keywords.keys().isdisjoint({*KEYWORDS, "unbiased"}):
         library = "torch"
-    elif library == METHOD and not keywords.keys().isdisjoint({"axis", "keepdims", "ddof"}):
+    elif library == METHOD and "ddof" in keywords:
         library = "np"
     ndim = len(args[0].shape) if args and isinstance(args[0], Node) else None
 
@@ -111,7 +115,10 @@ def as_meant(
     if library == "math" and any(isinstance(arg, list) or getattr(arg, "size", 1) > 1 for arg in args):
         raise refused(f"{name}(…)")
     if name in ("max", "min") and library is not None:
+        # A whole number is an axis, and a tensor the other array to choose from. A line's constant may be either.
         by_axis = bool(keywords) or (len(args) > 1 and not isinstance(args[1], Node | list))
+        if library != "np" and len(args) > 1 and isinstance(args[1], Node) and args[1] in build.known:
+            raise refused(f"{name}(a, b) / {name}(a, axis=…)")
         if library == "torch" and by_axis:
             raise refused(f"{name}(a, axis=…)")
         name = f"a{name}" if by_axis or library == "np" else name
@@ -121,20 +128,19 @@ def as_meant(
         if len(args) > 1 and isinstance(args[1], bool):
             raise refused(f"{name}(a, ddof=…)")
         keywords = dict(keywords)
-        unbiased = keywords.pop("unbiased", True)
-        keywords.setdefault("correction", 1 if unbiased else 0)
+        keywords.setdefault("correction", int(truth(keywords.pop("unbiased", True), "unbiased")))
     elif name.endswith("softmax") and library and len(args) + len(keywords) == 1 and ndim not in (1, 2):
         raise refused(f"{name}(a, axis=…)")
     elif name in ("sum", "mean") and library == "np" and len(args) > 2:
         raise refused(f"{name}(a, axis=…, keepdims=…)")
-    elif typed == "transpose" and len(args) == 3 and (library == "torch" or (library == METHOD and ndim != 2)):
+    elif typed == "transpose" and len(args) == 3:
+        # PyTorch names the two axes to swap. NumPy lists the new order, in which (0, 1) would change nothing.
+        if library in (METHOD, None) and ndim == 2 and build.wholes(args[1:]) == (0, 1):
+            raise refused("a.T")
         name = "swapaxes"
-    elif typed == "transpose" and len(args) == 3 and library == METHOD:
-        # NumPy lists the new order, and PyTorch the two axes to swap.
-        if build.axes(args[1:], args[0].shape) == (0, 1):
-            if min(build.wholes(args[1:])) >= 0:
-                raise refused("a.T")
-            name = "swapaxes"
     elif name == "dot" and library == "torch" and ndim != 1:
         raise refused("a @ b")
-    return name, args, keywords
+    # With an empty list of axes NumPy takes none, and PyTorch all.
+    if library in ("torch", METHOD) and name != "reshape" and any(a in ([], ()) for a in (*args, *keywords.values())):
+        raise refused(f"{name}(a)")
+    return name, keywords

@@ -7,20 +7,19 @@ from typing import Any
 
 from ..arrays import Shape
 from ..scalars import SCALARS
-from ..structures import COPY, Given, Node, Previous
+from ..structures import COPY, Given, Node, Previous, Rows
 from . import libraries
 from .builder import Builder, both, broadcast, fits_matmul
 from .cell import INPUT, PREFIXES, Cell
-from .functions import swapaxes, transpose
-from .indexing import index
-from .mistakes import Mistake, spelled
+from .functions import FUNCTIONS, swapaxes, transpose
+from .indexing import index, within
+from .mistakes import Mistake
 from .stability import ENTROPIES
-from .syntax import Expression, Line
+from .syntax import COMPARISONS, Expression, Line
 
-OPERATORS = {"+": "add", "-": "subtract", "/": "divide", "negative": "negative"}
+OPERATORS = {"+": "add", "-": "subtract", "/": "divide", "negative": "negative"} | COMPARISONS
 OPERATORS |= dict.fromkeys("*⊙×·", "multiply") | dict.fromkeys(("^", "**"), "power")
-OPERATORS |= {">": "greater", "<": "less", "==": "equal"} | dict.fromkeys(("!=", "≠"), "not_equal")
-OPERATORS |= dict.fromkeys((">=", "≥"), "greater_equal") | dict.fromkeys(("<=", "≤"), "less_equal")
+MEANT = {"e": "exp(…)", "pi": "math.pi", "π": "math.pi"}
 
 
 @dataclass(frozen=True)
@@ -46,19 +45,20 @@ class Reading:
         self.seen = {name: 1 for name, node in names.items() if node.name == f"{name}#1"}
         self.lasts = dict(self.seen)
 
-    def run(self, rows: Any = None) -> Node:
+    def run(self, rows: Rows | None = None) -> Node:
         """The output. With `rows`, it and the states have such rows even if they depend on parameters alone."""
         for line in self.cell.lines:
             self.seen[line.name] = number = self.seen.get(line.name, 0) + 1
             last = number == self.cell.assigned[line.name] + self.lasts.get(line.name, 0)
             spread = last and (line is self.cell.lines[-1] or line.name in self.states)
-            self.names[line.name] = self._line(line, line.name if last else f"{line.name}#{number}", spread and rows)
+            name = line.name if last else f"{line.name}#{number}"
+            self.names[line.name] = self._line(line, name, rows if spread else None)
         for name, node in self.previous.items():
             node.args = (self.names[name], *node.args)
         output: Node = self.names[self.cell.output]
         return output
 
-    def _line(self, line: Line, name: str, rows: Any) -> Any:
+    def _line(self, line: Line, name: str, rows: Rows | None) -> Any:
         build, first = self.build, len(self.build.nodes)
         found: dict[Expression, Any] = {}
         operations: list[tuple[Node, list[Node]]] = []
@@ -70,7 +70,7 @@ class Reading:
                 self._note(operations, result, before, step)
             if result is Unknown:
                 return result
-            before, node = len(build.nodes), None
+            before = len(build.nodes)
             node = build.node(result)
             self._note(operations, node, before, step)
             own = node in build.nodes[first:] and (node.traced or node.role == "constant")
@@ -115,7 +115,7 @@ class Reading:
             return slice(*parts) if kind == "slice" else parts if kind == "list" else tuple(parts)
         if kind == "index":
             if isinstance(parts[0], tuple) and len(parts) == 2 and not isinstance(parts[1], slice):
-                return parts[0][build.axis(parts[1], parts[0])]
+                return parts[0][within(build.whole(parts[1]), len(parts[0]))]
             return index(build, self._operand(parts[0]), parts[1:])
         if kind == "attribute":
             return self._attribute(parts[0], what)
@@ -127,7 +127,9 @@ class Reading:
         if kind == "method":
             return libraries.call(build, libraries.METHOD, what, [build.node(args[0]), *args[1:]], keywords)
         if what in self.names:
-            raise Mistake("times_left_out", spelling=f"{what} * (…)")
+            after = self.cell.text[step.span[0] + len(what) : step.span[1]].strip()
+            spelling = f"{what} * {after if len(after) <= 40 else '(…)'}"
+            raise Mistake("hidden_function" if what in FUNCTIONS else "times_left_out", name=what, spelling=spelling)
         if not self.in_full and what in SCALARS and not SCALARS[what].typed:
             return ENTROPIES[what](build, *args) if what in ENTROPIES else build.apply(what, *args)
         return libraries.call(build, None, what, args, keywords)
@@ -140,7 +142,12 @@ class Reading:
         if name in PREFIXES and name not in self.cell.free:
             return Library(PREFIXES[name])
         if name in self.cell.assigned:
-            raise Mistake("defined_later" if self.states or INPUT not in self.names else "not_yet", name=name)
+            by_step = self.build.layer != "loss" and INPUT in self.names and self.names[INPUT].role != "parameter"
+            raise Mistake("not_yet" if by_step else "defined_later", name=name)
+        if self.build.layer == "loss":
+            raise Mistake("undefined_in_loss", name=name)
+        if name in MEANT:
+            raise Mistake("undefined_like", name=name, nearest=MEANT[name])
         nearest = get_close_matches(name, list(self.names)[:1000], 1, 0.6)
         raise Mistake("undefined_like", name=name, nearest=nearest[0]) if nearest else Mistake("undefined", name=name)
 
@@ -179,7 +186,7 @@ class Reading:
         if isinstance(owner, Library):
             if (owner.name, name) in libraries.INSIDE:
                 return Library(libraries.INSIDE[owner.name, name])
-            if name in libraries.CONSTANTS and owner.name != "F":
+            if name in libraries.CONSTANTS and owner.name in ("np", "torch", "math"):
                 return libraries.CONSTANTS[name]
         elif name == "T":
             return transpose(self.build, owner)
@@ -200,27 +207,3 @@ class Reading:
         if not shape:
             return Unknown
         return self.build.add(Given("inputs"), (), shape, "step")
-
-
-def state_shapes(cell: Cell, names: dict[str, Node], initial: dict[str, Shape]) -> dict[str, Shape]:
-    """A state is read before its line is, so its shape is found by trying: what comes round must be what went in."""
-
-    def attempt(states: dict[str, Shape | None]) -> dict[str, Shape]:
-        reading = Reading(Builder(), cell, names, states, in_full=True)
-        reading.run()
-        return {name: getattr(reading.names[name], "shape", ()) for name in states}
-
-    try:
-        shapes = attempt(dict.fromkeys(cell.states))
-    except Mistake:
-        shapes = dict.fromkeys(cell.states, ())
-    for name, given in initial.items():
-        if given and given != shapes[name] and not (len(given) > 1 and given[1:] == shapes[name]):
-            shapes[name] = given
-    for _ in range(3):
-        before, shapes = shapes, attempt(dict(shapes))
-        if shapes == before:
-            return shapes
-    name = next(name for name in shapes if shapes[name] != before[name])
-    span = next(line.span for line in reversed(cell.lines) if line.name == name)
-    raise Mistake("state_shape", span, name=name, left=spelled(before[name]), right=spelled(shapes[name]))

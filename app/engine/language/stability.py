@@ -5,8 +5,9 @@ back to z. The node keeps what was `written`: p is still traced, with the gradie
 """
 
 from collections.abc import Callable
+from math import e, log
 
-from ..structures import COPY, Apply, Lookup, Node, Normalise, Read, Regroup, Rule
+from ..structures import COPY, MULTIPLY, Apply, Lookup, Node, Normalise, Read, Regroup, Rule
 from .builder import Builder
 from .mistakes import Mistake
 
@@ -15,9 +16,8 @@ def squashed(build: Builder, node: Node) -> tuple[Node, list[Node], bool]:
     """What a node is a part of, the reads between the two, and whether it is 1 minus that."""
     reads, complement = [], False
     while True:
-        if isinstance(node.op, Lookup) or (isinstance(node.op, Read | Regroup) and len(node.args) == 1):
-            if isinstance(node.op, Read) and node.op.name == "window":
-                break
+        moved = isinstance(node.op, Read) and len(node.args) == 1 and node.op.name != "window"
+        if moved or isinstance(node.op, Lookup | Regroup) or node.function == COPY.name:
             reads.append(node)
             node = node.args[0]
         elif node.op == Apply("subtract") and is_one(build, node.args[0]) and not complement:
@@ -37,29 +37,35 @@ def read_again(build: Builder, start: Node, reads: list[Node]) -> Node:
     return start
 
 
-def logarithm(build: Builder, operand: object) -> Node:
-    x = build.node(operand)
-    p, reads, complement = squashed(build, x)
-    if p.function == "sigmoid":
-        op: Apply | Normalise = Apply("log_complement" if complement else "log_sigmoid")
-    elif isinstance(p.op, Normalise) and p.function == "softmax" and not complement:
-        op = Normalise("log_of_softmax", p.op.axis)
-    else:
-        return build.apply("log", x)
-    whole = build.add(op, [p.args[0], p], p.shape, p.rows, traced=False)
-    node = build.add(COPY, [read_again(build, whole, reads)], x.shape)
-    node.written = Rule(Apply("log"), (x,))
-    return node
+def logarithm(name: str, base: float) -> Callable[[Builder, object], Node]:
+    def take(build: Builder, a: object) -> Node:
+        x = build.node(a)
+        p, reads, complement = squashed(build, x)
+        if p.function == "sigmoid":
+            op: Apply | Normalise = Apply("log_complement" if complement else "log_sigmoid")
+        elif isinstance(p.op, Normalise) and p.function == "softmax" and not complement:
+            op = Normalise("log_of_softmax", p.op.axis)
+        else:
+            return build.apply(name, x)
+        natural = read_again(build, build.add(op, [p.args[0], p], p.shape, p.rows, traced=False), reads)
+        if base != e:
+            natural = build.add(MULTIPLY, [natural, build.constant(1 / log(base))], x.shape, traced=False)
+        node = build.add(COPY, [natural], x.shape)
+        node.written = Rule(Apply(name), (x,))
+        return node
+
+    return take
 
 
 def entropy(name: str, after: str) -> Callable[[Builder, Node, Node], Node]:
     """Each output's share of a built-in cross-entropy."""
 
     def share(build: Builder, y: Node, target: Node) -> Node:
-        p, reads, complement = squashed(build, y)
-        whole = all(not read.traced for read in reads) and getattr(p.op, "axis", len(p.shape)) == len(p.shape)
-        if p.function != after or complement or not whole:
-            raise Mistake("loss_after", found=p.function)
+        p, reads = y, list[Node]()
+        while not p.traced:
+            p, reads = p.args[0], [p, *reads]
+        if p.function != after or getattr(p.op, "axis", len(p.shape)) != len(p.shape):
+            raise Mistake("loss_after", found=None if p.function == after else p.function)
         z = read_again(build, p.args[0], reads)
         if after == "sigmoid":
             node = build.add(Apply(f"{name}_from_z"), [y, target, z], y.shape)

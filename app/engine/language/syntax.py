@@ -1,14 +1,18 @@
 """Parses lines of `name = expression`. The grammar is this file's own, so nothing is ever handed to Python's."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from .functions import FUNCTIONS
 from .mistakes import Mistake, Span, enforce
 from .tokens import Token, number_of, tokens_of
 
 COMPARING, ADDING, MULTIPLYING, NEGATING, RAISING = range(1, 6)
+COMPARISONS = {">": "greater", "<": "less", "==": "equal"} | dict.fromkeys(("!=", "≠"), "not_equal")
+COMPARISONS |= dict.fromkeys((">=", "≥"), "greater_equal") | dict.fromkeys(("<=", "≤"), "less_equal")
 BINDING = (
-    dict.fromkeys(("<", ">", "<=", ">=", "==", "!=", "≤", "≥", "≠"), COMPARING)
+    dict.fromkeys(COMPARISONS, COMPARING)
     | dict.fromkeys("+-", ADDING)
     | dict.fromkeys("*/@⊙×·", MULTIPLYING)
     | dict.fromkeys(("^", "**"), RAISING)
@@ -41,7 +45,7 @@ class Parser:
 
     def __init__(self, text: str, timed: bool) -> None:
         self.text, self.timed, self.tokens = text, timed, list(tokens_of(text))
-        self.at = self.depth = 0
+        self.at = self.depth = self.operators = 0
         self.steps: list[Expression] = []
         self.opened: list[Token] = []
 
@@ -60,10 +64,14 @@ class Parser:
 
     def make(self, kind: str, what: Any, start: int, *parts: Expression, keywords: tuple[str, ...] = ()) -> Expression:
         self.steps.append(Expression(kind, what, (start, self.peek(-1).span[1]), parts, keywords))
+        self.operators += kind == "operator"
+        enforce("operations", self.operators, self.steps[-1].span)
         return self.steps[-1]
 
     def unexpected(self) -> Mistake:
         token = self.peek()
+        if token.text == ";" and self.opened:
+            return Mistake("rows", token.span)
         if token.kind == "end":
             return Mistake("unfinished", self.peek(-1).span, after=self.peek(-1).text)
         if token.kind == "=" and self.opened:
@@ -142,19 +150,28 @@ class Parser:
                     self.call("method", name, start, found) if is_call else self.make("attribute", name, start, found)
                 )
             elif token.kind == "[":
+                if found.kind == "list" and self.opened and token.span[0] > self.peek(-1).span[1]:
+                    raise Mistake("comma_left_out", (start, token.span[1]), spelling="[…], […]")
                 found = self.make("index", None, start, found, *self.listed(self.subscript))
-            elif token.kind in ("name", "number", "(") and not self.opens_line():
-                before = self.text[start : self.peek(-1).span[1]][-20:]
-                after = "(…)" if token.kind == "(" else token.text
-                raise Mistake("times_left_out", (start, token.span[1]), spelling=f"{before} * {after}")
+            elif token.kind in ("name", "number", "("):
+                raise self.side_by_side(found, start)
             else:
                 return found
 
-    def opens_line(self) -> bool:
-        """Whether a bracket that was left open has swallowed the start of the next line."""
-        if self.opened and self.peek(1).kind == "=":
-            raise Mistake("unclosed", self.opened[-1].span, found=self.opened[-1].text)
-        return False
+    def side_by_side(self, left: Expression, start: int) -> Mistake:
+        """The next token follows an operand with no sign between."""
+        token, end = self.peek(), self.peek(-1).span[1]
+        bracket = self.opened[-1] if self.opened else None
+        if bracket and self.peek(1).kind == "=" and "\n" in self.text[end : token.span[0]]:
+            # A bracket that was left open has swallowed the start of the next line.
+            return Mistake("unclosed", bracket.span, found=bracket.text)
+        span, after = (start, token.span[1]), "(…)" if token.kind == "(" else token.text[:40]
+        before = self.text[start:end] if end - start <= 40 else "…"
+        if bracket and (self.peek(1).kind == "=" or (left.kind == "literal" and token.kind == "number")):
+            return Mistake("comma_left_out", span, spelling=f"{before}, {after}")
+        if left.kind == "name" and left.what in FUNCTIONS:
+            return Mistake("brackets_left_out", span, spelling=f"{before}({after})")
+        return Mistake("times_left_out", span, spelling=f"{before} * {after}")
 
     def atom(self) -> Expression:
         token = self.peek()
@@ -180,7 +197,7 @@ class Parser:
             raise Mistake("other_step", (start, self.peek(1).span[1]), name=token.text)
         return self.make("name", token.text, start)
 
-    def listed(self, item: Any) -> list[Expression]:
+    def listed(self, item: Callable[[], Expression]) -> list[Expression]:
         """What stands between a pair of brackets, with commas between."""
         self.opened.append(self.take())
         found = []
@@ -193,11 +210,13 @@ class Parser:
         return found
 
     def call(self, kind: str, name: str, start: int, *owner: Expression) -> Expression:
-        keywords: list[str] = []
+        keywords: dict[str, None] = {}
 
         def argument() -> Expression:
             if self.peek().kind == "name" and self.peek(1).kind == "=":
-                keywords.append(self.take().text)
+                if self.peek().text in keywords:
+                    raise Mistake("keyword_twice", self.peek().span, name=self.peek().text)
+                keywords[self.take().text] = None
                 self.take()
             elif keywords:
                 raise Mistake("keyword_first", self.peek().span)
@@ -210,7 +229,7 @@ class Parser:
         start = self.peek().span[0]
         if self.skip("..."):
             return self.make("literal", Ellipsis, start)
-        bounds = []
+        bounds: list[Expression] = []
         while True:
             left_out = self.peek().kind in (":", ",", "]") and (bounds or self.peek().kind == ":")
             bounds.append(self.make("literal", None, start) if left_out else self.expression())

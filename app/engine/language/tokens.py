@@ -24,6 +24,10 @@ TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 
+INSTEAD = {"√": "sqrt(x)", "|": "abs(x)", "‖": "norm(x)", "∑": "sum(x)", "⊗": "outer(a, b)", "{": "h[t-1], W_1, e^(-x)"}
+INSTEAD |= dict.fromkeys("'′", "W.T, h_new") | dict.fromkeys("∘○", "a * b")
+"""What to write for a sign from the blackboard."""
+
 
 class Token(NamedTuple):
     kind: str
@@ -56,6 +60,8 @@ def tokens_of(text: str) -> Iterator[Token]:
         kind, written, span = found.lastgroup or "", found[0], found.span()
         if kind == "space" or (kind == "end" and opened and written != ";"):
             continue
+        if kind == "other" and written in INSTEAD:
+            raise Mistake("character_like", span, found=written, spelling=INSTEAD[written])
         if kind == "other":
             raise Mistake("character", span, found=written if written.isprintable() else f"U+{ord(written):04X}")
         if kind == "name":
