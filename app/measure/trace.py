@@ -10,7 +10,6 @@ from ..document.address import Number, address_of, coordinates
 from ..engine.arrays import quietly
 from ..engine.compile.sweep import Sweep, run_sweeps
 from ..engine.edges import Link
-from ..engine.graph import Graph
 from ..engine.network import Network
 from ..engine.scalars import SCALARS
 from ..engine.structures import Apply, Given, Lookup, Node, Normalise, Product
@@ -66,10 +65,12 @@ def trace_of(network: Network, sweep: Sweep) -> Trace:
     return found
 
 
-def meant_infinite(graph: Graph) -> set[Node]:
+def meant_infinite(sweep: Sweep) -> set[Node]:
     """Where an ∞ may be a mask that was typed, and so no overflow."""
     found: set[Node] = set()
-    for node in graph.nodes:
+    for node in sweep.graph.nodes:
+        if node.traced and node.layer is not None and np.isfinite(sweep.values[node]).all():
+            continue
         op = node.op
         typed = isinstance(op, Given) and op.constant is not None and bool(np.isinf(op.constant).any())
         keeps = not isinstance(op, Product) and node.function not in ("softmax", "sigmoid", "tanh", "exp")
@@ -81,7 +82,7 @@ def meant_infinite(graph: Graph) -> set[Node]:
 @quietly
 def first_trouble(network: Network, sweep: Sweep) -> dict[str, Any]:
     """Under the key "overflow" or "domain_error"; empty if every number is finite or meant not to be."""
-    graph, masks = network.graph, meant_infinite(network.graph)
+    graph, masks = network.graph, meant_infinite(sweep)
     traced = [node for node in graph.nodes if node.traced and node.role != "targets"]
     for backward in (False, True) if graph.loss else (False,):
         found: list[tuple[tuple[int, ...], Number]] = []
@@ -131,7 +132,7 @@ def value_undefined(sweep: Sweep, number: Number) -> Message | None:
     if isinstance(op, Lookup):
         return message("domain.index")
     args = node.as_written.args
-    masked = not meant_infinite(sweep.graph).isdisjoint(args)
+    masked = not meant_infinite(sweep).isdisjoint(args)
     if isinstance(op, Normalise | Product) and masked:
         return message("domain.all_masked" if isinstance(op, Normalise) else "domain.mask")
     if not isinstance(op, Apply) or not ((undefined := SCALARS[op.name].undefined) or masked):

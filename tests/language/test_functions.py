@@ -19,7 +19,8 @@ VALUES = numbers(0, s=(), u=3, v=3, w=2, A=(2, 3), B=(3, 2), T=(2, 3, 2), S=(3, 
 VALUES |= {"ties": [[1, 1, 0], [0, 1, 0]], "zero": [0, 0]}
 CALLS = """
     sum(s); sum(T); sum(T, 1); sum(T, axis=(0, -1)); sum(A, axis=-1, keepdims=True); sum(A, keepdims=True); sum([s, s])
-    mean(T); mean(T, axis=1); mean(c, axis=1); var(u); var(T, axis=(1, 2), keepdims=True); var(A, axis=0); std(A, axis=1)
+    mean(T); mean(T, axis=1); mean(c, axis=1); var(u); var(T, axis=(1, 2), keepdims=True); var(A, axis=0)
+    std(A, axis=1)
     norm(A); norm(A, axis=0); norm(zero); std(zero)
     max(T); max(T, axis=1); min(A, axis=0, keepdims=True); max(ties); max(ties, axis=1); min(ties, axis=0)
     amax(ties, 0); amin(T, (0, 1)); max(0, ties); min(ties, 1); max(A, u); max(A, 0); max(u, u); max([s, 0, s])
@@ -33,7 +34,8 @@ CALLS = """
     A[0]; A[-1, 1]; A[:, 1:]; u[::2]; T[..., 0]; A[None, :, None]; T[1, :2, 0]; u[-5:9]; A[...]; u[1 + 1]
     u[[0, 0, 2]]; A[[0, 1], [2, 0]]; A[:, [2, -1]]; T[:, [[0], [1]], [0, 1]]; T[1, [0, 2]]; A[[1]][:, 1]
     c + u; A * u; c / (2 + A); s - T; -u^2; 2^u; (2 + u)^v; u^3; 1 / u; u^-2; u * (u > v); (ties >= 1) * A; u * (u <= 0)
-    (ties == 1) * A; (ties != 1) * A; where(u < v, u, s); layer_norm(A); layer_norm(T, (3, 2)); layer_norm(A, [3], u, v, 0.1)
+    (ties == 1) * A; (ties != 1) * A; where(u < v, u, s); layer_norm(A); layer_norm(T, (3, 2))
+    layer_norm(A, [3], u, v, 0.1)
 """
 EXPRESSIONS = [one.strip() for one in re.split("[;\n]", CALLS.strip())]
 POINTS = [-30, -2.5, -1, -0.3, 0, 0.4, 1, 2, 21]

@@ -15,14 +15,22 @@ pytestmark = pytest.mark.torch
 
 VALUES = numbers(1, s=(), u=3, v=3, A=(2, 3), B=(3, 2), S=(3, 3), T=(2, 3, 3), K=(1, 2, 2, 2), k=(1, 2, 2))
 VALUES = {name: (np.abs(array) + 0.1 if name in "sAu" else np.array(array)).tolist() for name, array in VALUES.items()}
-ARGUMENTS = """s; u; A; S; T; 2; s, 2; s, s; u, v; A, u; A, B; S, S; T, T; T, S; u, T; u, 0; S, 0; S, 1; A, -1; T, 1; T, 2
+ARGUMENTS = """s; u; A; S; T; 2; s, 2; s, s; u, v; A, u; A, B; S, S; T, T; T, S; u, T; u, 0; S, 0; S, 1; A, -1; T, 1
+    T, 2
     v, 0.2; S, (0, 1); S, (1, 0); S, [1]; S, []; T, (2, 0, 1); T, 2, 0, 1; S, 0, 1; S, 1, 0; T, 0, 2; T, -2, -1; A, 3, 2
     A, (3, -1); S, True; S, False; S, 1, True; S, 1, False; S, None; v, 0, 0.5; v, None, 0.5; v, min=0; v > 0, u, v
     S, axis=0; S, dim=0; S, axis=1, keepdims=True; S, dim=1, keepdim=True; S, keepdims=True; S, dims=(0,); S, ddof=1
     S, correction=0; S, unbiased=False; S, axis=0, ddof=1; [u, v]; (S, S), 1; [S, S], dim=1; [S, S], axis=-1; (2, 3)
     [1.0, 2.0]; v, approximate="tanh"; A, (3,); A, (3,), u, v; T, K; T, K, stride=2; A, k; A, 2; S, diagonal=1; A[:1]"""
 FORMS = [form.strip() for line in ARGUMENTS.splitlines() for form in line.split(";")]
-PREFIXES = {"np.": "np", "torch.": "torch", "F.": "F", "math.": "math", "np.linalg.": "linalg", "torch.linalg.": "linalg"}
+PREFIXES = {
+    "np.": "np",
+    "torch.": "torch",
+    "F.": "F",
+    "math.": "math",
+    "np.linalg.": "linalg",
+    "torch.linalg.": "linalg",
+}
 
 
 def ours(expression):

@@ -14,11 +14,13 @@ import backpath
 pytestmark = pytest.mark.torch
 
 SHAPES = [(), (), (1,), (2,), (3,), (2, 1), (1, 3), (2, 3), (3, 2), (3, 3), (2, 2, 3)]
-SMOOTH = """tanh(#); sigmoid(#); gelu(#); softplus(#); silu(#); elu(#); sin(#); exp(tanh(#)); log(1 + #^2); # / (2 + cos(#))
+SMOOTH = """tanh(#); sigmoid(#); gelu(#); softplus(#); silu(#); elu(#); sin(#); exp(tanh(#)); log(1 + #^2)
+    # / (2 + cos(#))
     softmax(#); log_softmax(#, axis=0); log(softmax(#)); log(sigmoid(#)); log2(1 - sigmoid(#)); sqrt(var(#) + 1)"""
 EXACT = """# + #; # - #; # * #; -#; 2 * #; 1 - #; #^2; # @ #; # @ #; max(#, #); min(#, 1); relu(#); abs(#); detach(#); #
     max(#); min(#, axis=0); max(#, axis=-1, keepdims=True); sum(#); sum(#, axis=0); transpose(#); #[0]; #[..., 1:]
-    #[None]; #[[1, 0, 1]]; concat([#, #]); stack([#, #], axis=-1); flatten(#); flip(#); outer(#, #); where(# > 0, #, #)"""
+    #[None]; #[[1, 0, 1]]; concat([#, #]); stack([#, #], axis=-1); flatten(#); flip(#); outer(#, #)
+    where(# > 0, #, #)"""
 
 
 def patterns(text):
@@ -68,7 +70,8 @@ def test_random_graph(seed):
     assert_script_matches(document)
 
 
-VECTORS = """# + #; # + # + b; U @ # + W @ # + b; V @ # + W @ #; # - #; # * #; p * #; s * #; 1 - #; W @ #; W.T @ #; # @ U
+VECTORS = """# + #; # + # + b; U @ # + W @ # + b; V @ # + W @ #; # - #; # * #; p * #; s * #; 1 - #; W @ #; W.T @ #
+    # @ U
     tanh(#); sigmoid(#); sigmoid(U @ x + W @ # + b); tanh(V @ x + U @ # + p); gelu(#); softmax(#); log(sigmoid(#)); #; b
     max(#, #); relu(#); flip(#); M @ concat([#, #]); # - mean(#); # / sqrt(var(#) + 1); layer_norm(#, eps=1); detach(#)
     dot(#, #) * #; #[0] * #; (W @ U) @ #; tanh(W) @ #; outer(#, #) @ #; (M.T @ #)[1:3]; #[[1, 1]]; log_softmax(#)"""

@@ -41,7 +41,7 @@ def refusal(document):
         ("f = σ(y) + ln(x)", 1 / (1 + exp(2)) + log(3)),
         ("f = θ₁ * lambda + 权重 - ŷ", 33),
         ("f = x × y · 2 ⋅ 3 ÷ 4", -9),
-        ("f = sum(u ⊙ u) + sum(x · u) + sum(A.T × [1, 0])", 38),
+        ("f = sum(u ⊙ u) + sum(x · u) + sum(A.T × [[1, 0]])", 38),
         ("f = (Aᵀ @ [1, 1])[2]", 9),
         ("f ＝ max（x，y）＋1；", 4),
         ("f = ReLU(y) + Tanh(0)", 0),
@@ -157,7 +157,7 @@ def test_an_error_gives_the_place_and_what_would_do(text, underlined, words):
     [
         ("h = tanh(W @ h[t-1] + bias)", "bias", "bias is not defined"),
         ("z = W @ h[t-1]\nh = tanh(z) + U @ [1, 2]", "U @ [1, 2]", "(2, 3) and (2,)"),
-        ("z = W @ h[t-1]\nh = tahn(z + x)", "tahn(z + x)", "Did you mean tanh?"),
+        ("z = W @ h[t-1]\nh = tanhh(z + x)", "tanhh(z + x)", "Did you mean tanh?"),
         ("h = tanh(W @ h + x)", "h", "write h[t-1]"),
         ("h = W @ h_{t-1}", "{", "h[t-1]"),
         ("h = x + h[t-2]", "h[t-2", "Only the step before"),
@@ -180,7 +180,11 @@ def test_an_error_in_a_layer(text, underlined, words):
 
 @pytest.mark.parametrize(
     ("text", "words"),
-    [("C = (y - target)^2", "Put sum(…)"), ("C = sum(y - t)", "A loss reads the output y"), ("C = C + 1", "defines it.")],
+    [
+        ("C = (y - target)^2", "Put sum(…)"),
+        ("C = sum(y - t)", "A loss reads the output y"),
+        ("C = C + 1", "defines it."),
+    ],
 )
 def test_an_error_in_a_loss(text, words):
     error = refusal({"layers": [{"units": 2}], "inputs": [1], "targets": [1, 2], "loss": {"equations": text}})

@@ -35,6 +35,12 @@ def test_a_graph_has_one_layer_with_no_sample_axis(api):
     assert (answer["loss"], answer["warnings"]) == (-12, [])
 
 
+def test_a_mask_is_a_constant(api):
+    answer = api.post("/api/trace", graph("m = [0, -inf]\nk = -math.pi\nf = softmax(x + m)[0] * k", x=[1, 2])).json()
+    assert answer["layers"][0]["values"].keys() == {"m", "k", "f.1", "f.2", "f.3", "f", "x"}
+    assert (answer["layers"][0]["values"]["m"], answer["warnings"]) == ([0, "-Infinity"], [])
+
+
 def test_the_loss_is_the_output_of_size_one_or_its_product_with_the_upstream():
     assert run(graph("f = 2 * x", x=[[3]])).loss == 6
     assert run(graph("f = 2 * x", 5, x=3)).loss == 30
@@ -48,7 +54,7 @@ def test_the_loss_is_the_output_of_size_one_or_its_product_with_the_upstream():
 def test_training_moves_the_givens_but_neither_the_frozen_nor_a_constant():
     document = graph("k = 3\nL = (k * w - x)^2", w=1, x=1) | {"frozen": ["x"]}
     assert listed(run(document).layers[0].grads).items() >= {"k": 4, "w": 12, "x": -4}.items()
-    after = backpath.dump(backpath.update(backpath.load(document), learning_rate=0.25).network)
+    after = backpath.dump(backpath.train(backpath.load(document), steps=1, optimizer={"lr": 0.25}).network)
     assert (after["values"], after["equations"]) == ({"w": -2, "x": 1}, document["equations"])
 
 
@@ -174,7 +180,12 @@ def test_a_whole_sequence_gives_steps_or_one_vector():
 
 
 def test_parameters_are_drawn_from_the_seed():
-    shapes = {"W": {"shape": [3, 2]}, "V": {"shape": [3, 2]}, "b": {"shape": [3]}, "Z": {"shape": [3, 2], "init": "zeros"}}
+    shapes = {
+        "W": {"shape": [3, 2]},
+        "V": {"shape": [3, 2]},
+        "b": {"shape": [3]},
+        "Z": {"shape": [3, 2], "init": "zeros"},
+    }
     document = {"layers": [layer("y = (W + V + Z) @ x + b") | {"parameters": shapes}], "inputs": [1, 2]}
     first, again, other = (listed(run(document | {"seed": seed}).layers[0].values) for seed in (1, 1, 2))
     assert first == again
@@ -211,7 +222,7 @@ def test_a_typed_loss_has_its_own_results(api):
 def test_penalties_apply_to_parameters_of_two_or_more_axes():
     values = {"s": 1, "v": [1], "M": [[1]], "T": [[[1]]]}
     for document in (graph("f = 0 * s", **values), network([layer("y = x") | {"parameters": values}])):
-        moved = backpath.update(backpath.load(document), learning_rate=0.1, l1=1, l2=1).network.layers[0].parameters
+        moved = backpath.update(backpath.load(document), l1=1, l2=1).layers[0].updated
         assert {name: bool(array.item() < 1) for name, array in moved.items()} == {"s": 0, "v": 0, "M": 1, "T": 1}
 
 

@@ -57,7 +57,11 @@ def documents(random, text):
     sequence = {"inputs": [[[1, 2], [0, -1]]] * 2, "targets": [[None, [1, 0]]] * 2}
     yield {"layers": [CELLS["residual"], typed, layer("y = sum(x) * [1, 2]")], **sequence}
     loss = re.sub(r"\b[sW]\b", "target", re.sub(r"\b[xu]\b", "y", text))
-    yield {"layers": [CELLS["residual"], {"units": 2, "activation": "softmax"}], **sequence, "loss": {"equations": loss}}
+    yield {
+        "layers": [CELLS["residual"], {"units": 2, "activation": "softmax"}],
+        **sequence,
+        "loss": {"equations": loss},
+    }
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -74,7 +78,7 @@ def test_fuzzed_text_gives_a_result_or_a_located_error(seed):
                 compile(backpath.to_pytorch(backpath.load(document)), "script", "exec")
                 continue
             (error,) = json.loads(traced.content)["detail"]
-            if error["loc"][-1] != "targets":
+            if "targets" not in error["loc"]:
                 where = error["message"]["args"]
                 assert (traced.status, error["loc"][-1]) == (422, "equations"), text
                 assert where["line"] >= 1 <= where["column"], text
@@ -107,7 +111,15 @@ TOO_MUCH = {
     "name": (graph("f" * 1000 + " = 1"), "name is too long"),
     **{
         f"nested {opening}": (graph(f"f = {opening * 2000}x{closing * 2000}", x=1), "nested too deeply")
-        for opening, closing in [("(", ")"), ("[", "]"), ("-", ""), ("x^", ""), ("exp(", ")"), ("x[", "]"), ("x.f(", ")")]
+        for opening, closing in [
+            ("(", ")"),
+            ("[", "]"),
+            ("-", ""),
+            ("x^", ""),
+            ("exp(", ")"),
+            ("x[", "]"),
+            ("x.f(", ")"),
+        ]
     },
 }
 

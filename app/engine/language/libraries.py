@@ -39,20 +39,20 @@ SPELLINGS = {
 KEYWORDS = {"dim": "axis", "dims": "axis", "keepdim": "keepdims", "correction": "ddof"}
 
 EVERYWHERE = "exp log log2 log10 sqrt sin cos tan tanh pow"
-ARRAYS = f"""{EVERYWHERE} add subtract multiply divide negative square abs absolute sign maximum minimum clip where max
-    min amax amin sum mean var std matmul dot outer concat concatenate stack reshape ravel squeeze transpose swapaxes
-    flip tril triu"""
-TENSORS = f"""{ARRAYS} neg sub mul div clamp sigmoid relu softmax log_softmax norm mm mv bmm cat flatten unsqueeze
-    permute detach t"""
+ARRAYS = f"""{EVERYWHERE} add subtract multiply divide negative square abs absolute sign maximum minimum clip max min
+    amax amin sum mean var std matmul dot outer reshape ravel squeeze transpose swapaxes flip tril triu"""
+NO_METHODS = "concat concatenate stack zeros ones where"
+"""A tensor has a method `where`, but it takes the condition second."""
+TENSORS = f"""{ARRAYS} neg sub mul div clamp sigmoid relu softmax log_softmax norm mm mv bmm flatten unsqueeze permute
+    detach t"""
 HAS = {
     "math": f"{EVERYWHERE} fabs",
-    "np": f"{ARRAYS} power fabs expand_dims zeros ones array",
-    "torch": f"{TENSORS} zeros ones tensor",
+    "np": f"{ARRAYS} {NO_METHODS} power fabs expand_dims array",
+    "torch": f"{TENSORS} {NO_METHODS} cat tensor",
     "linalg": "norm",
     "F": """sigmoid tanh relu leaky_relu elu softplus silu gelu softmax log_softmax layer_norm conv1d conv2d max_pool1d
         max_pool2d avg_pool1d avg_pool2d""",
-    # A tensor's `where` takes the condition second.
-    METHOD: f"{TENSORS.replace(' where', '')} view",
+    METHOD: f"{TENSORS} view",
 }
 INSIDE = {("torch", "nn"): "torch", ("torch", "functional"): "F"}
 INSIDE |= dict.fromkeys([("np", "linalg"), ("torch", "linalg")], "linalg")

@@ -171,10 +171,12 @@ class Reading:
             self.previous[name] = build.add(Previous(), [initial], shape, "step", traced=False)
         return self.previous[name]
 
-    def _operator(self, sign: str, parts: list[Any]) -> Node:
+    def _operator(self, sign: str, parts: list[Any]) -> Node | float:
         build = self.build
         if sign == "@":
             return build.matmul(*parts)
+        if sign == "negative" and type(parts[0]) is float:
+            return -parts[0]
         if OPERATORS[sign] == "power" and type(parts[1]) is float and parts[1] == 2:
             return build.apply("square", parts[0])
         args = [build.node(part) for part in parts]

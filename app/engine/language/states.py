@@ -36,7 +36,7 @@ def state_shapes(cell: Cell, names: dict[str, Node], initial: dict[str, Shape]) 
             unknown = [name for name in shapes if not shapes[name] and "()" in mistake.details.values()]
             if not unknown:
                 raise
-            raise first or Mistake("state_unknown", mistake.span, name=unknown[0]) from None
+            raise first or Mistake("state_unknown", mistake.span, name=unknown[0], shape="()") from None
         if shapes == before:
             return shapes
     name = next(name for name in shapes if shapes[name] != before[name])

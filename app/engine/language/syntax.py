@@ -64,7 +64,7 @@ class Parser:
 
     def make(self, kind: str, what: Any, start: int, *parts: Expression, keywords: tuple[str, ...] = ()) -> Expression:
         self.steps.append(Expression(kind, what, (start, self.peek(-1).span[1]), parts, keywords))
-        self.operators += kind == "operator"
+        self.operators += kind == "operator" and len(parts) > 1
         enforce("operations", self.operators, self.steps[-1].span)
         return self.steps[-1]
 
@@ -125,12 +125,7 @@ class Parser:
             return self.suffixed()
         sign = self.take()
         operand = self.expression(NEGATING)
-        if sign.kind == "+":
-            return operand
-        if operand.kind == "literal" and type(operand.what) is float:
-            operand.what, operand.span = -operand.what, (sign.span[0], operand.span[1])
-            return operand
-        return self.make("operator", "negative", sign.span[0], operand)
+        return operand if sign.kind == "+" else self.make("operator", "negative", sign.span[0], operand)
 
     def suffixed(self) -> Expression:
         start = self.peek().span[0]
@@ -167,7 +162,7 @@ class Parser:
             return Mistake("unclosed", bracket.span, found=bracket.text)
         span, after = (start, token.span[1]), "(…)" if token.kind == "(" else token.text[:40]
         before = self.text[start:end] if end - start <= 40 else "…"
-        if bracket and (self.peek(1).kind == "=" or (left.kind == "literal" and token.kind == "number")):
+        if bracket and (self.peek(1).kind == "=" or self.peek(-1).kind == token.kind == "number"):
             return Mistake("comma_left_out", span, spelling=f"{before}, {after}")
         if left.kind == "name" and left.what in FUNCTIONS:
             return Mistake("brackets_left_out", span, spelling=f"{before}({after})")
