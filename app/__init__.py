@@ -1,10 +1,8 @@
 """Backpath: watch backpropagation run, and ask any number where it came from."""
 
 # isort: skip_file  PORT
-# PORT from .check.exercises import exercise
-
-# PORT from .check.marking import check
-
+from .check.exercises import exercise
+from .check.marking import check
 from .data.columns import from_table
 from .data.recipes import dataset
 from .data.table import read_table

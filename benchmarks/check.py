@@ -10,7 +10,7 @@ import numpy as np
 
 from backpath import load
 from backpath.check.marking import check
-from backpath.check.worksheet import outline
+from backpath.check.worksheet import Outline
 from backpath.examples import example
 from backpath.exchange.latex import to_latex
 from backpath.exchange.torch_script import to_pytorch
@@ -74,7 +74,7 @@ def coincidences() -> None:
         found: Counter[str] = Counter()
         while found["tried"] < TRIES:
             network = networks[found["tried"] % len(networks)]
-            addresses = [at for part in outline(network, 400)[0] for row in part.rows for at in row.addresses()]
+            addresses = [at for part in Outline(network, 400).parts for row in part.rows for at in row]
             of = addresses[random.integers(len(addresses))].written()
             if expected := check(network, [{"of": of, "value": ""}]).answers[0].expected:
                 typed = expected * random.uniform(1.15, 4) ** random.choice([-1, 1])

@@ -15,7 +15,7 @@ from backpath.check.marking import CheckOptions, Marking, check, describe
 from backpath.check.slip_places import at_one_number, slips_reaching
 from backpath.check.typed import readings
 from backpath.check.variation import Variation, VariedSweep
-from backpath.engine.sweep import quietly
+from backpath.engine.arrays import quietly
 
 SGD = {"name": "sgd", "lr": RATE}
 RIGHT = student.dense()
@@ -233,15 +233,16 @@ def test_with_nothing_varied_the_numbers_are_the_traced_ones_and_every_slip_runs
     network = backpath.load(random_network(seed, truncation=truncation, steps=5))
     answers = [{"of": of, "value": ""} for of in every_address(network)]
     marking = Marking(network, CheckOptions.read({"answers": answers, "optimizer": {"name": "adam"}}))
-    expected = [mark.expected for mark, spot in zip(marking.run().answers, marking.spots, strict=True) if spot.node]
-    spots = [spot for spot in marking.spots if spot.node]
+    expected = [mark.expected for mark, spot in zip(marking.run().answers, marking.spots, strict=True) if spot.site]
+    spots = [spot for spot in marking.spots if spot.site]
+    sweep = VariedSweep(network, spots, marking.update)
     for variation in (Variation(), from_outputs(network)):
-        sweep = VariedSweep(network, variation, spots, marking.update)
-        np.testing.assert_allclose([sweep.read(spot) for spot in spots], expected, rtol=1e-7, atol=1e-9)
+        np.testing.assert_allclose(sweep.run(variation), expected, rtol=1e-7, atol=1e-9)
     for slip in {slip.key: slip for slip in slips_reaching(network, spots, marking.moved, 0.1)}.values():
         for one in [slip, *list(at_one_number(network, slip))[-1:]]:
-            VariedSweep(network, one.variation, spots, marking.update)
-            assert describe(one)["msg"].endswith(").")
+            sweep.run(one.variation)
+            assert describe(network, one)["msg"].endswith(").")
+    np.testing.assert_allclose(sweep.run(Variation()), expected, rtol=1e-7, atol=1e-9)
 
 
 def test_a_total_follows_from_a_wrong_term():

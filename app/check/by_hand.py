@@ -1,48 +1,38 @@
 """The variations that are no mistakes: how work on paper differs from the engine's."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
+from functools import partial
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..engine.arrays import Array
-from ..engine.equations import Activation, grad, slope
-from ..engine.losses import LOSSES as LOSS_RULES
-from ..engine.losses import weigh
 from ..engine.network import Network
-from .spots import LOSS, LOSSES, SEED, Node, Spot
-from .variation import TARGETS, WEIGHT, Change, Edit, Variation, View
-
-SLOPE_FROM_OUTPUT: dict[str, Callable[[Array], Array]] = {"sigmoid": lambda a: a * (1 - a), "tanh": lambda a: 1 - a * a}
-ENTROPY_FROM_OUTPUT: dict[str, Callable[[Array, Array], tuple[Array, Array]]] = {
-    "sigmoid": lambda y, t: (-weigh(t, np.log(y)) - weigh(1 - t, np.log(1 - y)), (y - t) / (y * (1 - y))),
-    "softmax": lambda y, t: (-weigh(t, np.log(y)), weigh(-t, 1 / y)),
-}
-"""(y, target) → (each unit's share of C, ∂C/∂y)."""
-
-
-def activations(network: Network) -> Iterator[tuple[int, Activation]]:
-    for at, layer in enumerate(network.layers):
-        yield from ((at, equation) for equation in layer.cell.equations if isinstance(equation, Activation))
-
-
-def applied(function: Callable[[Array], Array], name: str) -> Change:
-    return lambda _, view: function(view[name])
+from ..engine.scalars import SCALARS
+from ..engine.structures import Apply, Node
+from .spots import Site, Spot
+from .variation import Change, Edit, Variation, View
 
 
 def from_outputs(network: Network) -> Variation:
     """The engine takes slopes and cross-entropy from z. People take them from a, which matters once a is inexact."""
-    edits = [
-        Edit(Node(at, slope(equation.name)), applied(SLOPE_FROM_OUTPUT[equation.function], equation.name))
-        for at, equation in activations(network)
-        if equation.function in SLOPE_FROM_OUTPUT
-    ]
-    if after := LOSS_RULES[network.loss].after:
-        rule, y = ENTROPY_FROM_OUTPUT[after], network.layers[-1].cell.output
-        edits += [
-            Edit(LOSSES, lambda _, at: weigh(np.sign(at[WEIGHT]), rule(at[y], at[TARGETS])[0]).sum(1, keepdims=True)),
-            Edit(SEED, lambda _, at: weigh(at[WEIGHT], rule(at[y], at[TARGETS])[1])),
-        ]
+
+    def slope(node: Node, from_result: Callable[[Array], Array], _: Array, view: View) -> Array:
+        return from_result(view[node])
+
+    def entropy(node: Node, argument: int | None, values: Array, view: View) -> Array:
+        y = view[node.args[0]]
+        logit = {2: np.log(y) - np.log1p(-y)}
+        return view.value(node, logit) if argument is None else view.share(node, argument, logit, np.ones_like(values))
+
+    edits = []
+    for node in network.graph.nodes:
+        op = node.as_written.op
+        if isinstance(op, Apply) and (from_result := SCALARS[op.name].from_result):
+            edits.append(Edit(Site("slope", node), partial(slope, node, from_result)))
+        elif op == Apply("binary_cross_entropy"):
+            edits.append(Edit(Site("value", node), partial(entropy, node, None)))
+            edits.append(Edit(Site("slope", node), partial(entropy, node, 0)))
     return Variation(tuple(edits))
 
 
@@ -65,41 +55,57 @@ class Precision(NamedTuple):
     def _scale(self, values: Array) -> Array:
         if self.kind == "decimals":
             return np.array(10.0**self.places)
-        return np.asarray(10.0 ** (self.places - 1 - np.floor(np.log10(np.maximum(np.abs(values), 1e-290)))))
+        return np.asarray(10.0 ** (self.places - 1 - np.floor(np.log10(np.clip(np.abs(values), 1e-290, 1e290)))))
 
 
-def roundings(network: Network, precision: Precision) -> list[Variation]:
+class Roundings:
     """The ways of working to a precision, the likeliest first."""
-    quantities = [Node(at, name) for at, layer in enumerate(network.layers) for name in layer.cell.quantities]
-    outputs = [Node(at, equation.name) for at, equation in activations(network)]
-    slopes = [Node(at, slope(equation.name)) for at, equation in activations(network)]
-    parameters = [Node(at, name) for at, layer in enumerate(network.layers) for name in layer.parameters]
-    results = [*quantities, LOSSES, LOSS, *(Node(node.layer, grad(node.name)) for node in quantities + parameters)]
 
-    def copying(nodes: list[Node], change: Change = precision.round) -> Variation:
-        return Variation(copies=tuple(Edit(node, change) for node in nodes))
+    def __init__(self, network: Network) -> None:
+        graph, self.paper = network.graph, from_outputs(network)
+        results = [node for node in graph.nodes if node.traced and not node.role]
+        lines = [node for node in results if node.named]
+        quantities = [node for node in lines if node.layer is not None]
+        functions = [node for node in quantities if node.function]
+        values, grads = partial(sites, "value"), sites("grad", [*quantities, *graph.parameters])
+        self.ways = [values(lines) + grads, values(lines) + grads + sites("slope", functions)]
+        self.ways += [values(quantities), values(functions)]
+        unnamed = [node for node in results if not node.named]
+        self.ways[2:2] = [self.ways[0] + values(unnamed) + sites("grad", unnamed)] if unnamed else []
+        self._found: dict[Precision, list[Variation]] = {}
 
-    paper = from_outputs(network)
-    ways = [copying(results), copying(results + slopes), copying(quantities), copying(outputs)]
-    return [*(paper + way for way in ways), paper + copying(results, precision.chop), *ways]
+    def __getitem__(self, precision: Precision) -> list[Variation]:
+        if precision not in self._found:
+            ways = [copying(way, precision.round) for way in self.ways]
+            chopped = copying(self.ways[0], precision.chop)
+            self._found[precision] = [*(self.paper + way for way in (*ways, chopped)), *ways]
+        return self._found[precision]
+
+
+def sites(kind: Literal["value", "grad", "slope"], nodes: Iterable[Node]) -> list[Site]:
+    return [Site(kind, node) for node in nodes]
+
+
+def copying(where: list[Site], change: Change) -> Variation:
+    return Variation(copies=tuple(Edit(site, change) for site in where))
 
 
 def carrying(numbers: Iterable[tuple[Spot, float]]) -> Variation:
     """Go on from these numbers in place of the right ones."""
-    entries: dict[Node, list[tuple[int, int, float]]] = {}
+    entries: dict[Site, list[tuple[int, float]]] = {}
     for spot, value in numbers:
-        if spot.node:
-            entries.setdefault(spot.node, []).append((spot.row, spot.column, value))
-    return Variation(copies=tuple(Edit(node, writing(found)) for node, found in entries.items()))
+        if spot.site:
+            entries.setdefault(spot.site, []).append((spot.position, value))
+    return Variation(copies=tuple(Edit(site, writing(site.node.size, found)) for site, found in entries.items()))
 
 
-def writing(entries: list[tuple[int, int, float]]) -> Change:
-    rows, columns, numbers = (np.array(part) for part in zip(*entries, strict=True))
+def writing(size: int, entries: list[tuple[int, float]]) -> Change:
+    positions, numbers = (np.array(part) for part in zip(*entries, strict=True))
 
     def write(values: Array, view: View) -> Array:
-        local = rows - (view.rows.start or 0)
-        here = (local >= 0) & (local < len(values))
-        values[local[here], columns[here]] = numbers[here]
+        local = positions - (view.rows.start or 0) * size
+        here = (local >= 0) & (local < values.size)
+        values.flat[local[here]] = numbers[here]
         return values
 
     return write

@@ -8,7 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from ..engine.arrays import Array, Mask
-from .by_hand import Kind, Precision, carrying, from_outputs, roundings
+from .by_hand import Kind, Precision, Roundings, carrying
 from .slip_places import at_one_number, slips_reaching
 from .slips import Moved, Slip
 from .spots import Spot, Stage
@@ -63,7 +63,8 @@ class Diagnosis:
         self.typed = np.array([attempt.typed.value for attempt in attempts])
         self.tolerance = np.array([attempt.typed.tolerance for attempt in attempts]) + NOISE * np.abs(self.typed)
         self.digits = np.array([attempt.typed.digits for attempt in attempts])
-        self.paper = from_outputs(self.network)
+        self.roundings = Roundings(self.network)
+        self.paper = self.roundings.paper
         self.usable = [attempt for attempt in attempts if attempt.verdict != "more_digits"]
         self.spent = False
         """Whether a slip has been turned away for lack of budget."""
@@ -120,7 +121,7 @@ class Diagnosis:
         finest = max(2, *(precision.places for precision in own))
         every = [Precision(kind, places) for places in PLACES for kind in KINDS if places <= finest]
         every.sort(key=lambda precision: precision not in own)
-        for precision, way in ((one, way) for one in every for way in roundings(self.network, one)):
+        for precision, way in ((one, way) for one in every for way in self.roundings[one]):
             if (values := self.trials.run(way, keep=0.8)) is None:
                 break
             for at in wrong:
@@ -181,7 +182,7 @@ class Diagnosis:
             for at in [at for at in near if self.digits[at] > 2 and not slip.narrow][:2]:
                 typed = self.attempts[at].typed
                 for precision in (Precision("decimals", typed.decimals), Precision("digits", typed.digits)):
-                    for way in roundings(self.network, precision)[:2]:
+                    for way in self.roundings[precision][:2]:
                         carried |= self.given_by(self.trials.run(way + slip.variation)) & {at}
             # There are too many rare slips for one answer of two digits to be evidence of any.
             if not slip.common and len((alone | carried) & wrong) == 1:
@@ -211,7 +212,7 @@ class Diagnosis:
             source = self.source_of(at) if attempt.verdict == "wrong" else None
             for slip in source.slips if source else ():
                 once = len(slip.variation.edits) <= 1 or slip.stage == Stage.LOSS
-                elsewhere = all(edit.node != attempt.spot.node for edit in slip.variation.edits)
+                elsewhere = not any(edit.site.part_of(attempt.spot.site) for edit in slip.variation.edits)
                 if once and elsewhere and any(slip is one for one in giving):
                     attempt.verdict, attempt.follows = "follows", source
 

@@ -7,7 +7,6 @@ from pydantic import Field
 
 from ..document.document import read_document, write_document
 from ..document.schema import Schema, one_of
-from ..engine.equations import Activation
 from ..engine.network import Network
 from ..measure.trace import trace
 from ..messages import LANGUAGES, message, say
@@ -74,11 +73,11 @@ def draw(shape: dict[str, Any], random: np.random.Generator) -> dict[str, Any]:
 
 def instructive(network: Network) -> bool:
     """No unit is saturated or on a kink, no number is huge, and three decimals show every gradient."""
-    for layer, found in zip(network.layers, trace(network).layers, strict=True):
-        for equation in layer.cell.equations:
-            if isinstance(equation, Activation) and equation.function != "linear":
-                size = np.abs(found.values[equation.of])
-                if size.min() < 0.1 or size.max() > (5 if equation.function == "relu" else 2):
+    for at, (layer, found) in enumerate(zip(network.layers, trace(network).layers, strict=True)):
+        for node in network.graph.quantities(at).values():
+            if node.function not in (None, "linear"):
+                size = np.abs(found.values[node.args[0].name])
+                if size.min() < 0.1 or size.max() > (5 if node.function == "relu" else 2):
                     return False
         if not all(
             0.005 <= np.abs(found.grads[name]).min() <= np.abs(found.grads[name]).max() < 30

@@ -86,7 +86,7 @@ class Marking:
             spot_of(network, answer.of, locate(network, answer.of, ("answers", at, "of")))
             for at, answer in enumerate(self.answers)
         ]
-        self.method, self.state = (Method(), State()) if network.targets is None else options.resolve(network)
+        self.method, self.state = (Method(), State()) if not network.has_loss else options.resolve(network)
         terms = {answer.of.model_dump_json(): answer.of for answer in self.answers if answer.of.term}
         self.work = cost_of(network).work + sum(TERM_WORK + term_work(network, of) for of in terms.values())
         enforce("work", self.work)
@@ -97,14 +97,16 @@ class Marking:
         expected = self._expected()
         attempts = [attempt for at, value in enumerate(expected) if (attempt := self._attempt(at, value)) is not None]
         attempts.sort(key=lambda attempt: attempt.spot.order)
-        computed = [attempt for attempt in attempts if attempt.spot.node]
+        computed = [attempt for attempt in attempts if attempt.spot.site]
         complete = True
         if any(attempt.verdict == "wrong" for attempt in computed):
             trials = Trials(self.network, [attempt.spot for attempt in computed], self.update)
             Diagnosis(computed, trials).revise(self.moved, self.method.optimizer.lr)
             complete = trials.complete
         by_position = {attempt.position: attempt for attempt in attempts}
-        marked = [mark(by_position.get(at), self.answers[at].value, value) for at, value in enumerate(expected)]
+        marked = [
+            mark(self.network, by_position.get(at), self.answers[at].value, value) for at, value in enumerate(expected)
+        ]
         first = next((attempt.position for attempt in attempts if attempt.verdict == "wrong"), None)
         return Checked(marked, first, complete)
 
@@ -120,7 +122,7 @@ class Marking:
         terms: dict[Spot, float] = {}
         for at, (answer, spot) in enumerate(zip(self.answers, self.spots, strict=True)):
             if answer.of.updated:
-                expected[at] = float(self.updated[answer.of.layer or 0][answer.of.name][answer.of.index])
+                expected[at] = entry_of(self.updated, answer.of)
             elif answer.of.term:
                 if spot not in terms:
                     terms[spot] = explain_term(network, answer.of).value
@@ -150,11 +152,16 @@ class Marking:
             return None
         verdict: Verdict = "right" if typed.matches(expected) else "rounding" if chopped(typed, expected) else "wrong"
         if verdict != "wrong" and isfinite(expected) and not typed.equals(expected):
-            of = answer.of
-            old = float(self.network.layers[of.layer or 0].parameters[of.name][of.index]) if of.updated else expected
+            before = [layer.parameters for layer in self.network.layers]
+            old = entry_of(before, answer.of) if answer.of.updated else expected
             if too_few_digits(typed, expected, spot) or (old != expected and typed.matches(old)):
                 verdict = "more_digits"
         return Attempt(at, spot, typed, expected, verdict)
+
+
+def entry_of(parameters: Parameters, address: Address) -> float:
+    assert isinstance(address.layer, int)
+    return float(parameters[address.layer][address.name][address.index])
 
 
 def misfit(value: float, expected: float) -> float:
@@ -175,7 +182,7 @@ def too_few_digits(typed: Typed, expected: float, spot: Spot) -> bool:
     return typed.decimals == 0 and abs(typed.value - expected) > 0.1 * abs(expected)
 
 
-def mark(attempt: Attempt | None, text: str, expected: float) -> Marked:
+def mark(network: Network, attempt: Attempt | None, text: str, expected: float) -> Marked:
     if attempt is None:
         verdict: Verdict = "unreadable" if text.strip() else "blank"
         said = message(f"verdict.{verdict}", text=quoted(text))
@@ -186,22 +193,27 @@ def mark(attempt: Attempt | None, text: str, expected: float) -> Marked:
     if attempt.verdict == "more_digits" and attempt.spot.stage == Stage.UPDATE:
         key = "verdict.more_digits_update"
     said, follows = message(key), attempt.follows.position if attempt.follows else None
-    slips = [describe(slip) for slip in attempt.slips]
+    slips = [describe(network, slip) for slip in attempt.slips]
     right = attempt.verdict == "right"
     return Marked(right, expected, attempt.verdict, said, say(said), attempt.typed.value, follows, slips)
 
 
-def describe(slip: Slip) -> dict[str, Any]:
+def describe(network: Network, slip: Slip) -> dict[str, Any]:
     place = slip.place
     where = message("slip.throughout")
-    if "name" in place:
+    if "name" in place and (network.is_graph or place["layer"] == "loss"):
+        where = message("slip.in_graph" if network.is_graph else "slip.in_loss_equation", name=place["name"])
+    elif "name" in place:
         where = message("slip.in_equation", layer=place["layer"] + 1, name=place["name"])
-    elif "layer" in place:
+    elif isinstance(place.get("layer"), int):
         where = message("slip.in_layer", layer=place["layer"] + 1)
     elif place:
         where = message("slip.in_loss")
     for axis in ("sample", "step", "unit"):
         if axis in place:
             where = message("place.in", outer=where, inner=message(f"place.{axis}", number=place[axis] + 1))
+    if "entry" in place:
+        entry = message("slip.entry", entry=", ".join(str(at + 1) for at in place["entry"]))
+        where = message("place.in", outer=where, inner=entry)
     said = message("slip.sentence", what=message(f"slip.{slip.key}", **slip.args), where=where)
     return {"name": slip.name, "place": place, "message": said, "msg": say(said)}

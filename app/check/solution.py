@@ -15,8 +15,9 @@ from ..explain.explainer import Explainer
 from ..explain.explanation import Factor, Term
 from ..messages import LANGUAGES, Message, message
 from ..train.options import UpdateOptions
-from .givens import Given, givens, number_tex
-from .worksheet import conditions, outline
+from .givens import Given, givens
+from .typeset import number_tex
+from .worksheet import Outline, conditions, update_of
 
 MOST_LINES = 1500
 MOST_TERMS = 40
@@ -56,7 +57,7 @@ def solution_work(network: Network) -> int:
 
 
 def solve(network: Network, options: SolutionOptions) -> Solution:
-    update = None if network.targets is None else options.resolve(network)
+    update = update_of(network, options)
     explainer, speller = Explainer(network, options, MOST_TERMS), Speller(options.digits)
 
     def lines(address: Address) -> list[str]:
@@ -70,15 +71,14 @@ def solve(network: Network, options: SolutionOptions) -> Solution:
         finer = Speller(min(options.digits + 2, 15))
         return [finer.line(step.tex, step.rule, step.terms, step.value) for step in (*(found.steps or ()), found)]
 
-    parts, reach = outline(network, MOST_LINES)
+    outline = Outline(network, MOST_LINES, every=options.answers, updates=update is not None)
     sections = [
-        Section(part.phase, part.place, [line for row in part.rows for at in row.addresses() for line in lines(at)])
-        for part in parts
+        Section(part.phase, part.place, [line for row in part.rows for at in row for line in lines(at)])
+        for part in outline.parts
     ]
-    said = conditions(network, *update) if update else []
-    said += [message("sheet.abridged", reach=reach)] if reach else []
+    said = conditions(network, update) + outline.abridgements()
     said += [message("sheet.digits", digits=options.digits)] if options.answers else []
-    return Solution(givens(network, min(reach or 200, 200), update and update[1]), said, sections)
+    return Solution(givens(network, min(outline.reach or 200, 200), MOST_LINES, update and update[1]), said, sections)
 
 
 @dataclass(frozen=True)

@@ -1,11 +1,12 @@
 """Where an address lies among a sweep's arrays, and where it comes in the order of computation."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
-from ..document.address import Address, Kind
-from ..engine.equations import INPUT, PREVIOUS, grad
+from ..document.address import Address, Kind, coordinates, number_of
 from ..engine.network import Network
+from ..engine.structures import Node
+from .order import turn
 
 
 class Stage(IntEnum):
@@ -17,60 +18,61 @@ class Stage(IntEnum):
     UPDATE = 5
 
 
-class Node(NamedTuple):
-    """A two-dimensional array of a sweep, by the names of `equations.py`. A bias is one row."""
+class Site(NamedTuple):
+    """One of the arrays that belong to a node. Going back, its `grad` times a `slope` is an argument's `share`."""
 
-    layer: int | None
-    name: str
+    kind: Literal["value", "grad", "slope", "share", "updated"]
+    node: Node
+    argument: int = 0
     term: tuple[int, int] | None = None
 
+    @property
+    def like(self) -> Node:
+        """The node whose shape the array has."""
+        return self.node.as_written.args[self.argument] if self.kind == "share" else self.node
 
-LOSSES, LOSS, SEED = Node(None, "losses"), Node(None, "loss"), Node(None, "seed")
-
-
-def updated(parameter: str) -> str:
-    return parameter + "⁺"
+    def part_of(self, other: "Site | None") -> bool:
+        """Whether this is that array, or a term on the way to it that has no address of its own."""
+        if other is None or self.kind == "share":
+            return other == Site("grad", self.like) and self.like.layer == self.node.layer
+        within = not self.node.traced and (self.node.layer, self.node.line) == (other.node.layer, other.node.name)
+        return self == other or (self.kind == other.kind == "value" and within)
 
 
 class Spot(NamedTuple):
-    """One entry of a node. A number that is given has no node."""
+    """One entry of a site's flattened array. A number that is given has no site."""
 
     stage: Stage
-    node: Node | None = None
-    row: int = 0
-    column: int = 0
+    site: Site | None = None
+    position: int = 0
     order: tuple[int, ...] = ()
     """Sorts spots so that each comes after all that it is computed from."""
 
 
 def spot_of(network: Network, address: Address, kind: Kind) -> Spot:
-    layer, name, index = address.layer, address.name, address.index
-    if kind == "parameter" and (address.grad or address.updated):
-        return parameter_spot(network, address)
-    if kind == "loss" and not address.grad:
-        return Spot(Stage.LOSS, LOSS, order=(Stage.LOSS, 1))
-    if kind not in (("quantity", "inputs", "state") if address.grad else ("quantity", "losses")):
+    graph, number = network.graph, number_of(network, address)
+    (node, position), step = number, coordinates(network, number)[1]
+    if not (address.grad or address.updated):
+        if node.role:
+            return Spot(Stage.GIVEN)
+        if node in graph.scoring or node is graph.loss:
+            return Spot(Stage.LOSS, Site("value", node), position, (Stage.LOSS, graph.position[node], position))
+        order = Stage.FORWARD, *turn(network, node, step), graph.position[node], *address.index
+        return Spot(Stage.FORWARD, Site("value", node), position, order)
+    if kind in ("loss", "losses"):
         return Spot(Stage.GIVEN)
-    step = index[1] if network.recurrent and kind != "state" else 0
-    row = step * network.samples + index[0]
-    if kind == "losses":
-        return Spot(Stage.LOSS, LOSSES, row, order=(Stage.LOSS, 0, row))
-    quantities = list(network.layers[layer or 0].cell.quantities)
-    at = quantities.index(name) if kind == "quantity" else -1
-    if not address.grad:
-        return Spot(Stage.FORWARD, Node(layer, name), row, index[-1], (Stage.FORWARD, step, layer or 0, at, *index))
-    read = name if kind == "quantity" else INPUT if kind == "inputs" else name.removesuffix("0") + PREVIOUS
-    order = (Stage.BACKWARD, -step, -(layer or 0), -at, *index)
-    return Spot(Stage.BACKWARD, Node(layer or 0, grad(read)), row, index[-1], order)
-
-
-def parameter_spot(network: Network, address: Address) -> Spot:
-    assert address.layer is not None
-    layer, name = address.layer, address.name
-    row, column = (0, *address.index)[-2:]
-    within = (list(network.layers[layer].parameters).index(name), row, column)
+    # The inputs' gradient comes out of the first layer, and an initial state's out of the first step.
+    stretch, when, layer = turn(network, graph.outputs[0] if kind == "inputs" else node, step)
+    if kind != "parameter":
+        if kind == "state":
+            node = next(previous for previous in graph.previous.values() if previous.args[1] is node)
+        at = 1 if kind in ("inputs", "state") else -graph.position[node]
+        order = Stage.BACKWARD, -stretch, -when, -layer, at, *address.index
+        return Spot(Stage.BACKWARD, Site("grad", node), position, order)
+    within = graph.position[node], position
     if address.updated:
-        return Spot(Stage.UPDATE, Node(layer, updated(name)), row, column, (Stage.UPDATE, -layer, *within))
+        return Spot(Stage.UPDATE, Site("updated", node), position, (Stage.UPDATE, -layer, *within))
     # A layer's weights are finished before the layer below is begun, unless there are more steps to go through.
-    order = (Stage.PARAMETERS if network.recurrent else Stage.BACKWARD, 0, -layer, 1 if address.term else 2, *within)
-    return Spot(Stage.PARAMETERS, Node(layer, grad(name), address.term), row, column, order + (address.term or ()))
+    stage = Stage.PARAMETERS if network.stepped else Stage.BACKWARD
+    order = stage, 0, 0, -layer, 1 if address.term else 2, *within, *(address.term or ())
+    return Spot(Stage.PARAMETERS, Site("grad", node, term=address.term), position, order)

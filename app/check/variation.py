@@ -1,43 +1,80 @@
 """Runs the engine as a person might have: with something done differently, or with their own numbers carried on.
 
-The sweep is the ordinary one. After the instruction that finishes an array, a tap may change that array in place,
-and all that is computed later then follows from the change.
+The sweep is the ordinary one, in the style that keeps every value, slope, share and gradient apart. After the call that
+finishes an array, a tap may change that array in place, and all that is computed later then follows from the change.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from copy import copy
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import cycle
+from functools import partial
 
 import numpy as np
 
 from ..engine.arrays import ZERO, Array, Mask
-from ..engine.compile.sweep import Sweep
-from ..engine.equations import PREVIOUS, Cell, grad
-from ..engine.layer_pass import LayerPass, RecurrentPass
+from ..engine.compile.program import program_of
+from ..engine.compile.slots import Slot
+from ..engine.compile.sweep import ALL, Sweep
+from ..engine.graph import Graph
 from ..engine.network import Network, Truncation
-from ..engine.program import Instruction, Program, compile_cell
-from .spots import LOSS, LOSSES, SEED, Node, Spot, Stage, updated
-
-ALL = slice(None)
-TARGETS, WEIGHT = "ŷ", "1/N"
-"""What an edit of the loss sees beside the last layer's arrays: the targets, and each row's factor in the total."""
+from ..engine.structures import Node
+from .redoing import Redo
+from .spots import Site, Spot, Stage
 
 Parameters = list[dict[str, Array]]
 Updater = Callable[[Parameters], Parameters]
 """From each layer's gradients to its updated parameters."""
 
+FEW_STEPS = 6
+"""Up to here, tapping every array costs less than binding the calls anew for each variation."""
+
+
+def sites_of(graph: Graph) -> dict[Site, Slot]:
+    """Every array that a sweep fills. A slope or a share is among them only if a gradient passes that way."""
+    if "sites" not in graph.remembered:
+        program = program_of(graph, "written")
+        found = {Site("value", node): program.values[node] for node in graph.nodes if not node.role}
+        found |= {Site("grad", node): program.backward.slot(node) for node in graph.nodes if graph.loss}
+        found |= {Site("slope", node, at): call.operands[-1] for (node, at, _), call in program.passing.slopes.items()}
+        found |= {Site("share", node, at): slot for (node, at), slot in program.backward.shares.items()}
+        graph.remembered["sites"] = found
+    return graph.remembered["sites"]  # type: ignore[no-any-return]
+
 
 @dataclass(frozen=True)
 class View:
-    """A layer's arrays, at the rows that are being computed."""
+    """A sweep's arrays, at the rows that are being computed."""
 
-    arrays: dict[str, Array]
+    varied: "VariedSweep"
     rows: slice
 
-    def __getitem__(self, name: str) -> Array:
-        return self.arrays[name][self.rows]
+    def __getitem__(self, node: Node) -> Array:
+        return self.cut(node, self.varied.sweep.values[node])
+
+    def grad(self, node: Node) -> Array:
+        return self.cut(node, self.varied.sweep.grads[node])
+
+    def at(self, site: Site) -> Array:
+        return self.cut(site.like, self.varied.sweep.arrays[self.varied.sites[site]])
+
+    def cut(self, node: Node, array: Array) -> Array:
+        return array if node.rows == "shared" else array[self.rows]
+
+    def value(self, node: Node, others: Mapping[int, Array]) -> Array:
+        """What a node would be with other arguments."""
+        return self.varied.redo(node, None)(self.__getitem__, others)
+
+    def share(self, node: Node, argument: int, others: Mapping[int, Array], grad: Array | None = None) -> Array:
+        """What a node would pass back to an argument, with other operands or from another gradient."""
+        return self.varied.redo(node, argument)(self.__getitem__, others, self.grad(node) if grad is None else grad)
+
+    def gathered(self, parameter: Node) -> Array:
+        """What the rows in view add to a parameter's gradient, also by way of what is made of parameters alone."""
+        found: dict[Node, Array] = {}
+        for node, uses in self.varied.uses(parameter):
+            parts = (self.share(user, at, {}, found.get(user)) for user, at in uses)
+            found[node] = sum(parts, np.zeros((1, *node.shape)))
+        return found[parameter]
 
 
 Change = Callable[[Array, View], Array]
@@ -45,7 +82,7 @@ Change = Callable[[Array, View], Array]
 
 @dataclass(frozen=True)
 class Edit:
-    node: Node
+    site: Site
     change: Change
     """From what the engine found to what is used instead."""
     where: Mask | None = None
@@ -65,179 +102,177 @@ class Variation:
         return Variation(self.edits + other.edits, self.copies + other.copies, other.truncation or self.truncation)
 
 
-def by_node(edits: Iterable[Edit]) -> dict[Node, list[Edit]]:
-    found = defaultdict(list)
+def by_site(edits: Iterable[Edit]) -> dict[Site, list[Edit]]:
+    found: dict[Site, list[Edit]] = {}
     for edit in edits:
-        found[edit.node].append(edit)
-    return dict(found)
+        found.setdefault(edit.site, []).append(edit)
+    return found
 
 
 class VariedSweep:
-    """Runs as far as `spots` need, after which `read` gives their numbers."""
+    """Runs variations of one network, each as far as `spots` need."""
 
-    def __init__(self, network: Network, variation: Variation, spots: Sequence[Spot], update: Updater) -> None:
-        self.network, self.sweep = network, Sweep(network)
-        self.edits, self.copies = by_node(variation.edits), by_node(variation.copies)
+    def __init__(self, network: Network, spots: Sequence[Spot], update: Updater) -> None:
+        self.network, self.spots, self.update, graph = network, spots, update, network.graph
+        self.sites, self.stage = sites_of(graph), max(spot.stage for spot in spots)
+        self.wanted: defaultdict[Site, list[int]] = defaultdict(list)
+        for at, spot in enumerate(spots):
+            assert spot.site
+            self.wanted[spot.site].append(at)
+        self.positions = {site: [spots[at].position for at in ats] for site, ats in self.wanted.items()}
+        self.carries = {Site("grad", previous) for previous in graph.previous.values() if graph.loss}
+        self.terms = [site for site in self.wanted if site.term]
+        self.shared = any(site.kind != "value" and site.node.rows == "shared" for site in self.wanted)
+        self.sweep = Sweep(program_of(graph, "written"), network.steps, network.samples)
+        self._tap_at(self.sites)
+        self.sweep.load(network)
+        self.varied_forward = True
+        """Whether the values at hand are not those of the plain forward pass."""
+        self._redone: dict[tuple[Node, int | None], Redo] = {}
+        self._uses: dict[Node, list[tuple[Node, list[tuple[Node, int]]]]] = {}
+
+    def run(self, variation: Variation) -> Array:
+        """Each spot's number."""
+        network = self.network
+        self.edits, self.copies = by_site(variation.edits), by_site(variation.copies)
+        self.tapped = self.edits.keys() | self.copies.keys() | {Site("grad", term.node) for term in self.terms}
         self.truncation = variation.truncation or network.truncation
-        self.found: dict[Node, Array] = {}
-        """The nodes that are not among a layer's arrays, and those that were changed in copying, as they were."""
-        self.copying = True
-        self.cuts: range = range(0)
+        self.tapped |= self.carries if self.truncation else set()
+        self.found: dict[Site, Array] = {}
+        """The arrays that the sweep does not hold, and those that were changed in copying, as they were."""
+        self.copying, self.cuts = True, range(0)
         """The steps from which nothing is carried further back."""
-        self.carried: dict[Node, Array] = {}
+        self.carried: dict[Site, Array] = {}
         """Stands in for what each step passes back to the one before."""
-        self.sweep.passes = [self._tapped(at, layer_pass) for at, layer_pass in enumerate(self.sweep.passes)]
-        stage = max(spot.stage for spot in spots)
-        self.sweep.forward()
-        if stage >= Stage.LOSS:
-            seed = self._score()
-        if stage >= Stage.BACKWARD:
-            self.sweep.take_slopes()
-            terms = self._terms(seed, {spot.node for spot in spots if spot.node and spot.node.term})
-            self._backward(seed)
-        if stage >= Stage.PARAMETERS:
-            grads = self._parameter_grads(terms)
-        if stage >= Stage.UPDATE:
-            for at, parameters in enumerate(update(grads)):
-                for name, values in parameters.items():
-                    self._finish(Node(at, updated(name)), values.copy())
+        self.miscopied: dict[Site, Array] = {}
+        """What the wrong copies of its terms add to a parameter's gradient."""
+        if network.recurrent and network.steps > FEW_STEPS:
+            self._tap_at(self.tapped & self.sites.keys())
+        varies_forward = any(site.kind == "value" and site.node not in network.graph.scoring for site in self.tapped)
+        if varies_forward or self.varied_forward:
+            self.sweep.forward()
+        self.varied_forward = varies_forward
+        if self.stage >= Stage.LOSS:
+            self._score()
+        if self.stage >= Stage.BACKWARD:
+            self.sweep.run("slopes")
+            self._find_terms()
+            self._backward()
+        if self.shared:
+            self.sweep.parameter_grads()
+        if self.stage >= Stage.UPDATE:
+            self._update()
+        numbers = np.empty(len(self.spots))
+        for site, ats in self.wanted.items():
+            array = self.found[site] if site in self.found else self.sweep.arrays[self.sites[site]]
+            numbers[ats] = array.take(self.positions[site])
+        return numbers
 
-    def read(self, spot: Spot) -> float:
-        node = spot.node
-        if node is None:
-            return np.nan
-        array = self.found[node] if node in self.found else self.sweep.passes[node.layer or 0].arrays[node.name]
-        return float(array[spot.row, spot.column])
+    def redo(self, node: Node, argument: int | None) -> Redo:
+        if (node, argument) not in self._redone:
+            self._redone[node, argument] = Redo(node, argument)
+        return self._redone[node, argument]
 
-    def _tapped(self, at: int, layer_pass: LayerPass) -> LayerPass:
-        """The same pass with each gate on its own, the output's activation as a step of its own, and the taps."""
-        layer, steps, samples = layer_pass.layer, self.network.steps, self.network.samples
-        program: Program = copy(compile_cell(layer.cell, fused=False))
-        wanted = {node.name for node in (*self.edits, *self.copies) if node.layer == at}
-        wanted |= {grad(state + PREVIOUS) for state in layer.cell.states}
-        each_step = [slice(step * samples, (step + 1) * samples) for step in range(steps)]
-        stages = {"forward": [ALL], "forward_loop": each_step, "slopes": [ALL]}
-        stages |= {"backward_loop": each_step[::-1], "backward": [ALL], "input_grad": [ALL]}
-        for stage, rows in reversed(stages.items()):
-            instructions: list[Instruction] = []
-            for instruction in reversed(getattr(program, stage)):
-                if instruction.out in wanted:
-                    wanted.remove(instruction.out)
-                    instructions.append(self._tap(Node(at, instruction.out), rows))
-                instructions.append(instruction)
-            if stage == "backward" and program.upstream in wanted:
-                instructions.append(self._tap(Node(at, program.upstream), rows))
-            setattr(program, stage, instructions[::-1])
-        ones = np.ones(steps * samples)
-        return RecurrentPass(layer, program, ones, steps) if layer.initial else LayerPass(layer, program, ones)
+    def uses(self, parameter: Node) -> list[tuple[Node, list[tuple[Node, int]]]]:
+        """A parameter and what is made of it without data, the last first, each with what passes a gradient to it."""
+        if parameter not in self._uses:
+            found: dict[Node, list[tuple[Node, int]]] = {parameter: []}
+            for node in self.network.graph.nodes:
+                for at, arg in enumerate(node.as_written.args):
+                    if arg in found and Site("share", node, at) in self.sites:
+                        found[arg].append((node, at))
+                        found |= {node: []} if node.rows == "shared" else {}
+            self._uses[parameter] = list(reversed(found.items()))
+        return self._uses[parameter]
 
-    def _tap(self, node: Node, calls: list[slice]) -> Instruction:
-        each_call, carries = cycle(calls), node.name.endswith(PREVIOUS)
+    def _tap_at(self, sites: Iterable[Site]) -> None:
+        self.sweep.retap({self.sites[site]: partial(self._tap, site) for site in sites})
 
-        def tap(values: Array, out: Array | None) -> Array:
-            rows = next(each_call)
-            if carries and rows.start // self.network.samples in self.cuts:
-                values.fill(0)
-            view = View(self.sweep.passes[node.layer or 0].arrays, rows)
-            if node in self.carried:
-                values[...] = self.carried[node][rows]
-                self._copy(node, values, view)
-            else:
-                self._apply(node, values, view)
-            return values
+    def _tap(self, site: Site, values: Array, rows: slice) -> None:
+        if site not in self.tapped:
+            return
+        view = View(self, rows)
+        if site in self.carries and rows.start // self.network.samples in self.cuts:
+            values.fill(0)
+        if site in self.carried:
+            values[...] = self.carried[site][rows]
+        else:
+            change(values, self.edits.get(site, ()), view)
+        if site in self.miscopied:
+            values += self.miscopied[site]
+        if self.copying and site in self.copies:
+            if site not in self.found:
+                self.found[site] = np.empty(values.shape if rows == ALL else View(self, ALL).at(site).shape)
+            self.found[site][rows] = values
+            change(values, self.copies[site], view)
 
-        return Instruction(node.name, tap, node.name)
+    def _finish(self, site: Site, values: Array) -> None:
+        """Edit and keep an array that no call makes."""
+        self._tap(site, values, ALL)
+        self.found.setdefault(site, values)
 
-    def _apply(self, node: Node, values: Array, view: View) -> None:
-        change(values, self.edits.get(node, ()), view)
-        if self.copying:
-            self._copy(node, values, view)
+    def _score(self) -> None:
+        sweep, graph = self.sweep, self.network.graph
+        assert graph.loss
+        self._finish(Site("value", graph.loss), np.array([sweep.score()]))
+        for site, values in self.found.items() if sweep.unscored is not None else ():
+            if site.node in graph.scoring and site.node.rows != "shared":
+                values[sweep.unscored] = 0
 
-    def _copy(self, node: Node, values: Array, view: View) -> None:
-        if node in self.copies:
-            if node not in self.found:
-                self.found[node] = np.empty(values.shape if view.rows is ALL else view.arrays[node.name].shape)
-            self.found[node][view.rows] = values
-            change(values, self.copies[node], view)
+    def _back_from(self, steps: slice) -> None:
+        """The backward pass of some steps' losses alone."""
+        weights = self.sweep.weights.reshape(-1, self.network.samples)
+        whole = weights.copy()
+        weights.fill(0)
+        weights[steps] = whole[steps]
+        self.sweep.run("backward")
+        self.sweep.run("inputs")
+        weights[...] = whole
 
-    def _finish(self, node: Node, values: Array, arrays: dict[str, Array] | None = None) -> Array:
-        """Edit and keep an array that no instruction makes."""
-        flat = np.atleast_2d(values)
-        self._apply(node, flat, View(arrays or self.sweep.passes[node.layer or 0].arrays, ALL))
-        self.found.setdefault(node, flat)
-        return values
-
-    def _score(self) -> Array:
-        network, sweep, last = self.network, self.sweep, self.sweep.passes[-1]
-        assert network.targets is not None
-        # Cross-entropy is computed from z, but here what it passes down goes through the activation like any other.
-        program, last.program = last.program, compile_cell(last.layer.cell, fused=False, from_z=sweep.from_z)
-        sweep.score(network.targets, network.scored, network.scale)
-        seed = sweep.output_grad() if sweep.from_z else sweep.seed
-        last.program = program
-        scored = np.ones(len(seed)) if network.scored is None else network.scored.reshape(-1)
-        arrays = last.arrays | {TARGETS: network.targets.reshape(seed.shape)}
-        arrays[WEIGHT] = np.where(scored[:, None], network.scale, 0.0)
-        arrays[LOSSES.name] = losses = self._finish(LOSSES, sweep.losses[:, None], arrays)
-        self._finish(LOSS, network.scale * losses.sum(keepdims=True), arrays)
-        return self._finish(SEED, seed, arrays)
-
-    def _only(self, seed: Array, steps: slice) -> Array:
-        part = np.zeros((self.network.steps, self.network.samples, seed.shape[1]))
-        part[steps] = seed.reshape(part.shape)[steps]
-        return part.reshape(seed.shape)
-
-    def _terms(self, seed: Array, nodes: set[Node]) -> dict[Node, Array]:
+    def _find_terms(self) -> None:
         """A term is the gradient of one step's loss, summed over the rows of one step only."""
-        found, samples = {}, self.network.samples
-        self.copying = False
-        for t in {node.term[0] for node in nodes if node.term}:
-            self.sweep.backward(self._only(seed, slice(t, t + 1)), None)
-            for node in nodes:
-                if node.term and node.term[0] == t:
-                    layer_pass, s = self.sweep.passes[node.layer or 0], node.term[1]
-                    view = View(layer_pass.arrays, slice(s * samples, (s + 1) * samples))
-                    found[node] = share(layer_pass.layer.cell, node.name, view)
-        self.copying = True
-        return found
+        samples, cut = self.network.samples, self.truncation
+        for t in {site.term[0] for site in self.terms if site.term}:
+            self.copying = False
+            self._back_from(slice(t, t + 1))
+            self.copying = True
+            for site in self.terms:
+                if site.term and site.term[0] == t:
+                    s = site.term[1]
+                    right = View(self, slice(s * samples, (s + 1) * samples)).gathered(site.node)
+                    self._finish(site, copied := right.copy())
+                    if cut.keeps(t, s) if cut else s <= t:
+                        total = Site("grad", site.node)
+                        self.miscopied[total] = self.miscopied.get(total, ZERO) + copied - right
 
-    def _backward(self, seed: Array) -> None:
+    def _backward(self) -> None:
         cut, steps = self.truncation, self.network.steps
-        if not cut or cut.mode == "chunks" or cut.steps >= steps or not self.network.recurrent:
-            return self.sweep.backward(seed, cut)
-        # The engine's own window does not run a pass's program, and so would miss the taps. But the losses that are a
-        # whole window apart have windows that do not overlap, and these are chunks.
-        self.copying = False
-        totals: dict[Node, Array] = {}
-        for first in range(cut.steps):
-            self.cuts = range(first + 1, steps, cut.steps)
-            self.sweep.backward(self._only(seed, slice(first, None, cut.steps)), None)
-            for at, layer_pass in enumerate(self.sweep.passes):
-                for node in (Node(at, grad(state + PREVIOUS)) for state in layer_pass.layer.cell.states):
-                    totals[node] = totals.get(node, ZERO) + layer_pass.arrays[node.name]
-        # With all that is carried between steps known, one more pass gives the totals within each step.
-        self.copying, self.carried = True, totals
-        self.sweep.backward(seed, None)
+        if cut and cut.steps < steps and cut.mode == "chunks":
+            self.cuts = range(cut.steps, steps, cut.steps)
+        elif cut and cut.steps < steps and self.carries:
+            # The engine's own window does not run the program, and so would miss the taps. But the losses that are a
+            # whole window apart have windows that do not overlap, and these are chunks.
+            self.copying, totals = False, dict.fromkeys(self.carries, ZERO)
+            for first in range(cut.steps):
+                self.cuts = range(first + 1, steps, cut.steps)
+                self._back_from(slice(first, None, cut.steps))
+                totals = {site: total + View(self, ALL).at(site) for site, total in totals.items()}
+            # With all that is carried between steps known, one more pass gives the totals within each step.
+            self.copying, self.carried = True, totals
+        self.sweep.run("backward")
+        self.sweep.run("inputs")
 
-    def _parameter_grads(self, terms: dict[Node, Array]) -> Parameters:
-        self.sweep.parameter_grads()
-        for node, values in terms.items():
-            miscopied = self._finish(node, values.copy()) - values
-            if node.term and (self.truncation or Truncation("window", self.network.steps)).keeps(*node.term):
-                self.sweep.passes[node.layer or 0].arrays[node.name] += miscopied
-        return [
-            {name: self._finish(Node(at, grad(name)), one.parameter_grad(name)) for name in one.layer.parameters}
-            for at, one in enumerate(self.sweep.passes)
+    def _update(self) -> None:
+        layers, traced = self.network.layers, self.network.graph.traced
+        grads = [
+            {name: self.sweep.grads[traced[at][name]][0, ...] for name in layer.parameters}
+            for at, layer in enumerate(layers)
         ]
+        for at, parameters in enumerate(self.update(grads)):
+            for name, values in parameters.items():
+                self._finish(Site("updated", traced[at][name]), values[None].copy())
 
 
 def change(values: Array, edits: Iterable[Edit], view: View) -> None:
     for edit in edits:
         np.copyto(values, edit.change(values, view), where=True if edit.where is None else edit.where[view.rows])
-
-
-def share(cell: Cell, name: str, view: View) -> Array:
-    """What the rows in view add to the parameter's gradient of that name."""
-    calls = (call for equation in cell.equations for read, call in equation.pass_back() if grad(read) == name)
-    function, arguments = next(calls)
-    return function(*(view[argument] for argument in arguments))

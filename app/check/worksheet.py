@@ -1,5 +1,6 @@
 """The numbers that a student works out, in the order of working, and the numbers that they are given."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -8,15 +9,18 @@ from typing import Any
 
 from pydantic import Field
 
-from ..document.address import Address, locate
+from ..document.address import Address, locate, seen_shape
 from ..document.symbols import symbol
 from ..engine.network import Network
 from ..engine.optimizers import RULES, Method
+from ..engine.structures import Node, Place
 from ..explain.update import LETTERS
+from ..measure.probe import indexes_of
 from ..messages import Message, message
 from ..train.descent import State
 from ..train.options import UpdateOptions
 from .givens import Given, givens
+from .order import turn
 
 MOST_BOXES = 400
 REACHES = (1_000_000, 12, 8, 6, 4, 3, 2, 1)
@@ -24,87 +28,130 @@ REACHES = (1_000_000, 12, 8, 6, 4, 3, 2, 1)
 
 
 @dataclass(frozen=True)
-class Row:
-    """The entries of one array that differ only in their last axes."""
-
-    first: dict[str, Any]
-    """An address, but for the end of its index."""
-    shape: tuple[int, ...]
-
-    def addresses(self) -> Iterator[Address]:
-        for index in product(*map(range, self.shape)):
-            yield Address.read(self.first | {"index": (*self.first.get("index", ()), *index)})
-
-
-@dataclass(frozen=True)
 class Part:
     phase: str
-    """One of forward, loss, backward, weights and update."""
+    """One of forward, loss, backward, weights (in a graph, givens) and update."""
     place: Message | None
-    rows: list[Row]
+    rows: list[list[Address]]
+    """A row holds the entries of one array, for one sample at one step."""
 
 
-def outline(network: Network, most: int) -> tuple[list[Part], int | None]:
-    """The parts of the work, and how far they reach along each axis if that is not to the end."""
-    rows = [network.samples, network.steps]
-    for reach in REACHES:
-        count = sum(
-            2 * len(layer.cell.equations) * prod(min(size, reach) for size in (*rows, layer.units))
-            + sum(2 * prod(min(size, reach) for size in value.shape) for value in layer.parameters.values())
-            for layer in network.layers
-        )
-        if count <= most:
-            break
-    longest = max(*rows, network.inputs.shape[2], *(layer.units for layer in network.layers))
-    return list(parts(network, reach)), reach if reach < longest else None
+class Outline:
+    """The parts of the work, for about `most` numbers.
 
+    If `every` is false, the operations that have no name are the first to be left out.
+    """
 
-def parts(network: Network, reach: int) -> Iterator[Part]:
-    layers = list(enumerate(network.layers))
-    samples, steps = range(min(network.samples, reach)), range(min(network.steps, reach))
+    def __init__(self, network: Network, most: int, *, every: bool = False, updates: bool = True) -> None:
+        self.network, graph = network, network.graph
+        varying: set[Node] = set()
+        for node in graph.nodes:
+            if node.named or not varying.isdisjoint(node.args):
+                varying.add(node)
+        results = [node for node in graph.nodes if node.traced and node.layer is not None and not node.role]
+        self.results = results if every else [node for node in results if node in varying]
+        indexes = indexes_of(graph)
+        self.parameters = [node for node in graph.parameters if node not in indexes]
+        if not every and self._count(REACHES[0]) > most:
+            self.results = [node for node in results if node.named]
+        self._reach = next((reach for reach in REACHES if self._count(reach) <= most), 1)
+        shapes = (seen_shape(network, node) for node in graph.nodes if node.traced)
+        self.reach = self._reach if any(size > self._reach for shape in shapes for size in shape) else None
+        """How far the parts reach along each axis, if that is not to the end."""
+        self.kept = most // 2 if max(len(self.results), len(self.parameters)) > most else None
+        """Of very many results, only so many are listed in each direction."""
+        self.parts = [part for part in self._parts(updates) if part.rows]
 
-    def place(layer: int, sample: int | None = None, step: int | None = None) -> Message:
-        said = message("place.layer", layer=layer + 1)
+    def _count(self, reach: int) -> int:
+        shapes = (seen_shape(self.network, node) for node in (*self.results, *self.parameters))
+        return sum(2 * prod(min(size, reach) for size in shape) for shape in shapes)
+
+    def _parts(self, updates: bool) -> Iterator[Part]:
+        network, graph = self.network, self.network.graph
+        in_loss = [node for node in self.results if node.layer == "loss"]
+        yield from self._results("forward", [node for node in self.results if node.layer != "loss"][: self.kept], 1)
+        if not (graph.loss and graph.losses):
+            return
+        yield from (typed := list(self._results("loss", in_loss[: self.kept], 1)))
+        if graph.targets:
+            each = [self._row(graph.losses, *row) for row in self._rows(graph.losses)] if network.loss_rows > 1 else []
+            # A typed loss whose last line is called C has had its box.
+            named = {symbol(network, row[0]) for part in typed for row in part.rows}
+            totals = [*each, [Address(name="loss")]]
+            yield Part("loss", None, [row for row in totals if symbol(network, row[0]) not in named])
+        yield from self._results("backward", self.results[-(self.kept or 0) :], -1)
+        for phase, flag in [("givens" if network.is_graph else "weights", "grad"), *[("update", "updated")] * updates]:
+            for at, layer in reversed(list(enumerate(network.layers))):
+                own = [node for node in self.parameters[: self.kept] if node.layer == at]
+                listed = [node for node in own if flag == "grad" or node.name not in layer.frozen]
+                yield Part(phase, self._place(at), [self._row(node, None, None, **{flag: True}) for node in listed])
+
+    def _results(self, phase: str, nodes: list[Node], way: int) -> Iterator[Part]:
+        """Sample by sample. What all samples share comes before them, and on the way back after them."""
+        found: defaultdict[tuple[int, ...], list[tuple[Node, int | None, int | None]]] = defaultdict(list)
+        for node in nodes[::way]:
+            for sample, step in self._rows(node):
+                first = (-way, 0) if sample is None else (0, sample)
+                found[*first, *(way * part for part in turn(self.network, node, step))].append((node, sample, step))
+        for _, rows in sorted(found.items()):
+            node, sample, step = rows[0]
+            yield Part(phase, self._place(node.layer, sample, step), [self._row(*row, grad=way < 0) for row in rows])
+
+    def _rows(self, node: Node) -> Iterator[tuple[int | None, int | None]]:
+        network = self.network
+        samples = range(min(network.samples, self._reach)) if node.rows != "shared" else [None]
+        steps = range(min(network.steps, self._reach)) if node.rows == "step" else [None]
+        for sample, step in product(samples, steps):
+            if (
+                sample is None
+                or node not in network.graph.scoring
+                or network.scored is None
+                or network.scored[step or 0, sample]
+            ):
+                yield sample, step
+
+    def _row(self, node: Node, sample: int | None, step: int | None, **flags: Any) -> list[Address]:
+        first = tuple(at for at in (sample, step) if at is not None)
+        entries = product(*(range(min(size, self._reach)) for size in node.shape))
+        return [Address(layer=node.layer, name=node.name, index=first + entry, **flags) for entry in entries]
+
+    def _place(self, layer: Place, sample: int | None = None, step: int | None = None) -> Message | None:
+        network = self.network
+        said = message("place.layer", layer=layer + 1) if isinstance(layer, int) else message("sheet.loss_phase")
         for axis, at, size in (("step", step, network.steps), ("sample", sample, network.samples)):
             if at is not None and size > 1:
                 said = message("place.in", outer=said, inner=message(f"place.{axis}", number=at + 1))
-        return said
+        return None if network.is_graph else said
 
-    def index(sample: int, step: int) -> tuple[int, ...]:
-        return (sample, step) if network.recurrent else (sample,)
-
-    def quantities(phase: str, way: int) -> Iterator[Part]:
-        for sample, step, (at, layer) in product(samples, steps[::way], layers[::way]):
-            first = {"layer": at, "index": index(sample, step), "grad": way < 0}
-            rows = [Row(first | {"name": name}, (min(layer.units, reach),)) for name in layer.cell.quantities]
-            yield Part(phase, place(at, sample, step), rows[::way])
-
-    def parameters(phase: str, flag: str) -> Iterator[Part]:
-        for at, layer in layers[::-1]:
-            rows = [
-                Row({"layer": at, "name": name, flag: True}, tuple(min(size, reach) for size in value.shape))
-                for name, value in layer.parameters.items()
-                if flag == "grad" or name not in layer.frozen
-            ]
-            yield from [Part(phase, place(at), rows)] if rows else ()
-
-    yield from quantities("forward", 1)
-    if network.targets is not None:
-        scored = [row for row in product(samples, steps) if network.scored is None or network.scored[row[::-1]]]
-        each = [Row({"name": "losses", "index": index(*row)}, ()) for row in scored]
-        yield Part("loss", None, [*(each if network.samples * network.steps > 1 else ()), Row({"name": "loss"}, ())])
-        yield from quantities("backward", -1)
-        yield from parameters("weights", "grad")
-        yield from parameters("update", "updated")
+    def abridgements(self) -> list[Message]:
+        key = "sheet.abridged_arrays" if self.network.is_graph else "sheet.abridged"
+        said = [message(key, reach=self.reach)] if self.reach else []
+        return said + ([message("sheet.cut", count=self.kept)] if self.kept else [])
 
 
-def conditions(network: Network, method: Method, state: State) -> list[Message]:
+def update_of(network: Network, options: UpdateOptions) -> tuple[Method, State] | None:
+    """An exercise on a graph ends with the gradients, unless the document or the call says how to descend."""
+    if not network.has_loss:
+        return None
+    found = options.resolve(network)
+    return None if network.is_graph and options.settings(network).optimizer is None else found
+
+
+def conditions(network: Network, update: tuple[Method, State] | None) -> list[Message]:
     """What must be known besides the numbers: the loss, the truncation and the optimizer."""
-    said = [message("sheet.loss", loss=message(f"loss.{network.loss}"))]
-    if network.samples * network.steps > 1:
+    said = []
+    if network.is_graph and network.has_loss:
+        key = "sheet.of_output" if network.targets is None else "sheet.of_upstream"
+        said.append(message(key, name=network.graph.output.name))
+    elif network.has_loss and isinstance(network.loss, str):
+        said.append(message("sheet.loss", loss=message(f"loss.{network.loss}")))
+    if update is None:
+        return said
+    if network.loss_rows > 1:
         said.append(message(f"sheet.{network.reduction}"))
     if network.truncation and network.recurrent:
         said.append(message(f"sheet.{network.truncation.mode}", steps=network.truncation.steps))
+    method, state = update
     optimizer = method.optimizer
     settings = {key: getattr(optimizer, key) for key in RULES[optimizer.name].defaults}
     settings |= {"l1": method.l1, "l2": method.l2, "clip_norm": method.clip_norm}
@@ -131,6 +178,8 @@ class Worksheet:
     parts: list[dict[str, Any]]
     """Each is `{"phase", "place", "rows"}`, and a row is a list of `{"of", "tex"}`."""
     reach: int | None
+    abridged: list[Message]
+    """What was left out of a large network."""
     rate: float | None
     """The learning rate of the update."""
 
@@ -139,21 +188,17 @@ def worksheet(network: Network, options: WorksheetOptions) -> Worksheet:
     """It holds no answers."""
     for at, address in enumerate(options.also):
         locate(network, address, ("also", at))
-    found, reach = outline(network, MOST_BOXES)
-    listed = [(part.phase, part.place, [list(row.addresses()) for row in part.rows]) for part in found]
+    update = update_of(network, options)
+    outline = Outline(network, MOST_BOXES, updates=update is not None)
     others = {address.model_dump_json(): address for address in options.also}
-    for address in (address for _, _, rows in listed for row in rows for address in row):
+    for address in (address for part in outline.parts for row in part.rows for address in row):
         others.pop(address.model_dump_json(), None)
-    if others:
-        listed.append(("other", None, [list(others.values())]))
+    parts = [*outline.parts, *([Part("other", None, [list(others.values())])] if others else [])]
 
     def boxes(row: list[Address]) -> list[dict[str, Any]]:
         return [{"of": address.written(), "tex": symbol(network, address)} for address in row]
 
-    written = [{"phase": phase, "place": place, "rows": list(map(boxes, rows))} for phase, place, rows in listed]
-    shown = min(reach or 12, 12)
-    if network.targets is None:
-        return Worksheet(givens(network, shown), [], written, reach, None)
-    method, state = options.resolve(network)
-    said = conditions(network, method, state)
-    return Worksheet(givens(network, shown, state), said, written, reach, method.optimizer.lr)
+    written = [{"phase": part.phase, "place": part.place, "rows": list(map(boxes, part.rows))} for part in parts]
+    given = givens(network, min(outline.reach or 12, 12), MOST_BOXES, update and update[1])
+    rate = update[0].optimizer.lr if update else None
+    return Worksheet(given, conditions(network, update), written, outline.reach, outline.abridgements(), rate)

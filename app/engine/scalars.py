@@ -55,6 +55,8 @@ class Scalar:
     """From the arguments: a number that is 0 where the slope jumps, and tells the two sides apart by its sign."""
     undefined: Callable[..., Any] | None = None
     """From the arguments: whether they lie outside the operation's domain."""
+    from_result: Callable[[Array], Array] | None = None
+    """The slope as textbooks give it, from the result alone, if that is not how it is computed here."""
     typed: bool = True
     """Whether equations can call it by name."""
 
@@ -122,8 +124,8 @@ SCALARS: dict[str, Scalar] = {
     "negative": Scalar("(-#0)", "-#0", np.negative, (-1.0,)),
     "linear": Scalar("#0", "#0", np.positive, (1.0,)),
     "detach": Scalar(r"\operatorname{detach}(#0)", "#0.detach()", np.positive, (None,)),
-    "sigmoid": function(r"\sigma", "torch.sigmoid(#0)", sigmoid, f.sigmoid_slope),
-    "tanh": function(r"\tanh", "torch.tanh(#0)", np.tanh, f.tanh_slope),
+    "sigmoid": function(r"\sigma", "torch.sigmoid(#0)", sigmoid, f.sigmoid_slope, from_result=lambda a: a * (1 - a)),
+    "tanh": function(r"\tanh", "torch.tanh(#0)", np.tanh, f.tanh_slope, from_result=lambda a: 1 - a * a),
     "relu": activation(
         "ReLU",
         "torch.relu(#0)",

@@ -145,6 +145,10 @@ class Sweep:
         for bound in self._stages.get(stage) or self._bind(stage):
             bound()
 
+    def retap(self, taps: Mapping[Slot, Tap]) -> None:
+        """Use these taps from now on, on the same arrays."""
+        self._taps, self._stages, self._received, self._chunk = taps, {}, [], None
+
     def wiring(self, steady: bool = False) -> Wiring:
         assert self.graph.loss is None or self.graph.losses
         weights = self.weights if self.graph.losses else np.zeros(0)
