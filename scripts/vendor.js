@@ -48,6 +48,7 @@ function licence(name) {
 
 const files = {
   "d3.min.mjs": bundle("d3"),
+  "dagre.mjs": code("@dagrejs/dagre/dist/dagre.esm.js"),
   "hooks.mjs": code("preact/hooks/dist/hooks.mjs"),
   "htm.mjs": code("htm/dist/htm.mjs"),
   "idb.mjs": bundle("idb"),
@@ -66,6 +67,8 @@ const files = {
 for (const font of readdirSync(installed("katex/dist/fonts")).filter((file) => file.endsWith(".woff2"))) {
   files[`katex/fonts/${font}`] = copy(`katex/dist/fonts/${font}`);
 }
+// The build of dagre has this inside it.
+used.add("@dagrejs/graphlib");
 files["LICENSES.txt"] = `${[...used].sort().map(licence).join("\n\n\n")}\n`;
 
 const present = (existsSync(VENDOR) ? readdirSync(VENDOR, { recursive: true, withFileTypes: true }) : [])

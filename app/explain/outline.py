@@ -4,7 +4,6 @@ from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from ..document.symbols import marked, name_tex
 from ..engine.graph import Graph
 from ..engine.language.cell import Cell
 from ..engine.structures import Given, Node, Place
@@ -69,9 +68,7 @@ class Outline:
     def describe(self, node: Node, drawn: bool) -> dict[str, Any]:
         """A gate that is not `drawn` belongs to an earlier part, and is only read here."""
         name = self.name(node)
-        letter, tag = name_tex(name.removesuffix("[t-1]"))
         found: dict[str, Any] = {"name": name, "shape": node.shape, "named": node.named or not self.is_own(node)}
-        found["tex"] = marked(letter, [], [tag, "t-1" if name.endswith("[t-1]") else ""])
         if not self.is_own(node):
             return found | {"kind": describe_source(self.graph, node, self.layer)["kind"]}
         if not drawn:

@@ -1,0 +1,73 @@
+// The scene of a picture, and the size at which it is shown.
+
+import { computed, signal } from "@preact/signals";
+import { digits, rem } from "../state/preferences.js";
+import { language } from "../state/words.js";
+import { layOut } from "./layout.js";
+import { fitsAsNumbers, isArray } from "./pieces.js";
+
+/** @import { ReadonlySignal } from "@preact/signals" */
+/** @import { Picture, Scene } from "./types.js" */
+
+/** Below this the numbers would be hard to read, so a larger graph scrolls. */
+const SMALLEST = 0.72;
+const LARGEST = 1.45;
+
+const dagre = signal(/** @type {import("./layout.js").Dagre | null} */ (null));
+
+/** A browser remembers that an import failed, so after a failure only a reload will do. */
+export const layoutMissing = signal(false);
+
+export const loadLayout = () =>
+  import("@dagrejs/dagre").then(
+    (library) => (dagre.value = library),
+    () => (layoutMissing.value = true),
+  );
+
+const NUMBERS = new Set(["value", "grad", "derivative", "share", "slope", "before", "after", "address"]);
+
+export class Camera {
+  size = signal({ width: 0, height: 0 });
+  /** Null while the picture is fitted to the space. */
+  zoom = signal(/** @type {number | null} */ (null));
+  /** Whether the reader wants numbers even where heatmaps would let the picture fit. */
+  allNumbers = signal(false);
+
+  /** @param {ReadonlySignal<Picture | null>} picture */
+  constructor(picture) {
+    this.picture = picture;
+    const outline = computed(() => {
+      if (!picture.value) return "";
+      const { nodes, wires, backward, by, upstream, alone, last, layer, step } = picture.value;
+      const parts = [nodes, wires, backward, !!by, upstream, alone, last, layer, step, language.value];
+      return JSON.stringify(parts, (key, value) => (NUMBERS.has(key) ? undefined : value));
+    });
+    const [full, compact] = [false, true].map((compact) =>
+      computed(() => {
+        const drawn = outline.value && picture.peek();
+        return drawn && dagre.value ? layOut(dagre.value, drawn, { digits: digits.value, compact }) : null;
+      }),
+    );
+    /** Whether the picture is too wide, and has arrays without names that could give way. */
+    this.crowded = computed(() => {
+      const { nodes = [], wires = [] } = (outline.value && picture.peek()) || {};
+      const branches = (/** @type {number} */ at) => wires.filter(({ from }) => from === at).length > 1;
+      const minor = nodes.some((node, at) => isArray(node) && fitsAsNumbers(node) && (!node.named || branches(at)));
+      return minor && !!full.value && full.value.width * SMALLEST > this.size.value.width;
+    });
+    this.scene = computed(() => {
+      if (!this.size.value.width) return null;
+      return this.crowded.value && !this.allNumbers.value ? compact.value : full.value;
+    });
+    this.scale = computed(() => {
+      const natural = Math.max(SMALLEST, Math.min(this.fitting(), (LARGEST * rem.value) / 16));
+      return this.zoom.value ?? natural;
+    });
+  }
+
+  /** The scale at which all of the scene shows. */
+  fitting() {
+    const [scene, { width, height }] = [this.scene.value, this.size.value];
+    return scene ? Math.min(width / scene.width, height / scene.height) : 1;
+  }
+}

@@ -1,0 +1,44 @@
+// What is written in a gate.
+
+import { format } from "../model/numbers.js";
+
+/** @import { FlowNode } from "./types.js" */
+
+/** The signs that stand between two operands. @type {Record<string, string>} */
+const INFIX = {
+  ...{ add: "+", subtract: "−", multiply: "×", divide: "÷", power: "^", matmul: "@" },
+  ...{ greater: ">", less: "<", greater_equal: "≥", less_equal: "≤", equal: "=", not_equal: "≠" },
+};
+
+/** Any other operation goes by its name. @type {Record<string, string>} */
+const SIGNS = {
+  ...{ negative: "× −1", square: "( )²", linear: "=", sigmoid: "σ", sqrt: "√", log: "ln", relu: "ReLU" },
+  ...{ maximum: "max", minimum: "min", first_max: "max", transpose: "( )ᵀ", sum: "Σ" },
+};
+
+const SYMMETRIC = ["add", "multiply", "maximum", "minimum", "equal", "not_equal"];
+const LONGEST = 26;
+
+/** @param {string} text */
+export function shortened(text, most = LONGEST) {
+  const letters = [...text.replace(/\s+/g, " ")];
+  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");
+}
+
+/** "× 2", "1 ÷", "max 0", or the text of a folded line. @param {FlowNode} node */
+export function signOf({ op, operands = [], text = "" }) {
+  if (!op) return shortened(String(text));
+  if (op === "index") return shortened(/\[[^[\]]*\]$/.exec(text)?.[0] ?? "[ ]", 12);
+  const numbers = operands.map((operand) => (operand === null ? "" : format(operand, 4)));
+  const sign = INFIX[op] ?? SIGNS[op] ?? op;
+  if (!numbers.some(Boolean)) return sign;
+  if (!(op in INFIX)) return shortened(`${op === "negative" ? "−" : sign}(${numbers.map((one) => one || "·").join(", ")})`);
+  const [left, right] = SYMMETRIC.includes(op) && !numbers[1] ? numbers.toReversed() : numbers;
+  return `${left} ${sign} ${right}`.trim();
+}
+
+/** Whether it matters which wire is a gate's first operand. @param {FlowNode} node */
+export const isOrdered = ({ op }) => !!op && !SYMMETRIC.includes(op);
+
+/** @param {number[]} shape */
+export const spelledShape = (shape) => shape.join(" × ");

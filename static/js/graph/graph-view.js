@@ -1,0 +1,118 @@
+// The graph view: a document that is a graph, or one layer of a network at one sample and step.
+
+import { effect, untracked, useSignal } from "@preact/signals";
+import { useLayoutEffect, useMemo } from "preact/hooks";
+import { watchSize } from "../controls/hooks.js";
+import { html } from "../controls/html.js";
+import { lineOf } from "../model/graph-timeline.js";
+import { isGraph } from "../model/structure.js";
+import { network } from "../state/document.js";
+import { ownPicture, watchPicture } from "../state/graph.js";
+import { beat } from "../state/playback.js";
+import { pointedNode } from "../state/pointing.js";
+import { onOpening, selection } from "../state/view.js";
+import { say, t } from "../state/words.js";
+import { nodeNamed } from "./attention.js";
+import { Camera, layoutMissing, loadLayout } from "./camera.js";
+import { Figure } from "./figure.js";
+import { Handling } from "./handling.js";
+import { Announcement, EditBox, Tip } from "./overlays.js";
+import { Toolbar } from "./toolbar.js";
+import { Working } from "./working.js";
+
+/** @import { Signal } from "@preact/signals" */
+/** @import { Where } from "../state/graph.js" */
+
+/**
+ * Whenever `name` changes, brings that node into view: the part of a long graph that has it, and then the place.
+ * @param {Handling} handling
+ * @param {Signal<number>} part
+ * @param {() => string | undefined} name
+ */
+function follow(handling, part, name) {
+  /** @type {string | undefined} */
+  let [wanted, reached] = [undefined, undefined].map(() => /** @type {string | undefined} */ (undefined));
+  return effect(() => {
+    const [scene, picture] = [handling.camera.scene.value, handling.camera.picture.peek()];
+    wanted = name();
+    if (wanted === undefined) reached = undefined;
+    if (!scene || !picture || wanted === undefined || wanted === reached) return;
+    const [at, own] = [nodeNamed(picture, wanted), wanted];
+    const made = picture.gates.findIndex(([gate]) => gate === own);
+    const gate = made >= 0 ? made : picture.gates.findIndex((names) => names.includes(own) || names[0] === lineOf(own));
+    const isPlayed = own === beat.peek()?.node && !beat.peek()?.adds;
+    if (at < 0 || (isPlayed && picture.nodes[at].kind === "earlier")) {
+      if (gate >= 0) part.value = Math.floor(gate / picture.gates_in_part);
+      return;
+    }
+    reached = wanted;
+    // What the reader has under the pointer is in view already, and must not move away from it.
+    if (handling.scroller.current?.matches(":hover") && !isPlayed) return;
+    const { x, y, w } = scene.places[at];
+    requestAnimationFrame(() => handling.reveal({ x: x + w / 2, y }));
+  });
+}
+
+/**
+ * It fills the space that it is given. `dimmed` marks it as older than the text beside it.
+ * @param {{layer?: number | "loss", sample?: number, step?: number, dimmed?: boolean}} props
+ */
+export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false }) {
+  const alone = isGraph(network.value);
+  const where = useSignal(/** @type {Where} */ ({ layer, sample, step }));
+  useLayoutEffect(() => {
+    where.value = { layer, sample, step };
+  }, [layer, sample, step]);
+  const watched = useMemo(() => (alone ? ownPicture : untracked(() => watchPicture(() => where.value))), [alone]);
+  const handling = useMemo(() => new Handling(new Camera(watched.picture)), [watched]);
+  const { camera } = handling;
+
+  useLayoutEffect(() => {
+    loadLayout();
+    const scroller = /** @type {HTMLElement} */ (handling.scroller.current);
+    // Measured with its scroll bars, which would otherwise come and go as the picture is fitted.
+    const measure = () => {
+      const [width, height] = [scroller.offsetWidth, scroller.offsetHeight];
+      if (width !== camera.size.peek().width || height !== camera.size.peek().height) camera.size.value = { width, height };
+    };
+    measure();
+    const here = (/** @type {{layer?: unknown, name: string} | null} */ what) => (what?.layer === where.value.layer ? what.name : undefined);
+    const stops = [
+      watchSize(scroller, measure),
+      follow(handling, watched.part, () => here(selection.value)),
+      follow(handling, watched.part, () => here(pointedNode.value)),
+      follow(handling, watched.part, () => (beat.value?.phase === "loss" && alone ? watched.picture.peek()?.output : beat.value?.node)),
+      onOpening(() => {
+        camera.zoom.value = handling.cursor.value = null;
+        scroller.scrollTo(0, 0);
+      }),
+    ];
+    return () => {
+      for (const stop of stops) stop();
+      if (!alone) watched.stop();
+      handling.point(undefined, undefined);
+    };
+  }, [handling]);
+
+  const [picture, scene, scale] = [watched.picture.value, camera.scene.value, camera.scale.value];
+  const trouble = layoutMissing.value ? { key: "graph.no_layout" } : !picture && watched.answer.value.error?.said;
+  const parts = { handling, picture, scene };
+  return html`<div class="graph-view ${dimmed ? "dimmed" : ""}">
+    ${picture ? html`<${Toolbar} picture=${picture} part=${watched.part} handling=${handling} />` : html`<div class="graph-toolbar"></div>`}
+    <div class="graph-space">
+      <div class="graph-scroller ${scene && scene.width * scale > camera.size.value.width + 1 ? "wide" : ""}" ref=${handling.scroller} tabindex="-1"
+        onPointerDown=${handling.onPointerDown} onPointerMove=${handling.onPointerMove} onPointerLeave=${handling.onPointerMove} onWheel=${handling.onWheel}>
+        ${trouble && html`<p class="note">${say(trouble)}</p>`}
+        ${
+          picture &&
+          scene &&
+          html`<div class="graph-figure" ref=${handling.figure} data-figure="graph" role="application" tabindex="0" aria-label=${t("graph.label")}
+            aria-description=${t("graph.keys")} onKeyDown=${handling.onKeyDown} onFocus=${handling.onFocus} onBlur=${handling.onBlur}>
+            <${Figure} ...${parts} scale=${scale} /><${EditBox} ...${parts} /><${Tip} ...${parts} /><${Announcement} ...${parts} />
+          </div>`
+        }
+      </div>
+    </div>
+    ${picture ? html`<${Working} picture=${picture} />` : html`<div class="graph-working"></div>`}
+  </div>`;
+}

@@ -1,0 +1,159 @@
+// Lays a graph out from left to right. Dagre finds the columns and the heights; the wires are routed here.
+
+import * as d3 from "d3";
+import { t } from "../state/words.js";
+import { isOrdered } from "./gates.js";
+import { Pieces, STUB } from "./pieces.js";
+
+/** @import { Detail, Piece } from "./pieces.js" */
+/** @import { Picture, Point, Route, Scene } from "./types.js" */
+/** @typedef {typeof import("@dagrejs/dagre")} Dagre */
+
+/** @typedef {{left: number, w: number, climb: number}} Column `climb` is the most that a wire rises or falls to reach it. */
+/** @typedef {{column: Column, y: number, piece?: Piece}} Stop */
+
+const MARGIN = 14;
+const ARROW = 9;
+
+/**
+ * The column and the height of every node, and of each wire in every column that it crosses.
+ * @param {Dagre} dagre
+ * @param {Piece[]} pieces
+ * @param {{from: number, to: number, label?: Piece}[]} links
+ */
+function arrange(dagre, pieces, links) {
+  const graph = new dagre.Graph({ multigraph: true });
+  graph.setGraph({ rankdir: "LR", nodesep: 14, edgesep: 12, ranksep: 20 });
+  // Dagre goes through nodes in the order of their keys, and would put those that are numbers first.
+  for (const [at, { half }] of pieces.entries()) graph.setNode(`n${at}`, { width: 10, height: 2 * half });
+  for (const [at, { from, to, label }] of links.entries()) {
+    const size = label ? { width: 10, height: 2 * label.half, labelpos: "c" } : {};
+    graph.setEdge(`n${from}`, `n${to}`, size, `w${at}`);
+  }
+  dagre.layout(graph);
+
+  /** @type {Map<number, Column>} */
+  const columns = new Map();
+  /** @param {Point} point @param {Piece} piece @returns {Stop} */
+  function occupy({ x, y }, piece) {
+    const column = columns.get(x) ?? { left: 0, w: 0, climb: 0 };
+    column.w = Math.max(column.w, piece.w);
+    columns.set(x, column);
+    return { column, y, piece };
+  }
+  const nodes = pieces.map((piece, at) => occupy(graph.node(`n${at}`), piece));
+  const edges = links.map(({ from, to }, at) => graph.edge(`n${from}`, `n${to}`, `w${at}`));
+  const labels = links.map(({ label }, at) => label && occupy(edges[at], label));
+  const paths = links.map(({ from, to }, at) => {
+    /** @type {Point[]} */
+    const inner = edges[at].points.slice(1, -1);
+    const stops = inner.flatMap(({ x, y }) => {
+      const column = columns.get(x);
+      return column ? [labels[at]?.column === column ? labels[at] : { column, y }] : [];
+    });
+    return [nodes[from], ...stops, nodes[to]];
+  });
+  for (const path of paths) {
+    for (const [before, { column, y }] of d3.pairs(path)) column.climb = Math.max(column.climb, Math.abs(y - before.y));
+  }
+  let right = MARGIN;
+  for (const [at, [, column]] of d3.sort(columns, ([x]) => x).entries()) {
+    column.left = right + (at ? Math.min(14 + 0.22 * column.climb + (column.climb > 1 ? 12 : 0), 90) : 0);
+    right = column.left + column.w;
+  }
+  return { nodes, paths, width: right + MARGIN };
+}
+
+/**
+ * Where each of a gate's wires meets its rim: spread around the left, in the order of their heights.
+ * @param {Stop} gate
+ * @param {number[]} heights Of the wires in the column before.
+ */
+function portsOf({ column, y, piece }, heights) {
+  const radius = (piece?.body?.h ?? 0) / 2;
+  const order = d3.sort(d3.range(heights.length), (at) => heights[at]);
+  const wanted = order.map((at) => (radius ? Math.max(-0.7, Math.min(0.7, (heights[at] - y) / 60)) : 0));
+  const apart = Math.min(0.6, 2.2 / heights.length);
+  const crowded = d3.pairs(wanted).some(([upper, lower]) => lower - upper < apart);
+  return heights.map((_, at) => {
+    const place = order.indexOf(at);
+    const turn = crowded ? (place - (heights.length - 1) / 2) * apart : wanted[place];
+    return { x: column.left + radius * (1 - Math.cos(turn)), y: y + radius * Math.sin(turn), angle: -turn, place };
+  });
+}
+
+/**
+ * A wire runs level through a column, and changes height only in the gaps between them, where nothing is written.
+ * @param {number} start
+ * @param {Stop[]} path
+ * @param {Route["head"]} head
+ */
+function routeOf(start, path, head) {
+  const line = d3.pathRound(1);
+  line.moveTo(start, path[0].y);
+  let tag = { x: 0, y: 0 };
+  for (const [before, stop] of d3.pairs(path)) {
+    const x = before.column.left + before.column.w;
+    const { angle } = stop === path.at(-1) ? head : { angle: 0 };
+    const [along, across] = [Math.cos(angle), Math.sin(angle)];
+    const end = stop === path.at(-1) ? { x: head.x - ARROW * along, y: head.y - ARROW * across } : { x: stop.column.left, y: stop.y };
+    const reach = (end.x - x) * 0.55;
+    line.lineTo(x, before.y);
+    line.bezierCurveTo(x + reach, before.y, end.x - reach * along, end.y - reach * across, end.x, end.y);
+    tag = { x: (x + end.x) / 2, y: (before.y + end.y) / 2 };
+  }
+  return { d: String(line), tag };
+}
+
+/** @param {Dagre} dagre @param {Picture} picture @param {Detail} detail @returns {Scene} */
+export function layOut(dagre, picture, detail) {
+  const make = new Pieces(picture, detail);
+  const pieces = picture.nodes.map((_, at) => make.node(at));
+  const links = picture.wires.flatMap((wire, at) => {
+    const exit = wire.exit && make.exit(wire);
+    const to = exit ? pieces.push(exit) - 1 : wire.to;
+    return to === undefined ? [] : [{ from: wire.from, to, wire: at, label: make.branch(at) }];
+  });
+  const { nodes, paths, width } = arrange(dagre, pieces, links);
+  const stops = [...nodes, ...paths.flatMap((path) => path.slice(1, -1))];
+  const top = (d3.min(stops, ({ y, piece }) => y - (piece?.half ?? 4)) ?? 0) - MARGIN / 2;
+  for (const stop of stops) stop.y -= top;
+  const height = (d3.max(stops, ({ y, piece }) => y + (piece?.half ?? 4)) ?? 0) + MARGIN / 2;
+
+  /** @type {Scene} */
+  const scene = { width, height, blocks: [], bodies: [], labels: [], knobs: [], routes: [], forks: [], stubs: [], places: [] };
+  /** Gates line up at the left of their column, and what they read at the right. @param {Stop} stop @param {boolean} entered */
+  function put({ column, y, piece }, entered) {
+    const x = column.left + (entered || !piece ? 0 : column.w - piece.w);
+    /** @template {Point} T @param {T} part */
+    const moved = (part) => ({ ...part, x: part.x + x, y: part.y + y });
+    scene.blocks.push(...(piece?.blocks ?? []).map(moved));
+    scene.labels.push(...(piece?.labels ?? []).map(moved));
+    if (piece?.body) scene.bodies.push(moved(piece.body));
+    if (piece?.knob) scene.knobs.push(moved(piece.knob));
+    if (piece?.body && piece.out > piece.body.w) scene.stubs.push(moved({ ...piece.body, x: piece.body.w, w: STUB }));
+    return { x, y, w: piece?.w ?? 0, h: 2 * (piece?.half ?? 0) };
+  }
+  scene.places = nodes.map((stop, at) => put(stop, (picture.nodes[at]?.kind ?? "gate") === "gate"));
+  for (const stop of stops.slice(nodes.length)) put(stop, false);
+
+  for (const [to, entering] of d3.group(d3.range(links.length), (at) => links[at].to)) {
+    const ports = portsOf(nodes[to], entering.map((at) => paths[at][paths[at].length - 2].y));
+    const distinct = new Set(entering.map((at) => links[at].from)).size > 1;
+    const shuffled = distinct && isOrdered(picture.nodes[to]) && ports.some(({ place }, at) => place !== at);
+    for (const [port, at] of entering.entries()) {
+      const [{ from, wire }, head] = [links[at], ports[port]];
+      const route = routeOf(scene.places[from].x + pieces[from].out, paths[at], head);
+      // One wire has its slope under the gate. Several have theirs on the last bend.
+      const tag = entering.length > 1 ? route.tag : { x: scene.places[to].x + 8, y: nodes[to].y + 36 };
+      scene.routes.push({ wire, head, d: route.d, tag });
+      const text = t("graph.operand", { number: port + 1 });
+      if (shuffled && head.place !== port && (head.place === 0 || head.place === ports.length - 1))
+        scene.labels.push({ x: head.x + 2, y: head.y + (head.place ? 15 : -15), text, style: "port" });
+    }
+  }
+  for (const [node, wires] of make.leaving.entries()) {
+    if (wires.length > 1) scene.forks.push({ node, x: nodes[node].column.left + nodes[node].column.w, y: nodes[node].y });
+  }
+  return scene;
+}

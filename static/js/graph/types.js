@@ -1,0 +1,110 @@
+// The shapes of a graph's picture: as the server sends it, and as it is laid out. See docs/graphs.md.
+
+/** @import { Address } from "../model/types.js" */
+
+/**
+ * An array comes as the entries that are drawn, row by row.
+ * @typedef {object} FlowNode
+ * @property {string} name
+ * @property {"given" | "constant" | "literal" | "gate" | "earlier" | "input" | "previous" | "target"} kind
+ * @property {boolean} named
+ * @property {number[]} shape
+ * @property {number[]} every Only every so many rows, and so many columns, are drawn.
+ * @property {Address} [address] Of its first entry.
+ * @property {number[]} value
+ * @property {number[]} [grad]
+ * @property {boolean} [whole] Whether `grad` is the traced gradient, and not one sample's or step's share of it.
+ * @property {number[]} [derivative] In forward mode.
+ * @property {string} [op] Of a gate that is one operation.
+ * @property {(number | null)[]} [operands] The numbers typed into it; null where a wire enters.
+ * @property {string} [text]
+ * @property {string} [line]
+ * @property {number} [row] Of the text, from 0.
+ * @property {boolean} [folded] Of the last gate of a line that has several operations.
+ * @property {number[]} [before] The cells that the selected entry is computed from.
+ * @property {number[]} [after] The cells that are computed from it.
+ */
+
+/**
+ * @typedef {object} FlowWire
+ * @property {number} from
+ * @property {number} [to]
+ * @property {"output" | "next" | "elsewhere"} [exit] Where it goes, if to no gate of the picture.
+ * @property {number[]} [share] What comes back along it.
+ * @property {number} [slope]
+ */
+
+/**
+ * @typedef {object} Flow
+ * @property {FlowNode[]} nodes
+ * @property {FlowWire[]} wires
+ * @property {string[][]} gates Those of every part: each one's name, and then the names that it reads.
+ * @property {number} gates_in_part
+ * @property {number} part
+ * @property {string} output
+ * @property {boolean} folded
+ * @property {boolean} backward
+ * @property {{forward: number, reverse: number}} sweeps
+ */
+
+/**
+ * @typedef {object} Context
+ * @property {number | "loss"} layer
+ * @property {number} step
+ * @property {boolean} alone Whether the graph is the whole document.
+ * @property {boolean} upstream Whether its output's gradient is given.
+ * @property {boolean} last Whether its output goes to the loss.
+ * @property {string} shape Of the document that it was made for.
+ * @property {Address} [by] What forward mode differentiates by.
+ * @property {Address} [of] The entry that `before` and `after` belong to.
+ */
+
+/** @typedef {Flow & Context} Picture */
+
+/**
+ * A number, or a grid of them.
+ * @typedef {object} Block
+ * @property {number} node
+ * @property {number} [wire] Of a share.
+ * @property {"value" | "grad" | "derivative" | "share"} side
+ * @property {"box" | "pill" | "bare" | "grid" | "heat" | "total"} style
+ * @property {boolean} [echo] Whether it repeats another block further along the same wire.
+ * @property {number} x Its left.
+ * @property {number} y Its top.
+ * @property {number} rows
+ * @property {number} columns
+ * @property {number} w Of one cell.
+ * @property {number} h
+ */
+
+/** @typedef {{x: number, y: number, text: string, style: string, note?: string, node?: number}} Label */
+/** @typedef {{node: number, x: number, y: number, w: number, h: number, text: string, font: number}} Body */
+/** @typedef {{node: number, x: number, y: number}} Knob The button that folds or opens a line. */
+/** @typedef {{x: number, y: number}} Point */
+
+/**
+ * @typedef {object} Route
+ * @property {number} wire
+ * @property {string} d
+ * @property {Point & {angle: number}} head
+ * @property {Point} tag Where its local slope is written.
+ */
+
+/**
+ * Where everything is. It holds no numbers, so a drag does not lay it out again.
+ * @typedef {object} Scene
+ * @property {number} width
+ * @property {number} height
+ * @property {Block[]} blocks
+ * @property {Body[]} bodies
+ * @property {Label[]} labels
+ * @property {Knob[]} knobs
+ * @property {Route[]} routes
+ * @property {(Point & {node: number})[]} forks
+ * @property {(Point & {node: number, w: number})[]} stubs The short arrows from a gate to its array.
+ * @property {(Point & {w: number, h: number})[]} places Each node's left, middle and size.
+ */
+
+/** @typedef {{block: Block, cell: number, knob?: undefined} | {knob: Knob, block?: undefined, cell?: undefined}} Spot */
+
+export {};

@@ -1,0 +1,92 @@
+// The strip under a graph: its legend, and during playback the arithmetic of the gate that playback is at.
+
+import * as d3 from "d3";
+import { html } from "../controls/html.js";
+import { totalLetter } from "../model/network.js";
+import { format } from "../model/numbers.js";
+import { network } from "../state/document.js";
+import { beat, isHidden } from "../state/playback.js";
+import { digits } from "../state/preferences.js";
+import { concealed, selection } from "../state/view.js";
+import { t } from "../state/words.js";
+import { played } from "./attention.js";
+import { isShareHidden } from "./readings.js";
+
+/** @import { Address } from "../model/types.js" */
+/** @import { Picture } from "./types.js" */
+
+const MOST_TERMS = 6;
+
+/** "x", or "W[1, 2]" counted from 1. @param {Address} address */
+export const entryName = ({ name, index }) => (index.length ? `${name}[${index.map((at) => at + 1).join(", ")}]` : name);
+
+/**
+ * The factors of a sum of products, with as many digits as it takes for them to give the result as it is printed.
+ * @param {number[][]} terms
+ * @param {number} result
+ */
+export function printed(terms, result) {
+  const rounded = (/** @type {number} */ count) => d3.sum(terms, (factors) => factors.reduce((product, factor) => product * Number(factor.toPrecision(count)), 1));
+  const counts = d3.range(digits.value, Math.min(digits.value + 5, 17));
+  const enough = counts.find((count) => format(rounded(count), digits.value) === format(result, digits.value));
+  return terms.map((factors) => factors.map((factor) => format(factor, enough ?? digits.value)));
+}
+
+/** A number with what it is written over it. @param {string} tone @param {string} heading @param {string} number */
+const part = (tone, heading, number) => html`<span class="part ${tone}"><small>${heading}</small><b>${number}</b></span>`;
+
+/** @param {any[]} terms */
+const summed = (terms) => terms.map((term, at) => html`${at > 0 && html`<i>+</i>`}${term}`);
+
+/** @param {Picture} picture @param {NonNullable<ReturnType<typeof played>>} now */
+function linesOf(picture, { node, wires, back }) {
+  const gate = picture.nodes[node];
+  const own = wires.map((at) => picture.wires[at]);
+  const nameAt = (/** @type {number | undefined} */ at) => picture.nodes[at ?? -1]?.name ?? t("graph.exit.elsewhere");
+  const result = (/** @type {number} */ value, /** @type {boolean} */ hidden) => (hidden ? "?" : format(value, digits.value));
+  if (!gate.address || gate.value.length > 1 || !own.length || own.length > MOST_TERMS) return [];
+  const [total = 0] = gate.grad ?? gate.derivative ?? [];
+  if (beat.value?.adds) {
+    const shares = printed(own.map(({ share = [] }) => share), total);
+    const terms = own.map(({ to }, at) => part("of-grad", t("graph.through", { name: nameAt(to) }), shares[at][0]));
+    const sum = result(total, isHidden({ ...gate.address, grad: true }));
+    return [html`${summed(terms)}<i>=</i>${part("of-grad", `∂${totalLetter(network.value)}/∂${gate.name}`, sum)}`];
+  }
+  if (own.some(({ slope }) => slope === undefined)) return [];
+  if (back) {
+    return own.map((wire) => {
+      const { from, slope = 0, share = [] } = wire;
+      const [[upstream, local]] = printed([[total, slope]], share[0]);
+      return html`${part("of-grad", t("graph.upstream"), upstream)}<i>×</i>${part("", t("graph.local"), local)}<i>=</i>
+        ${part("of-grad", t("graph.downstream", { name: nameAt(from) }), result(share[0], isShareHidden(picture, wire)))}`;
+    });
+  }
+  if (!picture.by) return [];
+  const by = entryName(picture.by);
+  const factors = printed(own.map(({ from, slope = 0 }) => [slope, picture.nodes[from].derivative?.[0] ?? 0]), total);
+  const terms = own.map(
+    ({ from }, at) => html`${part("", t("graph.local"), factors[at][0])}<i>×</i>${part("of-derivative", `∂${nameAt(from)}/∂${by}`, factors[at][1])}`,
+  );
+  return [html`${summed(terms)}<i>=</i>${part("of-derivative", `∂${gate.name}/∂${by}`, result(total, isHidden(gate.address)))}`];
+}
+
+/** @param {{picture: Picture}} props */
+function Legend({ picture }) {
+  const { nodes, by, backward, sweeps, alone } = picture;
+  const related = selection.value && picture.of && nodes.some(({ before, after, shape }) => (before || after) && shape.length);
+  return html`<span class="key of-value"><i></i>${t("graph.legend.value")}</span>
+    ${backward && html`<span class="key of-grad"><i></i>${t("graph.legend.grad")}</span>`}
+    ${by && html`<span class="key of-derivative"><i></i>${t("graph.legend.derivative", { by: entryName(by) })}</span>`}
+    ${backward && !alone && nodes.some(({ whole }) => whole === false) && html`<span class="key of-grad partial"><i></i>${t("graph.legend.share")}</span>`}
+    ${related && html`<span class="key comes"><i></i>${t("graph.legend.comes")}</span><span class="key goes"><i></i>${t("graph.legend.goes")}</span>`}
+    ${by && html`<span class="sweeps">${t("graph.sweeps", sweeps)}</span>`}`;
+}
+
+/** @param {{picture: Picture}} props */
+export function Working({ picture }) {
+  const now = concealed.value ? undefined : played(picture);
+  const lines = now ? linesOf(picture, now) : [];
+  return html`<div class="graph-working">
+    ${lines.length ? lines.map((line) => html`<p class="line computed">${line}</p>`) : html`<${Legend} picture=${picture} />`}
+  </div>`;
+}

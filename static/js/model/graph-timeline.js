@@ -1,0 +1,64 @@
+// The order in which playback goes through a graph, gate by gate, and the moment at which each number appears.
+
+import { ARRIVED } from "./timeline.js";
+
+/** @import { Beat } from "./timeline.js" */
+/** @import { Address } from "./types.js" */
+
+/** The line that an operation such as "f.2" or "f/1" is part of. @param {string} name */
+export const lineOf = (name) => name.replace(/[./].*/, "");
+
+export class GraphTimeline {
+  /** @type {Beat[]} */
+  beats = [];
+  /** The position of the beat that completes each gradient. @type {Map<string, number>} */
+  graded = new Map();
+
+  /**
+   * @param {string[][]} gates Each gate's name, and then the names that it reads.
+   * @param {boolean} backward
+   */
+  constructor(gates, backward) {
+    const { beats, graded } = this;
+    for (const [node] of gates) beats.push({ phase: "forward", node });
+    /** @type {Map<string, number>} */
+    const branches = new Map();
+    for (const name of gates.flatMap((gate) => gate.slice(1))) branches.set(name, (branches.get(name) ?? 0) + 1);
+    if (backward) beats.push({ phase: "loss" });
+    const awaited = new Map(branches);
+    for (const [node, ...sources] of backward ? gates.toReversed() : []) {
+      if (!sources.length) continue;
+      const passed = beats.push({ phase: "backward", node }) - 1;
+      for (const source of sources) {
+        awaited.set(source, (awaited.get(source) ?? 0) - 1);
+        if (awaited.get(source)) continue;
+        const adds = branches.get(source) !== 1;
+        graded.set(source, adds ? beats.push({ phase: "backward", node: source, adds }) - 1 : passed);
+      }
+    }
+    if (backward) beats.push({ phase: "update" });
+    this.length = beats.length;
+    this.complete = backward ? this.length - 1 : this.length;
+    this.seeded = gates.length;
+    this.positions = new Map(beats.map(({ phase, node, adds }, at) => [[phase, node, adds].join(), at]));
+  }
+
+  /** The position of a beat, or of the one that took its place when its line was folded. @param {Beat} beat @returns {number | undefined} */
+  find({ phase, node, adds }) {
+    const at = (/** @type {string | undefined} */ name) => this.positions.get([phase, name, adds].join());
+    return at(node) ?? at(node && lineOf(node));
+  }
+
+  /** The playhead from which the gradients that a gate sends back are known. @param {string} node */
+  passesAt = (node) => (this.find({ phase: "backward", node }) ?? this.seeded) + ARRIVED;
+
+  /** The playhead from which a number is known; 0 for one that is given. @param {Address} address */
+  appearsAt({ layer, name, grad, updated }) {
+    if (updated) return this.complete + ARRIVED;
+    if (layer === undefined) return this.seeded + ARRIVED;
+    const made = this.find({ phase: "forward", node: name });
+    if (!grad) return made === undefined ? 0 : made + ARRIVED;
+    const folded = made !== undefined && this.beats[made].node !== name;
+    return folded ? this.passesAt(name) : (this.graded.get(name) ?? this.seeded) + ARRIVED;
+  }
+}
