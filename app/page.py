@@ -18,6 +18,7 @@ from .messages import LANGUAGES, strings
 from .shipped import STATIC, files_in
 
 MODULES = {
+    "@dagrejs/dagre": "dagre.mjs",
     "@preact/signals": "signals.mjs",
     "@preact/signals-core": "signals-core.mjs",
     "d3": "d3.min.mjs",
@@ -28,6 +29,8 @@ MODULES = {
     "preact/hooks": "hooks.mjs",
 }
 """The packages that scripts import by name, and their files in static/vendor."""
+ON_DEMAND = {"@dagrejs/dagre"}
+"""Those that are fetched only when a script asks for them."""
 
 MAIN = STATIC / "js" / "main.js"
 HTTP = STATIC / "js" / "transports" / "http.js"
@@ -106,7 +109,7 @@ def render_page(boot: dict[str, Any], transport: Path = HTTP, locate: Callable[[
         import_map=import_map,
         icon=locate(STATIC / "icon.svg"),
         styles=map(locate, stylesheets()),
-        modules=dict.fromkeys([*own.values(), *named.values()]),
+        modules=dict.fromkeys([*own.values(), *(address for name, address in named.items() if name not in ON_DEMAND)]),
         start=locate(STATIC / "js" / "start.js"),
         main=own[MAIN],
     )

@@ -160,7 +160,7 @@ export async function toSvg(figure) {
   const layers = layersOf(figure).map((layer) => ({ layer, box: layer.getBoundingClientRect() }));
   const left = Math.min(...layers.map(({ box }) => box.left)) - MARGIN;
   // On the page a chart's heading is beside it, and the diagram has headings of its own.
-  const headed = figure.getAttribute("data-figure") !== "diagram";
+  const headed = !figure.matches("[data-figure=diagram], [data-figure=graph]");
   const top = Math.min(...layers.map(({ box }) => box.top)) - MARGIN - (headed ? HEADING : 0);
   const width = Math.ceil(Math.max(...layers.map(({ box }) => box.right)) + MARGIN - left);
   const height = Math.ceil(Math.max(...layers.map(({ box }) => box.bottom)) + MARGIN - top);

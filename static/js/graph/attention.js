@@ -71,14 +71,18 @@ export function ringed(picture, scene) {
     if (block.echo) continue;
     const reading = new Reading(picture, block);
     /** @param {(number | undefined)[]} cells @param {string} style */
-    const ring = (cells, style) => rings.push(...cells.flatMap((cell) => (cell === undefined ? [] : { block, cell, style })));
+    const ring = (cells, style) =>
+      rings.push(...cells.flatMap((cell) => (cell === undefined ? [] : { block, cell, style })));
     const { before = [], after = [] } = reading.node;
     if (related && block.side === (chosen.grad ? "grad" : "value") && block.style !== "bare") {
       ring(chosen.grad ? after : before, "comes");
       ring(chosen.grad ? before : after, "goes");
     }
     if (picture.by && block.side === "derivative") ring([cellAt(reading.node, picture.by)], "selected");
-    ring(lit.map((address) => reading.find(address)), "lit");
+    ring(
+      lit.map((address) => reading.find(address)),
+      "lit",
+    );
     if (chosen) ring([reading.find(chosen)], "selected");
   }
   return rings;

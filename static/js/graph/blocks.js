@@ -48,7 +48,11 @@ function numberIn(reading, cell) {
 function heatmap(reading) {
   const { block, numbers } = reading;
   const shown = d3.range(numbers.length).filter((cell) => !reading.isHiddenAt(cell));
-  const most = largest(shown.map((cell) => numbers[cell]), true) || 1;
+  const most =
+    largest(
+      shown.map((cell) => numbers[cell]),
+      true,
+    ) || 1;
   const square = (/** @type {number} */ cell) => {
     const { x, y } = cornerOf(block, cell);
     return `M${x} ${y}h${block.w}v${block.h}h${-block.w}z`;
@@ -62,7 +66,9 @@ function heatmap(reading) {
 function dividers({ block, node: { shape, every } }) {
   if (shape.length < 3 || every[0] > 1) return null;
   const each = shape[shape.length - 2];
-  const lines = d3.range(each, block.rows, each).map((row) => `M${block.x - 3} ${block.y + row * block.h}h${block.columns * block.w + 6}`);
+  const lines = d3
+    .range(each, block.rows, each)
+    .map((row) => `M${block.x - 3} ${block.y + row * block.h}h${block.columns * block.w + 6}`);
   return html`<path class="divider" d=${lines.join("")} />`;
 }
 
@@ -70,7 +76,13 @@ function dividers({ block, node: { shape, every } }) {
 export function BlockView({ picture, block }) {
   const reading = new Reading(picture, block);
   const { editable, isShare, updated, numbers } = reading;
-  const classes = [`as-${block.style}`, `of-${block.side}`, editable ? "editable" : "computed", isShare && "partial", updated && "updated"];
+  const classes = [
+    `as-${block.style}`,
+    `of-${block.side}`,
+    editable ? "editable" : "computed",
+    isShare && "partial",
+    updated && "updated",
+  ];
   return html`<g class="block ${classes.filter(Boolean).join(" ")}">
     ${block.style === "heat" ? heatmap(reading) : numbers.map((_, cell) => numberIn(reading, cell))}
     ${dividers(reading)}

@@ -29,7 +29,8 @@ function patternOf({ nodes }, { op, operands = [], value }, wires) {
   if (!op) return "folded";
   const pattern = PATTERNS[op] ?? "slope";
   const entrywise = ["add", "subtract", "multiply", "divide"].includes(op);
-  if (entrywise && wires.some(({ from }) => nodes[from].value.length < value.length && nodes[from].kind !== "literal")) return "broadcast";
+  if (entrywise && wires.some(({ from }) => nodes[from].value.length < value.length && nodes[from].kind !== "literal"))
+    return "broadcast";
   if (pattern === "routes" && wires.some(({ slope }) => slope === 0.5)) return "ties";
   if (op === "subtract" && wires.length === 1) return operands[0] === null ? "passes" : "flips";
   return wires.length === 1 ? (WITH_NUMBER[pattern] ?? pattern) : pattern;
@@ -40,7 +41,13 @@ function branches({ nodes }, { name, value }, wires) {
   const [one, other] = wires.map(({ to, share = [] }) => ({ gate: nodes[to ?? -1]?.name, share: show(share[0]) }));
   if (wires.length !== 2 || value.length > 1 || !one.gate || !other.gate || one.gate === other.gate || concealed.value)
     return t("graph.caption.branches", { name });
-  return t("graph.caption.two_branches", { name, first: one.share, one: one.gate, second: other.share, other: other.gate });
+  return t("graph.caption.two_branches", {
+    name,
+    first: one.share,
+    one: one.gate,
+    second: other.share,
+    other: other.gate,
+  });
 }
 
 /** @param {Beat | undefined} now */
@@ -58,7 +65,11 @@ export function graphCaption(now) {
   const [gate, wires] = [picture.nodes[at.node], at.wires.map((wire) => picture.wires[wire])];
   if (now.adds) return branches(picture, gate, wires);
   const about = { ...args, name: gate.name, text: shortened(String(gate.text), 48), shape: spelledShape(gate.shape) };
-  if (at.back) return t(`graph.pattern.${patternOf(picture, gate, wires)}`, { ...about, op: gate.op?.includes("min") ? "min" : "max" });
+  if (at.back)
+    return t(`graph.pattern.${patternOf(picture, gate, wires)}`, {
+      ...about,
+      op: gate.op?.includes("min") ? "min" : "max",
+    });
   if (by) return t("graph.caption.carried", about);
   return t(gate.shape.length ? "graph.caption.forward_array" : "graph.caption.forward", about);
 }

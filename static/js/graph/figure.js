@@ -86,7 +86,8 @@ const Rings = ({ picture, scene }) =>
 /** @param {{handling: Handling}} props */
 function Cursor({ handling }) {
   const spot = handling.shownCursor();
-  if (spot?.knob) return html`<rect class="ring cursor editing" x=${spot.knob.x - 16} y=${spot.knob.y - 10} width="32" height="20" rx="10" />`;
+  if (spot?.knob)
+    return html`<rect class="ring cursor editing" x=${spot.knob.x - 16} y=${spot.knob.y - 10} width="32" height="20" rx="10" />`;
   return spot ? html`<rect class="ring cursor editing" ...${rectOf(spot.block, spot.cell, 2)} />` : null;
 }
 
@@ -113,12 +114,14 @@ function Pulses({ picture, scene }) {
   const tone = now.back ? "of-grad" : picture.by ? "of-derivative" : "of-value";
   return scene.routes.map(
     ({ wire, d }) =>
-      now.wires.includes(wire) && html`<path class="pulse ${tone}" d=${d} pathLength="1000" stroke-dashoffset=${-999 * along} />`,
+      now.wires.includes(wire) &&
+      html`<path class="pulse ${tone}" d=${d} pathLength="1000" stroke-dashoffset=${-999 * along} />`,
   );
 }
 
 /** @param {Props} props */
-const Blocks = ({ picture, scene }) => scene.blocks.map((block) => html`<${BlockView} picture=${picture} block=${block} />`);
+const Blocks = ({ picture, scene }) =>
+  scene.blocks.map((block) => html`<${BlockView} picture=${picture} block=${block} />`);
 
 /** @param {Props & {scale: number, handling: Handling}} props */
 export function Figure({ scale, handling, ...props }) {

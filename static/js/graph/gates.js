@@ -32,7 +32,8 @@ export function signOf({ op, operands = [], text = "" }) {
   const numbers = operands.map((operand) => (operand === null ? "" : format(operand, 4)));
   const sign = INFIX[op] ?? SIGNS[op] ?? op;
   if (!numbers.some(Boolean)) return sign;
-  if (!(op in INFIX)) return shortened(`${op === "negative" ? "−" : sign}(${numbers.map((one) => one || "·").join(", ")})`);
+  if (!(op in INFIX))
+    return shortened(`${op === "negative" ? "−" : sign}(${numbers.map((one) => one || "·").join(", ")})`);
   const [left, right] = SYMMETRIC.includes(op) && !numbers[1] ? numbers.toReversed() : numbers;
   return `${left} ${sign} ${right}`.trim();
 }

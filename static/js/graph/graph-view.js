@@ -13,6 +13,7 @@ import { pointedNode } from "../state/pointing.js";
 import { onOpening, selection } from "../state/view.js";
 import { say, t } from "../state/words.js";
 import { nodeNamed } from "./attention.js";
+import "./link.js";
 import { Camera, layoutMissing, loadLayout } from "./camera.js";
 import { Figure } from "./figure.js";
 import { Handling } from "./handling.js";
@@ -31,16 +32,17 @@ import { Working } from "./working.js";
  */
 function follow(handling, part, name) {
   /** @type {string | undefined} */
-  let [wanted, reached] = [undefined, undefined].map(() => /** @type {string | undefined} */ (undefined));
+  let reached;
   return effect(() => {
     const [scene, picture] = [handling.camera.scene.value, handling.camera.picture.peek()];
-    wanted = name();
+    const wanted = name();
     if (wanted === undefined) reached = undefined;
     if (!scene || !picture || wanted === undefined || wanted === reached) return;
-    const [at, own] = [nodeNamed(picture, wanted), wanted];
-    const made = picture.gates.findIndex(([gate]) => gate === own);
-    const gate = made >= 0 ? made : picture.gates.findIndex((names) => names.includes(own) || names[0] === lineOf(own));
-    const isPlayed = own === beat.peek()?.node && !beat.peek()?.adds;
+    const at = nodeNamed(picture, wanted);
+    const made = picture.gates.findIndex(([gate]) => gate === wanted);
+    const gate =
+      made >= 0 ? made : picture.gates.findIndex((names) => names.includes(wanted) || names[0] === lineOf(wanted));
+    const isPlayed = wanted === beat.peek()?.node && !beat.peek()?.adds;
     if (at < 0 || (isPlayed && picture.nodes[at].kind === "earlier")) {
       if (gate >= 0) part.value = Math.floor(gate / picture.gates_in_part);
       return;
@@ -73,15 +75,19 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false }) {
     // Measured with its scroll bars, which would otherwise come and go as the picture is fitted.
     const measure = () => {
       const [width, height] = [scroller.offsetWidth, scroller.offsetHeight];
-      if (width !== camera.size.peek().width || height !== camera.size.peek().height) camera.size.value = { width, height };
+      if (width !== camera.size.peek().width || height !== camera.size.peek().height)
+        camera.size.value = { width, height };
     };
     measure();
-    const here = (/** @type {{layer?: unknown, name: string} | null} */ what) => (what?.layer === where.value.layer ? what.name : undefined);
+    const here = (/** @type {{layer?: unknown, name: string} | null} */ what) =>
+      what?.layer === where.value.layer ? what.name : undefined;
     const stops = [
       watchSize(scroller, measure),
       follow(handling, watched.part, () => here(selection.value)),
       follow(handling, watched.part, () => here(pointedNode.value)),
-      follow(handling, watched.part, () => (beat.value?.phase === "loss" && alone ? watched.picture.peek()?.output : beat.value?.node)),
+      follow(handling, watched.part, () =>
+        beat.value?.phase === "loss" && alone ? watched.picture.peek()?.output : beat.value?.node,
+      ),
       onOpening(() => {
         camera.zoom.value = handling.cursor.value = null;
         scroller.scrollTo(0, 0);

@@ -91,10 +91,12 @@ export class Handling {
     const { picture } = this;
     const name = picture?.nodes[node ?? -1]?.name;
     const reading = spot?.block && new Reading(picture, spot.block);
-    const address = reading && !reading.isShare && spot.block.side !== "derivative" ? reading.addressAt(spot.cell) : undefined;
+    const address =
+      reading && !reading.isShare && spot.block.side !== "derivative" ? reading.addressAt(spot.cell) : undefined;
     batch(() => {
       if (name !== pointedNode.peek()?.name) pointedNode.value = name ? { layer: picture.layer, name } : null;
-      if (!sameAddress(address, hover.peek())) hover.value = address && hasAddress(network.peek(), address) ? address : null;
+      if (!sameAddress(address, hover.peek()))
+        hover.value = address && hasAddress(network.peek(), address) ? address : null;
     });
   }
 
@@ -110,7 +112,8 @@ export class Handling {
   onPointerDown = (event) => {
     if (event.button !== 0 || /** @type {Element} */ (event.target).closest(".edit-box")) return;
     const scroller = /** @type {HTMLElement} */ (this.scroller.current);
-    if (event.target === scroller && (event.offsetX > scroller.clientWidth || event.offsetY > scroller.clientHeight)) return;
+    if (event.target === scroller && (event.offsetX > scroller.clientWidth || event.offsetY > scroller.clientHeight))
+      return;
     this.pressed = true;
     this.keyed.value = false;
     const { spot, node } = this.hit(event);
@@ -119,13 +122,15 @@ export class Handling {
     if (spot && address) {
       // After a tap the browser would send a mouse's events too, which take the focus from the edit box.
       if (event.pointerType === "touch") event.preventDefault();
-      const change = (/** @type {number} */ value, /** @type {unknown} */ gesture) => editNumber(address, value, gesture);
+      const change = (/** @type {number} */ value, /** @type {unknown} */ gesture) =>
+        editNumber(address, value, gesture);
       return scrub(event, { value: givenAt(network.peek(), address) ?? 0, change, click: () => this.choose(spot) });
     }
     const { scrollLeft, scrollTop } = scroller;
     const drag = new AbortController();
     /** @param {PointerEvent} now */
-    const pan = (now) => scroller.scrollTo(scrollLeft + event.clientX - now.clientX, scrollTop + event.clientY - now.clientY);
+    const pan = (now) =>
+      scroller.scrollTo(scrollLeft + event.clientX - now.clientX, scrollTop + event.clientY - now.clientY);
     /** @param {PointerEvent} now */
     const end = (now) => {
       drag.abort();
@@ -148,7 +153,9 @@ export class Handling {
     const knob = at?.side === "knob" && scene.knobs.find(isHere);
     if (knob) return { knob };
     const block = scene.blocks.find((one) => !one.echo && isHere(one) && one.side === at?.side && one.wire === at.wire);
-    return block && at ? { block, cell: Math.min(at.cell, block.rows * block.columns - 1) } : { block: scene.blocks[0], cell: 0 };
+    return block && at
+      ? { block, cell: Math.min(at.cell, block.rows * block.columns - 1) }
+      : { block: scene.blocks[0], cell: 0 };
   }
 
   /** @param {Spot} spot */
@@ -204,9 +211,13 @@ export class Handling {
   reveal({ x, y }) {
     const [scroller, figure, scale] = [this.scroller.current, this.figure.current, this.camera.scale.peek()];
     if (!scroller || !figure) return;
-    const [left, top] = [figure.offsetLeft + x * scale - scroller.scrollLeft, figure.offsetTop + y * scale - scroller.scrollTop];
+    const [left, top] = [
+      figure.offsetLeft + x * scale - scroller.scrollLeft,
+      figure.offsetTop + y * scale - scroller.scrollTop,
+    ];
     const { clientWidth: width, clientHeight: height } = scroller;
-    const shift = (/** @type {number} */ at, /** @type {number} */ room) => (at < room * 0.08 || at > room * 0.92 ? at - room / 2 : 0);
+    const shift = (/** @type {number} */ at, /** @type {number} */ room) =>
+      at < room * 0.08 || at > room * 0.92 ? at - room / 2 : 0;
     scroller.scrollBy(shift(left, width), shift(top, height));
   }
 

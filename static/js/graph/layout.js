@@ -96,7 +96,10 @@ function routeOf(start, path, head) {
     const x = before.column.left + before.column.w;
     const { angle } = stop === path.at(-1) ? head : { angle: 0 };
     const [along, across] = [Math.cos(angle), Math.sin(angle)];
-    const end = stop === path.at(-1) ? { x: head.x - ARROW * along, y: head.y - ARROW * across } : { x: stop.column.left, y: stop.y };
+    const end =
+      stop === path.at(-1)
+        ? { x: head.x - ARROW * along, y: head.y - ARROW * across }
+        : { x: stop.column.left, y: stop.y };
     const reach = (end.x - x) * 0.55;
     line.lineTo(x, before.y);
     line.bezierCurveTo(x + reach, before.y, end.x - reach * along, end.y - reach * across, end.x, end.y);
@@ -121,7 +124,18 @@ export function layOut(dagre, picture, detail) {
   const height = (d3.max(stops, ({ y, piece }) => y + (piece?.half ?? 4)) ?? 0) + MARGIN / 2;
 
   /** @type {Scene} */
-  const scene = { width, height, blocks: [], bodies: [], labels: [], knobs: [], routes: [], forks: [], stubs: [], places: [] };
+  const scene = {
+    width,
+    height,
+    blocks: [],
+    bodies: [],
+    labels: [],
+    knobs: [],
+    routes: [],
+    forks: [],
+    stubs: [],
+    places: [],
+  };
   /** Gates line up at the left of their column, and what they read at the right. @param {Stop} stop @param {boolean} entered */
   function put({ column, y, piece }, entered) {
     const x = column.left + (entered || !piece ? 0 : column.w - piece.w);
@@ -138,7 +152,10 @@ export function layOut(dagre, picture, detail) {
   for (const stop of stops.slice(nodes.length)) put(stop, false);
 
   for (const [to, entering] of d3.group(d3.range(links.length), (at) => links[at].to)) {
-    const ports = portsOf(nodes[to], entering.map((at) => paths[at][paths[at].length - 2].y));
+    const ports = portsOf(
+      nodes[to],
+      entering.map((at) => paths[at][paths[at].length - 2].y),
+    );
     const distinct = new Set(entering.map((at) => links[at].from)).size > 1;
     const shuffled = distinct && isOrdered(picture.nodes[to]) && ports.some(({ place }, at) => place !== at);
     for (const [port, at] of entering.entries()) {
@@ -153,7 +170,8 @@ export function layOut(dagre, picture, detail) {
     }
   }
   for (const [node, wires] of make.leaving.entries()) {
-    if (wires.length > 1) scene.forks.push({ node, x: nodes[node].column.left + nodes[node].column.w, y: nodes[node].y });
+    if (wires.length > 1)
+      scene.forks.push({ node, x: nodes[node].column.left + nodes[node].column.w, y: nodes[node].y });
   }
   return scene;
 }

@@ -20,14 +20,17 @@ function spoken(picture, { block, cell, knob }) {
     return t(folded ? "graph.open_line" : "graph.fold_line", { name });
   }
   const reading = new Reading(picture, block);
-  return t("graph.spoken", { name: reading.nameAt(cell), number: reading.isHiddenAt(cell) ? "?" : show(reading.numberAt(cell)) });
+  return t("graph.spoken", {
+    name: reading.nameAt(cell),
+    number: reading.isHiddenAt(cell) ? "?" : show(reading.numberAt(cell)),
+  });
 }
 
 /** Tab goes on to the next number that can be typed. @param {Props} props */
 export function EditBox({ handling, picture, scene }) {
   const open = handling.editing.value;
-  const reading = open && scene.blocks.includes(open.block) && new Reading(picture, open.block);
-  const address = reading && reading.editable && reading.addressAt(open.cell);
+  const reading = open && scene.blocks.includes(open.block) ? new Reading(picture, open.block) : undefined;
+  const address = reading?.editable && reading.addressAt(open.cell);
   if (!open || !reading || !address) return null;
 
   /** @param {string} how */
@@ -35,7 +38,9 @@ export function EditBox({ handling, picture, scene }) {
     if (handling.editing.peek() !== open) return;
     const way = { next: 1, previous: -1 }[how];
     const blocks = scene.blocks.filter((block) => new Reading(picture, block).editable);
-    const cells = blocks.flatMap((block) => Array.from({ length: block.rows * block.columns }, (_, cell) => ({ block, cell })));
+    const cells = blocks.flatMap((block) =>
+      Array.from({ length: block.rows * block.columns }, (_, cell) => ({ block, cell })),
+    );
     const next = way && cells[cells.findIndex(({ block, cell }) => block === open.block && cell === open.cell) + way];
     if (next) return handling.choose(next);
     handling.editing.value = null;
@@ -61,7 +66,11 @@ export function Tip({ handling, picture, scene }) {
   const [{ x, y }, scale] = [middleOf(spot), handling.camera.scale.value];
   const { scrollLeft = 0, clientWidth = 0 } = handling.scroller.current ?? {};
   const leftward = x * scale + (handling.figure.current?.offsetLeft ?? 0) - scrollLeft > clientWidth / 2;
-  const style = { left: `${x * scale}px`, top: `${Math.max(0, y * scale - 46)}px`, translate: leftward ? "-100%" : "0" };
+  const style = {
+    left: `${x * scale}px`,
+    top: `${Math.max(0, y * scale - 46)}px`,
+    translate: leftward ? "-100%" : "0",
+  };
   return html`<div class="tip" aria-hidden="true" style=${style}>${spoken(picture, spot)}</div>`;
 }
 

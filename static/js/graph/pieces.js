@@ -80,7 +80,13 @@ export class Pieces {
     if (fitsAsNumbers(node) && !(minor && this.compact))
       return { rows, columns, w: this.slot + 2, h: 24, style: /** @type {const} */ ("grid") };
     const side = Math.max(2, Math.min(14, Math.floor(112 / Math.max(rows, columns))));
-    return { rows, columns, w: columns === 1 ? 14 : side, h: rows === 1 ? 14 : side, style: /** @type {const} */ ("heat") };
+    return {
+      rows,
+      columns,
+      w: columns === 1 ? 14 : side,
+      h: rows === 1 ? 14 : side,
+      style: /** @type {const} */ ("heat"),
+    };
   }
 
   /** @param {number} at @returns {Piece} */

@@ -116,6 +116,8 @@ export class Reading {
     if (block.side === "derivative" && picture.by) return t("graph.derivative_of", { of, by: nameOf(picture.by) });
     if (!isShare) return of;
     const { to } = picture.wires[block.wire ?? -1] ?? {};
-    return to === undefined ? t("graph.share_of", { of }) : t("graph.share_through", { of, gate: picture.nodes[to].name });
+    return to === undefined
+      ? t("graph.share_of", { of })
+      : t("graph.share_through", { of, gate: picture.nodes[to].name });
   }
 }

@@ -18,7 +18,8 @@ import { isShareHidden } from "./readings.js";
 const MOST_TERMS = 6;
 
 /** "x", or "W[1, 2]" counted from 1. @param {Address} address */
-export const entryName = ({ name, index }) => (index.length ? `${name}[${index.map((at) => at + 1).join(", ")}]` : name);
+export const entryName = ({ name, index }) =>
+  index.length ? `${name}[${index.map((at) => at + 1).join(", ")}]` : name;
 
 /**
  * The factors of a sum of products, with as many digits as it takes for them to give the result as it is printed.
@@ -26,14 +27,16 @@ export const entryName = ({ name, index }) => (index.length ? `${name}[${index.m
  * @param {number} result
  */
 export function printed(terms, result) {
-  const rounded = (/** @type {number} */ count) => d3.sum(terms, (factors) => factors.reduce((product, factor) => product * Number(factor.toPrecision(count)), 1));
+  const rounded = (/** @type {number} */ count) =>
+    d3.sum(terms, (factors) => factors.reduce((product, factor) => product * Number(factor.toPrecision(count)), 1));
   const counts = d3.range(digits.value, Math.min(digits.value + 5, 17));
   const enough = counts.find((count) => format(rounded(count), digits.value) === format(result, digits.value));
   return terms.map((factors) => factors.map((factor) => format(factor, enough ?? digits.value)));
 }
 
 /** A number with what it is written over it. @param {string} tone @param {string} heading @param {string} number */
-const part = (tone, heading, number) => html`<span class="part ${tone}"><small>${heading}</small><b>${number}</b></span>`;
+const part = (tone, heading, number) =>
+  html`<span class="part ${tone}"><small>${heading}</small><b>${number}</b></span>`;
 
 /** @param {any[]} terms */
 const summed = (terms) => terms.map((term, at) => html`${at > 0 && html`<i>+</i>`}${term}`);
@@ -43,11 +46,15 @@ function linesOf(picture, { node, wires, back }) {
   const gate = picture.nodes[node];
   const own = wires.map((at) => picture.wires[at]);
   const nameAt = (/** @type {number | undefined} */ at) => picture.nodes[at ?? -1]?.name ?? t("graph.exit.elsewhere");
-  const result = (/** @type {number} */ value, /** @type {boolean} */ hidden) => (hidden ? "?" : format(value, digits.value));
+  const result = (/** @type {number} */ value, /** @type {boolean} */ hidden) =>
+    hidden ? "?" : format(value, digits.value);
   if (!gate.address || gate.value.length > 1 || !own.length || own.length > MOST_TERMS) return [];
   const [total = 0] = gate.grad ?? gate.derivative ?? [];
   if (beat.value?.adds) {
-    const shares = printed(own.map(({ share = [] }) => share), total);
+    const shares = printed(
+      own.map(({ share = [] }) => share),
+      total,
+    );
     const terms = own.map(({ to }, at) => part("of-grad", t("graph.through", { name: nameAt(to) }), shares[at][0]));
     const sum = result(total, isHidden({ ...gate.address, grad: true }));
     return [html`${summed(terms)}<i>=</i>${part("of-grad", `∂${totalLetter(network.value)}/∂${gate.name}`, sum)}`];
@@ -63,17 +70,24 @@ function linesOf(picture, { node, wires, back }) {
   }
   if (!picture.by) return [];
   const by = entryName(picture.by);
-  const factors = printed(own.map(({ from, slope = 0 }) => [slope, picture.nodes[from].derivative?.[0] ?? 0]), total);
-  const terms = own.map(
-    ({ from }, at) => html`${part("", t("graph.local"), factors[at][0])}<i>×</i>${part("of-derivative", `∂${nameAt(from)}/∂${by}`, factors[at][1])}`,
+  const factors = printed(
+    own.map(({ from, slope = 0 }) => [slope, picture.nodes[from].derivative?.[0] ?? 0]),
+    total,
   );
-  return [html`${summed(terms)}<i>=</i>${part("of-derivative", `∂${gate.name}/∂${by}`, result(total, isHidden(gate.address)))}`];
+  const terms = own.map(
+    ({ from }, at) =>
+      html`${part("", t("graph.local"), factors[at][0])}<i>×</i>${part("of-derivative", `∂${nameAt(from)}/∂${by}`, factors[at][1])}`,
+  );
+  return [
+    html`${summed(terms)}<i>=</i>${part("of-derivative", `∂${gate.name}/∂${by}`, result(total, isHidden(gate.address)))}`,
+  ];
 }
 
 /** @param {{picture: Picture}} props */
 function Legend({ picture }) {
   const { nodes, by, backward, sweeps, alone } = picture;
-  const related = selection.value && picture.of && nodes.some(({ before, after, shape }) => (before || after) && shape.length);
+  const related =
+    selection.value && picture.of && nodes.some(({ before, after, shape }) => (before || after) && shape.length);
   return html`<span class="key of-value"><i></i>${t("graph.legend.value")}</span>
     ${backward && html`<span class="key of-grad"><i></i>${t("graph.legend.grad")}</span>`}
     ${by && html`<span class="key of-derivative"><i></i>${t("graph.legend.derivative", { by: entryName(by) })}</span>`}

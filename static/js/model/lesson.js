@@ -21,7 +21,7 @@ import { Unreadable } from "./numerals.js";
 /** @typedef {Staging & {title: Words, text: Words, network?: string | object, ask?: Ask}} Step */
 /** @typedef {{title: Words, steps: Step[]}} Lesson */
 
-const PHASE = /^(forward|loss|backward|weights|update)( [1-9]\d*)?$/;
+const PHASE = /^(forward|loss|backward|weights|update)( \S+)?$/;
 const LIVE = /\{\{(slope )?([^{}]*)\}\}/g;
 
 /** @param {any} words */
@@ -93,10 +93,10 @@ export function piecesOf(text) {
   });
 }
 
-/** Where "backward 2" begins and ends on a timeline. @param {Timeline} timeline @param {string} spec */
+/** Where "backward 2", or in a graph "backward q", begins and ends. @param {Pick<Timeline, "beats">} timeline @param {string} spec */
 export function spanOf({ beats }, spec) {
   const [phase, layer] = spec.split(" ");
   const within = (/** @type {(typeof beats)[0]} */ beat) =>
-    beat.phase === phase && (!layer || beat.layer === Number(layer) - 1);
+    beat.phase === phase && (!layer || (beat.node ? beat.node === layer : beat.layer === Number(layer) - 1));
   return [Math.max(0, beats.findIndex(within)), beats.findLastIndex(within) + 1];
 }

@@ -1,7 +1,7 @@
 // The order in which playback goes through a network, and the moment at which each number appears.
 
 import { cellOf, isRecurrent, kindOf, rowOf, stepsOf, unitsOf } from "./network.js";
-import { layersOf } from "./structure.js";
+import { isTyped, layersOf } from "./structure.js";
 
 /** @import { Address, Network } from "./types.js" */
 
@@ -12,6 +12,8 @@ import { layersOf } from "./structure.js";
  * @property {number} [layer]
  * @property {number} [t]
  * @property {number} [unit]
+ * @property {string} [node] In a graph: the gate that it is at.
+ * @property {boolean} [adds] Whether it adds up the branches that come back to `node`.
  */
 
 /** How far into a beat the pulses have arrived and been summed, and how far the sum has been activated or scaled. */
@@ -36,14 +38,16 @@ export class Timeline {
     this.network = network;
     const steps = stepsOf(network);
     const recurrent = isRecurrent(network);
+    /** A layer that reads the whole sequence must wait for all of its steps. */
+    this.byStep = recurrent && !layersOf(network).some((layer) => cellOf(layer).readsSequence);
     /** @type {Omit<Beat, "phase">[]} */
     const parts = layersOf(network).flatMap((layer, at) =>
-      grain === "unit" && unitsOf(layer) <= MOST_UNITS && layer.activation !== "softmax"
+      grain === "unit" && !isTyped(layer) && unitsOf(layer) <= MOST_UNITS && layer.activation !== "softmax"
         ? upTo(unitsOf(layer)).map((unit) => ({ layer: at, unit }))
         : [{ layer: at }],
     );
     const within = steps > MOST_STEPS_BY_LAYER ? [{}] : parts;
-    const order = recurrent ? upTo(steps).flatMap((t) => within.map((part) => ({ ...part, t }))) : parts;
+    const order = this.byStep ? upTo(steps).flatMap((t) => within.map((part) => ({ ...part, t }))) : parts;
     /** @type {Beat[]} */
     this.beats = order.map((part) => ({ phase: "forward", ...part }));
     if (network.targets) {
@@ -88,12 +92,13 @@ export class Timeline {
         this.find({ phase: "backward", layer: this.network.layers.length - 1, t: address.term[1] }) ?? this.complete
       );
     if (kind === "loss") return (this.find({ phase: "loss" }) ?? 0) + ARRIVED;
+    if (layer === "loss") return (this.find({ phase: "loss" }) ?? 0) + (grad ? SETTLED : ARRIVED);
     if (kind !== "quantity") {
       return grad ? (this.find({ phase: "weights", layer: layer ?? 0 }) ?? this.complete - 1) + ARRIVED : 0;
     }
-    const part = { layer, t: rowOf(network, address).step, unit: address.index.at(-1) };
+    const part = { layer, t: this.byStep ? rowOf(network, address).step : undefined, unit: address.index.at(-1) };
     const at = this.find({ phase: grad ? "backward" : "forward", ...part }) ?? this.complete - 1;
-    const isOutput = name === cellOf(layersOf(network)[layer] ?? layersOf(network)[0]).output;
+    const isOutput = name === cellOf(network.layers[layer ?? 0]).output;
     return at + (isOutput === !grad ? SETTLED : ARRIVED);
   }
 }

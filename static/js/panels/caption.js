@@ -1,7 +1,9 @@
 // The sentence that says what the current step of playback does.
 
 import { computed } from "@preact/signals";
+import { graphCaption } from "../graph/captions.js";
 import { cellOf, isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
+import { isGraph, isTyped, lossText } from "../model/structure.js";
 import { keeps } from "../model/timeline.js";
 import { network } from "../state/document.js";
 import { resting, spokenBeat } from "../state/playback.js";
@@ -15,6 +17,7 @@ import { t } from "../state/words.js";
 function feedForwardKey(document, { phase, layer = 0 }) {
   const last = layer === document.layers.length - 1;
   const { activation } = document.layers[layer];
+  if (isTyped(document.layers[layer]) || cellOf(document.layers[layer]).states.length) return `caption.${phase}_lines`;
   if (phase === "forward") return activation === "linear" ? "caption.forward_linear" : "caption.forward";
   if (last && String(document.loss).endsWith("cross_entropy")) return "caption.backward_cross_entropy";
   if (activation === "softmax") return "caption.backward_softmax";
@@ -27,6 +30,7 @@ function recurrentKey(document, { phase, layer, t: step = 0 }) {
   const carries = !shown || cellOf(shown).states.length > 0;
   if (phase === "forward") {
     if (!carries) return "caption.step_dense";
+    if (shown && isTyped(shown)) return "caption.step_lines";
     return shown && !isPlain(shown) ? "caption.step_gated" : "caption.step";
   }
   const followed = followedLoss.value?.t;
@@ -45,12 +49,12 @@ export const caption = computed(() => {
   const document = network.value;
   const letter = totalLetter(document);
   const now = spokenBeat.value;
+  if (isGraph(document)) return graphCaption(now);
   if (!now) {
     if (!resting.value) return t("caption.start");
     if (!document.targets) return t("caption.no_targets");
     return t(reversed.value && !isRecurrent(document) ? "caption.reversed" : "caption.rest");
   }
-  if (!document.layers) return "";
   const { phase, layer, unit } = now;
   const number = (layer ?? 0) + 1;
   const activation = document.layers[layer ?? 0].activation;
@@ -60,7 +64,7 @@ export const caption = computed(() => {
     next: number + 1,
     who: t(unit === undefined ? "caption.each_unit" : "caption.one_unit", { layer: number, unit: (unit ?? 0) + 1 }),
     function: activation && t(`function.${activation}`),
-    loss: t(`loss.${document.loss.equations ? "equations" : document.loss}`),
+    loss: t(`loss.${lossText(document) !== undefined ? "equations" : document.loss}`),
     step: (now.t ?? 0) + 1,
     from: (followedLoss.value?.t ?? 0) + 1,
     k: document.truncation?.steps,
@@ -71,11 +75,13 @@ export const caption = computed(() => {
     return t(
       isRecurrent(document)
         ? "caption.weights_shared"
-        : layer === undefined
-          ? "caption.weights_all"
-          : "caption.weights",
+        : isTyped(document.layers[layer ?? 0])
+          ? "caption.weights_lines"
+          : layer === undefined
+            ? "caption.weights_all"
+            : "caption.weights",
       args,
     );
   }
-  return t(isRecurrent(document) ? recurrentKey(document, now) : feedForwardKey(document, now), args);
+  return t(now.t === undefined ? feedForwardKey(document, now) : recurrentKey(document, now), args);
 });

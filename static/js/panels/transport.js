@@ -4,6 +4,8 @@ import { useComputed } from "@preact/signals";
 import { Select } from "../controls/choices.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
+import { isGraph } from "../model/structure.js";
+import { network } from "../state/document.js";
 import * as playback from "../state/playback.js";
 import { chosenLoss } from "../state/view.js";
 import { t } from "../state/words.js";
@@ -37,7 +39,7 @@ function Fill({ segment: { from, to } }) {
 function scrub(event) {
   const bar = /** @type {HTMLElement} */ (event.currentTarget);
   if (event.type === "pointerdown") bar.setPointerCapture(event.pointerId);
-  if (!bar.hasPointerCapture(event.pointerId)) return;
+  if (!bar.hasPointerCapture(event.pointerId) || !bar.children.length) return;
   const boxes = [...bar.children].map((child) => child.getBoundingClientRect());
   const at = Math.max(
     0,
@@ -82,6 +84,7 @@ function Caption() {
 
 export function Transport() {
   const { playing, speed, grain } = playback;
+  const graph = useComputed(() => isGraph(network.value)).value;
   /** @param {string} icon @param {string} label @param {() => void} run */
   const button = (icon, label, run, name = "step") =>
     html`<button type="button" class=${name} aria-label=${label} title=${label} onClick=${run}><${Icon} name=${icon} /></button>`;
@@ -94,13 +97,16 @@ export function Transport() {
     <${Caption} />
     <${Scrubber} />
     <div class="pace">
-      <${Select} label=${t("transport.grain")} value=${grain.value}
+      ${
+        !graph &&
+        html`<${Select} label=${t("transport.grain")} value=${grain.value}
         options=${["layer", "unit"].map((value) => ({ value, label: t(`grain.${value}`) }))}
         onChange=${(/** @type {"layer" | "unit"} */ value) => {
           const now = playback.beat.peek();
           grain.value = value;
           if (now) playback.seek((playback.timeline.peek().find(now) ?? 0) + 1);
-        }} />
+        }} />`
+      }
       <${Select} label=${t("transport.speed")} value=${speed.value} options=${playback.SPEEDS.map((value) => ({ value, label: `${value}×` }))}
         onChange=${(/** @type {number} */ value) => (speed.value = value)} />
       <${BareControls} />

@@ -3,9 +3,11 @@
 import { batch } from "@preact/signals";
 import { readLesson, spanOf } from "../model/lesson.js";
 import { shapeOf } from "../model/network.js";
+import { isGraph } from "../model/structure.js";
 import { inLink, readView, writeView } from "./address-bar.js";
 import { fetchText, fetchToOpen } from "./api.js";
 import { complete, fetchExample, network, open, undo } from "./document.js";
+import { whenPictured } from "./graph.js";
 import { notify, notifyError } from "./notices.js";
 import { playBetween, seek, timeline } from "./playback.js";
 import { preference } from "./preferences.js";
@@ -44,8 +46,15 @@ const modes = () => {
 };
 
 /** @param {Staging} staging */
-function stage({ view = "", play, stop }) {
+async function stage({ view = "", play, stop }) {
   readView({ ...Object.fromEntries(new URLSearchParams(view)), ...modes() });
+  if (isGraph(network.peek())) {
+    const staged = progress.peek();
+    // What the step asks about must not show while the graph's beats are on their way.
+    if (play || stop) seek(0);
+    await whenPictured();
+    if (progress.peek() !== staged) return;
+  }
   const [from, to] = spanOf(timeline.peek(), play ?? stop ?? "");
   if (play) playBetween(from, to);
   else if (stop) seek(from);

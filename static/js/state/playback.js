@@ -1,14 +1,19 @@
 // The playhead. Everything that moves is drawn from it and the trace alone.
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import { cellOf, isGiven, isRecurrent, parameterFor, stepsOf } from "../model/network.js";
+import { GraphTimeline } from "../model/graph-timeline.js";
+import { cellOf, firstAt, hasAddress, isGiven, stepsOf } from "../model/network.js";
+import { isGraph, layersOf } from "../model/structure.js";
 import { ARRIVED, SETTLED, Timeline } from "../model/timeline.js";
 import { network } from "./document.js";
+import { ownPicture } from "./graph.js";
 import { preference, reducedMotion } from "./preferences.js";
+import { structured } from "./structure.js";
 import { shape } from "./trace.js";
 import { chosenLoss, concealed, followedLoss, onOpening, sample, selection } from "./view.js";
 
 /** @import { Signal } from "@preact/signals" */
+/** @import { Beat } from "../model/timeline.js" */
 /** @import { Address } from "../model/types.js" */
 
 export const SPEEDS = [0.25, 0.5, 1, 2, 4];
@@ -18,11 +23,21 @@ export const grain = signal("layer");
 
 const plan = computed(() => {
   const { layers = [], truncation } = network.value;
-  return JSON.stringify([shape.value, layers.map((layer) => layer.activation), truncation, followedLoss.value?.t]);
+  const { gates, backward } = ownPicture.picture.value ?? {};
+  if (isGraph(network.value)) return JSON.stringify([gates, backward]);
+  return JSON.stringify([
+    structured.value,
+    shape.value,
+    layers.map((layer) => layer.activation),
+    truncation,
+    followedLoss.value?.t,
+  ]);
 });
 
 export const timeline = computed(() => {
   plan.value;
+  const { gates = [], backward = false } = ownPicture.picture.peek() ?? {};
+  if (isGraph(network.peek())) return new GraphTimeline(gates, backward);
   return new Timeline(network.peek(), grain.value, followedLoss.peek()?.t);
 });
 
@@ -37,9 +52,7 @@ export const resting = computed(() => position.value === null);
 /** The position of the beat under way or just finished; −1 before the first, and at rest. */
 export const beatIndex = computed(() => (resting.value ? -1 : Math.ceil(playhead.value) - 1));
 
-export const beat = computed(
-  () => /** @type {import("../model/timeline.js").Beat | undefined} */ (timeline.value.beats[beatIndex.value]),
-);
+export const beat = computed(() => /** @type {Beat | undefined} */ (timeline.value.beats[beatIndex.value]));
 
 /** How far the current beat has got, from 0 to 1. */
 export const progress = computed(() => (beat.value ? playhead.value - beatIndex.value : 0));
@@ -92,11 +105,11 @@ effect(() => {
   return () => cancelAnimationFrame(frame);
 });
 
-/** Stops, with the playhead at a position, or at rest for null. @param {number | null} to */
+/** Stops, with the playhead at a position, or at rest for null. A link may do so before a graph's beats are known. @param {number | null} to */
 export function seek(to) {
   batch(() => {
     goal.value = null;
-    position.value = to === null ? null : Math.max(0, Math.min(to, timeline.peek().length));
+    position.value = to === null ? null : Math.max(0, Math.min(to, timeline.peek().length || to));
   });
 }
 
@@ -135,32 +148,59 @@ export function playLoss(t) {
   playBetween(beats.findIndex(backward), beats.findLastIndex(backward) + 1);
 }
 
+/** A gradient that a gate completes, or else the one that it passes on. @param {Beat} beat @returns {Address} */
+function aboutGate({ phase, node, adds }) {
+  const [{ gates = [], output = "" } = {}, plan] = [ownPicture.picture.value ?? undefined, timeline.value];
+  const at = (/** @type {string} */ name) => firstAt(network.peek(), { layer: 0, name });
+  if (phase === "forward") return at(node ?? output);
+  const sources = adds ? [] : (gates.find(([gate]) => gate === node)?.slice(1) ?? []);
+  const now = (plan.find({ phase, node }) ?? 0) + ARRIVED;
+  const completed = sources.find((name) => plan.appearsAt({ ...at(name), grad: true }) === now);
+  return { ...at(completed ?? node ?? output), grad: true };
+}
+
+/** @param {Beat} beat @returns {Address} */
+function aboutLayer({ phase, t, unit, layer: given }) {
+  const document = network.peek();
+  const layers = layersOf(document);
+  const layer =
+    given ??
+    Math.max(
+      0,
+      layers.findIndex((one) => cellOf(one).states.length),
+    );
+  const cell = cellOf(layers[layer]);
+  const weight = firstAt(document, { layer, name: Object.keys(cell.parameters)[0] ?? "" });
+  if (phase === "weights") return { ...weight, grad: true };
+  if (phase === "loss") return { name: "loss", index: [] };
+  if (phase === "update") {
+    const { layer, name = "", index = [] } = selection.peek() ?? {};
+    const selected = { layer, name, index, updated: true };
+    return hasAddress(document, selected) ? selected : { ...weight, updated: true };
+  }
+  // In a dense layer the sum is where both passes do their work; in a recurrent one it is the state.
+  const name = cell.states.length || cell.nodes ? cell.output : cell.equations[0].name;
+  const first = firstAt(document, { layer, name }, sample.value, t ?? stepsOf(document) - 1);
+  return { ...first, index: unit ? first.index.with(-1, unit) : first.index, grad: phase === "backward" };
+}
+
 /** The number that the current beat is about, for the inspector to follow. Null at rest. */
 export const beatAddress = computed(() => {
-  if (!spokenBeat.value || !network.value.layers) return null;
+  const now = spokenBeat.value;
+  if (!now || !structured.value) return null;
   shape.value;
-  const document = network.peek();
-  const { phase, t, unit = 0 } = spokenBeat.value;
-  const fallback = document.layers.findIndex((layer) => cellOf(layer).states.length);
-  const layer = spokenBeat.value.layer ?? Math.max(0, fallback);
-  const cell = cellOf(document.layers[layer]);
-  const row = isRecurrent(document) ? [sample.value, t ?? stepsOf(document) - 1] : [sample.value];
-  /** @type {Address} */
-  let address = { layer, name: parameterFor(document.layers[layer], "input") ?? "", index: [0, 0] };
-  const selected = selection.peek();
-  if (
-    phase === "update" &&
-    selected?.layer !== undefined &&
-    selected.name in cellOf(document.layers[selected.layer]).parameters
-  ) {
-    address = { layer: selected.layer, name: selected.name, index: selected.index };
-  }
-  if (phase === "update") return { ...address, updated: true };
-  if (phase === "weights") return { ...address, grad: true };
-  if (phase === "loss") return { name: "loss", index: [] };
-  // In a dense layer the sum is where both passes do their work; in a recurrent one it is the state.
-  const name = cell.states.length ? cell.output : cell.equations[0].name;
-  return /** @type {Address} */ ({ layer, name, index: [...row, unit], grad: phase === "backward" });
+  const address = isGraph(network.peek()) && now.phase !== "update" ? aboutGate(now) : aboutLayer(now);
+  return hasAddress(network.peek(), address) ? address : null;
+});
+
+/** When a graph's lines are folded, opened or typed, the playhead stays with its gate. @type {Beat[]} */
+let planned = [];
+effect(() => {
+  const [plan, at] = [timeline.value, position.peek()];
+  const was = at === null || !(plan instanceof GraphTimeline) ? undefined : planned[Math.ceil(at) - 1];
+  planned = plan instanceof GraphTimeline ? plan.beats : [];
+  const found = was && plan.find(was);
+  if (found !== undefined && found + 1 !== Math.ceil(at ?? 0)) seek(found + 1);
 });
 
 onOpening(() => seek(null));
