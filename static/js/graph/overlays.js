@@ -30,7 +30,7 @@ function spoken(picture, { block, cell, knob }) {
 export function EditBox({ handling, picture, scene }) {
   const open = handling.editing.value;
   const reading = open && scene.blocks.includes(open.block) ? new Reading(picture, open.block) : undefined;
-  const address = reading?.editable && reading.addressAt(open.cell);
+  const address = open && reading?.editable && reading.addressAt(open.cell);
   if (!open || !reading || !address) return null;
 
   /** @param {string} how */
