@@ -12,7 +12,7 @@ const INFIX = {
 
 /** Any other operation goes by its name. @type {Record<string, string>} */
 const SIGNS = {
-  ...{ negative: "× −1", square: "( )²", linear: "=", sigmoid: "σ", sqrt: "√", log: "ln", relu: "ReLU" },
+  ...{ negative: "× −1", square: "( )²", linear: "=", sigmoid: "σ", log: "ln", relu: "ReLU" },
   ...{ maximum: "max", minimum: "min", first_max: "max", transpose: "( )ᵀ", sum: "Σ" },
 };
 

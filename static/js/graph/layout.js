@@ -3,17 +3,27 @@
 import * as d3 from "d3";
 import { t } from "../state/words.js";
 import { isOrdered } from "./gates.js";
+import { orderRanks } from "./order.js";
 import { Pieces, STUB } from "./pieces.js";
 
 /** @import { Detail, Piece } from "./pieces.js" */
 /** @import { Picture, Point, Route, Scene } from "./types.js" */
 /** @typedef {typeof import("@dagrejs/dagre")} Dagre */
 
-/** @typedef {{left: number, w: number, climb: number}} Column `climb` is the most that a wire rises or falls to reach it. */
+/**
+ * @typedef {object} Column
+ * @property {number} left
+ * @property {number} w
+ * @property {number} climb The most that a wire rises or falls to reach it.
+ * @property {number} indent The room for the longest name that stands before a box.
+ */
 /** @typedef {{column: Column, y: number, piece?: Piece}} Stop */
 
 const MARGIN = 14;
 const ARROW = 9;
+
+/** The boxes of a column line up, however long their names are. @param {Column} column @param {Piece | undefined} piece */
+const shiftOf = (column, piece) => (piece?.indent ? column.indent - piece.indent : 0);
 
 /**
  * The column and the height of every node, and of each wire in every column that it crosses.
@@ -30,14 +40,14 @@ function arrange(dagre, pieces, links) {
     const size = label ? { width: 10, height: 2 * label.half, labelpos: "c" } : {};
     graph.setEdge(`n${from}`, `n${to}`, size, `w${at}`);
   }
-  dagre.layout(graph);
+  dagre.layout(graph, { customOrder: orderRanks });
 
   /** @type {Map<number, Column>} */
   const columns = new Map();
   /** @param {Point} point @param {Piece} piece @returns {Stop} */
   function occupy({ x, y }, piece) {
-    const column = columns.get(x) ?? { left: 0, w: 0, climb: 0 };
-    column.w = Math.max(column.w, piece.w);
+    const column = columns.get(x) ?? { left: 0, w: 0, climb: 0, indent: 0 };
+    column.indent = Math.max(column.indent, piece.indent ?? 0);
     columns.set(x, column);
     return { column, y, piece };
   }
@@ -53,6 +63,8 @@ function arrange(dagre, pieces, links) {
     });
     return [nodes[from], ...stops, nodes[to]];
   });
+  for (const { column, piece } of [...nodes, ...labels.filter((label) => !!label)])
+    column.w = Math.max(column.w, (piece?.w ?? 0) + shiftOf(column, piece));
   for (const path of paths) {
     for (const [before, { column, y }] of d3.pairs(path)) column.climb = Math.max(column.climb, Math.abs(y - before.y));
   }
@@ -136,9 +148,9 @@ export function layOut(dagre, picture, detail) {
     stubs: [],
     places: [],
   };
-  /** Gates line up at the left of their column, and what they read at the right. @param {Stop} stop @param {boolean} entered */
+  /** Gates line up at the left of their column, and the arrays that they read at the right. @param {Stop} stop @param {boolean} entered */
   function put({ column, y, piece }, entered) {
-    const x = column.left + (entered || !piece ? 0 : column.w - piece.w);
+    const x = column.left + (entered || !piece || piece.indent ? shiftOf(column, piece) : column.w - piece.w);
     /** @template {Point} T @param {T} part */
     const moved = (part) => ({ ...part, x: part.x + x, y: part.y + y });
     scene.blocks.push(...(piece?.blocks ?? []).map(moved));
@@ -164,9 +176,8 @@ export function layOut(dagre, picture, detail) {
       // One wire has its slope under the gate. Several have theirs on the last bend.
       const tag = entering.length > 1 ? route.tag : { x: scene.places[to].x + 8, y: nodes[to].y + 36 };
       scene.routes.push({ wire, head, d: route.d, tag });
-      const text = t("graph.operand", { number: port + 1 });
-      if (shuffled && head.place !== port && (head.place === 0 || head.place === ports.length - 1))
-        scene.labels.push({ x: head.x + 2, y: head.y + (head.place ? 15 : -15), text, style: "port" });
+      const text = t(`graph.operand.${Math.min(port + 1, 4)}`, { number: port + 1 });
+      if (shuffled) scene.labels.push({ ...route.tag, text, style: "port" });
     }
   }
   for (const [node, wires] of make.leaving.entries()) {

@@ -12,6 +12,7 @@ import { shortened, signOf, spelledShape } from "./gates.js";
  * @property {number} w
  * @property {number} half How far it reaches above or below the wire.
  * @property {number} out Where the wire leaves what is drawn.
+ * @property {number} [indent] Where its box begins, after its name.
  * @property {Block[]} blocks
  * @property {Label[]} labels
  * @property {Body} [body]
@@ -100,7 +101,8 @@ export class Pieces {
     const knob = node.folded === undefined ? undefined : { node: at, x: w / 2, y: body.h / 2 + 12 };
     if (isArray(node)) return { ...this.array(at, w + STUB), body, knob };
     const name = shortened(node.name, Math.floor((w + 20) / 10));
-    const labels = node.named ? [{ node: at, x: w / 2, y: -body.h / 2 - 14, text: name, style: "name" }] : [];
+    const ends = this.picture.alone && node.name === this.picture.output;
+    const labels = node.named && !ends ? [{ node: at, x: w / 2, y: -body.h / 2 - 14, text: name, style: "name" }] : [];
     return { w: w + this.slot + 2, half: GATE, out: w, blocks: this.onWire(at, w + 2), labels, body, knob };
   }
 
@@ -113,7 +115,14 @@ export class Pieces {
     if (below) blocks.push(this.single({ node: at, side: below, style: "pill" }, x + 2, 35, w - 4, 24));
     const tail = this.leaving[at].length === 1 ? this.onWire(at, x + w + 4, true) : [];
     const labels = [{ node: at, x: x - 10, y: 0, text, style: "name before" }];
-    return { w: x + w + (tail.length ? this.slot + 4 : 0), half: 46, out: x + w, blocks: [...blocks, ...tail], labels };
+    return {
+      w: x + w + (tail.length ? this.slot + 4 : STUB),
+      half: 46,
+      indent: x,
+      out: x + w,
+      blocks: [...blocks, ...tail],
+      labels,
+    };
   }
 
   /** @param {number} at @param {number} left @returns {Piece} */
