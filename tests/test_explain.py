@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from networks import random_network
 from reference import reference_trace
-from typed import EVERYTHING, GRAPHS
+from typed import GRAPHS, WITH_BLOCKS
 
 import backpath
 from backpath import examples, explain
@@ -63,7 +63,7 @@ def independent_numbers(document):
 
 def evaluate(factor):
     """Work a factor's form out as a student would, from its operands."""
-    text = re.sub(r"\[#(\d)=#?(\d)\]", lambda m: f"(#{m[1]}=={m[0][4:-1]})", factor.form)
+    text = re.sub(r"\[#(\d)=#?(\d)\]", lambda m: f"(#{m[1]}=={m[0][4:-1]})", factor.form).replace(r"\ne", "!=")
     text = re.sub(r"\[#(\d)([<>])#(\d)\]", r"(0.5 if #\1==#\3 else #\1\2#\3)", text)
     for tex, python in [(r"\left", ""), (r"\right", ""), (r"\cdot", "*"), (r"\lvert", "abs("), (r"\rvert", ")")]:
         text = text.replace(tex, python)
@@ -84,6 +84,7 @@ def evaluate(factor):
         "ln": math.log,
         "sign": np.sign,
         "detach": float,
+        "where": lambda holds, a, b: a if holds else b,
     }
     return eval(text, vars(math) | names | {"x": [operand.value for operand in factor.operands]})
 
@@ -141,9 +142,9 @@ def test_random_networks(seed):
     )
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+@pytest.mark.parametrize("name", WITH_BLOCKS)
 def test_whatever_is_typed(name):
-    assert_everything_is_explained(EVERYTHING[name], traced_numbers(backpath.load(EVERYTHING[name])))
+    assert_everything_is_explained(WITH_BLOCKS[name], traced_numbers(backpath.load(WITH_BLOCKS[name])))
 
 
 @pytest.mark.parametrize("z", [800, -800, 30])

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from networks import random_network
 from test_engine import assert_agrees
-from typed import EVERYTHING
+from typed import WITH_BLOCKS
 
 import backpath
 from backpath.engine import interpreter
@@ -31,9 +31,9 @@ def assert_compiled_as_interpreted(document):
                     np.testing.assert_allclose(found[node][rows], wanted[node][rows], 1e-9, 1e-12, err_msg=node.name)
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+@pytest.mark.parametrize("name", WITH_BLOCKS)
 def test_typed(name):
-    assert_compiled_as_interpreted(EVERYTHING[name])
+    assert_compiled_as_interpreted(WITH_BLOCKS[name])
 
 
 @pytest.mark.parametrize("seed", range(30))

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from networks import random_network
 from reference import reference_trace
-from typed import EVERYTHING
+from typed import WITH_BLOCKS
 
 import backpath
 from backpath import examples, layer_sizes, paths
@@ -58,10 +58,14 @@ def test_all_paths_of_all_uses_add_up_to_the_gradient(kind, truncation):
         assert sum(path.value for use in uses for path in use.paths) == pytest.approx(grads[name].item(), rel=1e-9)
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+@pytest.mark.parametrize("name", WITH_BLOCKS)
 def test_the_paths_of_whatever_is_typed_add_up(name):
-    network = backpath.load(EVERYTHING[name])
+    network = backpath.load(WITH_BLOCKS[name])
     for at, (layer, traced) in enumerate(zip(network.layers, backpath.trace(network).layers, strict=True)):
+        if any(mixing >= at for mixing in network.graph.mixes_samples):
+            with pytest.raises(backpath.InputError, match="normalises over the batch"):
+                paths(network, FIRST)
+            continue
         for parameter, array in layer.parameters.items():
             of, rows = {"layer": at, "name": parameter, "index": [0] * array.ndim}, network.graph.outputs[at].rows
             steps = range(network.steps if rows == "step" else 1)

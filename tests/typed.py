@@ -115,3 +115,45 @@ def stacks():
 
 NETWORKS = dict(stacks())
 EVERYTHING = GRAPHS | {f"network_{name}": document for name, document in NETWORKS.items()}
+
+
+def blocks(layers, shape, *, samples=2, steps=None, ids=None, seed=0, **keys):
+    """A document on seeded inputs of a shape, or on token ids below `ids`, with random numbers in every parameter."""
+    random = np.random.default_rng(seed)
+    lead = (samples, steps) if steps else (samples,)
+    inputs = random.integers(ids, size=lead + shape) if ids else random.normal(size=lead + shape).round(2)
+    document = {"layers": layers, "inputs": inputs.tolist(), "input_shape": list(shape), "seed": seed} | keys
+    loaded = backpath.load(document)
+    document, output = backpath.dump(loaded), loaded.graph.output
+    for written in document["layers"]:
+        for holder in (written, written.get("parameters", {}), written.get("buffers", {})):
+            for name, value in holder.items():
+                if name.startswith(("b", "gamma", "running")) and isinstance(value, list):
+                    holder[name] = random.uniform(0.2, 1, np.shape(value)).round(2).tolist()
+    rows = lead[: 1 + (output.rows == "step")]
+    return document | {"targets": random.uniform(0, 1, rows + output.shape).round(2).tolist()}
+
+
+CONVOLUTION = {"type": "conv2d", "out_channels": 2, "kernel_size": 2, "padding": 1, "activation": "tanh"}
+EMBEDDING = {"type": "embedding", "num_embeddings": 3, "embedding_dim": 2}
+BLOCKS = {
+    "convolution": blocks([CONVOLUTION, {"type": "max_pool"}, {"type": "flatten"}, {"units": 2}], (1, 3, 3)),
+    "signal": blocks(
+        [{"type": "conv1d", "out_channels": 1, "kernel_size": 2, "dilation": 2}, {"type": "avg_pool"}, {"units": 1}],
+        (2, 6),
+    ),
+    "normalised": blocks([{"units": 3}, {"type": "batch_norm"}, {"type": "layer_norm"}], (2,), samples=3),
+    "evaluated": blocks([{"type": "batch_norm"}, {"type": "dropout"}], (2, 2, 1), mode="eval"),
+    "dropout": blocks(
+        [{"type": "residual"}, {"type": "dropout", "p": 0.4}, {"type": "rnn", "units": 1}], (2,), steps=3
+    ),
+    "attention": blocks(
+        [EMBEDDING, {"type": "attention", "num_heads": 2, "causal": True, "positions": "learned"}], (), steps=3, ids=3
+    ),
+    "transformer": blocks([EMBEDDING, {"type": "transformer", "dim_feedforward": 2}], (2,), samples=1, ids=3),
+    "both_ways": blocks(
+        [{"type": "gru", "units": 1, "direction": "both", "bias": "pair"}, {"units": 1}], (2,), steps=3
+    ),
+    "backward": blocks([{"type": "rnn", "units": 2, "direction": "backward"}], (1,), steps=3),
+}
+WITH_BLOCKS = EVERYTHING | {f"block_{name}": document for name, document in BLOCKS.items()}

@@ -21,7 +21,7 @@ class About(Schema):
     training: TrainingSchema | None = None
 
 
-ABOUT = ("title", "source", "seed", "training", "data")
+ABOUT = ("title", "source", "seed", "training", "data", "mode")
 """The keys that are kept as given, in `Network.about`. `test` is there too, as `Samples`."""
 
 

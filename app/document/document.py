@@ -1,6 +1,5 @@
 """The document: a network with its data as one JSON value, read into a `Network` and written back."""
 
-from collections.abc import Collection
 from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any
@@ -20,10 +19,11 @@ from ..messages import InputError, message, quoted
 from .about import VERSION, About, read_about
 from .equations import cell_in, located
 from .graphs import read_graph, write_graph
+from .inputs import layout_of, read_shaped
 from .json_text import parse_json
-from .layers import LayerSchema, complete_layer, read_sketch, write_layer
+from .layers import LayerSchema, complete_layer, read_sketches, write_layer
 from .limits import enforce, enforce_cost, estimate
-from .samples import read_inputs, write_samples
+from .samples import write_samples
 from .schema import Schema, nested, one_of
 from .targets import outside_domain, read_targets_for
 
@@ -56,6 +56,10 @@ class Document(About):
     layers: Annotated[list[LayerSchema], Field(min_length=1)]
     inputs: Annotated[Any, nested(2, "[sample][feature], or [sample][step][feature] once a layer is recurrent.")] = None
     """May be left out when `data` names a built-in set, which is then drawn."""
+    input_shape: Annotated[tuple[Annotated[int, Field(ge=1, le=1_000_000)], ...], Field(max_length=6)] | None = None
+    """The shape of one input, such as [channel, row, column]. Default: [feature]."""
+    mode: Annotated[str, one_of(("train", "eval"))] = "train"
+    """In `eval` dropout is off, and batch norm uses its running statistics."""
     targets: Annotated[Any, nested(2, "Like inputs, over output units; null for no loss there.")] = None
     loss: Annotated[Any, WithJsonSchema(LOSS)] = "half_squared_error"
     """A built-in loss, or `{"equations"}` that give C for one sample at one step from `y` and its `target`."""
@@ -106,16 +110,21 @@ def read_network(document: Document) -> Network:
     if "inputs" not in document.model_fields_set:
         document = document.model_copy(update=drawn_into(document.data, document.model_fields_set))
     about, loss = read_about(document), read_loss(document.loss)
-    sketches = [read_sketch(layer, at) for at, layer in enumerate(document.layers)]
+    sketches = read_sketches(document.layers)
     outlines = tuple([sketch.outline for sketch in sketches])
-    stepped = any(outline.cell.states or outline.reads_sequence for outline in outlines)
-    inputs = read_inputs(document.inputs, stepped)
+    input_shape, stepped = layout_of(document.inputs, outlines, document.input_shape)
+    inputs = read_shaped(document.inputs, input_shape, stepped)
     steps, samples, features = inputs.shape
+    if input_shape is not None:
+        about["input_shape"] = list(input_shape)
     truncation = Truncation(**document.truncation.model_dump()) if document.truncation else None
-    graph = graph_of_layers(outlines, (features,), steps if stepped else None)
+    shape = (features,) if input_shape is None else input_shape
+    graph = graph_of_layers(outlines, shape, steps if stepped else None, document.mode == "train")
     enforce_cost(estimate(graph, steps, samples, truncation))
     if truncation and truncation.mode == "window" and graph.previous and graph.mixes_steps:
         raise InputError(("truncation",), "error.window_and_sequence", layer=graph.mixes_steps[0] + 1)
+    if truncation and graph.runs_backward:
+        raise InputError(("truncation",), "error.truncation_backward", layer=graph.runs_backward[0] + 1)
     layers = tuple([complete_layer(sketch, at, graph, samples, document.seed) for at, sketch in enumerate(sketches)])
 
     targets = scored = fault = None
@@ -130,7 +139,7 @@ def read_network(document: Document) -> Network:
         if isinstance(loss, Cell):
             enforce_cost(estimate(graph, steps, samples, truncation))
     if document.test:
-        about["test"] = test = read_held_out(document.test, graph, loss, steps)
+        about["test"] = test = read_held_out(document.test, graph, loss, steps, input_shape)
         fault = fault or outside_domain(test.targets, loss, graph.output, ("test", "targets"))
     reduction: Any = document.reduction
     return Network(layers, graph, inputs, targets, scored, loss, reduction, truncation, about, fault)
@@ -151,13 +160,18 @@ def scored_graph(graph: Graph, loss: str | Cell, target: tuple[int, ...], last: 
         ) from None
 
 
-def read_held_out(test: HeldOutSchema, graph: Graph, loss: str | Cell, own_steps: int) -> Samples:
+def read_held_out(
+    test: HeldOutSchema, graph: Graph, loss: str | Cell, own_steps: int, input_shape: tuple[int, ...] | None
+) -> Samples:
     assert graph.inputs is not None
-    inputs, loc = read_inputs(test.inputs, graph.inputs.rows == "step", ("test", "inputs")), ("test", "targets")
+    inputs, loc = (
+        read_shaped(test.inputs, input_shape, graph.inputs.rows == "step", ("test", "inputs")),
+        ("test", "targets"),
+    )
     steps, samples, found = inputs.shape
     if found != graph.inputs.size:
         raise InputError(("test", "inputs"), "error.test_features", found=found, expected=graph.inputs.size)
-    if graph.mixes_steps and steps != own_steps:
+    if graph.reads_sequence and steps != own_steps:
         raise InputError(("test", "inputs"), "error.test_steps", found=steps, expected=own_steps)
     enforce_cost(estimate(graph, steps, samples), ("test",))
     targets, scored, shape = read_targets_for(test.targets, graph.output, loss, steps, samples, loc)
@@ -166,9 +180,10 @@ def read_held_out(test: HeldOutSchema, graph: Graph, loss: str | Cell, own_steps
     return Samples(inputs, targets, scored)
 
 
-def version_of(layers: Collection[Layer], loss: str | Cell) -> int:
+def version_of(network: Network) -> int:
     """The earliest format that can say it, so that a file opens in as many versions as it can."""
-    return 2 if any(layer.type == TYPED for layer in layers) or isinstance(loss, Cell) else 1
+    layers = any(layer.in_full or layer.bias == "pair" or "direction" in layer.options for layer in network.layers)
+    return 2 if layers or isinstance(network.loss, Cell) or network.about.keys() & {"mode", "input_shape"} else 1
 
 
 def write_document(network: Network) -> dict[str, Any]:
@@ -179,13 +194,14 @@ def write_document(network: Network) -> dict[str, Any]:
     shape = (graph.targets or graph.output).shape
 
     def data(inputs: Any, targets: Any, scored: Any) -> dict[str, Any]:
+        inputs = inputs.reshape(*inputs.shape[:2], *network.about.get("input_shape", [-1]))
         written = {"inputs": write_samples(inputs, None, network.stepped)}
         if targets is not None:
             shaped = targets.reshape(*targets.shape[:2], *(shape if len(shape) > 1 else [-1]))
             written["targets"] = write_samples(shaped, scored, graph.output.rows == "step")
         return written
 
-    document: dict[str, Any] = {"version": version_of(network.layers, loss), **network.about}
+    document: dict[str, Any] = {"version": version_of(network), **network.about}
     document["layers"] = [write_layer(layer) for layer in network.layers]
     document |= data(network.inputs, network.targets, network.scored)
     document |= {"loss": loss if isinstance(loss, str) else {"equations": loss.text}, "reduction": network.reduction}

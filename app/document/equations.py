@@ -66,8 +66,8 @@ class Drawn(NamedTuple):
 def drawn(parameter: Drawn, stream: list[int]) -> Array:
     """The first axis counts as the rows of a matrix, and all the others as its columns."""
     shape, init = parameter
-    if init == "zeros":
-        array = np.zeros(shape)
+    if init in ("zeros", "ones"):
+        array = np.full(shape, float(init == "ones"))
     else:
         array = INITIALISATIONS[init](np.random.default_rng(stream), prod(shape[:1]), prod(shape[1:])).reshape(shape)
     array.setflags(write=False)
@@ -98,13 +98,7 @@ def read_parameters(
         if not isinstance(value, dict):
             found[name] = read_numbers(value, (*loc, name))
             continue
-        try:
-            wanted = DrawnSchema.read(value)
-        except InputError as error:
-            inner = error.message
-            raise InputError(
-                (*loc, name, *error.loc), "equations.in_place", place=place((*loc, name)), cause=inner
-            ) from None
+        wanted = DrawnSchema.read(value, (*loc, name))
         found[name] = Drawn(wanted.shape, wanted.init or (init if len(wanted.shape) > 1 else "zeros"))
     return found
 

@@ -1,25 +1,27 @@
 """One layer of a document, read into a `Layer` and written back."""
 
 from functools import lru_cache
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from pydantic import ConfigDict, Field, StrictBool
 
 from ..engine.arrays import Array
+from ..engine.blocks import BLOCKS
 from ..engine.graph import Graph
 from ..engine.initialisation import INITIALISATIONS
-from ..engine.language.assembly import Outline
+from ..engine.language.assembly import Block, Outline
 from ..engine.language.cell import Cell
 from ..engine.language.mistakes import spelled
-from ..engine.layers import LAYER_TYPES, OPTIONS, TYPED, declare
+from ..engine.layers import DIRECTIONS, LAYER_TYPES, OPTIONS, TYPED, declare
 from ..engine.network import Layer
 from ..engine.structures import Node
-from ..messages import InputError, Location
+from ..messages import InputError, Location, quoted
 from .arrays import depth_of, read_array
+from .blocks import axes_of, complete_block, read_block
 from .equations import Drawn, cell_in, drawn, read_initial, read_parameters, refuse_unknown, write_parameters
 from .limits import enforce
-from .schema import Schema, one_of, place, unknown_key
+from .schema import Schema, one_of, place, suggestion, unknown_key
 
 
 class LayerSchema(Schema):
@@ -27,20 +29,24 @@ class LayerSchema(Schema):
 
     model_config = ConfigDict(extra="allow")
 
-    type: Annotated[str, one_of([*LAYER_TYPES, TYPED])] = "dense"
+    type: Annotated[str, one_of([*LAYER_TYPES, TYPED, *BLOCKS])] = "dense"
     equations: str | None = None
     """For the type `equations`: its text. `x` is the input, `q[t-1]` the step before and `X` the whole sequence."""
     parameters: dict[str, Any] | None = None
     """For the type `equations`: numbers or arrays by name, or `{"shape", "init"}` to have them drawn."""
     initial: dict[str, Any] | None = None
     """For the type `equations`: what each `q[t-1]` is at the first step. Default zeros."""
-    activation: Annotated[str, one_of(OPTIONS["activation"])] | None = None
+    activation: Annotated[str, one_of([*OPTIONS["activation"], "gelu"])] | None = None
+    """`gelu` is for blocks."""
     reset: Annotated[str, one_of(OPTIONS["reset"])] | None = None
     """Whether a GRU's reset gate applies after or before the state's matrix."""
     units: Annotated[int, Field(ge=1)] | None = None
     """Draws the matrices that are left out, from the document's `seed`."""
     init: Annotated[str, one_of(INITIALISATIONS)] = "xavier"
-    bias: StrictBool = True
+    bias: StrictBool | Literal["pair"] = True
+    """With "pair", a recurrent layer has PyTorch's two biases."""
+    direction: Annotated[str, one_of(DIRECTIONS)] = "forward"
+    """Which way a recurrent layer goes through the steps."""
     frozen: Annotated[tuple[str, ...], Field(max_length=10_000)] = ()
     """Parameters that training leaves alone."""
 
@@ -49,13 +55,26 @@ class Sketch(NamedTuple):
     """A layer as far as the document gives it. Nothing has been drawn yet, so its cost can still be refused."""
 
     given: LayerSchema
-    options: dict[str, str]
-    outline: Outline
+    options: dict[str, Any]
+    outline: Outline | Block
     arrays: dict[str, Array | Drawn]
     """The parameters, and a typed layer's initial states, by their names in the trace."""
 
 
 TYPED_KEYS = ("equations", "parameters", "initial")
+
+
+def read_sketches(layers: list[LayerSchema]) -> list[Sketch]:
+    found, axes = [], 2
+    for at, layer in enumerate(layers):
+        if layer.type not in BLOCKS:
+            found.append(read_sketch(layer, at))
+            continue
+        given = {key: value for key, value in layer if key in layer.model_fields_set}
+        axes = axes_of(layer.type, given, axes)
+        block, options, arrays = read_block(layer.type, given, axes, ("layers", at))
+        found.append(Sketch(layer, options, block, dict(arrays)))
+    return found
 
 
 def read_sketch(layer: LayerSchema, at: int) -> Sketch:
@@ -65,7 +84,7 @@ def read_sketch(layer: LayerSchema, at: int) -> Sketch:
     if not keys.isdisjoint(TYPED_KEYS):
         key = next(key for key in TYPED_KEYS if key in keys)
         raise InputError((*loc, key), "error.no_such_option", place=place(loc), type=layer.type, option=key)
-    options, cell, known = cell_of(layer.type, layer.bias, layer.activation, layer.reset, at)
+    options, cell, known = cell_of(layer.type, layer.bias, layer.activation, layer.reset, layer.direction, at)
     if not known.issuperset(arrays):
         raise stray_key(layer, options, known, loc)
     if layer.frozen:
@@ -100,21 +119,31 @@ def read_typed(layer: LayerSchema, at: int) -> Sketch:
     parameters = read_parameters(layer.parameters or {}, (*loc, "parameters"), layer.init, reserved="x")
     initial = read_initial(layer.initial or {}, cell, (*loc, "initial"))
     refuse_unknown(layer.frozen, parameters, (*loc, "frozen"))
-    shapes = (tuple((name, array.shape) for name, array in found.items()) for found in (parameters, initial))
+    own, starts = (tuple((name, array.shape) for name, array in found.items()) for found in (parameters, initial))
     arrays = {cell.traced_name(name): array for name, array in parameters.items()}
-    return Sketch(layer, {}, Outline(cell, None, *shapes), arrays | {f"{q}0": array for q, array in initial.items()})
+    return Sketch(
+        layer, {}, Outline(cell, None, own, starts), arrays | {f"{q}0": array for q, array in initial.items()}
+    )
 
 
 @lru_cache(maxsize=4096)
 def cell_of(
-    kind: str, bias: bool, activation: str | None, reset: str | None, at: int
+    kind: str, bias: bool | str, activation: str | None, reset: str | None, direction: str, at: int
 ) -> tuple[dict[str, str], Cell, frozenset[str]]:
     """The options with their defaults, the cell, and the names of its parameters and initial states."""
     defaults, loc = LAYER_TYPES[kind].defaults, ("layers", at)
     given = {option: value for option, value in {"activation": activation, "reset": reset}.items() if value}
     for option in given.keys() - defaults.keys():
         raise InputError((*loc, option), "error.no_such_option", place=place(loc), type=kind, option=option)
-    options = defaults | given
+    if activation and activation not in OPTIONS["activation"]:
+        hint = suggestion(activation, list(OPTIONS["activation"]))
+        raise InputError(
+            (*loc, "activation"), "error.unknown_value", place=place(loc), found=quoted(activation), hint=hint
+        )
+    if not declare(kind).states and (bias == "pair" or direction != "forward"):
+        key, option = ("bias", "bias: pair") if bias == "pair" else ("direction", "direction")
+        raise InputError((*loc, key), "error.no_such_option", place=place(loc), type=kind, option=option)
+    options = defaults | given | ({} if direction == "forward" else {"direction": direction})
     cell = declare(kind, bias, **options)
     return options, cell, frozenset([*cell.parameters, *(state + "0" for state in cell.states)])
 
@@ -129,7 +158,11 @@ def stray_key(layer: LayerSchema, options: dict[str, str], known: frozenset[str]
 
 def complete_layer(sketch: Sketch, at: int, graph: Graph, samples: int, seed: int) -> Layer:
     """Check the shapes of the parameters that were given, and draw the others."""
-    layer, options, (cell, units, *_), found = sketch
+    layer, options, outline, found = sketch
+    if isinstance(outline, Block):
+        own, buffers = complete_block(graph.texts[at], found, layer.init, layer.frozen, [seed, at], ("layers", at))
+        return Layer(layer.type, options, graph.cells[at], width_of(graph, at), own, {}, True, layer.frozen, buffers)
+    cell, units = outline.cell, outline.units
     parameters: dict[str, Array] = {}
     initial: dict[str, Array] = {}
     for node in graph.givens(at):
@@ -151,8 +184,8 @@ def complete_layer(sketch: Sketch, at: int, graph: Graph, samples: int, seed: in
     return Layer(
         layer.type if units else TYPED,
         options,
-        cell,
-        units or width_of(graph, at),
+        graph.cells[at],
+        width_of(graph, at),
         parameters,
         initial,
         layer.bias,
@@ -161,9 +194,9 @@ def complete_layer(sketch: Sketch, at: int, graph: Graph, samples: int, seed: in
 
 
 def width_of(graph: Graph, at: int) -> int:
-    """The size of a typed layer's output at one step."""
+    """The size of a layer's output at one step."""
     output = graph.outputs[at]
-    return output.size // output.shape[0] if at in graph.mixes_steps and len(output.shape) > 1 else output.size
+    return output.size // output.shape[0] if at in graph.reads_sequence and len(output.shape) > 1 else output.size
 
 
 def state_of(given: Array | Drawn | None, node: Node, samples: int) -> Array:
@@ -206,10 +239,13 @@ def write_layer(layer: Layer) -> dict[str, Any]:
     if layer.type == TYPED:
         written |= {"equations": layer.cell.text, "parameters": write_parameters(layer.parameters)}
         written |= {"initial": {name[:-1]: h.tolist() for name, h in layer.initial.items()}} if layer.initial else {}
+    elif layer.type in BLOCKS:
+        named = {"parameters": layer.parameters, "buffers": layer.buffers}
+        written |= {key: write_parameters(arrays) for key, arrays in named.items() if arrays}
     else:
         written |= {name: array.tolist() for name, array in (layer.parameters | layer.initial).items()}
-    if not layer.bias:
-        written["bias"] = False
+    if layer.bias is not True:
+        written["bias"] = layer.bias
     if layer.frozen:
         written["frozen"] = [name.removesuffix("#1") for name in layer.frozen]
     return written

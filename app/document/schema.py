@@ -49,11 +49,14 @@ class Schema(BaseModel):
         return given
 
     @classmethod
-    def read(cls, given: object) -> Self:
+    def read(cls, given: object, within: Location = ()) -> Self:
         try:
             return cls.model_validate(given)
         except ValidationError as invalid:
-            raise plainly(invalid.errors(include_url=False)[0]) from None
+            error = invalid.errors(include_url=False)[0]
+            # A union puts the alternative that failed into the path.
+            loc = tuple(part for part in error["loc"] if not (isinstance(part, str) and "[" in part))
+            raise plainly(error | {"loc": (*within, *loc)}) from None
 
 
 def place(loc: Location) -> Message:

@@ -9,9 +9,8 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from ..engine.layers import TYPED
 from ..engine.network import Network
-from ..engine.structures import Node
+from ..engine.structures import Node, Previous
 from .address import Address, Number, coordinates, number_of
 
 NOTATION = {
@@ -78,14 +77,14 @@ def number_symbol(network: Network, number: Number) -> str:
 
 
 def node_symbol(network: Network, node: Node, sample: Mark = None, step: Mark = None, *entry: Mark) -> str:
-    """Without `entry`, the symbol of the whole array. An initial state stands at step 0."""
+    """Without `entry`, the symbol of the whole array."""
     graph, sample = network.graph, None if node.rows == "shared" else sample
     if node is graph.loss:
         return total_loss(network)
     if node is graph.losses:
         return row_loss(network, sample, step)
     (letter, tag), layer, star = name_tex(node.name[:-1] if node.role == "state" else node.name), node.layer, ""
-    built_in = isinstance(layer, int) and network.layers[layer].type != TYPED
+    built_in = isinstance(layer, int) and not network.layers[layer].in_full
     if node.name == "upstream" and layer is None:
         letter, tag = name_tex(graph.output.name)
         letter = rf"\bar{{{letter}}}"
@@ -98,8 +97,14 @@ def node_symbol(network: Network, node: Node, sample: Mark = None, step: Mark = 
     marks = [shown(mark) for mark in entry if mark is not None]
     alone = node.size == 1 and (network.stepped or not (built_in or layer is None))
     own = "" if alone else ("" if all(len(mark) == 1 for mark in marks) else ",").join(marks)
-    when = "0" if node.role == "state" else shown(step) if node.rows == "step" else ""
+    when = start_of(network, node) if node.role == "state" else shown(step) if node.rows == "step" else ""
     return marked(letter, [star, layer_mark(network, layer), sample_mark(network, sample)], [tag, when, own])
+
+
+def start_of(network: Network, initial: Node) -> str:
+    """The step at which an initial state stands: 0, or after the last in a layer that runs backward."""
+    backward = any(one.args[1] is initial and one.op == Previous(-1) for one in network.graph.previous.values())
+    return str(network.steps + 1) if backward else "0"
 
 
 def derivative(of: str, by: str) -> str:
@@ -129,7 +134,7 @@ def shown(mark: Mark) -> str:
 
 
 def layer_mark(network: Network, layer: int | str | None) -> str:
-    only = len(network.layers) == 1 and (network.stepped or network.layers[0].type == TYPED)
+    only = len(network.layers) == 1 and (network.stepped or network.layers[0].in_full)
     return NOTATION["layer"].replace("#", shown(layer)) if isinstance(layer, int) and not only else ""
 
 

@@ -26,6 +26,10 @@ def read_targets_for(given: Any, output: Node, loss: str | Cell, steps: int, sam
         return read_targets(rows, steps if stepped else 1, samples, width, stepped, loc)
 
     typed = isinstance(loss, Cell)
+    if len(output.shape) > 1 and loss == "cross_entropy" and depth_of(given) == stepped + len(output.shape):
+        # A class for each row of the output.
+        classes, scored = read(flattened(given, 1 + stepped, output.shape[:-1], loc), output.size // output.shape[-1])
+        return one_hot(classes, scored, output, loc), scored, output.shape
     if len(output.shape) > 1 and (not typed or depth_of(given) > 2 + stepped):
         return *read(flattened(given, 1 + stepped, output.shape, loc), output.size), output.shape
     try:
@@ -86,11 +90,13 @@ def first_of(wrong: Mask, output: Node, loc: Location) -> tuple[tuple[int, ...],
 
 
 def one_hot(classes: Array, scored: Mask | None, output: Node, loc: Location) -> Array:
-    wrong = (classes != np.floor(classes)) | (classes < 0) | (classes >= output.size)
+    wrong = (classes != np.floor(classes)) | (classes < 0) | (classes >= output.shape[-1])
     if wrong.any():
         at, path, where = first_of(wrong, output, loc)
-        raise InputError(path, "error.class", place=where, found=f"{classes[at]:g}", last=output.size - 1)
-    found: Array = (classes == np.arange(output.size)).astype(np.float64)
+        raise InputError(path, "error.class", place=where, found=f"{classes[at]:g}", last=output.shape[-1] - 1)
+    found: Array = (
+        (classes[..., None] == np.arange(output.shape[-1])).astype(np.float64).reshape(*classes.shape[:2], -1)
+    )
     if scored is not None:
         found[~scored] = 0
     found.setflags(write=False)

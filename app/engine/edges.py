@@ -218,7 +218,8 @@ class Wiring:
             starts = np.cumsum([0, *map(prod, shapes)])
             numbered = [np.arange(*starts[at : at + 2]).reshape(shape) for at, shape in enumerate(shapes)]
             if isinstance(op, Previous):
-                table = np.concatenate(numbered[::-1])[: -self.samples]
+                both = np.concatenate(numbered[:: -op.direction])
+                table = both[: -self.samples] if op.direction > 0 else both[self.samples :]
             elif isinstance(op, Regroup):
                 table = op.move(numbered[0], self.samples)
             else:

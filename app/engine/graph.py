@@ -1,13 +1,16 @@
 """A network's layers and its loss as one graph: every node, with its shape, in the order of computation."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import prod
 from typing import Any
 
 from .arrays import Shape
-from .structures import COPY, Node, Place, Previous, Product, Regroup
+from .blocks import Text
+from .language.cell import Cell
+from .structures import COPY, Fold, Node, Operation, Place, Previous, Product, Regroup
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +31,12 @@ class Graph:
     """The total L. Without it, only the forward pass runs."""
     scoring: frozenset[Node] = frozenset()
     """The nodes of the loss, which mean nothing in a row that has no target."""
+    cells: tuple[Cell, ...] = ()
+    """Each layer's text."""
+    texts: dict[int, Text] = field(default_factory=dict)
+    """What the blocks among them are made of."""
+    remake: "Callable[[bool], Graph] | None" = None
+    """Gives the same network's graph in training or in evaluation."""
     remembered: dict[Any, Any] = field(default_factory=dict)
     """What has been made from this graph, such as its compiled programs. It is forgotten along with the graph."""
 
@@ -67,14 +76,39 @@ class Graph:
                 before = None if before.function not in (None, COPY.name) else onward[0]
         return frozenset(found)
 
+    def _layers_with(self, fits: Callable[[Operation], bool]) -> list[int]:
+        return sorted({node.layer for node in self.nodes if isinstance(node.layer, int) and fits(node.op)})
+
+    @cached_property
+    def reads_sequence(self) -> list[int]:
+        """The layers that read `X`, a whole sequence at once."""
+        return self._layers_with(lambda op: op == Regroup("sample"))
+
+    @cached_property
+    def runs_backward(self) -> list[int]:
+        """The layers that carry a state from each step to the one before."""
+        return self._layers_with(lambda op: op == Previous(-1))
+
+    @cached_property
+    def mixes_samples(self) -> list[int]:
+        """The layers that take statistics of the batch, so that no sample's numbers are its own alone."""
+        return self._layers_with(lambda op: isinstance(op, Fold) and 0 in op.axes)
+
     @cached_property
     def mixes_steps(self) -> list[int]:
-        """The layers that read a whole sequence at once."""
-        return [n.layer for n in self.nodes if n.op == Regroup("sample") and isinstance(n.layer, int)]
+        """The layers in which steps meet otherwise than through a state that is carried forward."""
+        stepped = self.inputs is not None and self.inputs.rows == "step"
+        return sorted({*self.reads_sequence, *self.runs_backward, *(self.mixes_samples if stepped else ())})
+
+    @cached_property
+    def masks(self) -> list[Node]:
+        return [node for node in self.nodes if node.role == "mask"]
 
     def quantities(self, layer: Place) -> dict[str, Node]:
         """A layer's traced results and constants: all but its parameters and initial states."""
-        return {name: node for name, node in self.traced.get(layer, {}).items() if node.role in (None, "constant")}
+        return {
+            name: node for name, node in self.traced.get(layer, {}).items() if node.role not in ("parameter", "state")
+        }
 
     def givens(self, layer: Place) -> list[Node]:
         """A layer's parameters, and then its initial states in the order of `previous`."""

@@ -8,13 +8,13 @@ That is the whole chain rule. A recurrent layer goes through its nodes once for 
 """
 
 from collections.abc import Iterator
-from itertools import groupby
 
 import numpy as np
 
 from .arrays import Array
 from .edges import Wiring
 from .network import Network
+from .phases import phases
 from .structures import Given, Node, Previous, Total
 
 Arrays = dict[Node, Array]
@@ -23,14 +23,10 @@ Arrays = dict[Node, Array]
 def unrolled(network: Network) -> Iterator[tuple[Node, slice]]:
     """Each node with the rows to compute next, in an order in which nothing comes before what it is computed from."""
     samples = network.samples
-    for _, group in groupby(network.graph.nodes, lambda node: node.layer):
-        nodes = list(group)
-        if not any(isinstance(node.op, Previous) for node in nodes):
-            yield from ((node, slice(None)) for node in nodes)
-            continue
-        yield from ((node, slice(None)) for node in nodes if node.rows != "step")
-        for step in range(network.steps):
-            yield from ((node, slice(step * samples, (step + 1) * samples)) for node in nodes if node.rows == "step")
+    for nodes, direction in phases({node: node.as_written for node in network.graph.nodes}):
+        steps = [slice(step * samples, (step + 1) * samples) for step in range(network.steps)]
+        for rows in steps[::direction] if direction else [slice(None)]:
+            yield from ((node, rows) for node in nodes)
 
 
 def forward(network: Network) -> Arrays:
@@ -43,11 +39,12 @@ def forward(network: Network) -> Arrays:
             out[...] = network.given(node)
         elif isinstance(op, Previous):
             state, initial = (values[arg] for arg in args)
-            out[...] = state[rows.start - samples : rows.start] if rows.start else initial
+            start = rows.start - op.direction * samples
+            out[...] = state[start : start + samples] if 0 <= start < len(state) else initial
         elif isinstance(op, Total):
             out[...] = network.weights() @ values[args[0]]
         else:
-            op.value(*(values[arg] if arg.rows == "shared" else values[arg][rows] for arg in args), out=out)
+            op.value(*(values[arg][rows] if arg.rows == "step" else values[arg] for arg in args), out=out)
     return values
 
 

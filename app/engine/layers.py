@@ -74,9 +74,24 @@ TYPED = "equations"
 """The type of a layer that brings its own text."""
 
 
+DIRECTIONS = ("forward", "backward", "both")
+
+
 @cache
-def declare(kind: str, bias: bool = True, **options: str) -> Cell:
+def declare(kind: str, bias: bool | str = True, direction: str = "forward", **options: str) -> Cell:
+    """With `bias="pair"`, each sum that reads the step before has a second bias, as in PyTorch."""
     layer_type = LAYER_TYPES[kind]
     chosen = {option: OPTIONS[option][value] for option, value in (layer_type.defaults | options).items()}
     text = dedent(layer_type.text).strip().format(**chosen)
-    return read_cell(text if bias else re.sub(r" \+ b\w*", "", text), timed=True)
+    if bias == "pair":
+        text = re.sub(
+            r"( \+ b_?([a-z]?))$", r"\1 + b_h\2", text.replace("b_n + W_n @ h_r", "W_n @ h_r + b_n"), flags=re.M
+        )
+    elif not bias:
+        text = re.sub(r" \+ b\w*", "", text)
+    backward = text.replace("[t-1]", "[t+1]")
+    if direction == "both":
+        output = text.splitlines()[-1].split()[0]
+        mirrored = re.sub(r"\b(?!x\b|t\b)([A-Za-z]\w*)\b(?!\()", r"\1_rev", backward)
+        text = f"{text}\n{mirrored}\ny = concat([{output}, {output}_rev])"
+    return read_cell(backward if direction == "backward" else text, timed=True)

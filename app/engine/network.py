@@ -1,6 +1,6 @@
 """A network with its data, checked and ready to run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -8,13 +8,14 @@ import numpy as np
 from .arrays import Array, Mask
 from .graph import Graph
 from .language.cell import Cell
+from .layers import LAYER_TYPES
 from .structures import Given, Node
 
 
 @dataclass(frozen=True, eq=False)
 class Layer:
     type: str
-    options: dict[str, str]
+    options: dict[str, Any]
     cell: Cell
     units: int
     """How many numbers its output has."""
@@ -22,8 +23,15 @@ class Layer:
     """By their names in the trace. A built-in layer's matrices are `[unit, input]`, its biases `[unit]`."""
     initial: dict[str, Array] = field(default_factory=dict)
     """The initial states by name ("h0"), each in its state's shape, perhaps after a sample axis."""
-    bias: bool = True
+    bias: bool | Literal["pair"] = True
     frozen: tuple[str, ...] = ()
+    buffers: dict[str, Array] = field(default_factory=dict)
+    """Batch norm's running statistics."""
+
+    @property
+    def in_full(self) -> bool:
+        """Whether every operation of its text is traced, as in a typed layer or a block, and not its lines alone."""
+        return self.type not in LAYER_TYPES
 
 
 @dataclass(frozen=True)
@@ -37,6 +45,8 @@ class Truncation:
 
 
 NO_INPUTS = np.zeros((1, 1, 0))
+MASKS = 1_000_000
+"""Stands where the stream of a parameter has its layer."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +72,8 @@ class Network:
     """The document's keys that a trace does not depend on, such as its title."""
     fault: Exception | None = None
     """Why it cannot be run, although it can be opened, shown and saved."""
+    masks: dict[Node, Array] = field(default_factory=dict)
+    """Dropout's masks, where they are not to be drawn: in a part of a batch, they are that part of the whole's."""
 
     @property
     def is_graph(self) -> bool:
@@ -111,9 +123,32 @@ class Network:
         assert isinstance(node.op, Given)
         if node.op.constant is not None:
             return node.op.constant
+        if node.op.role == "mask":
+            return (
+                self.masks[node]
+                if node in self.masks
+                else self.mask(node, self.graph.count(node, self.steps, self.samples))
+            )
         if isinstance(node.layer, int):
             layer = self.layers[node.layer]
-            return (layer.initial if node.op.role == "state" else layer.parameters)[node.name]
+            return {"state": layer.initial, "buffer": layer.buffers}.get(node.op.role, layer.parameters)[node.name]
         data = self.inputs if node.op.role == "inputs" else self.targets
         assert data is not None
         return data.reshape(-1, *node.shape)
+
+    def mask(self, node: Node, rows: int, update: int = 0) -> Array:
+        """Dropout's mask follows from the seed and the number of the update. A trace has that of the first."""
+        assert isinstance(node.op, Given)
+        drop, shape = node.op.drop, (rows, *node.shape)
+        if drop in (0, 1):
+            return np.full(shape, 1 - drop)
+        stream = [self.about.get("seed", 0), MASKS, self.graph.masks.index(node), update]
+        return np.where(np.random.default_rng(stream).random(shape) < drop, 0.0, 1 / (1 - drop))
+
+    def evaluated(self) -> "Network":
+        """The same network without dropout, and with batch norm's running statistics."""
+        if not (self.graph.remake and (self.graph.masks or self.graph.mixes_samples)):
+            return self
+        graph = self.graph.remake(False)
+        layers = tuple(replace(layer, cell=cell) for layer, cell in zip(self.layers, graph.cells, strict=True))
+        return replace(self, layers=layers, graph=graph, masks={})

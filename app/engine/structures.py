@@ -29,8 +29,10 @@ Labels = tuple[int, ...]
 class Given:
     """A number that is not computed. A constant brings its own."""
 
-    role: Literal["parameter", "constant", "state", "inputs", "targets"]
+    role: Literal["parameter", "constant", "state", "inputs", "targets", "buffer", "mask"]
     constant: Array | None = None
+    drop: float = 0.0
+    """For dropout's mask: the probability of a 0."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +47,7 @@ class Apply:
 
 @dataclass(frozen=True)
 class Fold:
-    """An entry of `FOLDS`, over some axes. They count the rows as axis 0."""
+    """An entry of `FOLDS`, over some axes. The rows count as axis 0, which batch norm alone folds."""
 
     name: str
     axes: Shape
@@ -135,6 +137,9 @@ class Lookup:
 @dataclass(frozen=True)
 class Previous:
     """A read of the step before. Its arguments are the state, and what stands in for it before the first step."""
+
+    direction: int = 1
+    """−1 in a layer that runs backward in time, where the step before is t + 1."""
 
 
 @dataclass(frozen=True)

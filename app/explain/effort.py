@@ -11,7 +11,6 @@ from typing import NamedTuple
 from ..engine.edges import Link
 from ..engine.graph import Graph, multiplications
 from ..engine.language.assembly import Outline, graph_of_layers
-from ..engine.layers import TYPED
 from ..engine.network import Network
 from ..engine.structures import Apply, Node, Normalise, Product, Read
 from .routes import chains_of, crosses_steps
@@ -131,7 +130,7 @@ def with_depth(network: Network, own: list[Outlined], depth: int) -> list[Outlin
     found, width = [], network.inputs.shape[2]
     for at in chosen:
         layer = network.layers[at]
-        if layer.type == TYPED or width == own[at].width:
+        if layer.in_full or width == own[at].width:
             found.append(own[at])
         else:
             found.append(outlined(graph_of_layers((Outline(layer.cell, layer.units),), (width,), None), 0))
@@ -150,7 +149,7 @@ def efforts(network: Network) -> tuple[Effort, list[Effort]]:
 
 def counted(network: Network) -> tuple[Effort, list[Effort]]:
     layers = [outlined(network.graph, at) for at in range(len(network.layers))]
-    if network.is_graph or network.graph.mixes_steps:
+    if network.is_graph or network.graph.mixes_steps or network.graph.texts or "input_shape" in network.about:
         each = len(network.graph.parameters) if network.is_graph else 1
         alone = effort(layers, 1, recursion_counts(layers, 1)[0], len(layers), each)
         return alone, [alone]

@@ -33,6 +33,8 @@ class Writer:
         self.shapes: dict[str, Node] = {}
 
     def symbol(self, node: Node, step: str = "t") -> str:
+        if node.op == Previous(-1):
+            raise NoForm
         while isinstance(node.op, Previous | Regroup) or (
             not node.traced and getattr(node.op, "name", "") == "reshape"
         ):
@@ -52,7 +54,7 @@ class Writer:
             chain[0].source,
             chain[-1].target,
         )
-        if traced.steps_over(target) or source.role == "state":
+        if traced.steps_over(target) or source.role == "state" or chain[0].rule.op == Previous(-1):
             raise NoForm
         last = target is traced.graph.loss or (target is traced.graph.losses and traced.network.scale == 1)
         g = "" if last else "{" + symbols.gradient(traced.network, self.symbol(target, step)) + "}"
@@ -89,7 +91,7 @@ class Writer:
         if isinstance(op, Product) and (op.left, op.right) in PRODUCTS:
             other = operand(1 - link.argument)
             return PRODUCTS[op.left, op.right][link.argument].format(g=g, a=other, b=other)
-        if isinstance(op, Fold) and not FOLDS[op.name].slope:
+        if isinstance(op, Fold) and 0 not in op.axes and not FOLDS[op.name].slope:
             share = rf"\tfrac{{1}}{{{args[0].size // node.size}}}" * FOLDS[op.name].averages
             return share + g if not node.traced or not args[0].traced else rf"{share}{g}\,\mathbf{{1}}"
         if isinstance(op, Normalise) and op.name == "cross_entropy":

@@ -50,7 +50,7 @@ def typed_meaning(traced: Traced, number: Number, grad: bool) -> Message:
     node = number.node
     if not grad:
         given = "given" if traced.network.is_graph else "parameter"
-        name = {"parameter": given, "constant": "constant"}.get(node.role or "", "line" if node.named else "operation")
+        name = given if node.role == "parameter" else node.role or ("line" if node.named else "operation")
         return sentence(f"meaning.typed.{name}", name=node.name, line=node.line)
     routes = list(traced.onward(number))
     uses = sum(len(route.slopes) for route in routes)
@@ -66,6 +66,8 @@ def role(traced: Traced, node: Node) -> str:
         return "hidden" if node in graph.outputs else "memory"
     if node.op == Apply("subtract"):
         return "complement"
+    if node.is_read:
+        return "joined"
     if not node.function:
         terms = node.args if node.op == ADD else (node,)
         return "gated" if all(term.op == MULTIPLY for term in terms) else "sum_of_inputs"

@@ -198,6 +198,8 @@ def paths_work(network: Network, options: PathOptions) -> int:
     if locate(network, options.of) != "parameter" or options.of.updated or options.of.term:
         raise InputError(("of",), "error.paths")
     require_loss(network)
+    if mixing := [at for at in network.graph.mixes_samples if at >= int(options.of.layer or 0)]:
+        raise InputError(("of",), "error.mixes_samples", layer=mixing[0] + 1)
     for name, found, limit in (("sample", options.sample, network.samples), ("step", options.step, network.steps)):
         if found >= limit:
             raise InputError((name,), "error.index", name=name, found=found, shape=[limit])

@@ -1,15 +1,15 @@
 """For every number of one sample: how many paths lead from it to a loss, and the largest product along any."""
 
 from collections.abc import Callable
-from itertools import groupby
 from typing import Any
 
 import numpy as np
 
 from ..document.address import Number
 from ..engine.arrays import Array, Positions
-from ..engine.structures import Node, Product
-from .routes import Chain, Route, chains_of, crosses_steps
+from ..engine.phases import phases
+from ..engine.structures import Node, Previous, Product
+from .routes import Chain, Route, chains_of
 from .slopes import reads_of
 from .traced import Traced
 
@@ -40,7 +40,6 @@ class Reach:
         self.largest = {node: np.full(self._steps(node) * node.size, -np.inf) for node in self.nodes}
         """The `size` of the largest product; −∞ where there is no path."""
         self.counts: dict[Node, Any] = {node: np.zeros(len(array), object) for node, array in self.largest.items()}
-        self.entered = {chain[-1].target for chain in self.chains.out_of(start)}
         if end in found and end:
             self._start_at(end)
             self._sweep()
@@ -80,20 +79,18 @@ class Reach:
         self.largest[end][scored], self.counts[end][scored] = size(np.array(traced.network.scale)), 1
 
     def _sweep(self) -> None:
-        for _, group in groupby(reversed(self.nodes), lambda node: node.layer):
-            nodes = list(group)
-            loops = not self.traced.graph.previous.keys().isdisjoint(nodes)
-            passes = {node: self._passes(node, loops) for node in nodes if node.rows != "shared"}
-            for step in reversed(range(self.traced.network.steps if loops else 1)):
-                for node, found in passes.items():
+        steps, among = range(self.traced.network.steps), set(self.nodes)
+        rules = {node: self.traced.routes.wiring.rule(node) for node in self.traced.graph.nodes}
+        for every, direction in reversed(list(phases(rules))):
+            nodes = [node for node in reversed(every) if node in among and node.rows != "shared"]
+            passes = {node: self._passes(node, bool(direction)) for node in nodes}
+            for step in steps[::-direction] if direction else [0]:
+                for found in passes.values():
                     for pass_back in found:
                         pass_back(step)
-                    if loops and not (node in self.entered and step == self.step) and node.rows == "step":
-                        # A count may have thousands of digits, and is not needed again.
-                        self.counts[node][step * node.size : (step + 1) * node.size] = 0
-            for node in nodes:
-                for pass_back in self._passes(node, False) if node.rows == "shared" else ():
-                    pass_back(0)
+        for node in reversed(self.nodes):
+            for pass_back in self._passes(node, False) if node.rows == "shared" else ():
+                pass_back(0)
 
     def _passes(self, target: Node, loops: bool) -> list[Callable[[int], None]]:
         chains = (chain for chain in self.chains.into(target) if chain[0].source in self.largest)
@@ -131,12 +128,14 @@ class Reach:
             or len(slopes[0][1][0].shape) != 2
         ):
             return None
-        route = self.traced.routes.before(chain, self._whole(target, range(steps - 1, steps)))
+        route = self.traced.routes.before(
+            chain, self._whole(target, range(1) if chain[0].rule.op == Previous(-1) else range(steps - 1, steps))
+        )
         if len(route.slopes) != source.size * target.size:
             return None
         sizes, back, cut = (
             size(route.slopes).reshape(target.size, -1),
-            crosses_steps(chain[0]),
+            chain[0].rule.op.direction if isinstance(chain[0].rule.op, Previous) else 0,
             self.traced.network.truncation,
         )
         largest, counts = (
@@ -145,7 +144,7 @@ class Reach:
 
         def pass_back(step: int) -> None:
             for at in [step] if loops else range(steps):
-                if not back or (at and (cut is None or cut.keeps(at, at - 1))):
+                if not back or (0 <= at - back < steps and (cut is None or cut.keeps(at, at - 1))):
                     row = largest[source][at - back]
                     np.maximum(row, (sizes + largest[target][at, :, None]).max(axis=0), out=row)
                     counts[source][at - back] += np.array([counts[target][at].sum()], object)

@@ -53,7 +53,7 @@ def factors_of_hop(traced: Traced, hop: Hop, name: Namer) -> list[Factor]:
             return [] if slope == 1 else [Factor(slope, f"({slope:g})")]
     if not isinstance(op, Fold):
         return [name(*operand) for operand in operands.values()]
-    folding, count = FOLDS[op.name], args[0].size // link.target.size
+    folding, count = FOLDS[op.name], traced.values[args[0]].size // traced.values[link.target].size
     form = folding.slope_tex.replace("{n}", str(count))
     if "#2" in form:
         mean = mean_of(traced, args[0], edges_into(traced, link.target, int(hop.targets[name.at])).sources)

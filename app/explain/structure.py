@@ -42,12 +42,12 @@ def operation(node: Node) -> str | None:
 def source_name(graph: Graph, node: Node, layer: Place) -> str:
     """As the layer's text spells it."""
     if isinstance(node.op, Previous):
-        return f"{node.args[0].name}[t-1]"
+        return f"{node.args[0].name}[t{-node.op.direction:+d}]"
     if node.traced and node.layer == layer:
         return node.name
     if layer == "loss":
         return "target" if node is graph.targets else "y"
-    return SEQUENCE if layer in graph.mixes_steps else INPUT
+    return SEQUENCE if layer in graph.reads_sequence else INPUT
 
 
 def describe_source(graph: Graph, node: Node, layer: Place) -> dict[str, Any]:
@@ -87,7 +87,7 @@ def describe_layer(graph: Graph, layer: Place, cell: Cell) -> dict[str, Any]:
         "nodes": [describe_node(graph, node) for node in graph.traced[layer].values()],
         "output": cell.output,
         "states": cell.states,
-        "reads_sequence": layer in graph.mixes_steps,
+        "reads_sequence": layer in graph.reads_sequence,
     }
 
 

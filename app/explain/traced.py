@@ -12,7 +12,6 @@ from ..engine.arrays import Array, Mask, Positions
 from ..engine.compile.step_back import StepBack
 from ..engine.compile.sweep import run_sweeps
 from ..engine.edges import links_of
-from ..engine.layers import TYPED
 from ..engine.network import Network
 from ..engine.structures import Node
 from ..engine.tracing import Numbers, read_numbers
@@ -86,7 +85,7 @@ class Traced:
         return node, positions, chosen
 
     def is_typed(self, node: Node) -> bool:
-        return node.layer == "loss" or (isinstance(node.layer, int) and self.network.layers[node.layer].type == TYPED)
+        return node.layer == "loss" or (isinstance(node.layer, int) and self.network.layers[node.layer].in_full)
 
     def step_of(self, node: Node, positions: Positions | int) -> Positions:
         return np.asarray(positions // (node.size * self.network.samples))

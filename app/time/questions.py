@@ -17,11 +17,20 @@ class AboutLayer(Schema):
     def layer_in(self, network: Network) -> int:
         if not network.recurrent:
             raise InputError(("network",), "bptt.error.not_recurrent")
+        check_apart(network)
         if self.layer is None:
             return next(at for at in range(len(network.layers)) if network.graph.states(at))
         if self.layer >= len(network.layers):
             raise InputError(("layer",), "error.no_such_layer", found=self.layer, last=len(network.layers) - 1)
         return self.layer
+
+
+def check_apart(network: Network) -> None:
+    """Time is taken apart sample by sample, and from each step to the one before."""
+    if mixing := network.graph.mixes_samples:
+        raise InputError(("network",), "error.mixes_samples", layer=mixing[0] + 1)
+    if backward := network.graph.runs_backward:
+        raise InputError(("network",), "error.runs_backward", layer=backward[0] + 1)
 
 
 def check_position(name: str, found: int | None, count: int, counted: str) -> None:
@@ -39,6 +48,7 @@ def check_parameter(network: Network, layer: int, parameter: str | None) -> None
 def check_stepwise(network: Network, layer: int, loc: Location = ("layer",)) -> None:
     """A triangle needs a loss at each step that reaches the layer's other steps through states alone."""
     require_loss(network)
+    check_apart(network)
     mixing = network.graph.mixes_steps
     if mixing and (mixing[-1] >= layer or network.graph.output.rows != "step"):
         raise InputError(loc, "bptt.error.mixes_steps", layer=mixing[-1] + 1)

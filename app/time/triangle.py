@@ -36,6 +36,11 @@ def narrowed(network: Network, sample: int | None = None, steps: int | None = No
         )
         for at, layer in enumerate(network.layers)
     )
+
+    def mask_of(node: Node) -> Array:
+        whole = network.given(node).reshape(-1, network.samples, *node.shape)
+        return whole[:steps, samples].reshape(-1, *node.shape)
+
     return replace(
         network,
         layers=layers,
@@ -43,6 +48,7 @@ def narrowed(network: Network, sample: int | None = None, steps: int | None = No
         targets=None if network.targets is None else network.targets[:steps, samples],
         scored=None if network.scored is None else network.scored[:steps, samples],
         truncation=None,
+        masks={node: mask_of(node) for node in network.graph.masks if node.rows != "shared"},
     )
 
 

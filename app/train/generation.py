@@ -43,7 +43,7 @@ def vocabulary_in(network: Network) -> list[str] | None:
     """The document's vocabulary, if the network reads and writes it."""
     vocabulary: list[str] = network.about.get("data", {}).get("vocabulary", [])
     fits = len(vocabulary) == network.inputs.shape[2] == network.layers[-1].units
-    return vocabulary if fits and not network.graph.mixes_steps else None
+    return vocabulary if fits and not network.evaluated().graph.mixes_steps else None
 
 
 def generate(network: Network, **options: Any) -> Generated:
@@ -62,7 +62,7 @@ def write_text(network: Network, options: GenerateOptions) -> Generated:
             raise InputError(("prompt",), "error.prompt", found=quoted(character))
     codes = [known[character] for character in options.prompt] or [int(network.inputs[0, 0].argmax())]
     given, random = len(codes), np.random.default_rng(options.seed)
-    sweep = sweep_of(network_of(network, network.inputs[:1, :1]))
+    sweep = sweep_of(network_of(network.evaluated(), network.inputs[:1, :1]))
     for at in range(given + options.length - 1):
         sweep.load_data(one_hot([[codes[at]]], len(vocabulary)), None, None, 1.0)
         output = sweep.forward().ravel()

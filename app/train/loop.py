@@ -15,6 +15,7 @@ from ..engine.network import Network
 from ..engine.optimizers import Method
 from ..engine.structures import Node
 from .descent import Descent, State
+from .running import Running
 
 States = list[dict[str, Array]]
 """For each layer, `[sample, unit]` arrays by the names of its initial states."""
@@ -112,7 +113,7 @@ def network_of(
     """The same layers on other data. Without targets, only its forward pass means anything."""
     pairs = zip(network.layers, states or starting_states(network), strict=True)
     layers = tuple(replace(layer, initial=dict(found)) for layer, found in pairs)
-    return replace(network, layers=layers, inputs=inputs, targets=targets, scored=scored)
+    return replace(network, layers=layers, inputs=inputs, targets=targets, scored=scored, masks={})
 
 
 @dataclass(frozen=True)
@@ -129,7 +130,7 @@ class Run:
 def run_training(schedule: Schedule, method: Method, state: State, updates: int) -> Run:
     network = schedule.network
     descent = Descent(network, method, state)
-    layout = descent.layout
+    layout, graph, running = descent.layout, network.graph, Running(network)
     block, last_finite, zeros = descent.block, descent.block.copy(), np.zeros(descent.block.shape)
     recurrent, truncation, mean = network.recurrent, network.truncation, network.reduction == "mean"
     sweeps: dict[tuple[int, ...], Sweep] = {}
@@ -141,11 +142,15 @@ def run_training(schedule: Schedule, method: Method, state: State, updates: int)
         shape = inputs.shape
         if shape not in sweeps:
             sweeps[shape] = Sweep(layout.program, shape[0], shape[1], layout.slots(descent.weights, descent.gradient))
+            for node in (node for node in graph.nodes if node.role == "buffer"):
+                sweeps[shape].values[node][...] = network.given(node)
         sweep, began = sweeps[shape], None
         if recurrent:
             start_from(sweep, began := carried if first_step and carried else starting_states(network, samples))
         counted = len(sweep.weights) if scored is None else int(np.count_nonzero(scored))
 
+        for node in graph.masks:
+            sweep.values[node][...] = network.mask(node, len(sweep.values[node]), state.step + len(losses))
         sweep.load_data(inputs, targets, scored, 1 / max(1, counted) if mean else 1.0)
         sweep.forward()
         loss = sweep.score()
@@ -161,10 +166,12 @@ def run_training(schedule: Schedule, method: Method, state: State, updates: int)
             break
         last_finite[:] = block
         losses.append(loss)
+        if graph.mixes_samples:
+            running.follow(sweep)
         carried = states
 
     reached = State(state.step + len(losses), state.count + len(losses), descent.memory, carried)
-    return Run(descent.moved(), np.array(losses), reached, overflowed)
+    return Run(running.kept_in(descent.moved()), np.array(losses), reached, overflowed)
 
 
 def all_finite(states: States) -> bool:

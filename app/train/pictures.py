@@ -126,10 +126,11 @@ def picture(network: Network, outputs: Array, classifies: bool, first: int) -> d
     """`outputs` is `[step, sample, unit]` on the training samples."""
     if network.graph.output.rows == "step":
         return sequences(network, outputs, first)
-    if not network.stepped and network.inputs.shape[2] == 1 and affordable(network, CURVE_POINTS):
+    flat = not network.stepped and "input_shape" not in network.about and network.layers[0].type != "embedding"
+    if flat and network.inputs.shape[2] == 1 and affordable(network, CURVE_POINTS):
         return curve(network)
     resolution = next((side for side in RESOLUTIONS if affordable(network, side**2)), None)
-    if resolution and not network.stepped and (features := plane_features(network)) is not None:
+    if resolution and flat and (features := plane_features(network)) is not None:
         return surface(network, features, resolution)
     if classifies and outputs.shape[2] <= MOST_CLASSES:
         return confusion(network, outputs)

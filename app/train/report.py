@@ -56,7 +56,7 @@ def held_out(network: Network) -> Network | None:
     test: Samples | None = network.about.get("test")
     if test is None:
         return None
-    return network_of(network, test.inputs, test.targets, test.scored)
+    return network_of(network.evaluated(), test.inputs, test.targets, test.scored)
 
 
 def scored_rows(network: Network, rows: Array) -> Array:
@@ -102,7 +102,11 @@ def report_on(network: Network, options: ReportOptions) -> Report:
     gradients = [norm(np.array(sizes)) for sizes in by_layer]
     targets, outputs = zeros_and_ones(network), output_of(sweep).reshape(-1, network.samples, network.graph.output.size)
     classifies = targets is not None and one_class_each(targets)
-    drawn = picture(network, outputs, classifies, options.sample) if options.picture and not network.is_graph else None
+    drawn = (
+        picture(network.evaluated(), outputs, classifies, options.sample)
+        if options.picture and not network.is_graph
+        else None
+    )
     try:
         generated = write_text(network, options.generate) if options.generate else None
     except InputError as error:

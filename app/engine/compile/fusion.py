@@ -10,7 +10,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..graph import Graph
-from ..structures import ADD, COPY, Apply, Given, Node, Previous, Product, Rule
+from ..phases import timed_nodes
+from ..structures import ADD, COPY, Apply, Given, Node, Product, Rule
 
 MATRIX_TIMES_VECTOR = Product((1, 2), (2,), (1,))
 
@@ -34,19 +35,10 @@ class Rewritten:
     """Each wide parameter, and those that lie in it."""
 
 
-def timed_nodes(rules: dict[Node, Rule], states: set[Node]) -> set[Node]:
-    """The states, the reads of them at the next step, and all in their layers that depends on those."""
-    found: set[Node] = set()
-    for node, (op, args) in rules.items():
-        if node in states or isinstance(op, Previous) or any(a in found and a.layer == node.layer for a in args):
-            found.add(node)
-    return found
-
-
 class Fusion:
     def __init__(self, graph: Graph) -> None:
         self.graph, self.found = graph, Rewritten({node: node.rule for node in graph.nodes})
-        self.timed = timed_nodes(self.found.rules, set(graph.previous))
+        self.timed = timed_nodes(self.found.rules, 1) | timed_nodes(self.found.rules, -1)
         self.users: defaultdict[Node, list[Node]] = defaultdict(list)
         for node in graph.nodes:
             for arg in (*node.args, *(node.written.args if node.written else ())):

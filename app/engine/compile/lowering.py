@@ -9,7 +9,7 @@ from math import prod
 
 import numpy as np
 
-from ..arrays import Array, add, add_up, multiply, put
+from ..arrays import Array, add, add_up, divide, multiply, put
 from ..folds import FOLDS, NORMALISERS
 from ..scalars import SCALARS, Formula, Operand
 from ..structures import Apply, Fold, Lookup, Node, Normalise, Product, Read, Regroup, Rule
@@ -106,6 +106,8 @@ class Passing:
         if rule := folding.slope:
             operands = [values[0], values[1].shaped(grad.shape)]
             factor = self._slope((node, 0, False), lambda x, y, out: rule(x, op.axes, y, out), operands, arg)
+        elif folding.averages and 0 in op.axes:
+            return lambda out: [call(lambda g, found: divide(g, found.size // node.size, found), grad, out)]
         elif folding.averages:
             factor = Slot((), "shared", node.size / arg.size).seen(np.squeeze)
         else:

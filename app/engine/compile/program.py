@@ -1,16 +1,15 @@
 """A graph as lists of NumPy calls, in stages. What does not depend on the step before is done for all steps at once."""
 
 from collections import Counter
-from collections.abc import Iterator
-from itertools import groupby
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from ..graph import Graph
+from ..phases import phases
 from ..structures import ADD, MULTIPLY, Given, Node, Previous, Product, Rule, Total
 from .backward import Backward, with_gradients
-from .fusion import Fusion, Rewritten, timed_nodes
+from .fusion import Fusion, Rewritten
 from .lowering import Passing, value_call
 from .slots import Call, Slot, call
 
@@ -37,7 +36,7 @@ class Program:
         rewritten = Fusion(graph).run() if self.fast and graph.previous else Rewritten(rules)
         rewritten.rules = self.rules = in_order(graph, rewritten.rules, everything=not self.fast)
         self.parts, self.stacks = rewritten.parts, rewritten.stacks
-        self.groups = list(self._groups())
+        self.groups = list(phases(self.rules))
         self.values: dict[Node, Slot] = {}
         """In the fast style, an untraced term of a sum may be missing here, or be overwritten by that sum."""
         self.stages: dict[str, list[Block]] = {}
@@ -65,23 +64,10 @@ class Program:
         """Whether it has a row for each loss. A steadied logarithm may reach back to a whole sequence."""
         return node in self.graph.scoring and "shared" != node.rows == self.graph.output.rows
 
-    def _groups(self) -> Iterator[tuple[list[Node], bool]]:
-        """The nodes in runs, each with whether it loops. A layer loops over just what lies between step and step."""
-        states = set(self.graph.previous)
-        timed, looped = timed_nodes(self.rules, states), states | set(self.graph.previous.values())
-        for node, rule in reversed(self.rules.items()):
-            if node in looped:
-                looped.update(arg for arg in rule.args if arg in timed and arg.layer == node.layer)
-        for _, layer in groupby(self.rules, lambda node: node.layer):
-            in_turn = sorted(layer, key=lambda node: 1 if node in looped else 2 * (node in timed))
-            yield from ((list(nodes), loops) for loops, nodes in groupby(in_turn, looped.__contains__))
-
     def _place_values(self) -> None:
         values = self.values
         for state, previous in self.graph.previous.items():
-            history = Slot(state.shape, "history")
-            values[state], values[previous] = history.steps(slice(1, None)), history.steps(slice(-1))
-            values[previous.args[1]] = history.start()
+            values[state], values[previous], values[previous.args[1]] = history(previous)
         uses = Counter(arg for rule in self.rules.values() for arg in rule.args)
         looped = {node for nodes, loops in self.groups if loops for node in nodes}
         for node, (op, args) in reversed(self.rules.items()):
@@ -107,7 +93,7 @@ class Program:
                 if not isinstance(rule.op, Given | Previous | Total) and node not in self.parts:
                     found = value_call(rule, [self.values[arg] for arg in rule.args], self.values[node])
                     (score if node in self.graph.scoring else calls).append(found)
-            forward += in_loop(calls, 1) if loops else [Block(calls)]
+            forward += in_loop(calls, loops) if loops else [Block(calls)]
         self.stages |= {"forward": forward, "score": [Block(score)]}
 
     def _compile_backward(self, losses: Node) -> None:
@@ -115,9 +101,7 @@ class Program:
         self.weights = Slot(losses.shape, losses.rows)
         backward.seed(losses, self.weights)
         for state, previous in self.graph.previous.items():
-            history = Slot(state.shape, "history", 0.0)
-            self.carried[state], backward.grads[previous] = history.steps(slice(1, None)), history.steps(slice(-1))
-            backward.grads[previous.args[1]] = history.start()
+            self.carried[state], backward.grads[previous], backward.grads[previous.args[1]] = history(previous, 0.0)
             backward.seed(state, self.carried[state])
             backward.slot(state)
 
@@ -131,7 +115,7 @@ class Program:
             for node in reversed(nodes):
                 stage = parameters if node in static else inputs if node.role == "inputs" else calls
                 backward.visit(node, stage, loop, before)
-            blocks += [Block(before), *in_loop(calls, -1)] if loops else [Block(calls)]
+            blocks += [Block(before), *in_loop(calls, -loops)] if loops else [Block(calls)]
         backward.set_aside(self.graph, aside)
 
         slopes: list[Call] = []
@@ -145,11 +129,19 @@ class Program:
         self.stages |= {"parameters": [Block(parameters)], "aside": [Block(aside)]}
 
 
+def history(previous: Node, fill: float | None = None) -> tuple[Slot, Slot, Slot]:
+    """One array with a step more than the sequence, seen as a state, as that state a step before, and as its start."""
+    assert isinstance(previous.op, Previous)
+    whole = Slot(previous.shape, "history", fill)
+    later, earlier = whole.steps(slice(1, None)), whole.steps(slice(-1))
+    return (later, earlier, whole.step(0)) if previous.op.direction > 0 else (earlier, later, whole.step(-1))
+
+
 def in_loop(calls: list[Call], direction: int) -> list[Block]:
     """A product with a transposed view is slower than with a copy, and in a loop there is one at every step."""
     copies: list[Call] = []
     for at, (function, operands) in enumerate(calls):
-        if function is np.ndarray.dot and direction > 0 and (matrix := operands[1]).rows == "shared":
+        if function is np.ndarray.dot and (matrix := operands[1]).rows == "shared":
             copy = Slot(matrix.shape[::-1], "shared").seen(lambda array: array[0])
             if (
                 len(matrix.shape) == 2

@@ -45,9 +45,8 @@ class Slot:
         """Some steps of a history."""
         return Slot(self.shape, "step", None, self, lambda array: array[which].reshape(-1, *self.shape))
 
-    def start(self) -> "Slot":
-        """A history before its first step."""
-        return Slot(self.shape, "sample", None, self, lambda array: array[0])
+    def step(self, which: int) -> "Slot":
+        return Slot(self.shape, "sample", None, self, lambda array: array[which])
 
     @property
     def itself(self) -> "Slot":

@@ -80,6 +80,7 @@ class Sweep:
             if node.role in ("parameter", "state") and isinstance(node.layer, int)
         ]
         graph = self.graph
+        self._others = [node for node in graph.nodes if node.role in ("buffer", "mask")]
         self._inputs = self.values[graph.inputs].reshape(steps, samples, -1) if graph.inputs else None
         self._targets = self.values[graph.targets].reshape(-1, samples, graph.targets.size) if graph.targets else None
         self.output = self.values[graph.output]
@@ -91,6 +92,8 @@ class Sweep:
         layers = network.layers
         for at, is_state, name, array in self._givens:
             array[...] = (layers[at].initial if is_state else layers[at].parameters)[name]
+        for node in self._others:
+            self.values[node][...] = network.given(node)
         self.load_data(network.inputs, network.targets, network.scored, network.scale)
 
     def load_data(self, inputs: Array, targets: Array | None, scored: Mask | None, scale: float) -> None:

@@ -3,14 +3,17 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
-from typing import NamedTuple
+from functools import partial
+from typing import Any, NamedTuple
 
 from ..arrays import Shape
+from ..blocks import BLOCKS, Input, Text
 from ..graph import Graph
 from ..memory import Memory
-from ..structures import Given, Node, Place, Read, Regroup, Rows, Total
+from ..phases import looped_nodes, timed_nodes
+from ..structures import Given, Node, Place, Previous, Read, Regroup, Rows, Total
 from .builder import Builder
-from .cell import INPUT, SEQUENCE, Cell
+from .cell import INPUT, SEQUENCE, Cell, read_cell
 from .mistakes import Mistake, spelled
 from .reading import Reading
 from .states import state_shapes
@@ -25,10 +28,21 @@ class Outline(NamedTuple):
     parameters: tuple[tuple[str, Shape], ...] = ()
     initial: tuple[tuple[str, Shape], ...] = ()
     """The shapes that a typed layer's initial states are given in, by the states' names."""
+    along_rows: Cell | None = None
+    """A dense layer's text for an input of several axes."""
 
     @property
     def reads_sequence(self) -> bool:
         return self.units is None and SEQUENCE in self.cell.free and SEQUENCE not in dict(self.parameters)
+
+
+class Block(NamedTuple):
+    """A layer whose text is written once the shape of its input is known."""
+
+    kind: str
+    options: tuple[tuple[str, Any], ...]
+    sizes: tuple[tuple[int, str, int], ...] = ()
+    """An axis of the input, the option that gives its length, and that length."""
 
 
 GRAPHS: Memory[object, Graph] = Memory(60_000)
@@ -41,12 +55,12 @@ def remember(key: object, graph: Graph) -> Graph:
 
 
 @contextmanager
-def within(build: Builder, layer: Place, cell: Cell) -> Iterator[None]:
+def within(build: Builder, layer: Place, cell: Cell | None = None) -> Iterator[None]:
     build.layer = layer
     try:
         yield
     except Mistake as mistake:
-        mistake.layer, mistake.span = layer, mistake.span or cell.lines[-1].span
+        mistake.layer, mistake.span = layer, mistake.span or (cell.lines[-1].span if cell else None)
         raise
 
 
@@ -60,38 +74,73 @@ def parameters_of(build: Builder, cell: Cell, shapes: dict[str, Shape]) -> dict[
     return {name: given(build, Given("parameter"), cell.traced_name(name), shape) for name, shape in shapes.items()}
 
 
-def graph_of_layers(outlines: tuple[Outline, ...], features: Shape, steps: int | None) -> Graph:
+def graph_of_layers(
+    outlines: tuple[Outline | Block, ...], features: Shape, steps: int | None, training: bool = True
+) -> Graph:
     """The forward pass. `steps` is None if the inputs have no step axis. Raises `Mistake`."""
-    key = outlines, features, steps if any(outline.reads_sequence for outline in outlines) else steps is None
+    whole = any(isinstance(outline, Block) or outline.reads_sequence for outline in outlines)
+    key = outlines, features, (steps,) if whole else steps is None, training
     if found := GRAPHS.get(key):
         return found
-    build, outputs = Builder(), []
+    build, outputs, cells, texts = Builder(training), list[Node](), list[Cell](), dict[int, Text]()
     x = inputs = given(build, Given("inputs"), "inputs", features, "sample" if steps is None else "step")
     for at, outline in enumerate(outlines):
-        with within(build, at, outline.cell):
-            outputs.append(add_layer(build, outline, x, steps or 1))
+        with within(build, at):
+            if isinstance(outline, Block):
+                texts[at] = text = write(outline, Input(x.shape, steps if x.rows == "step" else None, training))
+                outline = Outline(read_cell("\n".join(text.lines), timed=True), None, tuple(text.parameters.items()))
+            elif outline.units and len(x.shape) > 1 and not outline.cell.states:
+                # As in PyTorch, a dense layer works along the last axis.
+                outline = outline._replace(
+                    along_rows=read_cell(outline.cell.text.replace("W @ x", "x @ W.T"), timed=True)
+                )
+        cells.append(outline.along_rows or outline.cell)
+        with within(build, at, cells[-1]):
+            outputs.append(add_layer(build, outline, x, steps or 1, texts[at].buffers if at in texts else {}))
             x = passed_on(build, outputs[-1], steps if outline.reads_sequence else None)
-    return remember(key, Graph(tuple(build.nodes), tuple(outputs), x, inputs))
+            refuse_crossed_loops(build, at)
+    remake = partial(graph_of_layers, outlines, features, steps)
+    graph = Graph(tuple(build.nodes), tuple(outputs), x, inputs, cells=tuple(cells), texts=texts, remake=remake)
+    return remember(key, graph)
 
 
-def add_layer(build: Builder, outline: Outline, x: Node, steps: int) -> Node:
+def write(block: Block, x: Input) -> Text:
+    for axis, option, length in block.sizes:
+        if x.shape and x.shape[axis] != length and not (option == "in_channels" and length == 1 and len(x.shape) < 3):
+            raise Mistake("block.size", option=option, found=length, shape=spelled(x.shape))
+    return BLOCKS[block.kind](x, **dict(block.options))
+
+
+def refuse_crossed_loops(build: Builder, layer: int) -> None:
+    """The loop forward in time runs first, and so cannot wait for the loop backward."""
+    if build.nodes[-1].rows == "step" and any(node.op == Previous(-1) for node in build.nodes):
+        rules = {node: node.rule for node in build.nodes if node.layer == layer}
+        if crossed := looped_nodes(rules, 1) & timed_nodes(rules, -1):
+            first = min(crossed, key=build.nodes.index)
+            raise Mistake("crossed_loops", first.span, name=first.line)
+
+
+def add_layer(build: Builder, outline: Outline, x: Node, steps: int, buffers: dict[str, Shape]) -> Node:
     cell, units = outline.cell, outline.units
     if (cell.states or outline.reads_sequence) and x.rows != "step":
         raise Mistake("no_more_steps")
     if units is not None:
-        if len(x.shape) != 1:
+        x = x if x.shape else build.reshape(x, (1,), traced=False)
+        if len(x.shape) > 1 and cell.states:
             raise Mistake("needs_vector", shape=spelled(x.shape))
-        names = parameters_of(build, cell, cell.shapes(x.size, units)) | {INPUT: x}
-        return Reading(build, cell, names, dict.fromkeys(cell.states, (units,)), in_full=False).run()
+        names = parameters_of(build, cell, cell.shapes(x.shape[-1], units)) | {INPUT: x}
+        states: dict[str, Shape | None] = dict.fromkeys(cell.states, (units,))
+        return Reading(build, outline.along_rows or cell, names, states, in_full=False).run()
     names = parameters_of(build, cell, dict(outline.parameters))
+    names |= {name: given(build, Given("buffer"), name, shape) for name, shape in buffers.items() if name in cell.free}
     if outline.reads_sequence:
         if INPUT in cell.free or cell.states:
             raise Mistake("step_and_sequence")
         names[SEQUENCE] = x = build.add(Regroup("sample"), [x], (steps, *x.shape), "sample", traced=False)
     else:
         names[INPUT] = x
-    states = state_shapes(cell, names, dict(outline.initial)) if cell.states else {}
-    return Reading(build, cell, names, dict(states), in_full=True).run(x.rows)
+    shapes = state_shapes(cell, names, dict(outline.initial)) if cell.states else {}
+    return Reading(build, cell, names, dict(shapes), in_full=True).run(x.rows)
 
 
 def passed_on(build: Builder, output: Node, steps: int | None) -> Node:
@@ -108,6 +157,10 @@ def with_loss(graph: Graph, cell: Cell, target: Shape, *, built_in: bool) -> Gra
     key = graph, cell, target, built_in
     if found := GRAPHS.get(key):
         return found
+
+    def remake(training: bool) -> Graph:
+        return with_loss(graph.remake(training) if graph.remake else graph, cell, target, built_in=built_in)
+
     build = continued(graph)
     targets = given(build, Given("targets"), "targets", target, graph.output.rows)
     first = len(build.nodes)
@@ -118,7 +171,7 @@ def with_loss(graph: Graph, cell: Cell, target: Shape, *, built_in: bool) -> Gra
             raise Mistake("loss_shape", name=cell.output, shape=spelled(losses.shape))
         losses = losses if built_in else build.reshape(losses, ())
     losses.layer, losses.name, losses.named = None, "losses", True
-    return remember(key, totalled(build, replace(graph, targets=targets), losses, first))
+    return remember(key, totalled(build, replace(graph, targets=targets, remake=remake), losses, first))
 
 
 def continued(graph: Graph) -> Builder:
@@ -142,7 +195,7 @@ def graph_of_equations(cell: Cell, givens: tuple[tuple[str, Shape], ...], upstre
     build = Builder()
     with within(build, 0, cell):
         output = Reading(build, cell, parameters_of(build, cell, dict(givens)), {}, in_full=True).run()
-        graph, first = Graph(tuple(build.nodes), (output,), output), len(build.nodes)
+        graph, first = Graph(tuple(build.nodes), (output,), output, cells=(cell,)), len(build.nodes)
         build.layer = None
         if upstream:
             targets = given(build, Given("targets"), "upstream", output.shape)

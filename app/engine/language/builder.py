@@ -15,7 +15,8 @@ from .mistakes import Mistake, enforce, spelled
 class Builder:
     """An operand is a node, a number, or a list of operands."""
 
-    def __init__(self) -> None:
+    def __init__(self, training: bool = True) -> None:
+        self.training = training
         self.nodes: list[Node] = []
         self.layer: Place = None
         self.entries = 0

@@ -51,7 +51,7 @@ class Cell:
     @cached_property
     def states(self) -> tuple[str, ...]:
         """The results that the next step reads, the last line's first. State h starts from "h0"."""
-        read = {step.what for line in self.lines for step in line.steps if step.kind == "previous"}
+        read = {step.what for line in self.lines for step in line.steps if step.kind in ("previous", "next")}
         return tuple(dict.fromkeys(line.name for line in reversed(self.lines) if line.name in read))
 
     @cached_property

@@ -12,7 +12,7 @@ import numpy as np
 from ..activations import LEAK
 from ..scalars import SCALARS
 from ..structures import Node
-from . import blocks
+from . import batches, blocks
 from .builder import Builder, both, is_literal
 from .mistakes import Mistake, enforce, spelled
 from .stability import logarithm
@@ -223,4 +223,5 @@ FUNCTIONS: dict[str, Function] = {name: scalar(name) for name, entry in SCALARS.
     "tril": triangle(True),
     "triu": triangle(False),
     **blocks.FUNCTIONS,
+    **batches.FUNCTIONS,
 }

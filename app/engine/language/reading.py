@@ -105,8 +105,8 @@ class Reading:
             return what
         if kind == "name":
             return self._name(what)
-        if kind == "previous":
-            return self._previous(what)
+        if kind in ("previous", "next"):
+            return self._previous(what, 1 if kind == "previous" else -1)
         if any(part is Unknown for part in parts):
             return self._guess(step, parts)
         if kind == "operator":
@@ -157,7 +157,7 @@ class Reading:
             raise Mistake("not_a_number")
         return part
 
-    def _previous(self, name: str) -> Any:
+    def _previous(self, name: str, direction: int) -> Any:
         if name not in self.states:
             raise Mistake("no_such_state", name=name)
         shape, build = self.states[name], self.build
@@ -168,7 +168,9 @@ class Reading:
             initial.name, initial.named = f"{name}0", True
             if initial.name in self.names or initial.name in self.cell.assigned:
                 raise Mistake("initial_name", name=name)
-            self.previous[name] = build.add(Previous(), [initial], shape, "step", traced=False)
+            self.previous[name] = build.add(Previous(direction), [initial], shape, "step", traced=False)
+        if self.previous[name].op != Previous(direction):
+            raise Mistake("both_ways", name=name)
         return self.previous[name]
 
     def _operator(self, sign: str, parts: list[Any]) -> Node | float:

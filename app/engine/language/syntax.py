@@ -188,6 +188,8 @@ class Parser:
             return self.call("call", token.text, start)
         if self.timed and self.skip("[", "t", "-", "1", "]"):
             return self.make("previous", token.text, start)
+        if self.timed and self.skip("[", "t", "+", "1", "]"):
+            return self.make("next", token.text, start)
         if self.timed and not self.skip("[", "t", "]") and self.skip("[", "t"):
             raise Mistake("other_step", (start, self.peek(1).span[1]), name=token.text)
         return self.make("name", token.text, start)
