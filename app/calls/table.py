@@ -7,15 +7,10 @@ from ..document.encoding import encode
 from ..document.limits import afford, most_work
 from ..document.schema import place, suggestion
 from ..messages import InputError, quoted
-from . import data, editor, graph, trace, train
+from . import check, data, editor, explain, export, graph, time, trace, train
 from .call import JSON, Answer, BackgroundWork, Call, refusal
 
-FAMILIES = [trace, graph, editor, train, data]
-for _name in ("explain", "time", "check", "export"):  # PORT: the lead removes this once all four import
-    try:
-        FAMILIES.append(__import__(f"backpath.calls.{_name}", fromlist=["calls"]))
-    except (ImportError, AttributeError):
-        continue
+FAMILIES = (trace, explain, graph, editor, time, train, data, check, export)
 CALLS: dict[str, Call] = {call.path: call for family in FAMILIES for call in family.calls.members}
 """By path."""
 
