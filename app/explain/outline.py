@@ -3,7 +3,9 @@
 from collections import Counter, defaultdict
 from functools import cached_property
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
+from ..document.symbols import GREEK, NAME
 from ..engine.graph import Graph
 from ..engine.language.cell import Cell
 from ..engine.structures import Given, Node, Place
@@ -14,6 +16,7 @@ GATES_IN_PART = 100
 """A longer graph is drawn in parts of this many gates."""
 MOST_OPEN = 16
 """A network's layer with more operations than this starts with its lines folded."""
+LETTERS = {word: letter for letter, word in GREEK.items()}
 
 
 class Folding(NamedTuple):
@@ -69,13 +72,14 @@ class Outline:
         """A gate that is not `drawn` belongs to an earlier part, and is only read here."""
         name = self.name(node)
         found: dict[str, Any] = {"name": name, "shape": node.shape, "named": node.named or not self.is_own(node)}
+        found["symbol"] = symbol(name)
         if not self.is_own(node):
             return found | {"kind": describe_source(self.graph, node, self.layer)["kind"]}
         if not drawn:
             return found | {"kind": {"parameter": "given", None: "earlier"}.get(node.role, "constant")}
         gate, (start, end) = self.gates[node], node.span or (0, 0)
         text = self.cell.text[start:end]
-        found |= {"kind": "gate", "line": node.line, "row": self.cell.text.count("\n", 0, start)}
+        found |= {"kind": "gate", "line": node.line}
         found["text"] = text.partition("=")[2].strip() if node.named and not name_is_reused(text) else text
         if node.named and self.operations[node.line] > 1:
             found["folded"] = self.folding.folds(node.line)
@@ -83,6 +87,15 @@ class Outline:
             found["op"] = operation(node)
             found["operands"] = [literal(arg) for arg in node.as_written.args]
         return found
+
+
+def symbol(name: str) -> tuple[str, str]:
+    """A name's letter and what stands below it, as plain text: omega0 is ω over 0, and h[t-1] is h over t−1."""
+    found = NAME.fullmatch(name.removesuffix("[t-1]"))
+    if not found or found["part"] or not found["stem"]:
+        return name, ""
+    below = normalize("NFKC", found["digits"]), found["tag"], "t−1" * name.endswith("[t-1]")
+    return LETTERS.get(found["stem"], found["stem"]), ",".join(filter(None, below))
 
 
 def name_is_reused(line: str) -> bool:

@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import { digits, rem } from "../state/preferences.js";
 import { language } from "../state/words.js";
 import { layOut } from "./layout.js";
-import { fitsAsNumbers, isArray } from "./pieces.js";
+import { fitsAsNumbers, gridOf } from "./pieces.js";
 
 /** @import { ReadonlySignal } from "@preact/signals" */
 /** @import { Picture, Scene } from "./types.js" */
@@ -12,6 +12,8 @@ import { fitsAsNumbers, isArray } from "./pieces.js";
 /** Below this the numbers would be hard to read, so a larger graph scrolls. */
 const SMALLEST = 0.72;
 const LARGEST = 1.45;
+/** With more nodes than this, the roomy layout is not tried. */
+const MOST_ROOMY = 24;
 
 const dagre = signal(/** @type {import("./layout.js").Dagre | null} */ (null));
 
@@ -42,22 +44,25 @@ export class Camera {
       const parts = [nodes, wires, backward, !!by, upstream, alone, last, layer, step, language.value];
       return JSON.stringify(parts, (key, value) => (NUMBERS.has(key) ? undefined : value));
     });
-    const [full, compact] = [false, true].map((compact) =>
+    const [roomy, tight, compact] = [0, 1, 2].map((level) =>
       computed(() => {
         const drawn = outline.value && picture.peek();
-        return drawn && dagre.value ? layOut(dagre.value, drawn, { digits: digits.value, compact }) : null;
+        const detail = { digits: digits.value, tight: level > 0, compact: level > 1 };
+        return drawn && dagre.value ? layOut(dagre.value, drawn, detail) : null;
       }),
     );
-    /** Whether the picture is too wide, and has arrays without names that could give way. */
+    const fits = (/** @type {Scene | null} */ scene, /** @type {number} */ scale) =>
+      !!scene && scene.width * scale <= this.size.value.width;
+    const nodes = computed(() => (outline.value && picture.peek()?.nodes) || []);
+    /** Whether the picture fits only if the matrices without names give way to heatmaps. */
     this.crowded = computed(() => {
-      const { nodes = [], wires = [] } = (outline.value && picture.peek()) || {};
-      const branches = (/** @type {number} */ at) => wires.filter(({ from }) => from === at).length > 1;
-      const minor = nodes.some((node, at) => isArray(node) && fitsAsNumbers(node) && (!node.named || branches(at)));
-      return minor && !!full.value && full.value.width * SMALLEST > this.size.value.width;
+      const small = nodes.value.some((node) => fitsAsNumbers(node) && gridOf(node).columns > 1);
+      return small && !fits(tight.value, SMALLEST) && fits(tight.value, SMALLEST / 2) && fits(compact.value, SMALLEST);
     });
     this.scene = computed(() => {
       if (!this.size.value.width) return null;
-      return this.crowded.value && !this.allNumbers.value ? compact.value : full.value;
+      if (nodes.value.length <= MOST_ROOMY && fits(roomy.value, 0.9)) return roomy.value;
+      return this.crowded.value && !this.allNumbers.value ? compact.value : tight.value;
     });
     this.scale = computed(() => {
       const natural = Math.max(SMALLEST, Math.min(this.fitting(), (LARGEST * rem.value) / 16));

@@ -1,7 +1,6 @@
 // Draws a graph that has been laid out. Each layer reads only the signals that it shows.
 
 import * as d3 from "d3";
-import { mathsText } from "../charts/maths-text.js";
 import { html } from "../controls/html.js";
 import { largest } from "../model/numbers.js";
 import { ARRIVED } from "../model/timeline.js";
@@ -48,21 +47,25 @@ function Gates({ picture, scene }) {
   const place = scene.places[pointed];
   return html`<g>
     ${place && picture.nodes[pointed].kind !== "gate" && html`<rect class="halo" x=${place.x - 4} y=${place.y - place.h / 2} width=${place.w + 6} height=${place.h + 4} rx="12" />`}
-    ${scene.bodies.map(({ node, x, y, w, h, text, font }) => {
+    ${scene.bodies.map(({ node, x, y, w, h, lines, font }) => {
       const { name, op } = picture.nodes[node];
       return html`<g class="gate ${op ? "" : "line"} ${node === now.node ? `active ${tone}` : ""} ${node === pointed ? "pointed" : ""}" data-gate=${name}>
         <rect x=${x} y=${y - h / 2} width=${w} height=${h} rx=${op ? h / 2 : 9} />
-        <text x=${x + w / 2} y=${y} font-size=${font}>${text}</text>
+        ${lines.map((text, at) => html`<text x=${x + w / 2} y=${y + 17 * at - 8.5 * (lines.length - 1)} font-size=${font}>${text}</text>`)}
       </g>`;
     })}
   </g>`;
 }
 
+/** As in TeX, letters are italic, and digits and capital Greek are not. @param {string} text */
+const slanted = (text) =>
+  text.split(/([A-Za-zα-ω]+)/).map((part, at) => (at % 2 ? html`<tspan class="letter">${part}</tspan>` : part));
+
 /** @param {{scene: Scene}} props */
 const Labels = ({ scene }) =>
   scene.labels.map(
-    ({ x, y, text, note, style }) => html`<text class=${style} x=${x} y=${y}>
-      ${style.startsWith("name") ? mathsText(`$${text}$`) : text}${note && html`<tspan class="note" dx=${text ? 6 : 0}>${note}</tspan>`}
+    ({ x, y, text, below, note, style }) => html`<text class=${style} x=${x} y=${y}>
+      ${style.startsWith("name") ? slanted(text) : text}${below && html`<tspan class="lowered">${slanted(below)}</tspan>`}${note && html`<tspan class="note" dx=${text ? 6 : 0}>${note}</tspan>`}
     </text>`,
   );
 

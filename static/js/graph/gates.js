@@ -1,5 +1,6 @@
 // What is written in a gate.
 
+import * as d3 from "d3";
 import { format } from "../model/numbers.js";
 
 /** @import { FlowNode } from "./types.js" */
@@ -17,7 +18,8 @@ const SIGNS = {
 };
 
 const SYMMETRIC = ["add", "multiply", "maximum", "minimum", "equal", "not_equal"];
-const LONGEST = 26;
+const LONGEST = 52;
+const LONGEST_LINE = 18;
 
 /** @param {string} text */
 export function shortened(text, most = LONGEST) {
@@ -36,6 +38,13 @@ export function signOf({ op, operands = [], text = "" }) {
     return shortened(`${op === "negative" ? "−" : sign}(${numbers.map((one) => one || "·").join(", ")})`);
   const [left, right] = SYMMETRIC.includes(op) && !numbers[1] ? numbers.toReversed() : numbers;
   return `${left} ${sign} ${right}`.trim();
+}
+
+/** A long text is broken at the space nearest its middle. @param {string} text */
+export function wrapped(text) {
+  const spaces = [...text.matchAll(/ /g)].map(({ index }) => index);
+  const at = d3.least(spaces, (index) => Math.abs(index - text.length / 2));
+  return at && text.length > LONGEST_LINE ? [text.slice(0, at), text.slice(at + 1)] : [text];
 }
 
 /** Whether it matters which wire is a gate's first operand. @param {FlowNode} node */

@@ -18,22 +18,19 @@ import { Pieces, STUB } from "./pieces.js";
  * @property {number} indent The room for the longest name that stands before a box.
  */
 /** @typedef {{column: Column, y: number, piece?: Piece}} Stop */
+/** @typedef {{from: number, to: number, label?: Piece}} Link */
 
+const STAIRCASE = 150;
 const MARGIN = 14;
 const ARROW = 9;
 
 /** The boxes of a column line up, however long their names are. @param {Column} column @param {Piece | undefined} piece */
 const shiftOf = (column, piece) => (piece?.indent ? column.indent - piece.indent : 0);
 
-/**
- * The column and the height of every node, and of each wire in every column that it crosses.
- * @param {Dagre} dagre
- * @param {Piece[]} pieces
- * @param {{from: number, to: number, label?: Piece}[]} links
- */
-function arrange(dagre, pieces, links) {
+/** @param {Dagre} dagre @param {Piece[]} pieces @param {Link[]} links @param {"UL" | "UR"} [align] */
+function placed(dagre, pieces, links, align) {
   const graph = new dagre.Graph({ multigraph: true });
-  graph.setGraph({ rankdir: "LR", nodesep: 14, edgesep: 12, ranksep: 20 });
+  graph.setGraph({ rankdir: "LR", nodesep: 14, edgesep: 12, ranksep: 20, ...(align && { align }) });
   // Dagre goes through nodes in the order of their keys, and would put those that are numbers first.
   for (const [at, { half }] of pieces.entries()) graph.setNode(`n${at}`, { width: 10, height: 2 * half });
   for (const [at, { from, to, label }] of links.entries()) {
@@ -41,7 +38,37 @@ function arrange(dagre, pieces, links) {
     graph.setEdge(`n${from}`, `n${to}`, size, `w${at}`);
   }
   dagre.layout(graph, { customOrder: orderRanks });
+  return graph;
+}
 
+/**
+ * A gate stands midway between its inputs. Along a chain that takes each new input from one side, that makes a
+ * staircase, and the gates then line up with their first inputs or their last.
+ * @param {Dagre} dagre
+ * @param {Piece[]} pieces
+ * @param {Link[]} links
+ */
+function straightest(dagre, pieces, links) {
+  const balanced = placed(dagre, pieces, links);
+  const nodes = balanced.nodes().map((node) => balanced.node(node));
+  const bends = balanced.edges().flatMap((edge) => balanced.edge(edge).points.slice(1, -1));
+  const spread = (/** @type {{y: number, height?: number}[]} */ column) =>
+    Math.max(...column.map(({ y, height = 0 }) => y + height / 2)) -
+    Math.min(...column.map(({ y, height = 0 }) => y - height / 2));
+  const tallest = d3.max(d3.rollup([...nodes, ...bends], spread, ({ x }) => x).values()) ?? 0;
+  if (spread(nodes) < tallest + STAIRCASE) return balanced;
+  const tried = [balanced, placed(dagre, pieces, links, "UL"), placed(dagre, pieces, links, "UR")];
+  return d3.least(tried, (graph) => graph.graph().height) ?? balanced;
+}
+
+/**
+ * The column and the height of every node, and of each wire in every column that it crosses.
+ * @param {Dagre} dagre
+ * @param {Piece[]} pieces
+ * @param {Link[]} links
+ */
+function arrange(dagre, pieces, links) {
+  const graph = straightest(dagre, pieces, links);
   /** @type {Map<number, Column>} */
   const columns = new Map();
   /** @param {Point} point @param {Piece} piece @returns {Stop} */

@@ -3,7 +3,7 @@
 import { emsOf } from "../charts/maths-text.js";
 import { sizeOf } from "../model/network.js";
 import { t } from "../state/words.js";
-import { shortened, signOf, spelledShape } from "./gates.js";
+import { shortened, signOf, spelledShape, wrapped } from "./gates.js";
 
 /** @import { Block, Body, FlowNode, FlowWire, Knob, Label, Picture } from "./types.js" */
 
@@ -19,7 +19,12 @@ import { shortened, signOf, spelledShape } from "./gates.js";
  * @property {Knob} [knob]
  */
 
-/** @typedef {{digits: number, compact: boolean}} Detail With `compact`, arrays that have no name are heatmaps. */
+/**
+ * @typedef {object} Detail
+ * @property {number} digits
+ * @property {boolean} tight Whether a given's name stands over its box, and its numbers are not repeated on its wire.
+ * @property {boolean} compact Whether matrices that have no name are heatmaps.
+ */
 
 export const GATE = 44;
 export const STUB = 18;
@@ -42,10 +47,17 @@ export function fitsAsNumbers(node) {
   return rows <= MOST_ROWS && columns <= MOST_COLUMNS;
 }
 
+/** A node's name as a label, and about how wide it is. @param {FlowNode} node */
+function nameOf({ symbol }, most = 14) {
+  const [text, below] = symbol.map((part) => shortened(String(part), most));
+  return { name: { text, below }, width: (emsOf(text) + 0.7 * emsOf(below)) * NAME_SIZE };
+}
+
 export class Pieces {
   /** @param {Picture} picture @param {Detail} detail */
-  constructor(picture, { digits, compact }) {
+  constructor(picture, { digits, tight, compact }) {
     this.picture = picture;
+    this.tight = tight;
     this.compact = compact;
     this.slot = 50 + 9 * Math.min(Math.max(0, digits - 3), 8);
     /** @type {"derivative" | "grad" | undefined} */
@@ -78,7 +90,7 @@ export class Pieces {
   /** The cells of an array. @param {FlowNode} node @param {boolean} minor */
   cellsOf(node, minor) {
     const { rows, columns } = gridOf(node);
-    if (fitsAsNumbers(node) && !(minor && this.compact))
+    if (fitsAsNumbers(node) && !(minor && this.compact && columns > 1))
       return { rows, columns, w: this.slot + 2, h: 24, style: /** @type {const} */ ("grid") };
     const side = Math.max(2, Math.min(14, Math.floor(112 / Math.max(rows, columns))));
     return {
@@ -94,35 +106,34 @@ export class Pieces {
   node(at) {
     const node = this.picture.nodes[at];
     if (node.kind !== "gate") return isArray(node) ? this.array(at, 0) : this.source(at);
-    const text = signOf(node);
-    const font = text.length === 1 ? 21 : node.op ? 15 : 14;
-    const w = Math.max(GATE, emsOf(text) * font * (node.op ? 1 : 1.08) + 16);
-    const body = { node: at, x: 0, y: 0, w, h: node.op ? GATE : 36, text, font };
-    const knob = node.folded === undefined ? undefined : { node: at, x: w / 2, y: body.h / 2 + 12 };
+    const lines = wrapped(signOf(node));
+    const font = node.op ? (lines[0].length === 1 ? 21 : 15) : 13.5;
+    const w = Math.max(GATE, Math.max(...lines.map(emsOf)) * font * (node.op ? 1 : 1.08) + 16);
+    const body = { node: at, x: 0, y: 0, w, h: GATE, lines, font };
+    const knob = node.folded === undefined ? undefined : { node: at, x: w / 2, y: GATE / 2 + 12 };
     if (isArray(node)) return { ...this.array(at, w + STUB), body, knob };
-    const name = shortened(node.name, Math.floor((w + 20) / 10));
     const ends = this.picture.alone && node.name === this.picture.output;
-    const labels = node.named && !ends ? [{ node: at, x: w / 2, y: -body.h / 2 - 14, text: name, style: "name" }] : [];
-    return { w: w + this.slot + 2, half: GATE, out: w, blocks: this.onWire(at, w + 2), labels, body, knob };
+    const { name } = nameOf(node, Math.floor((w + 30) / 10));
+    const labels = node.named && !ends ? [{ ...name, x: w / 2, y: -GATE / 2 - 15, style: "name" }] : [];
+    return { w: w + this.slot + 2, half: GATE + 2, out: w, blocks: this.onWire(at, w + 2), labels, body, knob };
   }
 
   /** A single number that is not computed here. @param {number} at @returns {Piece} */
   source(at) {
-    const text = shortened(this.picture.nodes[at].name, 14);
-    const [x, w] = [emsOf(text) * NAME_SIZE + 12, this.slot + 8];
+    const { name, width } = nameOf(this.picture.nodes[at]);
+    const [w, alone] = [this.slot + 8, this.leaving[at].length === 1];
+    const x = this.tight ? Math.max(1, (width - w) / 2) : width + 12;
     const [, below] = this.sidesOf(at);
     const blocks = [this.single({ node: at, side: "value", style: "box" }, x, 0, w, 38)];
     if (below) blocks.push(this.single({ node: at, side: below, style: "pill" }, x + 2, 35, w - 4, 24));
-    const tail = this.leaving[at].length === 1 ? this.onWire(at, x + w + 4, true) : [];
-    const labels = [{ node: at, x: x - 10, y: 0, text, style: "name before" }];
-    return {
-      w: x + w + (tail.length ? this.slot + 4 : STUB),
-      half: 46,
-      indent: x,
-      out: x + w,
-      blocks: [...blocks, ...tail],
-      labels,
-    };
+    const piece = { half: 46, indent: x, out: x + w, blocks };
+    if (this.tight) {
+      const labels = [{ ...name, x: x + w / 2, y: -34, style: "name" }];
+      return { ...piece, w: x + w + Math.max(x, alone ? 0 : STUB), labels };
+    }
+    if (alone) blocks.push(...this.onWire(at, x + w + 4, true));
+    const labels = [{ ...name, x: x - 10, y: 0, style: "name before" }];
+    return { ...piece, w: x + w + (alone ? this.slot + 4 : STUB), labels };
   }
 
   /** @param {number} at @param {number} left @returns {Piece} */
@@ -131,21 +142,23 @@ export class Pieces {
     const node = picture.nodes[at];
     const cells = this.cellsOf(node, !node.named);
     const [width, height] = [cells.columns * cells.w, cells.rows * cells.h];
-    const [text, note] = [node.named ? shortened(node.name, 14) : "", spelledShape(node.shape)];
-    const heading = emsOf(text) * NAME_SIZE + note.length * 6 + 6;
+    const own = node.named ? nameOf(node) : { name: { text: "" }, width: 0 };
+    const note = node.shape.length > 1 ? spelledShape(node.shape) : t("graph.vector", { length: node.shape[0] });
     const [, below] = this.sidesOf(at);
     const isGiven = picture.upstream && below === "grad" && node.name === picture.output;
     const sampled = Math.max(...node.every) > 1 && t("graph.sampled", { count: node.every[0] * node.every[1] });
     const footing = (isGiven && t("graph.upstream_given")) || sampled || "";
-    const w = Math.max(width, left ? 0 : heading, emsOf(footing) * 11);
-    const x = left || (w - width) / 2;
+    const overhang = Math.max(0, own.width + emsOf(note) * 11 + 6 - width, emsOf(footing) * 11 - width) / 2;
+    const x = left || overhang;
     const top = below ? -height - 3 : -height / 2;
     const blocks = this.sidesOf(at).map((side, lower) => ({ ...cells, node: at, side, x, y: lower ? 3 : top }));
+    // Over a flat array, the heading must still clear the gate beside it.
+    const reach = Math.max(-top, left && overhang > STUB ? GATE / 2 : 0);
     /** @type {Label[]} */
-    const labels = [{ node: at, x: x + width / 2, y: top - 14, text, note, style: "name" }];
-    if (footing) labels.push({ x: x + width / 2, y: 14 - top, text: footing, style: "note" });
-    const overhang = left ? Math.max(0, heading - width, w - width) / 2 : (w - width) / 2;
-    return { w: x + width + overhang + 4, half: 26 - top, out: x + width, blocks, labels };
+    const labels = [{ ...own.name, x: x + width / 2, y: -reach - 15, note, style: "name" }];
+    if (footing) labels.push({ x: x + width / 2, y: reach + 14, text: footing, style: "note" });
+    const w = x + width + Math.max(overhang, this.leaving[at].length > 1 ? 12 : 4);
+    return { w, half: Math.max(reach + 26, left ? GATE : 0), out: x + width, blocks, labels };
   }
 
   /** Where a wire leaves the picture. @param {FlowWire} wire @returns {Piece | undefined} */
@@ -153,10 +166,10 @@ export class Pieces {
     const { nodes, alone, last, layer, step } = this.picture;
     if (exit === "output" && alone) {
       if (isArray(nodes[from])) return undefined;
-      const text = shortened(nodes[from].name, 8);
-      const w = Math.max(this.slot + 10, emsOf(text) * NAME_SIZE + 16);
+      const { name, width } = nameOf(nodes[from], 8);
+      const w = Math.max(this.slot + 10, width + 16);
       const blocks = [this.single({ node: from, side: "value", style: "total", echo: true }, 0, 0, w, 54)];
-      return { w, half: 30, out: w, blocks, labels: [{ node: from, x: w / 2, y: -12, text, style: "name on-total" }] };
+      return { w, half: 30, out: w, blocks, labels: [{ ...name, x: w / 2, y: -13, style: "name on-total" }] };
     }
     const onward = layer === "loss" ? "total" : last ? "loss" : "layer";
     const text = t(`graph.exit.${exit === "output" ? onward : exit}`, { step: step + 2 });

@@ -7,6 +7,7 @@
  * @typedef {object} FlowNode
  * @property {string} name
  * @property {"given" | "constant" | "literal" | "gate" | "earlier" | "input" | "previous" | "target"} kind
+ * @property {string[]} symbol Its letter, and what stands below it.
  * @property {boolean} named
  * @property {number[]} shape
  * @property {number[]} every Only every so many rows, and so many columns, are drawn.
@@ -19,7 +20,6 @@
  * @property {(number | null)[]} [operands] The numbers typed into it; null where a wire enters.
  * @property {string} [text]
  * @property {string} [line]
- * @property {number} [row] Of the text, from 0.
  * @property {boolean} [folded] Of the last gate of a line that has several operations.
  * @property {number[]} [before] The cells that the selected entry is computed from.
  * @property {number[]} [after] The cells that are computed from it.
@@ -77,8 +77,8 @@
  * @property {number} h
  */
 
-/** @typedef {{x: number, y: number, text: string, style: string, note?: string, node?: number}} Label */
-/** @typedef {{node: number, x: number, y: number, w: number, h: number, text: string, font: number}} Body */
+/** @typedef {{x: number, y: number, text: string, style: string, below?: string, note?: string}} Label */
+/** @typedef {{node: number, x: number, y: number, w: number, h: number, lines: string[], font: number}} Body */
 /** @typedef {{node: number, x: number, y: number}} Knob The button that folds or opens a line. */
 /** @typedef {{x: number, y: number}} Point */
 
