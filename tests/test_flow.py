@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from typed import CELLS, EVERYTHING, GRAPHS, NETWORKS, graph, network, numbers
+from typed import CELLS, GRAPHS, NETWORKS, WITH_BLOCKS, graph, network, numbers
 
 import backpath
 from backpath.calls.table import respond
@@ -13,7 +13,7 @@ BUILT_IN = {
     kind: network([{"type": kind, "units": 2}, {"units": 2, "activation": "softmax"}], loss="cross_entropy")
     for kind in ("dense", "lstm", "gru")
 }
-DOCUMENTS = EVERYTHING | BUILT_IN
+DOCUMENTS = WITH_BLOCKS | BUILT_IN
 
 
 def ask(document, **options):

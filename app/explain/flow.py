@@ -89,7 +89,8 @@ class Flow:
 
     def work(self) -> int:
         work = forward_work(self.network) if self.options.by else 3 * cost_of(self.network).work
-        work += sum(gate.work for gate in self.worked if self.options.of or self.needs_edges(gate))
+        rows = self.network.samples * self.network.steps
+        work += sum(gate.work(rows) for gate in self.worked if self.options.of or self.needs_edges(gate))
         enforce("work", work)
         return work + NODE_WORK * len(self.nodes)
 
@@ -108,27 +109,42 @@ class Flow:
     def is_whole(self, node: Node) -> bool:
         """Whether the gradient that comes back to a node here is its whole gradient, the one in the trace."""
         alone = self.network.samples * self.network.steps == 1
-        return self.outline.is_own(node) and (node.rows != "shared" or alone)
+        return self.outline.is_own(node) and (node.rows != "shared" or alone or node in self.outline.pooled)
 
     def exits(self, node: Node) -> list[str]:
         """Where a node's value goes besides the gates that are drawn."""
         if any(gate.node not in self.drawn for gate, _ in self.outline.users.get(node, ())):
             return ["elsewhere"]
-        carried = node in self.graph.previous and self.options.step < self.network.steps - 1
-        return ["output"] * (node is self.outline.output) + ["next"] * (carried and self.outline.is_own(node))
+        if node in self.outline.pooled and any(
+            gate.node not in self.outline.pooled for gate, _ in self.outline.users.get(node, ())
+        ):
+            return ["rows"]
+        return ["output"] * (node is self.outline.output) + ["next"] * (self.next_step(node) is not None)
+
+    def next_step(self, node: Node) -> int | None:
+        """The step that reads a state of this one."""
+        reader = self.graph.previous.get(node) if self.outline.is_own(node) else None
+        step = self.options.step + reader.op.direction if reader and isinstance(reader.op, Previous) else -1
+        return step if 0 <= step < self.network.steps else None
 
     def is_only_wire(self, source: Node) -> bool:
-        return self.is_whole(source) and len(self.outline.users[source]) == 1 and not self.exits(source)
+        return self.is_whole(source) and len(self.outline.users.get(source, ())) == 1 and not self.exits(source)
+
+    def is_scalar(self, gate: Gate) -> bool:
+        """Whether each of a gate's wires has one local slope."""
+        single = all(node.size == 1 for node in (gate.node, *gate.sources))
+        return single and self.outline.pooled.isdisjoint(gate.members)
 
     def needs_edges(self, gate: Gate) -> bool:
-        return is_scalar(gate) or (self.backward and not all(map(self.is_only_wire, gate.sources)))
+        return self.is_scalar(gate) or (self.backward and not all(map(self.is_only_wire, gate.sources)))
 
     @quietly
     def answer(self) -> dict[str, Any]:
         self.sweep = run_sweeps(self.network, "plain")
         self.wiring = self.sweep.wiring()
         self.slopes = {
-            gate: gate.pass_back(self.wiring, self.row, np.ones(1)) for gate in filter(is_scalar, self.worked)
+            gate: gate.pass_back(self.wiring, self.row, {gate.node: np.ones(1)})
+            for gate in filter(self.is_scalar, self.worked)
         }
         self.shares: dict[Gate, list[Array]] = {}
         for gate in reversed(self.worked) if self.backward else ():
@@ -140,7 +156,8 @@ class Flow:
                 wires.append({"from": place[source], "to": place[gate.node]} | self.along(gate, port))
         for node in self.nodes:
             for kind, share in zip(self.exits(node), self.exit_shares(node), strict=True):
-                wires.append({"from": place[node], "exit": kind} | ({} if share is None else {"share": share}))
+                wire = {"from": place[node], "exit": kind, "step": self.next_step(node), "share": share}
+                wires.append({key: value for key, value in wire.items() if value is not None})
         found = {"nodes": nodes, "wires": wires, "part": self.part, "folded": self.outline.folding.folded}
         found |= {"backward": self.backward, "sweeps": sweeps_needed(self.network)} | self.outline.summary
         self.sweep.release()
@@ -159,7 +176,8 @@ class Flow:
         if not self.needs_edges(gate):
             return list(map(self.gradient, gate.sources))
         if gate not in self.slopes:
-            return gate.pass_back(self.wiring, self.row, upstream)
+            pooled = {node: self.at(self.sweep.grads, node) for node in self.outline.pooled.intersection(gate.members)}
+            return gate.pass_back(self.wiring, self.row, pooled | {gate.node: upstream})
         return [weigh(upstream, slope) for slope in self.slopes[gate]]
 
     def along(self, gate: Gate, port: int) -> dict[str, Any]:
@@ -188,10 +206,10 @@ class Flow:
     def from_above(self, node: Node) -> Array:
         """What a layer's output gets from the next layer or the loss, as opposed to the next step."""
         found, positions = np.zeros(node.size), self.row(node) * node.size + np.arange(node.size)
-        for link in self.sweep.wiring(steady=True).out_of[node]:
-            if not (isinstance(link.target.op, Previous) or link.target.layer == node.layer):
+        for link in self.wiring.out_of[node]:
+            if not (isinstance(link.target.op, Previous) or (link.target.layer == node.layer and link.target.line)):
                 edges = self.wiring.after(link, positions)
-                np.add.at(found, edges.asked, weigh(self.sweep.passed[link.target].flat[edges.targets], edges.slopes))
+                np.add.at(found, edges.asked, weigh(self.sweep.grads[link.target].flat[edges.targets], edges.slopes))
         return found
 
     @cached_property
@@ -235,8 +253,3 @@ class Flow:
         before = self.outline.gates[node].entries_before(self.wiring, position) if node in self.drawn else {}
         users = (gate for gate in self.gates if node in gate.sources)
         return {"before": before, "after": {one.node: one.entries_after(self.wiring, node, position) for one in users}}
-
-
-def is_scalar(gate: Gate) -> bool:
-    """Whether each of its wires has one local slope."""
-    return all(node.size == 1 for node in (gate.node, *gate.sources))

@@ -3,7 +3,7 @@ the nodes inside it, followed through to the wires that enter it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,22 +28,26 @@ class Gate:
     """The wire that each argument of a member is, if it is one."""
     composite: bool
 
-    @property
-    def work(self) -> int:
-        return sum(len(node.args) * (LINK_WORK + EDGE_WORK * edge_count(node)) for node in self.members)
+    def work(self, rows: int) -> int:
+        """A statistic of the batch has edges from every one of the `rows`."""
+        edges = sum(len(node.args) * edge_count(node) * (rows if pools_rows(node) else 1) for node in self.members)
+        return 2 * LINK_WORK * len(self.members) + EDGE_WORK * edges
 
-    def pass_back(self, wiring: Wiring, row: Callable[[Node], int], upstream: Array) -> list[Array]:
-        """What goes back along each wire from a gradient on the result. All are flat, and for one row."""
+    def pass_back(self, wiring: Wiring, row: Callable[[Node], int], known: Mapping[Node, Array]) -> list[Array]:
+        """What goes back along each wire, in one row, from the flat gradients that are `known`: the result's, and
+        those of any members that other rows add to.
+        """
         shares = [np.zeros(source.size) for source in self.sources]
-        inside = {node: np.zeros(node.size) for node in self.members} | {self.node: upstream}
+        inside = {node: np.zeros(node.size) for node in self.members}
         for node in reversed(self.members):
             positions = row(node) * node.size + np.arange(node.size)
             for link in wiring.into(node):
                 port = self.ports.get((node, link.argument))
                 total = inside.get(link.source) if port is None else shares[port]
                 for edges in edges_into(wiring, link, positions) if total is not None else ():
-                    passed = weigh(inside[node][edges.targets % node.size], edges.slopes)
-                    np.add.at(total, edges.sources % link.source.size, passed)  # type: ignore[arg-type]
+                    passed = weigh(known.get(node, inside[node])[edges.targets % node.size], edges.slopes)
+                    rows, entries = np.divmod(edges.sources, link.source.size)
+                    np.add.at(total, entries, np.where(rows == row(link.source), passed, 0))  # type: ignore[arg-type]
         return shares
 
     def entries_before(self, wiring: Wiring, position: int) -> dict[Node, Positions]:
@@ -64,6 +68,10 @@ class Gate:
             if links:
                 found[node] = np.unique(np.concatenate([wiring.after(one, found[one.source]).targets for one in links]))
         return found.get(self.node, np.zeros(0, np.intp))
+
+
+def pools_rows(node: Node) -> bool:
+    return node.rows == "shared" and any(arg.rows != "shared" for arg in node.args)
 
 
 def is_number(node: Node) -> bool:

@@ -9,12 +9,12 @@ from ..document.symbols import GREEK, NAME
 from ..engine.graph import Graph
 from ..engine.language.cell import Cell
 from ..engine.structures import Given, Node, Place
-from .gates import Gate, gates_of, is_number
+from .gates import Gate, gates_of, is_number, pools_rows
 from .structure import describe_source, operation, source_name
 
 GATES_IN_PART = 100
 """A longer graph is drawn in parts of this many gates."""
-MOST_OPEN = 16
+MOST_OPEN = 12
 """A network's layer with more operations than this starts with its lines folded."""
 LETTERS = {word: letter for letter, word in GREEK.items()}
 
@@ -40,6 +40,11 @@ class Outline:
                 self.users[source].append((gate, port))
         self.unused = [node for node in graph.traced[layer].values() if self.is_unused(node)]
         self.operations = Counter(node.line for node in graph.traced[layer].values() if node.role is None)
+        self.pooled: set[Node] = set()
+        """The statistics of the batch, and what all rows share that follows from them."""
+        for node in (member for gate in self.order for member in gate.members):
+            if pools_rows(node) or (node.rows == "shared" and not self.pooled.isdisjoint(node.args)):
+                self.pooled.add(node)
 
     def is_unused(self, node: Node) -> bool:
         return node.role in ("parameter", "constant") and node not in self.users
@@ -91,10 +96,11 @@ class Outline:
 
 def symbol(name: str) -> tuple[str, str]:
     """A name's letter and what stands below it, as plain text: omega0 is ω over 0, and h[t-1] is h over t−1."""
-    found = NAME.fullmatch(name.removesuffix("[t-1]"))
+    own, _, when = name.removesuffix("]").partition("[")
+    found = NAME.fullmatch(own)
     if not found or found["part"] or not found["stem"]:
         return name, ""
-    below = normalize("NFKC", found["digits"]), found["tag"], "t−1" * name.endswith("[t-1]")
+    below = normalize("NFKC", found["digits"]), found["tag"], when.replace("-", "−")
     return LETTERS.get(found["stem"], found["stem"]), ",".join(filter(None, below))
 
 

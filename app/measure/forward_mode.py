@@ -65,7 +65,7 @@ def edges_into(wiring: Wiring, link: Link, positions: Positions) -> Iterator[Edg
 def forward_work(network: Network) -> int:
     graph, work = network.graph, cost_of(network).work
     for node in graph.nodes:
-        rows = graph.count(node, network.steps, network.samples)
+        rows = max(graph.count(one, network.steps, network.samples) for one in (node, *node.args))
         visits = network.steps if node.rows == "step" and network.recurrent else 1
         work += len(node.args) * (visits * LINK_WORK + rows * edge_count(node) * EDGE_WORK)
     enforce("work", work)

@@ -4,7 +4,7 @@ import * as d3 from "d3";
 import { signedColour } from "../charts/palette.js";
 import { html } from "../controls/html.js";
 import { addressKey, placeKey } from "../model/address.js";
-import { format, largest } from "../model/numbers.js";
+import { formatWithin, largest } from "../model/numbers.js";
 import { digits } from "../state/preferences.js";
 import { Reading } from "./readings.js";
 
@@ -12,6 +12,7 @@ import { Reading } from "./readings.js";
 
 /** The average width of a character of a number, in ems. */
 const CHARACTER = 0.6;
+const SMALLEST_FONT = 11;
 const FONTS = { box: 17, pill: 15, bare: 17, grid: 14, heat: 0, total: 17 };
 const CORNERS = { box: 7, pill: 12, bare: 6, grid: 4, heat: 1, total: 9 };
 
@@ -33,7 +34,9 @@ function numberIn(reading, cell) {
   const { block, picture, isShare, updated } = reading;
   const { x, y } = cornerOf(block, cell);
   const [hidden, address] = [reading.isHiddenAt(cell), reading.addressAt(cell)];
-  const text = hidden ? "?" : format(reading.numberAt(cell), digits.value + (updated ? 1 : 0));
+  const text = hidden
+    ? "?"
+    : formatWithin(reading.numberAt(cell), digits.value + (updated ? 1 : 0), block.w / (SMALLEST_FONT * CHARACTER));
   const font = Math.min(FONTS[block.style], (block.w - (block.style === "bare" ? 0 : 6)) / (text.length * CHARACTER));
   const kind = block.echo ? "echo" : isShare ? "share" : block.side === "derivative" ? "derivative" : "address";
   const { to, exit } = picture.wires[block.wire ?? -1] ?? {};

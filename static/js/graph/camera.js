@@ -40,8 +40,8 @@ export class Camera {
     this.picture = picture;
     const outline = computed(() => {
       if (!picture.value) return "";
-      const { nodes, wires, backward, by, upstream, alone, last, layer, step } = picture.value;
-      const parts = [nodes, wires, backward, !!by, upstream, alone, last, layer, step, language.value];
+      const { nodes, wires, backward, by, upstream, alone, last, layer } = picture.value;
+      const parts = [nodes, wires, backward, !!by, upstream, alone, last, layer, language.value];
       return JSON.stringify(parts, (key, value) => (NUMBERS.has(key) ? undefined : value));
     });
     const [roomy, tight, compact] = [0, 1, 2].map((level) =>
@@ -54,14 +54,18 @@ export class Camera {
     const fits = (/** @type {Scene | null} */ scene, /** @type {number} */ scale) =>
       !!scene && scene.width * scale <= this.size.value.width;
     const nodes = computed(() => (outline.value && picture.peek()?.nodes) || []);
-    /** Whether the picture fits only if the matrices without names give way to heatmaps. */
+    /** Whether some numbers must give way for the picture to fit. */
     this.crowded = computed(() => {
+      if (outline.value && !picture.peek()?.alone) {
+        const tall = (tight.value?.height ?? 0) * SMALLEST > this.size.value.height;
+        return nodes.value.some(({ kind }) => kind === "given") && (tall || !fits(tight.value, SMALLEST));
+      }
       const small = nodes.value.some((node) => fitsAsNumbers(node) && gridOf(node).columns > 1);
       return small && !fits(tight.value, SMALLEST) && fits(tight.value, SMALLEST / 2) && fits(compact.value, SMALLEST);
     });
     this.scene = computed(() => {
       if (!this.size.value.width) return null;
-      if (nodes.value.length <= MOST_ROOMY && fits(roomy.value, 0.9)) return roomy.value;
+      if (nodes.value.length <= MOST_ROOMY && fits(roomy.value, 0.9) && !this.crowded.value) return roomy.value;
       return this.crowded.value && !this.allNumbers.value ? compact.value : tight.value;
     });
     this.scale = computed(() => {

@@ -27,11 +27,13 @@ export function shortened(text, most = LONGEST) {
   return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");
 }
 
-/** "× 2", "1 ÷", "max 0", or the text of a folded line. @param {FlowNode} node */
-export function signOf({ op, operands = [], text = "" }) {
+/** "× 2", "1 ÷", "max 0", "W @", or the text of a folded line. @param {FlowNode} node @param {string[]} names Those to write for its wires. */
+export function signOf({ op, operands = [], text = "" }, names) {
   if (!op) return shortened(String(text));
+  if (op === "index" && names.some(Boolean)) return shortened(String(text));
   if (op === "index") return shortened(/\[[^[\]]*\]$/.exec(text)?.[0] ?? "[ ]", 12);
-  const numbers = operands.map((operand) => (operand === null ? "" : format(operand, 4)));
+  const waiting = names.toReversed();
+  const numbers = operands.map((operand) => (operand === null ? (waiting.pop() ?? "") : format(operand, 4)));
   const sign = INFIX[op] ?? SIGNS[op] ?? op;
   if (!numbers.some(Boolean)) return sign;
   if (!(op in INFIX))
@@ -40,10 +42,10 @@ export function signOf({ op, operands = [], text = "" }) {
   return `${left} ${sign} ${right}`.trim();
 }
 
-/** A long text is broken at the space nearest its middle. @param {string} text */
+/** A long text is broken at the space nearest its middle, and rather before a term than within one. @param {string} text */
 export function wrapped(text) {
   const spaces = [...text.matchAll(/ /g)].map(({ index }) => index);
-  const at = d3.least(spaces, (index) => Math.abs(index - text.length / 2));
+  const at = d3.least(spaces, (index) => Math.abs(index - text.length / 2) - ("+-−".includes(text[index + 1]) ? 5 : 0));
   return at && text.length > LONGEST_LINE ? [text.slice(0, at), text.slice(at + 1)] : [text];
 }
 

@@ -52,7 +52,7 @@ function straightest(dagre, pieces, links) {
   const balanced = placed(dagre, pieces, links);
   const nodes = balanced.nodes().map((node) => balanced.node(node));
   const bends = balanced.edges().flatMap((edge) => balanced.edge(edge).points.slice(1, -1));
-  const spread = (/** @type {{y: number, height?: number}[]} */ column) =>
+  const spread = (/** @type {(Point & {height?: number})[]} */ column) =>
     Math.max(...column.map(({ y, height = 0 }) => y + height / 2)) -
     Math.min(...column.map(({ y, height = 0 }) => y - height / 2));
   const tallest = d3.max(d3.rollup([...nodes, ...bends], spread, ({ x }) => x).values()) ?? 0;
@@ -150,11 +150,18 @@ function routeOf(start, path, head) {
 /** @param {Dagre} dagre @param {Picture} picture @param {Detail} detail @returns {Scene} */
 export function layOut(dagre, picture, detail) {
   const make = new Pieces(picture, detail);
-  const pieces = picture.nodes.map((_, at) => make.node(at));
+  const drawn = d3.range(picture.nodes.length).filter((at) => !make.isWrittenIn(at));
+  const pieces = drawn.map((at) => make.node(at));
+  const pieceOf = new Map(drawn.map((node, at) => [node, at]));
   const links = picture.wires.flatMap((wire, at) => {
+    if (!pieceOf.has(wire.from)) return [];
+    const apart = make.isRepeated(wire.from) && !wire.exit;
     const exit = wire.exit && make.exit(wire);
-    const to = exit ? pieces.push(exit) - 1 : wire.to;
-    return to === undefined ? [] : [{ from: wire.from, to, wire: at, label: make.branch(at) }];
+    const from = apart ? pieces.push(make.repeat(at)) - 1 : pieceOf.get(wire.from);
+    const to = exit ? pieces.push(exit) - 1 : pieceOf.get(wire.to ?? -1);
+    return from === undefined || to === undefined
+      ? []
+      : [{ from, to, wire: at, label: apart ? undefined : make.branch(at) }];
   });
   const { nodes, paths, width } = arrange(dagre, pieces, links);
   const stops = [...nodes, ...paths.flatMap((path) => path.slice(1, -1))];
@@ -187,7 +194,11 @@ export function layOut(dagre, picture, detail) {
     if (piece?.body && piece.out > piece.body.w) scene.stubs.push(moved({ ...piece.body, x: piece.body.w, w: STUB }));
     return { x, y, w: piece?.w ?? 0, h: 2 * (piece?.half ?? 0) };
   }
-  scene.places = nodes.map((stop, at) => put(stop, (picture.nodes[at]?.kind ?? "gate") === "gate"));
+  const targets = new Set(links.map(({ to }) => to));
+  const places = nodes.map((stop, at) => put(stop, targets.has(at) || !!stop.piece?.body));
+  scene.places = picture.nodes.map(
+    (_, at) => places[pieceOf.get(at) ?? pieceOf.get(make.leaving[at][0].to ?? -1) ?? 0],
+  );
   for (const stop of stops.slice(nodes.length)) put(stop, false);
 
   for (const [to, entering] of d3.group(d3.range(links.length), (at) => links[at].to)) {
@@ -196,20 +207,20 @@ export function layOut(dagre, picture, detail) {
       entering.map((at) => paths[at][paths[at].length - 2].y),
     );
     const distinct = new Set(entering.map((at) => links[at].from)).size > 1;
-    const shuffled = distinct && isOrdered(picture.nodes[to]) && ports.some(({ place }, at) => place !== at);
+    const shuffled = distinct && isOrdered(picture.nodes[drawn[to]]) && ports.some(({ place }, at) => place !== at);
     for (const [port, at] of entering.entries()) {
       const [{ from, wire }, head] = [links[at], ports[port]];
-      const route = routeOf(scene.places[from].x + pieces[from].out, paths[at], head);
+      const route = routeOf(places[from].x + pieces[from].out, paths[at], head);
       // One wire has its slope under the gate. Several have theirs on the last bend.
-      const tag = entering.length > 1 ? route.tag : { x: scene.places[to].x + 8, y: nodes[to].y + 36 };
+      const tag = entering.length > 1 ? route.tag : { x: places[to].x + 8, y: nodes[to].y + 36 };
       scene.routes.push({ wire, head, d: route.d, tag });
       const text = t(`graph.operand.${Math.min(port + 1, 4)}`, { number: port + 1 });
       if (shuffled) scene.labels.push({ ...route.tag, text, style: "port" });
     }
   }
-  for (const [node, wires] of make.leaving.entries()) {
-    if (wires.length > 1)
-      scene.forks.push({ node, x: nodes[node].column.left + nodes[node].column.w, y: nodes[node].y });
+  for (const [from, leaving] of d3.group(links, ({ from }) => from)) {
+    const { column, y } = nodes[from];
+    if (leaving.length > 1) scene.forks.push({ node: drawn[from], x: column.left + column.w, y });
   }
   return scene;
 }

@@ -23,12 +23,14 @@ import { shortened, signOf, spelledShape, wrapped } from "./gates.js";
  * @typedef {object} Detail
  * @property {number} digits
  * @property {boolean} tight Whether a given's name stands over its box, and its numbers are not repeated on its wire.
- * @property {boolean} compact Whether matrices that have no name are heatmaps.
+ * @property {boolean} compact In a graph: whether matrices that have no name are heatmaps. In a layer: whether its
+ *   parameters are only named, in the gates that use them.
  */
 
 export const GATE = 44;
 export const STUB = 18;
 const LINE = 22;
+const MOST_BRANCHES = 5;
 const [MOST_ROWS, MOST_COLUMNS] = [10, 8];
 const NAME_SIZE = 19;
 
@@ -58,13 +60,29 @@ export class Pieces {
   constructor(picture, { digits, tight, compact }) {
     this.picture = picture;
     this.tight = tight;
-    this.compact = compact;
+    this.compact = compact && picture.alone;
+    this.namesParameters = compact && !picture.alone;
     this.slot = 50 + 9 * Math.min(Math.max(0, digits - 3), 8);
     /** @type {"derivative" | "grad" | undefined} */
     this.below = picture.by ? "derivative" : picture.backward ? "grad" : undefined;
     /** @type {FlowWire[][]} */
     this.leaving = picture.nodes.map(() => []);
     for (const wire of picture.wires) this.leaving[wire.from].push(wire);
+  }
+
+  /** @param {number} at */
+  isWrittenIn = (at) => this.namesParameters && this.picture.nodes[at].kind === "given" && this.leaving[at].length > 0;
+
+  /** Whether a node has so many wires that each starts afresh from its name, beside the gate that it enters. @param {number} at */
+  isRepeated = (at) => this.leaving[at].length > MOST_BRANCHES;
+
+  /** The start of such a wire. @param {number} at @returns {Piece} */
+  repeat(at) {
+    const { name, width } = nameOf(this.picture.nodes[this.picture.wires[at].from]);
+    const { w = 0, half = 0, blocks = [] } = this.branch(at) ?? {};
+    const labels = [{ ...name, x: width, y: 0, style: "name before" }];
+    const moved = blocks.map((block) => ({ ...block, x: block.x + width + 6 }));
+    return { w: width + 6 + w, half: Math.max(half, 14), out: width + 6, blocks: moved, labels };
   }
 
   /**
@@ -106,8 +124,8 @@ export class Pieces {
   node(at) {
     const node = this.picture.nodes[at];
     if (node.kind !== "gate") return isArray(node) ? this.array(at, 0) : this.source(at);
-    const lines = wrapped(signOf(node));
-    const font = node.op ? (lines[0].length === 1 ? 21 : 15) : 13.5;
+    const lines = wrapped(signOf(node, this.writtenInto(at)));
+    const font = node.op ? (lines.join("").length === 1 ? 21 : 15) : 13.5;
     const w = Math.max(GATE, Math.max(...lines.map(emsOf)) * font * (node.op ? 1 : 1.08) + 16);
     const body = { node: at, x: 0, y: 0, w, h: GATE, lines, font };
     const knob = node.folded === undefined ? undefined : { node: at, x: w / 2, y: GATE / 2 + 12 };
@@ -116,6 +134,12 @@ export class Pieces {
     const { name } = nameOf(node, Math.floor((w + 30) / 10));
     const labels = node.named && !ends ? [{ ...name, x: w / 2, y: -GATE / 2 - 15, style: "name" }] : [];
     return { w: w + this.slot + 2, half: GATE + 2, out: w, blocks: this.onWire(at, w + 2), labels, body, knob };
+  }
+
+  /** For each wire of a gate: the name that is written in place of it, if one is. @param {number} at */
+  writtenInto(at) {
+    const { nodes, wires } = this.picture;
+    return wires.filter(({ to }) => to === at).map(({ from }) => (this.isWrittenIn(from) ? nodes[from].name : ""));
   }
 
   /** A single number that is not computed here. @param {number} at @returns {Piece} */
@@ -162,8 +186,8 @@ export class Pieces {
   }
 
   /** Where a wire leaves the picture. @param {FlowWire} wire @returns {Piece | undefined} */
-  exit({ from, exit }) {
-    const { nodes, alone, last, layer, step } = this.picture;
+  exit({ from, exit, step = 0 }) {
+    const { nodes, alone, last, layer } = this.picture;
     if (exit === "output" && alone) {
       if (isArray(nodes[from])) return undefined;
       const { name, width } = nameOf(nodes[from], 8);
@@ -172,7 +196,7 @@ export class Pieces {
       return { w, half: 30, out: w, blocks, labels: [{ ...name, x: w / 2, y: -13, style: "name on-total" }] };
     }
     const onward = layer === "loss" ? "total" : last ? "loss" : "layer";
-    const text = t(`graph.exit.${exit === "output" ? onward : exit}`, { step: step + 2 });
+    const text = t(`graph.exit.${exit === "output" ? onward : exit}`, { step: step + 1 });
     const w = emsOf(text) * 12 + 8;
     return { w, half: 14, out: w, blocks: [], labels: [{ x: 6, y: 0, text, style: "note after" }] };
   }
@@ -190,7 +214,8 @@ export class Pieces {
     }
     if (this.below !== "grad") return undefined;
     const cells = this.cellsOf(node, true);
-    const blocks = [{ ...cells, ...share, x: 0, y: 6 }];
-    return { w: cells.columns * cells.w, half: cells.rows * cells.h + 6, out: 0, blocks, labels: [] };
+    const height = cells.rows * cells.h;
+    const blocks = [{ ...cells, ...share, x: 0, y: this.tight ? -height / 2 : 6 }];
+    return { w: cells.columns * cells.w, half: this.tight ? height / 2 : height + 6, out: 0, blocks, labels: [] };
   }
 }

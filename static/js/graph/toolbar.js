@@ -66,7 +66,7 @@ export function Toolbar({ picture, part, handling }) {
     ${alone && output && !backward && !by && html`<button type="button" class="button small editing" onClick=${giveUpstream}>${t("graph.give_upstream")}</button>`}
     <${Parts} picture=${picture} part=${part} />
     <span class="spacer"></span>
-    ${camera.crowded.value && html`<button type="button" class="button small" aria-pressed=${allNumbers.value} onClick=${() => (allNumbers.value = !allNumbers.value)}>${t("graph.all_numbers")}</button>`}
+    ${camera.crowded.value && html`<button type="button" class="button small" aria-pressed=${allNumbers.value} onClick=${() => (allNumbers.value = !allNumbers.value)}>${t(alone ? "graph.all_numbers" : "graph.parameters")}</button>`}
     ${foldable.length > 0 && html`<button type="button" class="button small" onClick=${() => foldAll(!allFolded)}>${t(allFolded ? "graph.open_all" : "graph.fold_all")}</button>`}
     ${
       (camera.fitting() < 1 || zoom.value !== null) &&

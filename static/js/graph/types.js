@@ -29,7 +29,8 @@
  * @typedef {object} FlowWire
  * @property {number} from
  * @property {number} [to]
- * @property {"output" | "next" | "elsewhere"} [exit] Where it goes, if to no gate of the picture.
+ * @property {"output" | "next" | "rows" | "elsewhere"} [exit] Where it goes, if to no gate of the picture.
+ * @property {number} [step] The step that reads a state next.
  * @property {number[]} [share] What comes back along it.
  * @property {number} [slope]
  */
@@ -50,7 +51,6 @@
 /**
  * @typedef {object} Context
  * @property {number | "loss"} layer
- * @property {number} step
  * @property {boolean} alone Whether the graph is the whole document.
  * @property {boolean} upstream Whether its output's gradient is given.
  * @property {boolean} last Whether its output goes to the loss.

@@ -85,13 +85,15 @@ function linesOf(picture, { node, wires, back }) {
 
 /** @param {{picture: Picture}} props */
 function Legend({ picture }) {
-  const { nodes, by, backward, sweeps, alone } = picture;
+  const { nodes, by, backward, sweeps, wires } = picture;
+  const isSplit = (/** @type {number} */ at) => wires.filter(({ from }) => from === at).length > 1;
+  const shares = nodes.some(({ whole, shape }, at) => whole === false || (shape.length && isSplit(at)));
   const related =
     selection.value && picture.of && nodes.some(({ before, after, shape }) => (before || after) && shape.length);
   return html`<span class="key of-value"><i></i>${t("graph.legend.value")}</span>
     ${backward && html`<span class="key of-grad"><i></i>${t("graph.legend.grad")}</span>`}
     ${by && html`<span class="key of-derivative"><i></i>${t("graph.legend.derivative", { by: entryName(by) })}</span>`}
-    ${backward && !alone && nodes.some(({ whole }) => whole === false) && html`<span class="key of-grad partial"><i></i>${t("graph.legend.share")}</span>`}
+    ${backward && shares && html`<span class="key of-grad partial"><i></i>${t("graph.legend.share")}</span>`}
     ${related && html`<span class="key comes"><i></i>${t("graph.legend.comes")}</span><span class="key goes"><i></i>${t("graph.legend.goes")}</span>`}
     ${by && html`<span class="sweeps">${t("graph.sweeps", sweeps)}</span>`}`;
 }
