@@ -75,7 +75,7 @@ def test_a_layer_keeps_its_shapes_and_would_get_them_anew(api, layer):
     ],
 )
 def test_what_no_shapes_can_mend_is_located(api, equations, fixed, cause, text):
-    args = api.post("/api/shapes", {"equations": equations, "fixed": fixed}).json()["detail"][0]["message"]["args"]
+    args = api.post("/api/shapes", {"equations": equations, "fixed": fixed}).json()["mistake"]["args"]
     assert (args["cause"]["key"], equations[args["start"] : args["end"]]) == (f"equations.{cause}", text)
 
 

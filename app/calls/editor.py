@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
-from pydantic import Field
+from pydantic import Field, StrictBool
 
 from ..document.document import parse_json
 from ..document.equations import MOST_NAMES, cell_in, located
@@ -46,6 +46,8 @@ class ShapesOptions(Schema):
     """Shapes that stay if they fit."""
     layer: LayerOptions | None = None
     """Left out for a graph."""
+    closed: StrictBool = False
+    """Whether a name that is not in `fixed` is a mistake, as it is in a loss."""
 
 
 @calls.post("/api/shapes", Body(ShapesOptions, {"equations": "z = W @ x + b", "fixed": {"x": [3]}}))
@@ -53,6 +55,7 @@ def find_shapes(body: bytes, query: Mapping[str, str]) -> Job:
     """Find shapes for the names that no line defines
 
     Answers `{"shapes", "layer"}`: the shape of each such name, and the text's nodes as /api/graph describes a layer.
+    An editor asks at every keystroke, so a text that cannot be read is answered too: `{"mistake": message}`.
     """
     options = ShapesOptions.read(parse_json(body))
     return Job(CHARACTER_WORK * len(options.equations), lambda: shapes_answer(options))
@@ -62,12 +65,14 @@ def shapes_answer(options: ShapesOptions) -> dict[str, Any]:
     layer, first = Surroundings(**options.layer.model_dump()) if options.layer else None, None
     try:
         cell = cell_in(options.equations, 0, timed=layer is not None)
-        for attempts, found in enumerate(guesses(cell, options.fixed, options.loose, layer), 1):
+        tried = [options.fixed] if options.closed else guesses(cell, options.fixed, options.loose, layer)
+        for attempts, found in enumerate(tried, 1):
             afford(attempts * CHARACTER_WORK * len(cell.text))
             try:
                 if isinstance(found, Mistake):
                     raise found
-                shapes = {name: found[name] for name in cell.free if name in found and not (layer and name == INPUT)}
+                names = found if options.closed else [name for name in cell.free if name in found]
+                shapes = {name: found[name] for name in names if not (layer and name == INPUT)}
                 graph = graph_of(cell, shapes, layer)
             except Mistake as mistake:
                 # Only a clash of shapes can be mended by others.
@@ -80,7 +85,7 @@ def shapes_answer(options: ShapesOptions) -> dict[str, Any]:
         assert first
         raise first
     except Mistake as mistake:
-        raise located(mistake, {"equations": options.equations}) from None
+        return {"mistake": located(mistake, {"equations": options.equations}).message}
 
 
 def graph_of(cell: Cell, shapes: dict[str, Shape], layer: Surroundings | None) -> Graph:

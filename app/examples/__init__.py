@@ -20,7 +20,7 @@ GROUPS: dict[str, tuple[str, ...]] = {
         "csc413_attention",
         "csc413_convolution",
     ),
-    "typed": ("residual_block", "peephole_lstm", "weight_decay", "hinge_loss", "narrow_valley"),
+    "typed": ("residual_block", "peephole_lstm", "weight_decay", "hinge_loss"),
     "training": (
         "learn_xor",
         "learn_circles",
@@ -32,6 +32,7 @@ GROUPS: dict[str, tuple[str, ...]] = {
         "learn_echo",
         "learn_parity",
         "learn_text",
+        "narrow_valley",
     ),
 }
 """The examples' names, as the page's menu groups and orders them."""

@@ -172,7 +172,7 @@ function fitLayer(layer, inputs, units, random) {
 }
 
 /** An example's title describes its structure, so it does not outlast that. One that names a data set does. @param {Network} network @returns {Network} */
-function untitled(network) {
+export function untitled(network) {
   const { title, source: _, ...rest } = network;
   return !network.data && catalog.examples.some((example) => example.title === title) ? rest : network;
 }
@@ -194,8 +194,8 @@ function lossAfter(loss, last) {
 }
 
 /**
- * Makes the layers, the data and the loss agree with each other again after a change of structure. A typed layer whose
- * sizes change is only given its `units`, since its shapes are for the server to find.
+ * Makes the layers, the data and the loss agree with each other again after a change of structure. Typed layers are left
+ * as they are, since their shapes are for the server to find.
  * @param {Network} before
  * @param {Layer[]} layers
  * @param {number[]} sizes The number of inputs, then of each layer's units.
@@ -207,11 +207,7 @@ export function refit(before, layers, sizes) {
   const random = d3.randomLcg((network.seed ?? 0) + sizes.reduce((sum, size) => (sum * 31 + size) % 1e6, 7));
   random();
   const fitted = layers.map((layer, at) => {
-    if (isTyped(layer)) {
-      const was = before.layers.indexOf(layer);
-      const same = was < 0 || (sizesOf(before)[was] === sizes[at] && unitsOf(layer) === sizes[at + 1]);
-      return same ? layer : { ...layer, units: sizes[at + 1] };
-    }
+    if (isTyped(layer)) return layer;
     const sized = fitLayer(layer, sizes[at], sizes[at + 1], random);
     return before.layers.includes(layer) && unitsOf(layer) === sizes[at + 1] ? sized : withoutLoneSoftmax(sized);
   });
@@ -308,7 +304,7 @@ export function withLoss(network, loss) {
   const activation = catalog.losses[loss].after;
   if (!activation) return { ...network, loss };
   const at = network.layers.length - 1;
-  if (isTyped(network.layers[at])) return { ...network, loss: lossAfter(loss, network.layers[at]) };
+  if (isTyped(network.layers[at])) return { ...network, loss };
   const last = withoutLoneSoftmax({ ...network.layers[at], activation });
   return { ...withLayer(network, at, last), loss: lossAfter(loss, last) };
 }

@@ -1,6 +1,8 @@
 // Puts a data set into a document, and gives the network the ends that it needs for it.
 
-import { cellOf, isRecurrent, outputFunction, sizesOf, unitsOf } from "./network.js";
+import { catalog } from "../boot.js";
+import { cellOf, endsSteps, isPerSample, isStepped, outputFunction, scoresSteps, sizesOf, unitsOf } from "./network.js";
+import { isTyped } from "./structure.js";
 
 /** @import { Layer, Network } from "./types.js" */
 
@@ -16,8 +18,9 @@ import { cellOf, isRecurrent, outputFunction, sizesOf, unitsOf } from "./network
  * @property {boolean} recurrent
  */
 
-/** A layer's shape without its numbers, which the server draws. @param {Layer} layer @returns {Layer} */
+/** A built-in layer's shape without its numbers, which the server draws. @param {Layer} layer @returns {Layer} */
 export function outlineOf(layer) {
+  if (isTyped(layer)) return layer;
   const { type, options, bias } = cellOf(layer);
   return { type, ...options, bias, frozen: layer.frozen, units: unitsOf(layer) };
 }
@@ -34,12 +37,21 @@ const usualHidden = (recurrent) =>
 
 export const USUAL_TRAINING = { optimizer: { name: "adam", lr: 0.01 }, batch_size: 32 };
 
+/** @param {Layer[]} layers @param {boolean} recurrent */
+const suits = (layers, recurrent) => isStepped({ layers }) === recurrent && !layers.some(endsSteps);
+
 /** Whether the layers can stay as they are, numbers and all. @param {Network} network @param {Dataset} dataset */
 function fits(network, { inputs, recurrent, last_layer: last }) {
   const sizes = sizesOf(network);
-  const perSample = network.layers.some((layer) => cellOf(layer).states.some((s) => Array.isArray(layer[`${s}0`][0])));
+  const perSample = network.layers.some((layer) => cellOf(layer).states.some((s) => isPerSample(layer, `${s}0`)));
   const features = (recurrent ? inputs[0][0] : inputs[0]).length;
-  return !perSample && isRecurrent(network) === recurrent && sizes[0] === features && sizes.at(-1) === last.units;
+  return (
+    !perSample &&
+    isStepped(network) === recurrent &&
+    scoresSteps(network) === recurrent &&
+    sizes[0] === features &&
+    sizes.at(-1) === last.units
+  );
 }
 
 /**
@@ -56,8 +68,14 @@ export function withDataset(network, dataset, keep) {
   if (keep === "all" && fits(network, dataset)) return { ...next, loss: network.loss, reduction: network.reduction };
   const own = network.layers.slice(0, -1);
   const end = network.layers[own.length];
+  // Typed equations are the model that is to be fitted, so they stay, and give the output if they can.
+  if (keep !== "none" && isTyped(end) && suits([...own, end], recurrent)) {
+    const needs = catalog.losses[dataset.loss].after;
+    const whole = unitsOf(end) === last.units && (!needs || needs === outputFunction(end));
+    return { ...next, layers: [...own.map(outlineOf), end, ...(whole ? [] : [last])] };
+  }
   // A last layer with a state is all the memory that such a network has.
   if (cellOf(end).states.length && outputFunction(end) !== "softmax") own.push(end);
-  const possible = keep !== "none" && isRecurrent({ layers: own }) === recurrent;
+  const possible = keep !== "none" && suits(own, recurrent);
   return { ...next, layers: [...(possible ? own.map(outlineOf) : usualHidden(recurrent)), last] };
 }

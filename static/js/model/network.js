@@ -90,10 +90,20 @@ export const parameterFor = (layer, reads) =>
 /** @param {number[]} shape */
 export const sizeOf = (shape) => shape.reduce((product, size) => product * size, 1);
 
+/** The index of the entry at a position, counted along the last axis first. @param {number} position @param {number[]} shape */
+export const unravel = (position, shape) =>
+  shape.map((size, axis) => Math.floor(position / sizeOf(shape.slice(axis + 1))) % size);
+
+/** A vector stands as a column, and the matrices of a deeper array one below the other. @param {any} array @returns {number[][]} */
+export function asMatrix(array) {
+  const axes = shapeOfArray(array).length;
+  return axes < 2 ? [array].flat().map((value) => [value]) : array.flat(axes - 2);
+}
+
 /** How many numbers a layer gives for one sample at one step. @param {Layer} layer @returns {number} */
 export function unitsOf(layer) {
   const { nodes, parameters } = cellOf(layer);
-  if (!nodes) return layer[Object.keys(parameters)[0]].length;
+  if (!nodes) return layer.units ?? layer[Object.keys(parameters)[0]].length;
   return sizeOf(passedOn(layer));
 }
 

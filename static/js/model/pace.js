@@ -7,6 +7,7 @@ export const PACES = /** @type {const} */ (["gradual", "slow", "full"]);
 /** A gradual run makes this many updates a second, plus this share of those so far, so that its start can be watched. */
 const FIRST_RATE = 25;
 const GROWTH = 1;
+const SINGLE_UPDATES = 100;
 const SHORTEST_MS = 80;
 const LONGEST_MS = 600;
 /** Training gets this many times as long as the rest of a call takes. */
@@ -19,8 +20,9 @@ export class Pacer {
   overhead = Infinity;
   lastMs = 0;
 
-  /** @param {(typeof PACES)[number]} pace @param {number} step */
-  updates(pace, step) {
+  /** @param {(typeof PACES)[number]} pace @param {number} step @param {boolean} drawn Whether each update is drawn, as part of a path. */
+  updates(pace, step, drawn) {
+    if (drawn && pace === "gradual" && step < SINGLE_UPDATES) return 1;
     const seconds = Math.max(INTERVAL[pace], this.lastMs) / 1000;
     const wanted = { slow: 1, gradual: (FIRST_RATE + GROWTH * step) * seconds, full: Infinity }[pace];
     return Math.max(1, Math.round(Math.min(wanted, this.affordable)));

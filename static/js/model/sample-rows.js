@@ -1,17 +1,20 @@
 // A document's samples as the rows of one table: its inputs, then its targets.
 
 import { withCopiedSample, withEntry, withSteps } from "./edits.js";
-import { featuresOf, isRecurrent, sizesOf, stepsOf } from "./network.js";
+import { featuresOf, isStepped, scoresSteps, stepsOf, targetShape } from "./network.js";
 import { Unreadable } from "./numerals.js";
 
 /** @import { Network } from "./types.js" */
 
 /** The rows are the samples, or in a recurrent network the steps of one sample. @param {Network} network */
-export const rowCount = (network) => (isRecurrent(network) ? stepsOf(network) : network.inputs.length);
+export const rowCount = (network) => (isStepped(network) ? stepsOf(network) : network.inputs.length);
+
+/** Whether each row of inputs has one row of targets. @param {Network} network */
+export const inOneTable = (network) => isStepped(network) === scoresSteps(network) && targetShape(network).length === 1;
 
 /** @param {Network} network @param {number} rows At least as many as it has. */
 function withRows(network, rows) {
-  if (isRecurrent(network)) return rows > stepsOf(network) ? withSteps(network, rows) : network;
+  if (isStepped(network)) return rows > stepsOf(network) ? withSteps(network, rows) : network;
   let grown = network;
   while (grown.inputs.length < rows) grown = withCopiedSample(grown, grown.inputs.length - 1);
   return grown;
@@ -26,14 +29,14 @@ function withRows(network, rows) {
  * @returns {Network}
  */
 export function withBlock(network, block, { sample, row, column }, mostRows) {
-  const [features, outputs] = [featuresOf(network), sizesOf(network).at(-1) ?? 0];
+  const [features, outputs] = [featuresOf(network), inOneTable(network) ? targetShape(network)[0] : 0];
   const end = column + block[0].length;
   if (end > features + outputs) {
     throw new Unreadable("data.paste_too_wide", { found: block[0].length, room: features + outputs - column });
   }
   if (row + block.length > mostRows) throw new Unreadable("data.paste_too_long", { most: mostRows });
   const grown = withRows(network, row + block.length);
-  const recurrent = isRecurrent(network);
+  const recurrent = isStepped(network);
 
   /** @param {any[]} samples @param {number} start The table's column of their first entry. @param {number} width */
   function pasted(samples, start, width) {

@@ -1,6 +1,6 @@
 // What a document's samples mean: their names and classes.
 
-import { featuresOf, unitsOf } from "./network.js";
+import { featuresOf, sizeOf, targetShape, unitsOf } from "./network.js";
 
 /** @import { Network } from "./types.js" */
 
@@ -35,7 +35,7 @@ export function inputNames(network) {
 /** @param {Network} network */
 export function outputNames(network) {
   const { output_names: given, vocabulary } = network.data ?? {};
-  return namesOr(given ?? vocabulary?.map(visible), unitsOf(network.layers[network.layers.length - 1]), "ŷ");
+  return namesOr(given ?? vocabulary?.map(visible), sizeOf(targetShape(network)), "ŷ");
 }
 
 /** A single output unit stands for two classes. @param {Network} network @returns {string[]} */

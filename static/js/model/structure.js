@@ -50,7 +50,7 @@ function remembered(make) {
 }
 
 /** A layer with shapes in place of its numbers. */
-const layerKey = remembered((/** @type {Layer} */ { frozen: _, units: __, initial = {}, ...rest }) =>
+const layerKey = remembered((/** @type {Layer} */ { frozen: _, initial = {}, ...rest }) =>
   JSON.stringify(outline({ ...rest, initial })),
 );
 

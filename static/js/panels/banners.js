@@ -49,8 +49,9 @@ export const Trouble = () => html`
     </div>`
   }`;
 
+/** Where a number first became too large, or was not defined. */
 export function Overflow() {
-  const overflow = traced.value?.trace.overflow;
+  const overflow = traced.value?.trace.domain_error ?? traced.value?.trace.overflow;
   if (!overflow) return null;
   return html`<div class="banner overflow" role="status">
     <span>${say(overflow.message)}</span>

@@ -32,8 +32,8 @@ export async function openFile(file, use = openNetwork) {
   try {
     await use(file);
   } catch (error) {
-    const cause = /** @type {any} */ (error).said;
-    notifyError(cause ? { said: { key: "file.refused", args: { name: file.name, cause } } } : error);
+    const { said: cause, action } = /** @type {any} */ (error);
+    notifyError(cause ? { said: { key: "file.refused", args: { name: file.name, cause } }, action } : error);
   }
 }
 

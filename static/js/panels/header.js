@@ -6,6 +6,8 @@ import { catalog } from "../boot.js";
 import { Counter, Menu } from "../controls/choices.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
+import { invited } from "../editor/text-box.js";
+import { newGraph } from "../model/as-equations.js";
 import { newNetwork } from "../model/edits.js";
 import { tooBigForLink } from "../state/address-bar.js";
 import { fetchToOpen } from "../state/api.js";
@@ -25,13 +27,19 @@ import { Recent } from "./recent.js";
 const Item = ({ onClick, children }) =>
   html`<button type="button" class="item" onClick=${onClick}>${children}</button>`;
 
-/** An example that comes with a data set is there to be trained. @param {string} name */
-async function openExample(name) {
+/** @param {{name: string, group: string}} listed */
+async function openExample({ name, group }) {
   const example = await fetchToOpen(() => fetchExample(name)).catch(notifyError);
   if (!example) return;
   open(example);
-  if (example.data?.set) tab.value = "train";
+  if (group === "training") tab.value = "train";
   else if (tab.peek() === "train") tab.value = "trace";
+}
+
+function newEquations() {
+  invited.value = true;
+  open(newGraph());
+  tab.value = "trace";
 }
 
 /** Enter, or leaving the box, takes the new name; Esc leaves the old one. */
@@ -64,6 +72,7 @@ function NetworkChoices() {
       <${TitleBox} />
       <${Item} onClick=${() => open(newNetwork(false))}>${t("network.new")}<//>
       <${Item} onClick=${() => open(newNetwork(true))}>${t("network.new_recurrent")}<//>
+      <${Item} onClick=${newEquations}>${t("network.new_equations")}<//>
       <${Item} onClick=${() => chooseFile()}>${t("file.open")}<//>
       <${Item} onClick=${save}>${t("file.save")}<//>
     </div>
@@ -73,7 +82,7 @@ function NetworkChoices() {
       ${[...groups].map(
         ([group, examples]) => html`<section>
           <h2>${t(`group.${group}`)}</h2>
-          ${examples.map((example) => html`<${Item} onClick=${() => openExample(example.name)}>${exampleTitle(example)}<//>`)}
+          ${examples.map((example) => html`<${Item} onClick=${() => openExample(example)}>${exampleTitle(example)}<//>`)}
         </section>`,
       )}
     </div>

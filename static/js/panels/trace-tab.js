@@ -1,9 +1,14 @@
-// The Trace tab.
+// The Trace tab: a network's diagram, or equations beside their graph.
 
 import { html } from "../controls/html.js";
-import { GraphView } from "../graph/graph-view.js";
-import { isGraph } from "../model/structure.js";
-import { network } from "../state/document.js";
+import { Editor } from "../editor/editor.js";
+import { openPlace } from "../state/editing.js";
+import { openings } from "../state/work.js";
 import { NetworkView } from "./network-view.js";
 
-export const TraceTab = () => (isGraph(network.value) ? html`<${GraphView} />` : html`<${NetworkView} />`);
+export function TraceTab() {
+  const place = openPlace.value;
+  return place === null
+    ? html`<${NetworkView} />`
+    : html`<${Editor} key="${openings.value} ${place}" place=${place} />`;
+}

@@ -2,10 +2,13 @@
 
 import { computed, signal } from "@preact/signals";
 import { catalog } from "../boot.js";
+import { undrawn } from "../model/edits.js";
 import { outlineOf, withDataset, withInitialStates } from "../model/fitting.js";
+import { isTyped } from "../model/structure.js";
 import { fetchText, waiting } from "./api.js";
 import { complete, edit, fetchExample, network, open, startOf } from "./document.js";
 import { notifyError } from "./notices.js";
+import { checked, fittedLayers } from "./reshaping.js";
 import { run } from "./runs.js";
 import { firstSequence, pause, running, train } from "./training.js";
 import { onOpening } from "./view.js";
@@ -57,7 +60,10 @@ export async function inTurn(change) {
 }
 
 /** @param {Network} document */
-export const drawn = async (document) => (document.layers.some(({ units }) => units) ? complete(document) : document);
+export async function drawn(document) {
+  const layers = await fittedLayers(document);
+  return checked(layers.some(({ units }) => units) ? await complete({ ...document, layers }) : { ...document, layers });
+}
 
 /** @param {string} name */
 export const chooseSet = (name) =>
@@ -112,7 +118,10 @@ export const reshape = (change, { gesture, reseed = false } = {}) =>
     // A dragged count that is back where it began brings the weights back too.
     if (gesture && JSON.stringify(after) === JSON.stringify(before)) return edit(start, gesture);
     const outlines = after.map((outline, at) => withInitialStates(outline, start.layers[at]));
-    const { layers } = await complete({ ...now, seed, layers: outlines });
+    const fitted = await fittedLayers({ ...now, layers: outlines });
+    const { layers } = await checked(
+      await complete({ ...now, seed, layers: fitted.map((layer) => (isTyped(layer) ? undrawn(layer) : layer)) }),
+    );
     if (network.peek().layers !== now.layers) return;
     if (!reseed) chosenKeeping.value ??= true;
     edit({ ...network.peek(), seed, layers }, gesture);

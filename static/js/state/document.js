@@ -2,10 +2,11 @@
 
 import { batch, computed } from "@preact/signals";
 import { catalog } from "../boot.js";
+import { withOutputFunction } from "../model/as-equations.js";
 import { withNumber } from "../model/edits.js";
 import { givenAt } from "../model/network.js";
 import { fetchText } from "./api.js";
-import { notice } from "./notices.js";
+import { notice, notifyError } from "./notices.js";
 import { begin, history, setTrail, trail } from "./work.js";
 
 export { history, openings } from "./work.js";
@@ -95,7 +96,20 @@ export function open(next, listed = !catalog.examples.some(({ title }) => title 
  * @param {unknown} given A value, JSON text or a file.
  * @returns {Promise<Network>}
  */
-export const complete = async (given) => JSON.parse(await fetchText("api/network", given));
+export const complete = async (given) =>
+  JSON.parse(await fetchText("api/network", given).catch((error) => Promise.reject(withOffer(error, given))));
+
+/** A last layer of logits is refused before a cross-entropy, with an offer to add what is missing. @param {any} error @param {any} given */
+function withOffer(error, given) {
+  if (error.said?.key !== "error.loss_after_logits") return error;
+  async function mended() {
+    const own = typeof given === "string" || given instanceof Blob ? await new Response(given).json() : given;
+    open(await complete(withOutputFunction(own, error.said.args.needs)), true);
+  }
+  return Object.assign(error, {
+    action: { label: { key: "editor.add_function", args: error.said.args }, run: () => mended().catch(notifyError) },
+  });
+}
 
 /** @param {string} name @returns {Promise<Network>} */
 export const fetchExample = async (name) => JSON.parse(await fetchText(`api/examples/${name}`));

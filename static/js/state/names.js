@@ -13,6 +13,7 @@ export const exampleTitle = ({ name, title }) => (hasWords(`example.${name}`) ? 
 
 /** @param {Network} document @returns {Message} */
 export function untitledName(document) {
+  if (isGraph(document)) return { key: "title.graph" };
   const sizes = sizesOf(document);
   const args = { sizes: sizes.length > 6 ? `${sizes[0]}-…-${sizes.at(-1)}` : sizes.join("-") };
   return { key: isRecurrent(document) ? "title.recurrent" : "title.network", args };

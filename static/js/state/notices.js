@@ -23,5 +23,5 @@ export function notify(shown) {
 /** Shows a `Refusal` or an `Unreadable`. Any other error is a fault of the page, and is thrown on. @param {any} error */
 export function notifyError(error) {
   if (!error?.said) throw error;
-  notify({ said: error.said, tone: "error" });
+  notify({ said: error.said, tone: "error", action: error.action });
 }

@@ -10,6 +10,7 @@ import { troubleIn } from "../model/trouble.js";
 import { choiceInLink } from "./address-bar.js";
 import { call } from "./api.js";
 import { edit, network } from "./document.js";
+import { showsPath } from "./landscape.js";
 import { notify, notifyError } from "./notices.js";
 import { amend, branchAt, departure, here, record, run, travelTo } from "./runs.js";
 import { onOpening, tab } from "./view.js";
@@ -142,7 +143,7 @@ async function advance(mine, extent) {
     )
       pacer = new Pacer();
     const [speed, began] = [extent === "run" ? pace.peek() : "full", performance.now()];
-    const steps = Math.min(left, most, pacer.updates(speed, mine.head.step));
+    const steps = Math.min(left, most, pacer.updates(speed, mine.head.step, showsPath.peek()));
     const next = await ask(mine, mine.head, steps);
     if (!next) return;
     const { moment, answer, sent } = next;

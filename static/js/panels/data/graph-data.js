@@ -5,13 +5,16 @@ import { isFrozen } from "../../model/edits.js";
 import { cellOf } from "../../model/network.js";
 import { layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
+import { shape } from "../../state/trace.js";
 import { t } from "../../state/words.js";
 import { Given } from "../weights/given.js";
+import { AsLayer } from "./as-layer.js";
 
 export function GraphData() {
   const [layer] = layersOf(network.value);
   const frozen = Object.keys(cellOf(layer).parameters).filter((name) => isFrozen(layer, name));
   return html`<div class="weights-tab graph-data">
+    <${AsLayer} key=${shape.value} />
     <section class="card">
       <h2>${t("typed.data")}</h2>
       <p class="note">${t(frozen.length ? "typed.data.frozen" : "typed.data.none")}</p>

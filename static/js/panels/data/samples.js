@@ -8,7 +8,7 @@ import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberGrid } from "../../controls/number-grid.js";
 import { withCopiedSample, withoutSample, withSteps, withTarget } from "../../model/edits.js";
-import { entryAt, isRecurrent, rowOf, stepsOf } from "../../model/network.js";
+import { entryAt, isStepped, rowOf, scoresSteps, stepsOf, targetShape, unravel } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { parseMatrix } from "../../model/paste.js";
 import { rowCount, withBlock } from "../../model/sample-rows.js";
@@ -22,17 +22,28 @@ import { PlainTable } from "./plain-table.js";
 const showsTest = signal(false);
 const scroll = signal({ left: 0, top: 0 });
 
-function Grid() {
+/** @param {{part?: "inputs" | "targets"}} props Where a sequence has one target, that has a grid of its own. */
+function Grid({ part }) {
   const document = network.value;
-  const [inputs, outputs, recurrent] = [inputNames(document), outputNames(document), isRecurrent(document)];
-  const names = [...inputs, ...outputs.map((name) => `→ ${name}`), ...(document.targets ? [t("data.loss")] : [])];
+  const [inputs, outputs] = [
+    part === "targets" ? [] : inputNames(document),
+    part === "inputs" ? [] : outputNames(document),
+  ];
+  const recurrent = isStepped(document);
+  const names = [
+    ...inputs,
+    ...outputs.map((name) => `→ ${name}`),
+    ...(document.targets && outputs.length ? [t("data.loss")] : []),
+  ];
   const most = useMemo(() => largest([document.inputs, document.targets]), [document.inputs, document.targets]);
   /** @param {number} row @param {number} column */
   function addressAt(row, column) {
-    const index = recurrent ? [sample.value, row] : [row];
+    const index = part === "targets" ? [sample.value] : recurrent ? [sample.value, row] : [row];
     if (column < inputs.length) return { name: "inputs", index: [...index, column] };
     const unit = column - inputs.length;
-    return unit < outputs.length ? { name: "targets", index: [...index, unit] } : { name: "losses", index };
+    return unit < outputs.length
+      ? { name: "targets", index: [...index, ...unravel(unit, targetShape(document))] }
+      : { name: "losses", index };
   }
   /** @param {string} text @param {number} row @param {number} column */
   function onPaste(text, row, column) {
@@ -46,16 +57,16 @@ function Grid() {
       ),
     );
   }
-  return html`<${NumberGrid} rows=${rowCount(document)} columns=${names.length} label=${t("data.samples")} addressAt=${addressAt} most=${most} scroll=${scroll}
-    rowName=${(/** @type {number} */ row) => String(row + 1)} columnName=${(/** @type {number} */ column) => names[column]} onPaste=${onPaste} />`;
+  return html`<${NumberGrid} rows=${part === "targets" ? 1 : rowCount(document)} columns=${names.length} label=${t("data.samples")} addressAt=${addressAt} most=${most} scroll=${part === "targets" ? undefined : scroll}
+    rowName=${(/** @type {number} */ row) => (part === "targets" ? "" : String(row + 1))} columnName=${(/** @type {number} */ column) => names[column]} onPaste=${part === "targets" ? undefined : onPaste} />`;
 }
 
 /** What can be done to the sample that the diagram shows, which is the one last selected in the table. */
 function Tools() {
   const document = network.value;
-  const [at, count, recurrent] = [sample.value, document.inputs.length, isRecurrent(document)];
+  const [at, count, recurrent] = [sample.value, document.inputs.length, isStepped(document)];
   const step = (selection.value && rowOf(document, selection.value).step) ?? stepsOf(document) - 1;
-  const row = recurrent ? [at, step] : [at];
+  const row = scoresSteps(document) ? [at, step] : [at];
   const scored = !!entryAt(document.targets, row);
   function add() {
     edit(withCopiedSample(document, at));
@@ -71,7 +82,7 @@ function Tools() {
       <button type="button" class="button small" disabled=${count >= catalog.limits.samples} onClick=${add}><${Icon} name="plus" />${t("data.add")}</button>
       <button type="button" class="button small" disabled=${count < 2} onClick=${() => edit(withoutSample(document, at))}><${Icon} name="trash" />${t("data.remove")}</button>
       <button type="button" class="button small" onClick=${() => edit(withTarget(document, row, !scored))}>
-        ${t(`data.${scored ? "drop" : "give"}_target${recurrent ? "_at" : ""}`, { step: step + 1 })}</button>
+        ${t(`data.${scored ? "drop" : "give"}_target${row.length > 1 ? "_at" : ""}`, { step: step + 1 })}</button>
       ${
         recurrent &&
         html`<span class="note">${t("data.steps")}</span>
@@ -84,13 +95,14 @@ function Tools() {
 
 function HeldOut() {
   const document = network.value;
-  const [inputs, outputs, recurrent] = [inputNames(document), outputNames(document), isRecurrent(document)];
+  const [inputs, outputs, recurrent] = [inputNames(document), outputNames(document), isStepped(document)];
   const { test } = document;
   const steps = recurrent ? test.inputs[0].length : 1;
   const place = (/** @type {number} */ row) => (recurrent ? [Math.floor(row / steps), row % steps] : [row]);
   const rowAt = (/** @type {number} */ row) => [
     ...entryAt(test.inputs, place(row)),
-    ...(entryAt(test.targets, place(row)) ?? outputs.map(() => null)),
+    ...(entryAt(test.targets, place(row).slice(0, scoresSteps(document) ? 2 : 1))?.flat(Infinity) ??
+      outputs.map(() => null)),
   ];
   return html`<${PlainTable} label=${t("data.test_set")} heads=${[...inputs, ...outputs.map((name) => `→ ${name}`)]} count=${test.inputs.length * steps}
     rowAt=${rowAt} rowName=${(/** @type {number} */ row) =>
@@ -107,12 +119,12 @@ export function Samples() {
     { value: false, label: t("data.training_count", { count: inputs.length }) },
     { value: true, label: t("data.test_count", { count: test.inputs.length }) },
   ];
-  const about = heldOut ? "data.about_test" : isRecurrent(network.value) ? "data.about_steps" : "data.about_rows";
+  const about = heldOut ? "data.about_test" : isStepped(network.value) ? "data.about_steps" : "data.about_rows";
   return html`<section class="card samples" aria-label=${t("data.samples")}>
     <header><h2>${t("data.samples")}</h2>
       ${parts && html`<${Segmented} label=${t("data.samples")} value=${!!heldOut} options=${parts} onChange=${(/** @type {boolean} */ next) => (showsTest.value = next)} />`}
     </header>
-    ${heldOut ? html`<${HeldOut} />` : html`<${Tools} /><${Grid} />`}
+    ${heldOut ? html`<${HeldOut} />` : html`<${Tools} />${isStepped(network.value) === scoresSteps(network.value) ? html`<${Grid} />` : html`<${Grid} part="inputs" /><${Grid} part="targets" />`}`}
     <p class="note">${t(about, { number: sample.value + 1 })} ${data?.scaling?.length > 0 && t("data.standardised")}</p>
   </section>`;
 }

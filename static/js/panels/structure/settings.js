@@ -1,14 +1,20 @@
 // The controls that change a network's structure, wherever they are shown.
 
-import { signal } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
+import { useState } from "preact/hooks";
 import { catalog } from "../../boot.js";
 import { Counter, Segmented, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
+import { invited } from "../../editor/text-box.js";
+import { asEquations, withOutputFunction } from "../../model/as-equations.js";
 import * as edits from "../../model/edits.js";
 import { cellOf, outputFunction, sizesOf } from "../../model/network.js";
-import { layersOf } from "../../model/structure.js";
+import { hasEquations, isTyped, layersOf, TYPED } from "../../model/structure.js";
+import { inTurn } from "../../state/data-sets.js";
 import { complete, edit, network, startOf } from "../../state/document.js";
+import { editedPlace } from "../../state/editing.js";
 import { notify, notifyError } from "../../state/notices.js";
+import { checked, settled } from "../../state/reshaping.js";
 import { tab } from "../../state/view.js";
 import { t } from "../../state/words.js";
 
@@ -21,13 +27,34 @@ import { t } from "../../state/words.js";
  *   softmax had to give way.
  */
 function restructure(next, { gesture, asked = startOf(gesture).loss, softmax } = {}) {
-  edit(next, gesture);
-  const args = { from: { key: `loss.${asked}` }, to: { key: `loss.${next.loss}` } };
+  if (hasEquations(next)) {
+    const now = network.peek();
+    inTurn(async () => {
+      const fitted = await settled(next);
+      if (gesture || network.peek() === now) edit(next === startOf(gesture) ? next : fitted, gesture);
+    });
+  } else edit(next, gesture);
+  const args = { from: { key: `loss.${lossName(asked)}` }, to: { key: `loss.${lossName(next.loss)}` } };
   const binary = next.loss !== asked && next.loss === "binary_cross_entropy";
   if (binary) notify({ said: { key: "structure.one_output", args } });
   else if (next.loss !== asked) notify({ said: { key: "structure.loss_changed", args } });
   else if (softmax) notify({ said: { key: "structure.one_unit" } });
 }
+
+/** Opens a layer or the loss in the editor. A built-in one becomes its own text first. @param {number | "loss"} place */
+export const editAsEquations = (place) =>
+  inTurn(async () => {
+    const now = network.peek();
+    const typed = place === "loss" ? lossName(now.loss) === TYPED : isTyped(now.layers[place]);
+    const next = typed ? now : await checked(asEquations(now, place));
+    if (network.peek() !== now) return;
+    batch(() => {
+      edit(next);
+      invited.value = true;
+      editedPlace.value = place;
+      tab.value = "trace";
+    });
+  });
 
 /** @param {{layer: number}} props −1 is the input. */
 export function Units({ layer }) {
@@ -38,11 +65,15 @@ export function Units({ layer }) {
     const next = edits.withUnits(from, layer, units);
     restructure(next, { gesture, softmax: from.layers[layer]?.activation !== next.layers[layer]?.activation });
   }
+  if (layer >= 0 && isTyped(network.value.layers[layer]))
+    return html`<span class="note">${sizesOf(network.value)[layer + 1]}</span>`;
   return html`<${Counter} label=${label} value=${sizesOf(network.value)[layer + 1]} max=${catalog.limits.units} onChange=${resize} />`;
 }
 
 /** @param {{layer: number, option: string}} props */
 export function LayerOption({ layer, option }) {
+  if (isTyped(network.value.layers[layer]))
+    return html`<button type="button" class="button small" onClick=${() => editAsEquations(layer)}>${t("type.equations")}</button>`;
   const options = catalog.options[option].map((value) => ({
     value,
     label: t(option === "activation" ? `function.${value}` : `${option}.${value}`),
@@ -57,18 +88,35 @@ export function LayerOption({ layer, option }) {
 }
 
 /** @param {Network["loss"]} loss */
-export const lossName = (loss) => (typeof loss === "string" ? loss : "equations");
+export const lossName = (loss) => (typeof loss === "string" ? loss : TYPED);
 
 export function LossChoice() {
+  const [, redraw] = useState({});
   const { layers, loss } = network.value;
-  const fixed = !outputFunction(layers[layers.length - 1]);
+  const last = layers[layers.length - 1];
+  const fixed = !isTyped(last) && !outputFunction(last);
   const options = Object.entries(catalog.losses).map(([value, { after }]) => ({
     value,
     label: t(`loss.${value}`),
     disabled: fixed && !!after,
   }));
-  return html`<${Select} label=${t("structure.loss")} value=${loss} options=${options}
-    onChange=${(/** @type {string} */ next) => restructure(edits.withLoss(network.peek(), next), { asked: next })} />`;
+  /** @param {string} next */
+  function choose(next) {
+    if (next === TYPED) return editAsEquations("loss");
+    const needs = catalog.losses[next].after;
+    if (!needs || !isTyped(last) || outputFunction(last) === needs)
+      return restructure(edits.withLoss(network.peek(), next), { asked: next });
+    // The text is the reader's own, so a line is added to it only when they say so.
+    const args = { loss: { key: `loss.${next}` }, needs, layer: layers.length };
+    const run = () =>
+      inTurn(async () => edit(await checked(withOutputFunction({ ...network.peek(), loss: next }, needs))));
+    notify({
+      said: { key: "error.loss_after_logits", args },
+      action: { label: { key: "editor.add_function", args }, run },
+    });
+    return redraw({});
+  }
+  return html`<${Select} label=${t("structure.loss")} value=${lossName(loss)} options=${[...options, { value: TYPED, label: t("loss.equations") }]} onChange=${choose} />`;
 }
 
 /** @param {{label: string, children: any}} props */
@@ -144,7 +192,8 @@ function LayerSettings({ layer }) {
     <//>
     <${Setting} label=${t("structure.units")}><${Units} layer=${layer} /><//>
     ${Object.keys(catalog.types[type] ?? {}).map((option) => html`<${Setting} label=${t(`structure.${option}`)}><${LayerOption} layer=${layer} option=${option} /><//>`)}
-    <${Setting} label=${t("structure.bias")}><${Bias} layer=${layer} /><//>
+    ${type !== TYPED && html`<${Setting} label=${t("structure.bias")}><${Bias} layer=${layer} /><//>`}
+    <${Item} onClick=${() => editAsEquations(layer)}>${t(type === TYPED ? "editor.open_typed" : "editor.open")}<//>
     <hr />
     <${Initialisation} layer=${layer} />
     <hr />
@@ -165,6 +214,7 @@ export function Settings({ layer }) {
       <${Segmented} label=${t("structure.reduction")} value=${reduction} options=${["sum", "mean"].map((value) => ({ value, label: t(`reduction.${value}`) }))}
         onChange=${(/** @type {string} */ next) => edit({ ...network.peek(), reduction: next })} />
     <//>
+    <${Item} onClick=${() => editAsEquations("loss")}>${t(lossName(network.value.loss) === TYPED ? "editor.open_typed" : "editor.open")}<//>
     <${Item} onClick=${() => (tab.value = "data")}>${t("structure.show_data")}<//>`;
 }
 

@@ -4,6 +4,7 @@ import { signal } from "@preact/signals";
 import * as d3 from "d3";
 import { palette } from "../../charts/palette.js";
 import { html } from "../../controls/html.js";
+import { isGraph, layersOf } from "../../model/structure.js";
 import { choiceInLink } from "../../state/address-bar.js";
 import { network } from "../../state/document.js";
 import { run } from "../../state/runs.js";
@@ -33,14 +34,14 @@ function trainAndTest(what) {
 
 /** The first layer is the palest. A deep network shows evenly spaced layers. @returns {Series[]} */
 function byLayer() {
-  const count = network.value.layers.length;
+  const count = layersOf(network.value).length;
   const { grad, ink } = palette.value;
   const shade = d3.piecewise(d3.interpolateLab, ["#f2b33d", grad, d3.interpolateLab(grad, ink)(0.7)]);
   const shown = Math.min(count, MOST_LAYER_LINES);
   return d3.range(shown).map((line) => {
     const along = shown > 1 ? line / (shown - 1) : 0.5;
     const at = Math.round(along * (count - 1));
-    const named = count <= MOST_LAYER_LABELS || at === 0 || at === count - 1;
+    const named = !isGraph(network.value) && (count <= MOST_LAYER_LABELS || at === 0 || at === count - 1);
     return {
       label: named ? String(at + 1) : undefined,
       read: (report) => report.gradients?.[at],
@@ -63,6 +64,6 @@ export function History() {
       </div>
     <//>
     ${accuracy && html`<${TimeChart} name="accuracy" title=${t("train.accuracy")} series=${trainAndTest("accuracy")} kind="share" logarithmic=${logarithmic} />`}
-    <${TimeChart} name="gradient-size" title=${t("train.gradients")} series=${byLayer()} kind="size" logarithmic=${logarithmic} />
+    <${TimeChart} name="gradient-size" title=${t(isGraph(network.value) ? "landscape.gradient" : "train.gradients")} series=${byLayer()} kind="size" logarithmic=${logarithmic} />
   </div>`;
 }

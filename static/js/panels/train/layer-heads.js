@@ -4,10 +4,12 @@ import { catalog } from "../../boot.js";
 import { Counter, Menu, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
-import { cellOf, unitsOf } from "../../model/network.js";
+import { cellOf, isStepped, unitsOf } from "../../model/network.js";
+import { isTyped } from "../../model/structure.js";
 import { reshape } from "../../state/data-sets.js";
 import { network } from "../../state/document.js";
 import { t } from "../../state/words.js";
+import { editAsEquations } from "../structure/settings.js";
 
 /** @import { Layer } from "../../model/types.js" */
 
@@ -17,8 +19,12 @@ const reshapeLayer = (at, change, gesture) => reshape((layers) => layers.with(at
 /** A layer with a state is chosen by its type, and one without by its activation. @param {{at: number, folded: boolean}} props */
 export function LayerHead({ at, folded }) {
   const { layers } = network.value;
-  const layer = layers[at];
+  const layer = layers?.[at];
   if (!layer) return null;
+  if (isTyped(layer)) {
+    return html`<b>${at === layers.length - 1 ? t("train.output") : unitsOf(layer)}</b>
+      <button type="button" class="button small" title=${t("editor.open_typed")} onClick=${() => editAsEquations(at)}>${folded ? "=" : t("type.equations")}</button>`;
+  }
   if (at === layers.length - 1) {
     return html`<b>${t("train.output")}</b><span class="note">${layer.activation && !cellOf(layer).states.length ? t(`function.${layer.activation}`) : t(`type.${layer.type}`)}</span>`;
   }
@@ -50,9 +56,9 @@ export function NetworkTools() {
       },
       { gesture: drag },
     );
-  const keepsState = cellOf(layers[hidden]).states.length
+  const keepsState = isStepped({ layers: [layers[hidden]] })
     ? 0
-    : layers.findIndex((layer) => cellOf(layer).states.length) + 1;
+    : layers.findIndex((layer) => isStepped({ layers: [layer] })) + 1;
   return html`<div class="row editing">
     <span class="note">${t("train.hidden")}</span>
     <${Counter} value=${hidden} min=${keepsState} max=${catalog.limits.layers - 1} label=${t("train.hidden")} onChange=${setHidden} />

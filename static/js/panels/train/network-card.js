@@ -2,11 +2,14 @@
 
 import * as d3 from "d3";
 import { rem } from "../../charts/plot-axes.js";
+import { Segmented } from "../../controls/choices.js";
 import { useSize } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { inputNames } from "../../model/samples.js";
+import { contours } from "../../state/landscape.js";
 import { seen } from "../../state/training.js";
 import { t } from "../../state/words.js";
+import { Landscape } from "./landscape.js";
 import { LayerHead, NetworkTools } from "./layer-heads.js";
 import { UnitMaps } from "./unit-maps.js";
 import { WeightMaps } from "./weight-maps.js";
@@ -19,7 +22,7 @@ const HEAD_HEIGHT = 3.9;
 
 /** @param {{width: number, height: number}} props */
 function Columns({ width: room, height }) {
-  if (!seen.value) return null;
+  if (!seen.value?.network.layers) return null;
   const { network, report } = seen.value;
   const counts = report.picture?.maps?.map((/** @type {{scales: number[]}} */ { scales }) => scales.length);
   const mapped = counts && d3.sum(d3.pairs(counts, (a, b) => Number(a) * Number(b))) <= MOST_WIRES;
@@ -45,10 +48,20 @@ function Columns({ width: room, height }) {
     </div>`;
 }
 
-export function NetworkCard() {
+function ViewChoice() {
+  const options = [
+    { value: false, label: t("train.network") },
+    { value: true, label: t("landscape.short") },
+  ];
+  return html`<${Segmented} label=${t("landscape.view")} value=${contours.value} options=${options} onChange=${(/** @type {boolean} */ next) => (contours.value = next)} />`;
+}
+
+export const NetworkCard = () => (contours.value ? html`<${Landscape}><${ViewChoice} /><//>` : html`<${Layers} />`);
+
+function Layers() {
   const { ref, width, height } = useSize();
   return html`<section class="card network-card" aria-label=${t("train.network")}>
-    <header><h2>${t("train.network")}</h2><${NetworkTools} /></header>
+    <header><${ViewChoice} /><${NetworkTools} /></header>
     <div class="columns" ref=${ref}><div class="sideways scrolls">${width > 0 && html`<${Columns} width=${width} height=${height} />`}</div></div>
   </section>`;
 }

@@ -8,7 +8,7 @@ import { here, run } from "../../state/runs.js";
 import { pace, pause, position, reset, running, seen, toggleTraining, train, trouble } from "../../state/training.js";
 import { embedded, tab } from "../../state/view.js";
 import { language, show, t } from "../../state/words.js";
-import { Settings } from "./settings.js";
+import { graph, Settings } from "./settings.js";
 
 /** Sums of fractions of an epoch fall just short of whole ones. @param {number} count */
 const whole = (count) => Math.floor(count + 1e-6).toLocaleString(language.value);
@@ -19,7 +19,7 @@ const percent = (share) => `${Math.floor(share * 1000 + 1e-9) / 10}%`;
 function Position() {
   const { step, epoch } = position.value ?? { step: 0, epoch: 0 };
   return html`<dl class="figures position">
-    <div><dt>${t("train.epoch")}</dt><dd data-figure-of="epoch">${whole(epoch)}</dd></div>
+    ${!graph.value && html`<div><dt>${t("train.epoch")}</dt><dd data-figure-of="epoch">${whole(epoch)}</dd></div>`}
     <div><dt>${t("train.updates")}</dt><dd data-figure-of="step">${whole(step)}</dd></div>
   </dl>`;
 }
@@ -32,7 +32,7 @@ export function Scores() {
       const value = report?.[key];
       return (
         typeof value === "number" &&
-        html`<div><dt>${t(`train.${key}`)}</dt><dd class=${key.startsWith("train") ? "value" : ""} data-figure-of=${key}>${key.endsWith("loss") ? show(value) : percent(value)}</dd></div>`
+        html`<div><dt>${t(graph.value ? "train.loss" : `train.${key}`)}</dt><dd class=${key.startsWith("train") ? "value" : ""} data-figure-of=${key}>${key.endsWith("loss") ? show(value) : percent(value)}</dd></div>`
       );
     })}
   </dl>`;
@@ -47,7 +47,7 @@ function Buttons() {
       disabled=${!going && (!start?.layers || here.value?.step === 0)} onClick=${reset}><${Icon} name="reset" /></button>
     <button type="button" class="run" aria-label=${label} title=${label} onClick=${toggleTraining}><${Icon} name=${going ? "pause" : "play"} /></button>
     <button type="button" class="button" title=${t("train.step.about")} onClick=${() => train("step")}>${t("train.step")}</button>
-    <button type="button" class="button" title=${t("train.one_epoch.about")} onClick=${() => train("epoch")}>${t("train.one_epoch")}</button>
+    ${!graph.value && html`<button type="button" class="button" title=${t("train.one_epoch.about")} onClick=${() => train("epoch")}>${t("train.one_epoch")}</button>`}
   </div>`;
 }
 

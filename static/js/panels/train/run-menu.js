@@ -13,14 +13,14 @@ import { language, show, t } from "../../state/words.js";
 function Entry({ listed }) {
   const { step, report, settings } = endOf(listed);
   const { kind, lr } = optimizerIn(settings?.training);
-  const sizes = listed.document && sizesOf(listed.document).join("-");
+  const sizes = listed.document?.layers ? `${sizesOf(listed.document).join("-")} · ` : "";
   function choose() {
     pause();
     returnTo(runs.peek().find(({ id }) => id === listed.id) ?? listed);
   }
   return html`<button type="button" class="item" aria-current=${listed === run.value} onClick=${choose}>
     <b>${t("train.run_number", { number: listed.number })}</b>
-    <span>${sizes} · ${t(`train.optimizer.${kind}`)} · η = ${lr}</span>
+    <span>${sizes}${t(`train.optimizer.${kind}`)} · η = ${lr}</span>
     <span class="note">${t("train.run_end", { count: step, updates: step.toLocaleString(language.value), loss: show(report.train_loss) })}</span>
   </button>`;
 }

@@ -5,8 +5,9 @@ import { Menu, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberField } from "../../controls/number-field.js";
-import { isRecurrent } from "../../model/network.js";
+import { isRecurrent, samplesOf } from "../../model/network.js";
 import { LEFT_OUT, OPTIMIZERS, optimizerIn } from "../../model/optimizers.js";
+import { isGraph } from "../../model/structure.js";
 import { edit, network } from "../../state/document.js";
 import { setTraining } from "../../state/training.js";
 import { t } from "../../state/words.js";
@@ -64,7 +65,8 @@ function ThroughTime() {
     <input type="checkbox" checked=${on} onChange=${toggle} /></label>`;
 }
 
-const samples = computed(() => network.value.inputs.length);
+const samples = computed(() => samplesOf(network.value));
+export const graph = computed(() => isGraph(network.value));
 const recurrent = computed(() => isRecurrent(network.value));
 
 export function Settings() {
@@ -90,19 +92,25 @@ export function Settings() {
         <button type="button" aria-label=${t("train.rate.higher")} disabled=${!higher} onClick=${() => higher && setRate(higher, undefined)}>+</button>
       </div>
     </div>
-    <div class="field"><span class="label">${t("train.batch")}</span>
+    ${
+      !graph.value &&
+      html`<div class="field"><span class="label">${t("train.batch")}</span>
       <${Select} label=${t("train.batch")} value=${part}
         options=${[...sizes.map((value) => ({ value, label: value })), { value: 0, label: t("train.batch.all", { count: samples.value }) }]}
         onChange=${(/** @type {number} */ next) => setTraining({ batch_size: next || undefined })} />
-    </div>
+    </div>`
+    }
     <div class="field editing"><span class="label">${t("train.more")}</span>
       <${Menu} class="small" label=${`${t("train.more")} ${chosen}`} panelClass="train-menu"
         button=${html`<${Icon} name="sliders" />${chosen}`}>
         <${Optional} name="l1" /><${Optional} name="l2" /><${Optional} name="clip_norm" />
         <hr />
         <${OptimizerSettings} optimizer=${optimizer} />
-        <label class="setting"><span>${t("train.shuffle")}</span>
-          <input type="checkbox" checked=${shuffle} onChange=${() => setTraining({ shuffle: !shuffle })} /></label>
+        ${
+          !graph.value &&
+          html`<label class="setting"><span>${t("train.shuffle")}</span>
+          <input type="checkbox" checked=${shuffle} onChange=${() => setTraining({ shuffle: !shuffle })} /></label>`
+        }
         ${recurrent.value && html`<${ThroughTime} />`}
       <//>
     </div>

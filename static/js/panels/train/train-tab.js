@@ -3,8 +3,9 @@
 import { useEffect, useLayoutEffect } from "preact/hooks";
 import { useLive, useSize } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
+import { giveUpstream } from "../../editor/givens.js";
 import { withTarget } from "../../model/edits.js";
-import { isRecurrent } from "../../model/network.js";
+import { hasLoss, scoresSteps } from "../../model/network.js";
 import { isGraph } from "../../model/structure.js";
 import { edit, network } from "../../state/document.js";
 import { reportOptions, running, seen, TRAIN_PATH, toggleTraining } from "../../state/training.js";
@@ -13,6 +14,7 @@ import { say, t } from "../../state/words.js";
 import { SetPicker, SetSettings } from "../data/set-picker.js";
 import { Confusion, Curve, Predictions } from "./fits.js";
 import { History } from "./history.js";
+import { Landscape } from "./landscape.js";
 import { NetworkCard } from "./network-card.js";
 import { hasShownTraining, RunBar, Scores } from "./run-bar.js";
 import { SequencePager, Sequences, Writing } from "./sequences.js";
@@ -35,7 +37,7 @@ function forget() {
 /** Keeps `seen` in step with the document while no run does. */
 function Measuring() {
   const { data, query, error } = useLive(() =>
-    running.value
+    running.value || !hasLoss(network.value)
       ? null
       : { path: TRAIN_PATH, body: { network: network.value, steps: 0, report: reportOptions(network.value) } },
   );
@@ -76,7 +78,7 @@ function onSpace(event) {
   if (
     event.key !== " " ||
     target.matches("input, select, textarea, :is(button, a, summary):focus-visible") ||
-    !network.peek().targets
+    !hasLoss(network.peek())
   )
     return;
   event.preventDefault();
@@ -92,16 +94,20 @@ export function TrainTab() {
   }, []);
   const { targets, inputs } = network.value;
   if (concealed.value) return html`<p class="train-empty note">${t("train.concealed")}</p>`;
-  if (isGraph(network.value)) return null;
-  if (!targets) {
-    const row = isRecurrent(network.value) ? [0, inputs[0].length - 1] : [0];
+  const graph = isGraph(network.value);
+  if (graph && !hasLoss(network.value)) {
+    return html`<div class="train-empty"><p>${t("editor.no_upstream")}</p>
+      <button type="button" class="button primary" onClick=${giveUpstream}>${t("editor.give_upstream")}</button></div>`;
+  }
+  if (!graph && !targets) {
+    const row = scoresSteps(network.value) ? [0, inputs[0].length - 1] : [0];
     return html`<div class="train-empty"><p>${t("train.no_targets")}</p>
       <button type="button" class="button primary" onClick=${() => edit(withTarget(network.value, row, true))}>${t("train.add_target")}</button>
       <${SetPicker} /></div>`;
   }
   return html`<div class="training ${selection.value ? "" : "spacious"} ${running.value ? "going" : ""}">
     <${RunBar} /><${Measuring} /><${Trouble} />
-    <div class="train-main"><${DataCard} /><${NetworkCard} /><${PictureCard} /></div>
+    ${graph ? html`<div class="train-main of-graph"><${Landscape}><h2>${t("landscape.title")}</h2><${Scores} /><//></div>` : html`<div class="train-main"><${DataCard} /><${NetworkCard} /><${PictureCard} /></div>`}
     <${History} />
   </div>`;
 }

@@ -7,8 +7,9 @@ import { palette } from "../../charts/palette.js";
 import { Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
 import { addressKey } from "../../model/address.js";
-import { cellOf, outputFunction, parameterFor, sizesOf } from "../../model/network.js";
+import { cellOf, outputFunction, parameterFor, rowShapeAt, sizesOf, unravel } from "../../model/network.js";
 import { inputNames, subscript } from "../../model/samples.js";
+import { isTyped } from "../../model/structure.js";
 import { pause } from "../../state/training.js";
 import { sample, select, selection } from "../../state/view.js";
 import { show, t } from "../../state/words.js";
@@ -101,6 +102,12 @@ export function UnitMaps({ network, picture, classifies, xs, width, height }) {
     const name = parameterFor(layer, "input") ?? "";
     const [x0, x1] = [xs[at] + side / 2, xs[at + 1] - side / 2];
     const middle = (x0 + x1) / 2;
+    if (isTyped(layer)) {
+      // No single weight joins two units here, so the layer is one band.
+      const [top0, top1] = [at, at + 1].map((column) => yOf(column, 0) - side / 2);
+      const band = `M${x0 + 4},${top0}C${middle},${top0} ${middle},${top1} ${x1 - 4},${top1}V${room - top1}C${middle},${room - top1} ${middle},${room - top0} ${x0 + 4},${room - top0}Z`;
+      return html`<g class="typed-band"><title>${layer.equations}</title><path d=${band} /><text x=${middle} y=${room / 2} dy="0.33em" text-anchor="middle">${x1 - x0 > 4 * unit ? t("type.equations") : "="}</text></g>`;
+    }
     return d3.cross(d3.range(maps[at + 1].scales.length), d3.range(maps[at].scales.length), (to, from) => {
       const [weight, y0, y1] = [layer[name][to][from], yOf(at, from), yOf(at + 1, to)];
       const address = { layer: at, name, index: [to, from] };
@@ -125,7 +132,8 @@ export function UnitMaps({ network, picture, classifies, xs, width, height }) {
       <g class="wires">${wires}</g>
       ${units.map(({ column, at, box }) => {
         const name = column ? cellOf(network.layers[column - 1]).output : "inputs";
-        const address = () => ({ ...(column && { layer: column - 1 }), name, index: [sample.peek(), at] });
+        const array = { ...(column && { layer: column - 1 }), name };
+        const address = () => ({ ...array, index: [sample.peek(), ...unravel(at, rowShapeAt(network, array))] });
         return html`<rect class="unit" x=${box[0]} y=${box[1]} width=${side} height=${side} rx=${radius}
           onPointerEnter=${() => (pointedUnit.value = { column, unit: at })} onPointerLeave=${() => (pointedUnit.value = null)}
           onClick=${() => inspect(address())}><title>${unitName(network, column, at)}</title></rect>`;

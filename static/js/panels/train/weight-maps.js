@@ -4,8 +4,9 @@ import * as d3 from "d3";
 import { signedChannels } from "../../charts/class-colours.js";
 import { Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
-import { cellOf } from "../../model/network.js";
+import { arrayOf, asMatrix, cellOf, unravel } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
+import { isTyped, shapeOfArray } from "../../model/structure.js";
 import { show } from "../../state/words.js";
 import { inspect } from "./unit-maps.js";
 
@@ -14,6 +15,9 @@ import { inspect } from "./unit-maps.js";
 const MOST_PIXELS = 160;
 /** So few rows are drawn at full height, however narrow the columns. */
 const FEW_ROWS = 8;
+/** A typed layer's parameters stand so many above each other, and so many in all. */
+const MOST_STACKED = 5;
+const MOST_TYPED = 20;
 
 /**
  * A layer's matrices in rows of two: the input's on the left and the state's on the right.
@@ -24,25 +28,36 @@ const FEW_ROWS = 8;
 function arrange(network, at, { centre, width, height, unit }) {
   const layer = network.layers[at];
   const entries = Object.entries(cellOf(layer).parameters);
-  const sides = ["input", "units"]
-    .map((kind) => entries.filter(([, reads]) => reads === kind).map(([name]) => name))
-    .filter((names) => names.length);
-  const [rows, columns] = [layer[sides[0][0]].length, sides.map(([name]) => layer[name][0].length)];
+  const matrixOf = (/** @type {string} */ name) => asMatrix(arrayOf(layer, name));
+  const own = entries.slice(0, MOST_TYPED).map(([name]) => name);
+  const tallSide = Math.ceil(own.length / Math.ceil(own.length / MOST_STACKED));
+  const sides = isTyped(layer)
+    ? d3.range(0, own.length, tallSide || 1).map((from) => own.slice(from, from + tallSide))
+    : ["input", "units"]
+        .map((kind) => entries.filter(([, reads]) => reads === kind).map(([name]) => name))
+        .filter((names) => names.length);
+  if (!sides.length) return [];
+  const rows = d3.max(sides.flat(), (name) => matrixOf(name).length) ?? 1;
+  const columns = sides.map((names) => d3.max(names, (name) => matrixOf(name)[0].length) ?? 1);
   const [gap, label] = [0.5 * unit, 1.15 * unit];
   const tallest = height / sides[0].length - label - 2;
   const across = Math.min((width - gap * (sides.length + 2)) / d3.sum(columns), 1.9 * unit);
   const tall = Math.min(tallest, rows * Math.max(across, rows > FEW_ROWS ? 4 : 1.9 * unit));
-  const widths = columns.map((count) => Math.max(0.6 * unit, count * across));
+  const widths = columns.map((count) => Math.max((isTyped(layer) ? 1.6 : 0.6) * unit, count * across));
   const [left, top] = [
     centre - (d3.sum(widths) + gap * (sides.length - 1)) / 2,
     (height - sides[0].length * (tall + label)) / 2,
   ];
   return sides.flatMap((names, side) =>
     names.map((name, row) => {
-      const box = [left + side * (widths[0] + gap), top + row * (tall + label) + label, widths[side], tall].map(
+      const matrix = matrixOf(name);
+      const size = [(widths[side] * matrix[0].length) / columns[side], (tall * matrix.length) / rows].map((length) =>
+        Math.max(3, length),
+      );
+      const box = [left + d3.sum(widths.slice(0, side)) + side * gap, top + row * (tall + label) + label, ...size].map(
         Math.round,
       );
-      return { at, name, box, matrix: /** @type {number[][]} */ (layer[name]), scale: largest(layer[name]) };
+      return { at, name, box, matrix, scale: largest(matrix) };
     }),
   );
 }
@@ -70,7 +85,7 @@ export function WeightMaps({ network, xs, pitch, width, height }) {
 
   return html`<${Canvas} width=${width} height=${height} draw=${draw} inputs=${[network.layers, signedChannels.value]} />
     <svg width=${width} height=${height}>${blocks.map(({ at, name, box, matrix, scale }) => {
-      const [letter, gate] = name.split("_");
+      const [letter, gate] = name.split(/(?<=.)_(.+)/);
       /** @param {MouseEvent} event */
       function onClick(event) {
         const {
@@ -84,7 +99,11 @@ export function WeightMaps({ network, xs, pitch, width, height }) {
         inspect({
           layer: at,
           name,
-          index: [within((event.y - y) / tall, matrix.length), within((event.x - x) / wide, matrix[0].length)],
+          index: unravel(
+            within((event.y - y) / tall, matrix.length) * matrix[0].length +
+              within((event.x - x) / wide, matrix[0].length),
+            shapeOfArray(arrayOf(network.layers[at], name)),
+          ),
         });
       }
       return html`<text x=${box[0]} y=${box[1] - 4}><tspan class="symbol">${letter}</tspan>${gate && html`<tspan class="symbol lowered">${gate}</tspan>`}${box[2] > 3.6 * unit && html`<tspan dx="0.4em">±${show(scale)}</tspan>`}</text>

@@ -6,8 +6,20 @@ import { copy } from "../../controls/handing-out.js";
 import { html } from "../../controls/html.js";
 import { NumberGrid } from "../../controls/number-grid.js";
 import { Tex } from "../../controls/tex.js";
+import { ShapeButton } from "../../editor/givens.js";
 import { isFrozen, withArray, withFrozen } from "../../model/edits.js";
-import { arrayOf, cellOf, hasLoss, isPerSample, kindOf, nodeAt, sizeOf, totalLetter } from "../../model/network.js";
+import {
+  arrayOf,
+  asMatrix,
+  cellOf,
+  hasLoss,
+  isPerSample,
+  kindOf,
+  nodeAt,
+  sizeOf,
+  totalLetter,
+  unravel,
+} from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { parseMatrix, pastedInto } from "../../model/paste.js";
 import { isGraph, isTyped, layersOf, shapeOfArray } from "../../model/structure.js";
@@ -19,21 +31,11 @@ import { t } from "../../state/words.js";
 
 /** @import { Network } from "../../model/types.js" */
 
-/** A vector stands as a column, and the matrices of a deeper array one below the other. @param {any} array @returns {number[][]} */
-function asMatrix(array) {
-  const axes = shapeOfArray(array).length;
-  return axes < 2 ? [array].flat().map((value) => [value]) : array.flat(axes - 2);
-}
-
 /** @param {number[]} numbers @param {number[]} shape @returns {any} */
 const nested = (numbers, [length, ...rest]) =>
   length === undefined
     ? numbers[0]
     : Array.from({ length }, (_, at) => nested(numbers.slice(at * sizeOf(rest), (at + 1) * sizeOf(rest)), rest));
-
-/** The index of the entry at a position, counted along the last axis first. @param {number} position @param {number[]} shape */
-const unravel = (position, shape) =>
-  shape.map((size, axis) => Math.floor(position / sizeOf(shape.slice(axis + 1))) % size);
 
 /** @param {{array: any, what: string}} props */
 const Copy = ({ array, what }) =>
@@ -60,8 +62,8 @@ export function totalSymbol(document) {
   return isGraph(document) && document.upstream === undefined ? symbolOf(document, 0, letter) : letter;
 }
 
-/** @param {{layer?: number, name: string, children?: any}} props Without `layer`, the upstream gradient. */
-export function Given({ layer, name, children }) {
+/** @param {{layer?: number, name: string}} props Without `layer`, the upstream gradient. */
+export function Given({ layer, name }) {
   const scroll = useSignal({ left: 0, top: 0 });
   const document = network.value;
   const declared = layer === undefined ? undefined : layersOf(document)[layer];
@@ -118,7 +120,7 @@ export function Given({ layer, name, children }) {
   return html`<div class="pair ${columns > 5 && columns <= 11 ? "whole" : ""}">
     <div class="matrix">
       <div class="row tight">
-        <${Tex} tex=${symbol} />${children}
+        <${Tex} tex=${symbol} />${kind === "parameter" && declared && isTyped(declared) && html`<${ShapeButton} layer=${layer} name=${name} />`}
         ${kind === "parameter" && html`<label class="label row tight"><input type="checkbox" checked=${frozen} onChange=${freeze} />${t("bias.frozen")}</label>`}
         ${isMatrix && html`<${Copy} array=${given} what=${what} />`}
       </div>

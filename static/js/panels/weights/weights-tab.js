@@ -4,8 +4,8 @@ import { useEffect, useRef, useState } from "preact/hooks";
 import { Menu } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
-import { arrayOf, cellOf, isStepped, samplesOf } from "../../model/network.js";
-import { isGraph, layersOf, shapeOfArray } from "../../model/structure.js";
+import { cellOf, isStepped, samplesOf, unitsOf } from "../../model/network.js";
+import { isGraph, isTyped, layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { t } from "../../state/words.js";
 import { Initialisation } from "../structure/settings.js";
@@ -34,7 +34,7 @@ function LayerCard({ layer }) {
   const names = [...Object.keys(parameters), ...states.map((state) => `${state}0`)];
   return html`<section class="card" ref=${ref} style=${{ minHeight: `${away}px` }}>
     ${isGraph(network.value) ? html`<h2>${t("typed.inputs")}</h2>` : html`<div class="row"><h2>${t("diagram.layer", { number: layer + 1 })}</h2><${SettingsButton} layer=${layer} /></div>`}
-    <div class="pairs">${!away && names.slice(0, most).map((name) => html`<${Given} key="${name} ${shapeOfArray(arrayOf(declared, name))}" layer=${layer} name=${name} />`)}</div>
+    <div class="pairs">${!away && names.slice(0, most).map((name) => html`<${Given} key="${name} ${isTyped(declared) || unitsOf(declared)}" layer=${layer} name=${name} />`)}</div>
     ${!names.length && html`<p class="note">${t("typed.no_parameters")}</p>`}
     ${names.length > most && html`<button type="button" class="button small" onClick=${() => setMost(most * 2)}>${t("typed.more", { count: names.length - most })}</button>`}
   </section>`;
@@ -44,7 +44,7 @@ export function WeightsTab() {
   const document = network.value;
   const summed = samplesOf(document) > 1 || isStepped(document);
   return html`<div class="row intro">
-      <p class="note">${t("weights.intro")} ${summed && document.targets ? t("weights.totals") : ""}</p>
+      <p class="note">${t(layersOf(document).every(isTyped) ? "typed.intro" : "weights.intro")} ${summed && document.targets ? t("weights.totals") : ""}</p>
       <${Menu} class="small" button=${html`${t("structure.draw")}<${Icon} name="down" />`}><${Initialisation} /><//>
     </div>
     ${layersOf(document).map((_, layer) => html`<${LayerCard} key=${layer} layer=${layer} />`)}`;

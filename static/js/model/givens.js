@@ -1,0 +1,112 @@
+// The numbers that go with a text as it is edited: new names get some, and the others keep theirs.
+
+import * as d3 from "d3";
+import { reshaped } from "./edits.js";
+import { cellOf, featuresOf, givenName, isStepped, passedOn, samplesOf, stepsOf, unitsOf } from "./network.js";
+import { describe, isGraph, layersOf, shapeOfArray, TYPED } from "./structure.js";
+
+/** @import { Described, Layer, Network } from "./types.js" */
+
+/** @typedef {{shapes: Record<string, number[]>, layer: Described}} Shaped An answer of /api/shapes. */
+
+/** @param {unknown} one @param {unknown} other */
+export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
+
+/**
+ * Numbers that are easy to follow by hand, and always the same for one name and shape. Only matrices have negative
+ * ones, since a logarithm may follow.
+ * @param {string} name
+ * @param {number[]} shape
+ */
+export function invented(name, shape, inGraph = true) {
+  const code = d3.sum([...name], (letter) => letter.codePointAt(0));
+  if (!shape.length) return inGraph ? 2 + (code % 4) : 0.5;
+  const random = d3.randomLcg(shape.reduce((sum, size) => (sum * 31 + size) % 1e6, code));
+  random();
+  const scale = shape.length > 1 ? Math.min(1, Math.sqrt(6 / shape[shape.length - 1])) : 1;
+  const entry = () => (1 + Math.floor(random() * 9)) * (shape.length > 1 && random() < 0.4 ? -0.1 : 0.1);
+  /** @param {number[]} rest @returns {any} */
+  const make = ([length, ...rest]) =>
+    length === undefined ? Number((entry() * scale).toPrecision(2)) : Array.from({ length }, () => make(rest));
+  return make(shape);
+}
+
+/** `fresh`, with the numbers of `old` wherever that has one. @param {any} old @param {any} fresh @returns {any} */
+export const overlaid = (old, fresh) =>
+  Array.isArray(fresh) ? fresh.map((entry, at) => overlaid(old?.[at], entry)) : (old ?? fresh);
+
+/** @param {Record<string, any>} arrays */
+const shapesOf = (arrays) =>
+  Object.fromEntries(Object.entries(arrays).map(([name, array]) => [name, shapeOfArray(array)]));
+
+/** @param {Record<string, any>} arrays @param {(name: string, array: any) => unknown} wanted */
+export const only = (arrays, wanted) =>
+  Object.fromEntries(Object.entries(arrays).filter(([name, array]) => wanted(name, array)));
+
+/** The givens whose numbers are someone's own, and not as they were invented. @param {Layer} layer @param {boolean} inGraph */
+export const chosenIn = ({ parameters }, inGraph) =>
+  only(parameters, (name, array) => !same(array, invented(name, shapeOfArray(array), inGraph)));
+
+/** The givens that no line reads. @param {Layer} layer */
+export function unusedIn(layer) {
+  const read = new Set(
+    [...(cellOf(layer).nodes?.values() ?? [])].flatMap(({ args }) => args.map(({ name }) => name && givenName(name))),
+  );
+  return only(layer.parameters, (name) => !read.has(name));
+}
+
+/**
+ * The body for /api/shapes.
+ * @param {Network} network
+ * @param {number} at
+ * @param {string} equations
+ * @param {{fixed?: Record<string, any>, loose?: Record<string, any>}} arrays
+ */
+export function shapesQuestion(network, at, equations, { fixed = {}, loose = {} }) {
+  const before = layersOf(network)[at - 1];
+  const layer = !isGraph(network) && {
+    input: before ? passedOn(before) : [featuresOf(network)],
+    steps: isStepped(network) ? stepsOf(network) : 3,
+    units: unitsOf(network.layers[at]),
+  };
+  return { equations, fixed: shapesOf(fixed), loose: shapesOf(loose), ...(layer && { layer }) };
+}
+
+/**
+ * A layer, or a graph's only one, with another text or other shapes.
+ * @param {Network} network
+ * @param {number} at
+ * @param {Shaped} shaped
+ * @param {Record<string, any>} arrays The numbers to keep, as far as they fit.
+ * @returns {Layer}
+ */
+export function shapedLayer(network, at, { shapes, layer: described }, arrays) {
+  const old = layersOf(network)[at];
+  const found = Object.entries(shapes).map(([name, shape]) => {
+    const own = Object.hasOwn(arrays, name) ? arrays[name] : undefined;
+    if (own !== undefined && same(shapeOfArray(own), shape)) return [name, own];
+    const fresh = invented(name, shape, isGraph(network));
+    return [name, shapeOfArray(own).length === shape.length ? overlaid(own, fresh) : fresh];
+  });
+  const parameters = {
+    ...Object.fromEntries(found),
+    ...only(
+      unusedIn(old),
+      (name) => !Object.hasOwn(shapes, name) && !described.nodes.some((node) => node.name === name),
+    ),
+  };
+  const initial = described.nodes
+    .filter(({ role }) => role === "state")
+    .map(({ name, shape }) => {
+      const own = Object.hasOwn(old.initial ?? {}, name.slice(0, -1)) ? old.initial[name.slice(0, -1)] : 0;
+      return [name.slice(0, -1), same(shapeOfArray(own), [samplesOf(network), ...shape]) ? own : reshaped(own, shape)];
+    });
+  const frozen = old.frozen?.filter((name) => Object.hasOwn(parameters, name));
+  const layer = {
+    ...{ type: TYPED, equations: described.text, parameters },
+    ...(initial.length && { initial: Object.fromEntries(initial) }),
+    ...(frozen?.length && { frozen }),
+  };
+  describe(layer, described);
+  return layer;
+}

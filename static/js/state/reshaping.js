@@ -1,0 +1,47 @@
+// Changes that alter the shapes of typed equations, which only the server can find.
+
+import { refit } from "../model/edits.js";
+import { shapedLayer, shapesQuestion } from "../model/givens.js";
+import { featuresOf, unitsOf } from "../model/network.js";
+import { hasEquations, isGraph, isTyped, layersOf, learn } from "../model/structure.js";
+import { call, Refusal } from "./api.js";
+
+/** @import { Network } from "../model/types.js" */
+
+/**
+ * A typed layer in the shapes that its surroundings call for. Throws a `Refusal` if there are none.
+ * @param {Network} network
+ * @param {number} at
+ * @param {Record<string, any>} fixed Givens to put in, which the others must then fit.
+ */
+export async function fittedLayer(network, at, fixed = {}) {
+  const { equations, parameters: loose } = layersOf(network)[at];
+  const answer = await call("api/shapes", shapesQuestion(network, at, equations, { fixed, loose }));
+  if (!answer.mistake) return shapedLayer(network, at, answer, { ...loose, ...fixed });
+  if (isGraph(network)) throw new Refusal(answer.mistake);
+  throw new Refusal({
+    key: "equations.in_place",
+    args: { place: { key: "place.layer", args: { layer: at + 1 } }, cause: answer.mistake },
+  });
+}
+
+/** The layers, each typed one fitted to what comes before it. @param {Network} network */
+export async function fittedLayers(network) {
+  let { layers } = network;
+  for (const [at, layer] of network.layers.entries()) {
+    if (isTyped(layer)) layers = layers.with(at, await fittedLayer({ ...network, layers }, at));
+  }
+  return layers;
+}
+
+/** The same document, once its structure is known. Throws a `Refusal` if the server does not take it. @param {Network} network */
+export async function checked(network) {
+  if (hasEquations(network)) learn(network, await call("api/graph", network));
+  return network;
+}
+
+/** Finishes a change of structure in a network that may have typed layers. @param {Network} network */
+export async function settled(network) {
+  const layers = await fittedLayers(network);
+  return checked(refit(network, layers, [featuresOf(network), ...layers.map(unitsOf)]));
+}
