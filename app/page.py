@@ -17,7 +17,9 @@ from .document.encoding import dumps
 from .messages import LANGUAGES, strings
 from .shipped import STATIC, files_in
 
+CODEMIRROR = [f"@codemirror/{part}" for part in ("autocomplete", "commands", "state", "view")]
 MODULES = {
+    **dict.fromkeys(CODEMIRROR, "codemirror.mjs"),
     "@dagrejs/dagre": "dagre.mjs",
     "@preact/signals": "signals.mjs",
     "@preact/signals-core": "signals-core.mjs",
@@ -29,10 +31,12 @@ MODULES = {
     "preact/hooks": "hooks.mjs",
 }
 """The packages that scripts import by name, and their files in static/vendor."""
-ON_DEMAND = {"@dagrejs/dagre"}
+ON_DEMAND = {"@dagrejs/dagre", *CODEMIRROR}
 """Those that are fetched only when a script asks for them."""
 
 MAIN = STATIC / "js" / "main.js"
+EDITOR = STATIC / "js" / "editor" / "code.js"
+"""Fetched only when the editor first opens."""
 HTTP = STATIC / "js" / "transports" / "http.js"
 
 IMPORT = re.compile(r'^(?:import|export)\s(?:[^;"]*?\sfrom\s)?"(\.[^"]+)"', re.MULTILINE)
@@ -101,7 +105,7 @@ class Page(NamedTuple):
 def render_page(boot: dict[str, Any], transport: Path = HTTP, locate: Callable[[Path], str] = with_version) -> Page:
     """`transport` is the module whose `send` carries the calls. `locate` gives the address of a file of `static/`."""
     named = {name: locate(path) for name, path in named_modules(transport).items()}
-    own = {path: locate(path) for path in imported_by(MAIN, transport)}
+    own = {path: locate(path) for path in imported_by(MAIN, transport, EDITOR)}
     # Scripts import each other by their plain addresses, and the import map adds the versions.
     import_map = dumps({"imports": {address_of(path): address for path, address in own.items()} | named}).decode()
     html = templates.get_template("index.html").render(
@@ -109,7 +113,12 @@ def render_page(boot: dict[str, Any], transport: Path = HTTP, locate: Callable[[
         import_map=import_map,
         icon=locate(STATIC / "icon.svg"),
         styles=map(locate, stylesheets()),
-        modules=dict.fromkeys([*own.values(), *(address for name, address in named.items() if name not in ON_DEMAND)]),
+        modules=dict.fromkeys(
+            [
+                *(address for path, address in own.items() if path != EDITOR),
+                *(address for name, address in named.items() if name not in ON_DEMAND),
+            ]
+        ),
         start=locate(STATIC / "js" / "start.js"),
         main=own[MAIN],
     )

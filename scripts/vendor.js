@@ -22,18 +22,19 @@ function copy(path) {
 /** The source maps are not shipped, and a browser's tools would ask for them. */
 const code = (path) => String(copy(path)).replace(/\n?\/[/*]# sourceMappingURL=.*\n?$/, "\n");
 
-/** For a package that has no minified, self-contained ES module of its own. */
-function bundle(path) {
+/** For a package that has no minified, self-contained ES module of its own, or for `parts` of several, by package. */
+function bundle(path, parts) {
+  const exports = Object.entries(parts ?? {}).map(([name, wanted]) => `export { ${wanted} } from "${name}";`);
   const { outputFiles, metafile } = buildSync({
     absWorkingDir: installed("."),
-    entryPoints: [path],
+    ...(parts ? { stdin: { contents: exports.join(""), resolveDir: installed(".") } } : { entryPoints: [path] }),
     bundle: true,
     minify: true,
     format: "esm",
     metafile: true,
     write: false,
   });
-  for (const input of Object.keys(metafile.inputs)) used.add(packageOf(input));
+  for (const input of Object.keys(metafile.inputs)) if (input !== "<stdin>") used.add(packageOf(input));
   return outputFiles[0].text;
 }
 
@@ -47,6 +48,12 @@ function licence(name) {
 }
 
 const files = {
+  "codemirror.mjs": bundle(null, {
+    "@codemirror/autocomplete": "acceptCompletion, autocompletion, moveCompletionSelection, selectedCompletionIndex",
+    "@codemirror/commands": "defaultKeymap, history, historyKeymap",
+    "@codemirror/state": "StateEffect, StateField",
+    "@codemirror/view": "Decoration, EditorView, keymap, lineNumbers",
+  }),
   "d3.min.mjs": bundle("d3"),
   "dagre.mjs": code("@dagrejs/dagre/dist/dagre.esm.js"),
   "hooks.mjs": code("preact/hooks/dist/hooks.mjs"),
