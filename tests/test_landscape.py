@@ -16,7 +16,7 @@ def test_a_valley_is_its_formula(api):
     body = {"network": examples.example("narrow_valley"), "across": axis("u"), "up": axis("v", range=(0, 1))}
     answer = api.post("/api/landscape", body).json()
     u, v = np.meshgrid(np.linspace(-1, 2, 61), np.linspace(0, 1, 61))
-    np.testing.assert_allclose(answer["losses"], (u**2 + 25 * v**2) / 2, atol=1e-12)
+    np.testing.assert_allclose(answer["losses"], u**2 / 10 + 12 * v**2, atol=1e-12)
 
 
 @pytest.mark.parametrize("network", [examples.example("gomez_lstm"), NETWORKS["stacked"], NETWORKS["tied"]])

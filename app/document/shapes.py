@@ -17,7 +17,7 @@ from ..engine.structures import Given, Node
 USUAL_WIDTH = 2
 MOST_TRIALS = 40
 """Of shapes for the names that one operation reads."""
-MOST_WIDTHS = 3
+MOST_WIDTHS = 4
 
 
 class Surroundings(NamedTuple):
@@ -72,11 +72,20 @@ def least_axes(cell: Cell) -> dict[str, int]:
 class Guessing(Reading):
     """Reads a text with open names. The engine itself says which shapes fit, so none of its rules is repeated here."""
 
-    def __init__(self, cell: Cell, shapes: dict[str, Shape], liked: dict[str, Shape], width: int) -> None:
+    def __init__(
+        self, cell: Cell, shapes: dict[str, Shape], liked: dict[str, Shape], width: int, layer: Surroundings | None
+    ) -> None:
         build = Builder()
         super().__init__(build, cell, parameters_of(build, cell, shapes), {}, in_full=True)
         self.found, self.liked, self.width, self.axes = dict(shapes), liked, width, least_axes(cell)
         self.ends, self.free = {line.steps[-1] for line in cell.lines}, set(cell.free)
+        if layer:
+            # There, a name that is read before its line is most likely a state whose [t-1] is missing.
+            self.free -= cell.assigned.keys() - liked.keys()
+            self.states = dict.fromkeys(cell.states, (width,))
+            for name, shape in ((INPUT, layer.input), (SEQUENCE, (layer.steps, *layer.input))):
+                if name in cell.free:
+                    self.names.setdefault(name, self._node(Open(name), shape))
 
     def _name(self, name: str) -> Any:
         return Open(name) if name not in self.names and name in self.free else super()._name(name)
@@ -150,33 +159,25 @@ class Guessing(Reading):
                 yield (length,) * axes
 
 
-def guess(
-    cell: Cell, shapes: dict[str, Shape], liked: dict[str, Shape], width: int, layer: Surroundings | None
-) -> dict[str, Shape]:
-    guessing = Guessing(cell, shapes, liked, width)
-    if layer:
-        # There, a name that is read before its line is most likely a state whose [t-1] is missing.
-        guessing.free -= cell.assigned.keys() - liked.keys()
-        guessing.states = dict.fromkeys(cell.states, (width,))
-        for name, shape in ((INPUT, layer.input), (SEQUENCE, (layer.steps, *layer.input))):
-            guessing.names.setdefault(name, given(guessing.build, Given("parameter"), name, shape))
-    guessing.run()
-    return guessing.found
-
-
 def guesses(
     cell: Cell, fixed: dict[str, Shape], loose: dict[str, Shape], layer: Surroundings | None
 ) -> Iterator[dict[str, Shape] | Mistake]:
     """Shapes for all the names, from those that change least to those that change most. `fixed` ones never change."""
     fixed, loose = ({name: some[name] for name in cell.free if name in some} for some in (fixed, loose))
-    given_names = {*fixed, *loose, *((INPUT, SEQUENCE) if layer else ())}
-    if complete := given_names.issuperset(cell.free):
+    plans: list[tuple[dict[str, Shape], dict[str, Shape]]] = [(fixed, loose), (fixed, {})] if loose else []
+    if {*fixed, *loose, *((INPUT, SEQUENCE) if layer else ())}.issuperset(cell.free):
         yield loose | fixed
-    lengths = [length for shape in (layer.input if layer else (), *fixed.values(), *loose.values()) for length in shape]
-    widths = list(dict.fromkeys([layer.units if layer else USUAL_WIDTH, *lengths]))[:MOST_WIDTHS]
-    plans: list[tuple[dict[str, Shape], dict[str, Shape]]] = [] if complete else [(loose | fixed, {})]
-    for (shapes, liked), width in product(plans + ([(fixed, loose), (fixed, {})] if loose else []), widths):
-        try:
-            yield guess(cell, shapes, liked, width, layer)
-        except Mistake as mistake:
-            yield mistake
+    else:
+        plans.insert(0, (loose | fixed, {}))
+    for shapes, liked in plans:
+        widths = [layer.units if layer else USUAL_WIDTH]
+        for width in islice(widths, MOST_WIDTHS):
+            guessing = Guessing(cell, shapes, liked, width, layer)
+            try:
+                guessing.run()
+                yield guessing.found
+            except Mistake as mistake:
+                yield mistake
+            # The lengths that came up on the way are the likeliest to do better.
+            lengths = dict.fromkeys(length for node in guessing.build.nodes for length in node.shape)
+            widths += [length for length in lengths if length not in widths]

@@ -186,9 +186,12 @@ def test_pointing_at_the_text_lights_its_node_and_the_reverse(page, line, column
 def test_an_array_output_is_given_an_upstream_gradient(page):
     visit(page, {"equations": "y = v * v", "values": {"v": [1, 2]}})
     page.get_by_role("button", name="Give an upstream gradient").click()
+    page.click("[data-tab=data]")
+    page.fill('input[data-address=":upstream:1"]', "5")
+    page.click("[data-tab=trace]")
     settle(page)
     upstream = document(page)["upstream"]
-    assert loss(page) == pytest.approx(upstream[0] + 4 * upstream[1])
+    assert loss(page) == pytest.approx(upstream[0] + 4 * 5)
     retype(page, "y = sum(v)")
     assert ("upstream" in document(page), loss(page)) == (False, 3)
     retype(page, "y = 2 * v")

@@ -140,7 +140,7 @@ def test_a_typed_model_is_fitted_to_a_data_set(page):
     settle(page)
     (typed,), before = document(page)["layers"], loss(page)
     assert (len(document(page)["inputs"]) > 50, typed["equations"].count("\n")) == (True, 3)
-    page.get_by_role("button", name="Epoch").click()
+    page.get_by_role("button", name="1 epoch").click()
     expect(page.locator("[data-figure-of=epoch]")).to_have_text("1")
     settle(page)
     assert loss(page) < before
@@ -150,7 +150,7 @@ def test_a_typed_model_is_fitted_to_a_data_set(page):
 def test_a_typed_layer_trains_as_in_python_and_its_targets_are_edited(page, own):
     given = network([own | {"frozen": list(own["parameters"])[1:2]}], training={"optimizer": {"lr": 0.1}})
     visit(page, given, tab="train")
-    page.get_by_role("button", name="Step", exact=True).click()
+    page.get_by_role("button", name="1 step").click()
     expect(page.locator("[data-figure-of=step]")).to_have_text("1")
     settle(page)
     assert document(page)["layers"] == backpath.dump(backpath.train(backpath.load(given), steps=1).network)["layers"]
@@ -164,7 +164,7 @@ def test_a_typed_layer_trains_as_in_python_and_its_targets_are_edited(page, own)
 def steps(page, count):
     for _ in range(count):
         done = int(page.locator("[data-figure-of=step]").text_content())
-        page.get_by_role("button", name="Step", exact=True).click()
+        page.get_by_role("button", name="1 step").click()
         expect(page.locator("[data-figure-of=step]")).to_have_text(str(done + 1))
         settle(page)
 
@@ -178,8 +178,8 @@ def test_the_path_zigzags_down_the_valley_and_an_earlier_run_turns_grey(page):
     visit(page, "narrow_valley", tab="train")
     assert page.locator(".contour").count() > 8
     steps(page, 3)
-    # Each update multiplies u by 1 − η and v by 1 − 25η. The middle of the plot is (0, 0), and up is up.
-    expected = np.array([[-4 * 0.93**k, -((-0.75) ** k)] for k in range(4)])
+    # Each update multiplies u by 1 − η/5 and v by 1 − 24η. The middle of the plot is (0, 0), and up is up.
+    expected = np.array([[-4 * 0.986**k, -((-0.68) ** k)] for k in range(4)])
     box = [float(page.locator(".ground").get_attribute(key)) for key in ("x", "y", "width", "height")]
     drawn = dots(page, "own") - [box[0] + box[2] / 2, box[1] + box[3] / 2]
     np.testing.assert_allclose(drawn, expected * drawn[0, 0] / -4, atol=0.2)

@@ -1,6 +1,6 @@
 // Equations as text, beside the graph that they make.
 
-import { useComputed } from "@preact/signals";
+import { computed, useComputed } from "@preact/signals";
 import * as d3 from "d3";
 import { useState } from "preact/hooks";
 import { Counter, Menu } from "../controls/choices.js";
@@ -8,16 +8,17 @@ import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { GraphView } from "../graph/graph-view.js";
 import { withLastLine } from "../model/as-equations.js";
-import { cellAt, hasLoss, isStepped, samplesOf, stepsOf } from "../model/network.js";
+import { cellAt, hasLoss, isStepped, rowOf, samplesOf, stepsOf } from "../model/network.js";
 import { isGraph } from "../model/structure.js";
+import { online, slow } from "../state/api.js";
 import { inTurn } from "../state/data-sets.js";
 import { network } from "../state/document.js";
-import { accept, discardDraft, editedPlace, problem, text, type } from "../state/editing.js";
+import { accept, discardDraft, draft, editedPlace, problem, text, type } from "../state/editing.js";
+import { seek, spokenBeat } from "../state/playback.js";
 import { settled } from "../state/reshaping.js";
-import { structured } from "../state/structure.js";
-import { sample, showSample } from "../state/view.js";
+import { sample, select, selection, showSample } from "../state/view.js";
 import { say, t } from "../state/words.js";
-import { Givens, giveUpstream } from "./givens.js";
+import { Givens } from "./givens.js";
 import { box, functions, mistake, TextBox } from "./text-box.js";
 
 /** @import { Place } from "../state/editing.js" */
@@ -59,10 +60,6 @@ function Status({ place }) {
         <button type="button" class="button small quiet" onClick=${discardDraft}>${t("editor.discard")}</button>
       </div>`;
   }
-  if (graph && structured.value && !hasLoss(network.value)) {
-    return html`<p class="note">${t("editor.no_upstream")}</p>
-      <button type="button" class="button small editing" onClick=${giveUpstream}>${t("editor.give_upstream")}</button>`;
-  }
   return html`<p class="note editing">${t(`editor.hint.${graph ? "graph" : place === "loss" ? "loss" : "layer"}`)}</p>`;
 }
 
@@ -85,6 +82,11 @@ function Bar({ place, step, onStep }) {
   </div>`;
 }
 
+/** The step that playback or the selection is at. */
+const attendedStep = computed(
+  () => spokenBeat.value?.t ?? (selection.value && rowOf(network.value, selection.value).step),
+);
+
 /** @param {string} typed */
 const longestLine = (typed) => d3.max(typed.split("\n"), (line) => line.length) ?? 0;
 
@@ -99,12 +101,20 @@ export function Editor({ place }) {
   const [onTop, setOnTop] = useState(() => suitsTop(place));
   const [chosenStep, setStep] = useState(0);
   const graph = useComputed(() => isGraph(network.value)).value;
-  const step = Math.min(chosenStep, useComputed(() => stepsOf(network.value)).value - 1);
-  const dimmed = useComputed(() => !!problem.value).value;
+  const step = Math.min(attendedStep.value ?? chosenStep, useComputed(() => stepsOf(network.value)).value - 1);
+  /** The selection moves to the same number at that step. @param {number} next */
+  function showStep(next) {
+    const address = selection.peek();
+    seek(null);
+    setStep(next);
+    if (address && rowOf(network.peek(), address).step !== undefined)
+      select({ ...address, index: address.index.with(1, next) });
+  }
+  const dimmed = useComputed(() => !!problem.value || (!!draft.value && (slow.value || !online.value))).value;
   const letters = useComputed(() => Math.ceil(longestLine(text.value) / 10) * 10).value;
   const drawn = useComputed(() => place !== "loss" || hasLoss(network.value)).value;
   const move = t(onTop ? "editor.beside" : "editor.on_top");
-  return html`${!graph && html`<${Bar} place=${place} step=${step} onStep=${setStep} />`}
+  return html`${!graph && html`<${Bar} place=${place} step=${step} onStep=${showStep} />`}
     <div class="equations ${onTop ? "on-top" : ""}">
       <section class="editor" aria-label=${t("editor.label")} style=${{ "--letters": letters }}>
         <${TextBox} />

@@ -88,8 +88,16 @@ export function type(typed) {
 
 export const discardDraft = () => type(settled.peek() ?? "");
 
-/** @param {Network} from @param {number} at */
-const numbersAt = (from, at) => ({ ...spare.peek(), ...chosenIn(layersOf(from)[at], isGraph(from)) });
+/** Whether a layer has a given of this name with as many axes. @param {Layer | undefined} layer @param {string} name @param {any} array */
+const hasLike = (layer, name, array) =>
+  Object.hasOwn(layer?.parameters ?? {}, name) &&
+  shapeOfArray(layer?.parameters[name]).length === shapeOfArray(array).length;
+
+/** The numbers that are worth keeping. @param {Network} from @param {number} at */
+function numbersAt(from, at) {
+  const layer = layersOf(from)[at];
+  return { ...only(spare.peek(), (name, array) => !hasLike(layer, name, array)), ...chosenIn(layer, isGraph(from)) };
+}
 
 const { answer: shaped } = live(() => {
   const [place, typed] = [openPlace.value, draft.value?.text];
@@ -148,7 +156,7 @@ const { answer: checked } = live(() => {
 export function accept(next) {
   const [from, place, typed] = [network.peek(), openPlace.peek(), text.peek()];
   const [old, now] = [from, next].map((document) => (place === "loss" ? undefined : layersOf(document)[place ?? 0]));
-  const left = only(old ? chosenIn(old, isGraph(from)) : {}, (name) => !Object.hasOwn(now?.parameters, name));
+  const left = only(old ? chosenIn(old, isGraph(from)) : {}, (name, array) => !hasLike(now, name, array));
   if (from.upstream !== next.upstream && from.upstream !== undefined) left[UPSTREAM] = from.upstream;
   batch(() => {
     if (Object.keys(left).length) spare.value = { ...spare.peek(), ...left };

@@ -74,10 +74,10 @@ const pathOf = ({ moments }, pair) =>
       : [],
   );
 
-/** Half the side of a square about 0 that holds the points. It grows in jumps, so that the picture mostly stands still. @param {number[][]} starts @param {number[][]} points */
+/** How far from 0 one axis must go to hold the points. It grows in jumps, so that the picture mostly stands still. @param {number[]} starts @param {number[]} points */
 function reachOf(starts, points) {
-  const least = Math.max(1, ...starts.flat().map(Math.abs));
-  const most = d3.max(points.flat().map(Math.abs), (size) => (size <= FARTHEST * least ? size : undefined)) ?? 0;
+  const least = Math.max(1, ...starts.map(Math.abs));
+  const most = d3.max(points.map(Math.abs), (size) => (size <= FARTHEST * least ? size : undefined)) ?? 0;
   const wanted = 1.15 * Math.max(least, most);
   const decade = 10 ** Math.floor(Math.log10(wanted));
   return Math.min(1e299, decade * ([1.5, 2, 3, 5, 7].find((round) => round * decade >= wanted) ?? 10));
@@ -164,7 +164,13 @@ function Plot({ width, height, zoom }) {
     ...paths.flatMap((stops) => (stops.length ? [stops[0].at] : [])),
     ...(paths.length && (head || position.value?.step) ? [] : [now]),
   ];
-  const reach = reachOf(starts, [now, ...paths.flat().map(({ at }) => at)]) / zoom.times;
+  const points = [now, ...paths.flat().map(({ at }) => at)];
+  const reaches = [0, 1].map((side) =>
+    reachOf(
+      starts.map((at) => at[side]),
+      points.map((at) => at[side]),
+    ),
+  );
 
   const unit = rem();
   const [across, up] = [
@@ -173,9 +179,8 @@ function Plot({ width, height, zoom }) {
   ];
   // Both axes have one scale, so that a gradient stands at right angles to its contour.
   const lengths = [across[1] - across[0], up[0] - up[1]];
-  const ranges = lengths.map((length, at) =>
-    [-1, 1].map((sign) => zoom.centre[at] + (sign * reach * length) / Math.min(...lengths)),
-  );
+  const perPixel = (2 * Math.max(reaches[0] / lengths[0], reaches[1] / lengths[1])) / zoom.times;
+  const ranges = lengths.map((length, at) => [-0.5, 0.5].map((half) => zoom.centre[at] + half * perPixel * length));
   const [x, y] = [d3.scaleLinear(ranges[0], across), d3.scaleLinear(ranges[1], up)];
   const place = (/** @type {number[]} */ [u, v]) => [x(u), y(v)].map((pixels) => Number(drawable(pixels).toFixed(1)));
 
@@ -196,7 +201,7 @@ function Plot({ width, height, zoom }) {
   /** @param {MouseEvent} event */
   function onClick(event) {
     const [u, v] = d3.pointer(event);
-    const digits = Math.max(0, Math.min(100, 2 - Math.floor(Math.log10(reach))));
+    const digits = Math.max(0, Math.min(100, -Math.floor(Math.log10(2 * perPixel))));
     pause();
     edit(
       movedTo(

@@ -10,6 +10,7 @@ import { pause, position, running } from "../../state/training.js";
 import { t } from "../../state/words.js";
 
 /** @import { Moment, Report } from "../../model/run.js" */
+import { graph } from "./settings.js";
 
 /**
  * @typedef {object} Series
@@ -161,7 +162,7 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
       }</text>
       <${Axes} x=${x} y=${y} xTicks=${xTicks} yTicks=${yTicks} yText=${kind === "share" ? d3.format(".0%") : tickText} />
       ${broken && html`<path class="axis-break" d="M${left - 5},${bottom - 0.4 * unit}l10,-3m-10,-1l10,-3" />`}
-      <text x=${0.4 * unit} y=${bottom} dy="1.5em">${t("train.epoch_axis")}</text>
+      <text x=${0.4 * unit} y=${bottom} dy="1.5em">${t(graph.value ? "landscape.update_axis" : "train.epoch_axis")}</text>
       ${lines(before, "before")}
       ${lines(moments.slice(split), "ahead")}
       ${lines(moments.slice(0, split + 1), "behind")}
