@@ -15,6 +15,7 @@ import { emsOf, mathsText } from "./maths-text.js";
  * @property {string} class Gives the colour.
  * @property {[number, number][]} points The step, counted from 0, and the size.
  * @property {number} [keptFrom] The steps before this are dropped by the truncation.
+ * @property {number[][]} [spread] For each point, the two sizes between which a band is shaded.
  * @property {boolean} [bare] Whether to leave out the dots.
  */
 
@@ -88,6 +89,16 @@ export function StepPlot({ name, label, curves, letter, origin, chosen, onChoose
     )
     .defined(([, size]) => size > 0)
     .digits(1);
+
+  /** A band may run off the axis, which is chosen for the curves. @param {Curve} curve */
+  const shaded = ({ points, spread = [], class: colour }) =>
+    html`<path class="spread ${colour}" d=${d3
+      .area(
+        (_, at) => x(points[at][0]),
+        ([low]) => y(low),
+        ([, high]) => y(high),
+      )
+      .digits(1)(/** @type {[number, number][]} */ (spread))} />`;
 
   const own = curves[0]?.points ?? [];
   const nearest = (/** @type {MouseEvent} */ event) =>
@@ -168,6 +179,7 @@ export function StepPlot({ name, label, curves, letter, origin, chosen, onChoose
         )}`
       }
       ${marked !== undefined && html`<line class="marker" x1=${x(marked)} x2=${x(marked)} y1=${top} y2=${bottom} />`}
+      ${curves.filter(({ spread }) => spread).map(shaded)}
       ${curves.toReversed().map(drawn)}
       ${marked !== undefined && readout(marked)}
       ${legend.map(

@@ -1,7 +1,7 @@
 // Questions about a recurrent network, and the changes that the through-time panel makes to one.
 
 import * as d3 from "d3";
-import { withLayer, withSteps } from "./edits.js";
+import { withArray, withSteps } from "./edits.js";
 import { cellOf, featuresOf, stepsOf, unitsOf } from "./network.js";
 import { Unreadable } from "./numerals.js";
 
@@ -28,20 +28,6 @@ export function memoryGate({ equations, states, parameters }) {
 }
 
 /**
- * A document in which the server is to draw another kind of cell, of the same width, in place of one layer.
- * @param {Network} network
- * @param {number} at
- * @param {Cell} cell
- * @param {number} opening The bias of its memory gate.
- */
-export function withOtherCell(network, at, cell, opening) {
-  const units = unitsOf(network.layers[at]);
-  const bias = memoryGate(cell)?.bias;
-  const layer = { type: cell.type, units, ...(bias && { [bias]: Array(units).fill(opening) }) };
-  return { ...network, layers: network.layers.with(at, layer), training: undefined };
-}
-
-/**
  * @param {Network} network
  * @param {number} at
  * @param {string} name
@@ -49,7 +35,12 @@ export function withOtherCell(network, at, cell, opening) {
  * @param {number} factor
  */
 export const withScaledMatrix = (network, at, name, matrix, factor) =>
-  withLayer(network, at, { [name]: matrix.map((row) => row.map((w) => Number((w * factor).toPrecision(12)))) });
+  withArray(
+    network,
+    at,
+    name,
+    matrix.map((row) => row.map((w) => Number((w * factor).toPrecision(12)))),
+  );
 
 /**
  * The steps at which a sample, or any sample, has a loss.

@@ -2,11 +2,12 @@
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { addressKey, fromKey } from "../model/address.js";
-import { cellOf, hasAddress, isRecurrent, kindOf } from "../model/network.js";
+import { cellOf, firstAt, hasAddress, isRecurrent, kindOf, samplesOf } from "../model/network.js";
+import { isTyped, layersOf } from "../model/structure.js";
 import { hasState, scoredSteps } from "../model/through-time.js";
 import { choiceInLink, inLink } from "./address-bar.js";
 import { network } from "./document.js";
-import { chosenLoss, followedLoss, onOpening, sample, select, selection } from "./view.js";
+import { chosenCell, chosenLoss, followedLoss, onOpening, sample, select, selection } from "./view.js";
 import { kept } from "./work.js";
 
 /** @import { Signal } from "@preact/signals" */
@@ -16,43 +17,42 @@ export const TIME_VIEWS = ["terms", "jacobians", "truncation", "states", "sequen
 export const timeView = signal("terms");
 /** Whether the triangle shows the norms of a whole parameter's terms rather than one entry's. */
 export const wholeMatrix = signal(false);
-export const wholeBatch = signal(false);
+export const wholeBatch = signal(true);
 export const logColours = signal(false);
 /** Whether the flow of every other kind of cell is drawn beside this one's. */
 export const comparing = signal(false);
 export const enlarged = signal(false);
 
-/** @typedef {{label: string, byDistance: number[]}} Pin */
+/** @typedef {{label: string, byDistance: number[], number?: number, facts?: Record<string, string>}} Pin */
 export const pins = kept("pins", /** @type {Pin[]} */ ([]), (old) => old);
 
 /** @type {Signal<Address | null>} */
 export const chosenEntry = signal(null);
 
-/** The first entry of a parameter, or of a layer's first parameter. @param {number} layer @param {string} [name] */
-export function firstEntry(layer, name) {
-  const { parameters } = cellOf(network.value.layers[layer]);
-  const parameter = name ?? Object.keys(parameters)[0];
-  return { layer, name: parameter, index: parameters[parameter] === "nothing" ? [0] : [0, 0] };
+/**
+ * The first entry of a parameter, or of a layer's first parameter. A layer that has none gives the name "".
+ * @param {number} layer
+ * @param {string} [name]
+ * @returns {Address}
+ */
+export function firstEntry(layer, name = Object.keys(cellOf(layersOf(network.value)[layer]).parameters)[0]) {
+  return name ? firstAt(network.value, { layer, name }) : { layer, name: "", index: [] };
 }
 
-const entryKey = computed(() => {
-  const [document, wanted] = [network.value, chosenEntry.value];
-  const possible = wanted && kindOf(document, wanted) === "parameter" && hasAddress(document, wanted);
-  return addressKey(possible ? wanted : firstEntry(Math.max(0, document.layers.findIndex(hasState))));
+const entryText = computed(() => {
+  const [document, wanted, layers] = [network.value, chosenEntry.value, layersOf(network.value)];
+  if (wanted && kindOf(document, wanted) === "parameter" && hasAddress(document, wanted)) return JSON.stringify(wanted);
+  const layer = wanted && layers[wanted.layer] ? wanted.layer : Math.max(0, layers.findIndex(hasState));
+  return JSON.stringify(firstEntry(layer));
 });
 
-/** The parameter's entry whose gradient is taken apart. */
-export const entry = computed(() => /** @type {Address & {layer: number}} */ (fromKey(entryKey.value)));
+/** The layer that every figure is about, and the entry of its parameter whose gradient is taken apart. */
+export const entry = computed(() => /** @type {Address & {layer: number}} */ (JSON.parse(entryText.value)));
 
-/** The layer whose states are plotted: the entry's, or for a layer without a state the nearest one that has one. */
-export const stateLayer = computed(() => {
-  const { layers } = network.value;
-  const above = layers.findIndex((layer, at) => at >= entry.value.layer && hasState(layer));
-  return above < 0 ? Math.max(0, layers.findLastIndex(hasState)) : above;
-});
-
-/** The sample that the tables are about; undefined for the whole batch. */
-export const askedSample = computed(() => (wholeBatch.value ? undefined : sample.value));
+/** The sample whose share the figures show; undefined for the whole gradient. */
+export const askedSample = computed(() =>
+  wholeBatch.value || samplesOf(network.value) === 1 ? undefined : sample.value,
+);
 
 /** The step of the loss whose flow is plotted: the one that is followed, or else the last. */
 export const plottedLoss = computed(
@@ -68,24 +68,32 @@ export const askAboutTime = (path, body) =>
   isRecurrent(network.value) ? { path, body: { network: network.value, ...body } } : null;
 
 /** Opens one cell of the triangle in the inspector. @param {number} t @param {number} s */
-export const selectTerm = (t, s) => select({ ...entry.peek(), grad: true, term: [t, s] });
+export function selectTerm(t, s) {
+  if (entry.peek().name) select({ ...entry.peek(), grad: true, term: [t, s] });
+  else chosenLoss.value = { t, s };
+}
+
+/** Back to the gradient of the total loss. */
+export function stopFollowing() {
+  chosenLoss.value = null;
+}
 
 /** Turns to another entry, and takes a selected term along. @param {Address} next */
 export function showEntry(next) {
   const term = selection.peek()?.term;
   batch(() => {
     chosenEntry.value = next;
-    if (term) select({ ...next, grad: true, term });
+    if (term) select(next.name ? { ...next, grad: true, term } : null);
   });
 }
 
 choiceInLink("time", timeView, TIME_VIEWS);
 choiceInLink("norms", wholeMatrix, [false, true]);
-choiceInLink("batch", wholeBatch, [false, true]);
+choiceInLink("batch", wholeBatch, [true, false]);
 choiceInLink("log", logColours, [false, true]);
 choiceInLink("compare", comparing, [false, true]);
 inLink("entry", {
-  write: () => (chosenEntry.value ? entryKey.value : undefined),
+  write: () => (chosenEntry.value && entry.value.name ? addressKey(entry.value) : undefined),
   read: (text) => {
     const found = fromKey(text ?? "");
     chosenEntry.value = found && { layer: found.layer, name: found.name, index: found.index };
@@ -106,12 +114,24 @@ effect(() => {
     if (t === followed?.t && s === followed?.s) return;
     if (reselected && t !== undefined) chosenLoss.value = { t, s };
     else if (reselected || !refollowed) return;
-    else if (followed?.s !== undefined) selectTerm(followed.t, followed.s);
+    else if (followed?.s !== undefined && entry.peek().name) selectTerm(followed.t, followed.s);
     else if (t !== undefined) select(null);
   });
+});
+
+// An opened cell belongs to its layer, and not to that layer's place in the list.
+let layersBefore = layersOf(network.peek());
+effect(() => {
+  const [layers, old, cell] = [layersOf(network.value), layersBefore, chosenCell.peek()];
+  layersBefore = layers;
+  if (!cell || !old[cell.layer] || layers === old) return;
+  const layer = layers.length === old.length ? cell.layer : layers.indexOf(old[cell.layer]);
+  const opens = layer >= 0 && (isTyped(layers[layer]) || hasState(layers[layer]));
+  if (!opens || layer !== cell.layer) chosenCell.value = opens ? { ...cell, layer } : null;
 });
 
 onOpening(() => {
   chosenEntry.value = null;
   comparing.value = wholeMatrix.value = false;
+  wholeBatch.value = true;
 });

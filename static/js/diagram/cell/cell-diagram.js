@@ -4,17 +4,19 @@ import * as d3 from "d3";
 import { mathsText } from "../../charts/maths-text.js";
 import { html } from "../../controls/html.js";
 import { addressKey, sameAddress } from "../../model/address.js";
-import { cellOf, sizesOf } from "../../model/network.js";
+import { cellOf, firstAt, sizesOf } from "../../model/network.js";
 import { formatWithin } from "../../model/numbers.js";
 import { memoryGate, PREVIOUS } from "../../model/through-time.js";
 import { SETTLED } from "../../model/timeline.js";
 import { network } from "../../state/document.js";
+import { shownGradients } from "../../state/followed.js";
 import { nameOf } from "../../state/names.js";
 import { beat, isHidden, progress } from "../../state/playback.js";
 import { digits } from "../../state/preferences.js";
-import { numberAt } from "../../state/trace.js";
+import { numberAt, traced } from "../../state/trace.js";
 import { concealed, hover, sample, select, selection } from "../../state/view.js";
 import { t } from "../../state/words.js";
+import { BandMarks } from "./band.js";
 import { BODY, SIZE } from "./drawings.js";
 import { depthsOf } from "./equations.js";
 
@@ -39,13 +41,40 @@ export function addressIn(name, { layer, step, unit }) {
   if (reads) return { layer, name, index: { input: [unit, feature], units: [unit, unit], nothing: [unit] }[reads] };
   if (name === "x") {
     const below = layer ? { layer: layer - 1, name: cellOf(document.layers[layer - 1]).output } : { name: "inputs" };
-    return { ...below, index: [sample.value, step, feature] };
+    const first = firstAt(document, below, sample.value, step);
+    return first.index.length > 2 ? { ...first, index: first.index.with(-1, feature) } : first;
   }
   const own = name.replace(PREVIOUS, "");
   const at = own === name ? step : step - 1;
   return at < 0
     ? { layer, name: `${own}0`, index: [sample.value, unit] }
     : { layer, name: own, index: [sample.value, at, unit] };
+}
+
+/** A gradient is that of the loss which the diagram follows. @param {Address} address */
+export function shownAt(address) {
+  const [whole, trace] = [traced.value, shownGradients.value];
+  return address.grad ? whole && trace && numberAt(address, { ...whole, trace }) : numberAt(address);
+}
+
+/** How far playback has got inside a cell, and so which of its numbers show. @param {Place} place */
+export function passThrough({ layer, step, unit }) {
+  const cell = cellOf(network.value.layers[layer]);
+  const depths = depthsOf(cell);
+  const deepest = depths[cell.output];
+  const now = beat.value;
+  const here = now?.t === step && (now.layer ?? layer) === layer && (now.unit ?? unit) === unit;
+  const phase = here ? now.phase : undefined;
+  /** How many equations deep the pass has got, counted from where it enters. */
+  const reached = here ? (progress.value / SETTLED) * deepest : 0;
+
+  /** What comes from outside has its value before the pass, and its gradient at the end. @param {string} name @param {Address} address */
+  function hidden(name, address) {
+    const depth = depths[name] ?? 0;
+    if (phase !== (address.grad ? "backward" : "forward") || (!depth && !address.grad)) return isHidden(address);
+    return !!concealed.value?.(address) || reached < (address.grad ? deepest - depth : depth);
+  }
+  return { depths, deepest, phase, reached, hidden };
 }
 
 /** The first part of a line through points. @param {number[][]} points @param {number} share */
@@ -63,7 +92,7 @@ function firstPart(points, share) {
 
 /** @param {{address: Address, hidden: boolean, y: number}} props */
 function CellNumber({ address, hidden, y }) {
-  const text = hidden ? "?" : formatWithin(numberAt(address), digits.value, 8);
+  const text = hidden ? "?" : formatWithin(shownAt(address) ?? undefined, digits.value, 8);
   const lit = sameAddress(selection.value, address) ? "selected" : sameAddress(hover.value, address) ? "hovered" : "";
   const point = (/** @type {Address | null} */ at) => () => {
     hover.value = at;
@@ -77,25 +106,12 @@ function CellNumber({ address, hidden, y }) {
   </g>`;
 }
 
-/** @param {{drawing: import("./drawings.js").Drawing, place: Place}} props */
-export function CellDiagram({ drawing, place }) {
-  const { layer, step, unit } = place;
+/** @param {{drawing: import("./drawings.js").Drawing, place: Place, parts?: import("./band.js").Parts}} props */
+export function CellDiagram({ drawing, place, parts }) {
+  const { layer, step } = place;
   const { layers, targets, truncation } = network.value;
   const cell = cellOf(layers[layer]);
-  const depths = depthsOf(cell);
-  const deepest = depths[cell.output];
-  const now = beat.value;
-  const here = now?.t === step && (now.layer ?? layer) === layer && (now.unit ?? unit) === unit;
-  const phase = here ? now.phase : undefined;
-  /** How many equations deep the pass has got, counted from where it enters. */
-  const reached = here ? (progress.value / SETTLED) * deepest : 0;
-
-  /** @param {string} name @param {Address} address */
-  function hidden(name, address) {
-    const depth = depths[name];
-    if (phase !== (address.grad ? "backward" : "forward") || !depth) return isHidden(address);
-    return !!concealed.value?.(address) || reached < (address.grad ? deepest - depth : depth);
-  }
+  const { depths, deepest, phase, reached, hidden } = passThrough(place);
 
   const wires = drawing.wires.map(([from, into, way]) => {
     const points = d3.range(0, way.length, 2).map((at) => way.slice(at, at + 2));
@@ -145,9 +161,15 @@ export function CellDiagram({ drawing, place }) {
     ${
       cut &&
       html`<path class="cut" d="M${BODY.x},${BODY.y + 14}v${BODY.height - 18}" />
-      <text class="cut" x=${BODY.x - 8} y=${BODY.y + 100}>${t("time.cell.cut")}</text>`
+      <text class="cut" x=${BODY.x - 8} y=${BODY.y + 220}>${t("time.cell.cut")}</text>`
     }
     ${drawing.operators.map(drawOperator)}
     ${Object.entries(drawing.numbers).map(drawNumber)}
+    ${
+      parts &&
+      highway &&
+      html`<${BandMarks} parts=${parts} from=${highway.points[0]} onBand=${drawing.onBand}
+        hidden=${hidden(highway.from, { ...addressIn(highway.from, place), grad: true })} />`
+    }
   </svg>`;
 }

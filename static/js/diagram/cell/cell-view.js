@@ -8,22 +8,23 @@ import { Tex } from "../../controls/tex.js";
 import { cellOf, kindOf, stepsOf, totalLetter, unitsOf } from "../../model/network.js";
 import { memoryGate, PREVIOUS } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
-import { beat, isHidden, playBetween, seek, timeline } from "../../state/playback.js";
-import { numberAt } from "../../state/trace.js";
-import { chosenCell, chosenLoss, openCell, select, selection } from "../../state/view.js";
-import { show, t } from "../../state/words.js";
-import { addressIn, CellDiagram } from "./cell-diagram.js";
+import { beat, playBetween, seek, timeline } from "../../state/playback.js";
+import { chosenCell, chosenLoss, followedLoss, openCell, select, selection } from "../../state/view.js";
+import { t } from "../../state/words.js";
+import { BandSum, useBand } from "./band.js";
+import { addressIn, CellDiagram, passThrough, shownAt } from "./cell-diagram.js";
 import { drawingOf } from "./drawings.js";
 import { texOf } from "./equations.js";
 
+/** @import { Parts } from "./band.js" */
 /** @import { Place } from "./cell-diagram.js" */
 
-/** A click on any symbol selects its number, which is also the way to a gate's weights. @param {{place: Place}} props */
-function Equations({ place }) {
+/** A click on any symbol selects its number, which is also the way to a gate's weights. @param {{place: Place, parts?: Parts}} props */
+function Equations({ place, parts }) {
   const cell = cellOf(network.value.layers[place.layer]);
   const selected = selection.value?.layer === place.layer ? selection.value?.name : undefined;
   const memory = memoryGate(cell);
-  const gate = memory && addressIn(memory.gate, place);
+  const gradOf = (/** @type {string} */ name) => ({ ...addressIn(name, place), grad: true });
 
   /** @param {MouseEvent} event */
   function onClick(event) {
@@ -31,13 +32,18 @@ function Equations({ place }) {
     if (name) select(addressIn(name.replace("-", PREVIOUS), place));
   }
   return html`<div class="cell-equations scrolls" tabindex="0" role="group" aria-label=${t("time.cell.equations")}>
+    ${
+      memory &&
+      parts &&
+      html`<${BandSum} parts=${parts} state=${memory.state} gate=${memory.gate} output=${cell.output} arrived=${shownAt(gradOf(memory.state)) ?? undefined}
+        hidden=${passThrough(place).hidden(memory.state + PREVIOUS, gradOf(memory.state + PREVIOUS))} />`
+    }
     <ul onClick=${onClick}>
       ${cell.equations.map(
         (equation) =>
           html`<li class="${equation.name === selected ? "selected" : ""}"><${Tex} tex=${texOf(equation)} /></li>`,
       )}
     </ul>
-    ${gate && html`<p class="note computed">${t("time.cell.highway", { ...memory, value: isHidden(gate) ? "?" : show(numberAt(gate)) })}</p>`}
   </div>`;
 }
 
@@ -52,6 +58,8 @@ export function CellView() {
   const unit = Math.min((now?.layer === layer ? now.unit : undefined) ?? wantedUnit, units - 1);
   const place = { layer, step, unit };
   const drawing = drawingOf(cellOf(own));
+  const parts = useBand(place);
+  const followed = followedLoss.value?.t;
 
   useEffect(() => {
     if (step !== opened && chosenCell.peek()) chosenCell.value = { layer, t: step };
@@ -67,8 +75,10 @@ export function CellView() {
   }
   /** @param {"forward" | "backward"} phase */
   function play(phase) {
-    chosenLoss.value = null;
-    const at = timeline.peek().find({ phase, layer, t: step, unit });
+    const find = () => timeline.peek().find({ phase, layer, t: step, unit });
+    // The loss that is followed may never come by this step.
+    if (find() === undefined) chosenLoss.value = null;
+    const at = find();
     if (at !== undefined) playBetween(at, at + 1);
   }
   function close() {
@@ -90,13 +100,13 @@ export function CellView() {
       }
       <button type="button" class="button small value" onClick=${() => play("forward")}><${Icon} name="play" />${t("time.cell.forward")}</button>
       <button type="button" class="button small grad" disabled=${!document.targets} onClick=${() => play("backward")}><${Icon} name="play" />${t("time.cell.backward")}</button>
-      <span class="note colours"><b class="value">${t("time.cell.value")}</b>${document.targets && html` · <b class="grad">${t("time.cell.grad", { letter: totalLetter(document) })}</b>`}</span>
+      <span class="note colours"><b class="value">${t("time.cell.value")}</b>${document.targets && html` · <b class="grad">${t("time.cell.grad", { letter: followed === undefined ? totalLetter(document) : t("time.cell.one_loss", { t: followed + 1 }) })}</b>`}</span>
       <button type="button" class="button small square quiet" aria-label=${t("time.cell.close")} title=${t("time.cell.close")} onClick=${close}><${Icon} name="close" /></button>
     </header>
     ${
       drawing &&
-      html`<div class="cell-picture"><div data-figure="cell" role="group" aria-label=${title}><${CellDiagram} drawing=${drawing} place=${place} /></div></div>`
+      html`<div class="cell-picture"><div data-figure="cell" role="group" aria-label=${title}><${CellDiagram} drawing=${drawing} place=${place} parts=${parts} /></div></div>`
     }
-    <${Equations} place=${place} />
+    <${Equations} place=${place} parts=${parts} />
   </section>`;
 }

@@ -13,6 +13,7 @@ export const BODY = { x: 118, y: 14, width: 652, height: 330 };
  * @property {[string, number, number, string?][]} operators The quantity, the place, and the sign unless it is a function.
  * @property {[string, string, number[]][]} wires The quantity carried, the one that it goes into, and the way there.
  *   A wire into "" leaves the cell.
+ * @property {number} [onBand] Where along the band its part of the gradient stands, once it has passed the gate.
  */
 
 const [TOP, GATE, FUNCTION, SUM, BUS, BELOW] = [52, 170, 220, 270, 320, 370];
@@ -42,6 +43,7 @@ const together = (...parts) => ({
   numbers: Object.assign({ x: [170, BELOW] }, ...parts.map(({ numbers }) => numbers)),
   operators: parts.flatMap(({ operators }) => operators),
   wires: parts.flatMap(({ wires }) => wires),
+  onBand: parts.find(({ onBand }) => onBand)?.onBand,
 });
 
 const PLAIN = together({
@@ -55,20 +57,21 @@ const PLAIN = together({
   ],
 });
 
-const WITH_CELL_STATE = together(...["f", "i", "g", "o"].map((k, at) => gate(k, 205 + 122 * at, [IN, BUS])), {
+const WITH_CELL_STATE = together(...["f", "i", "g", "o"].map((k, at) => gate(k, 211 + 120 * at, [IN, BUS])), {
   numbers: { "c₋": [IN, TOP], "h₋": [IN, BUS], c: [OUT, TOP], a_c: [705, 150], h: [OUT, BUS] },
+  onBand: 158,
   operators: [
-    ["c", 205, TOP, "×"],
-    ["c", 449, 108, "×"],
-    ["c", 449, TOP, "+"],
+    ["c", 211, TOP, "×"],
+    ["c", 451, 108, "×"],
+    ["c", 451, TOP, "+"],
     ["a_c", 705, 98],
     ["h", 705, FUNCTION, "×"],
   ],
   wires: [
     ["c₋", "c", [IN, TOP, OUT, TOP]],
-    ["f", "c", [205, GATE, 205, TOP]],
-    ["i", "c", [327, GATE, 327, 108, 449, 108]],
-    ["g", "c", [449, GATE, 449, TOP]],
+    ["f", "c", [211, GATE, 211, TOP]],
+    ["i", "c", [331, GATE, 331, 108, 451, 108]],
+    ["g", "c", [451, GATE, 451, TOP]],
     ["c", "a_c", [705, TOP, 705, 150]],
     ["o", "h", [571, GATE, 638, GATE, 638, FUNCTION, 705, FUNCTION]],
     ["a_c", "h", [705, 150, 705, BUS, OUT, BUS]],
@@ -80,6 +83,7 @@ const WITH_CELL_STATE = together(...["f", "i", "g", "o"].map((k, at) => gate(k, 
 const DOWN = [IN, TOP, 140, TOP, 140, BUS];
 const BLENDING = together(gate("r", 215, DOWN), gate("u", 462, DOWN), gate("n", 702, null), {
   numbers: { "h₋": [IN, TOP], v: [616, 108], h: [OUT, TOP] },
+  onBand: 402,
   operators: [
     ["z_n", 338, GATE, "×"],
     ["h", 462, TOP, "×"],
@@ -117,8 +121,8 @@ const RESET_BEFORE = together(BLENDING, {
   ],
 });
 
-/** The drawing that has a place for every quantity of a cell with a state. @param {Cell} cell */
-export const drawingOf = ({ equations }) =>
-  [PLAIN, WITH_CELL_STATE, RESET_AFTER, RESET_BEFORE].find(({ numbers }) =>
-    equations.every(({ name }) => name in numbers),
+/** The drawing that has a place for every quantity of a built-in cell with a state. @param {Cell} cell */
+export const drawingOf = ({ equations, nodes }) =>
+  [PLAIN, WITH_CELL_STATE, RESET_AFTER, RESET_BEFORE].find(
+    ({ numbers }) => !nodes && equations.every(({ name }) => name in numbers),
   );

@@ -40,7 +40,7 @@ function Arrows({ effect }) {
 }
 
 export function Comparison() {
-  const own = useLive(() => effectQuery({ layer: entry.value.layer, parameter: entry.value.name }));
+  const own = useLive(() => effectQuery({ layer: entry.value.layer, parameter: entry.value.name || undefined }));
   const all = useLive(() => effectQuery({}));
   const { truncation, targets } = network.value;
   const offer = html`<p>${t("time.effect.none")}</p>
@@ -51,10 +51,11 @@ export function Comparison() {
   const instead = targets ? !truncation && offer : t("time.no_loss");
 
   function table() {
-    const name = own.query?.body.parameter;
-    const single = own.data.full.flat().length === 1;
+    const { parameter, layer } = own.query?.body ?? {};
+    const name = parameter ?? t("place.layer", { layer: layer + 1 });
+    const single = !!parameter && [own.data.full].flat(Infinity).length === 1;
     /** @param {"full" | "truncated"} side */
-    const size = (side) => show(single ? own.data[side].flat()[0] : own.data[`${side}_norm`]);
+    const size = (side) => show(single ? [own.data[side]].flat(Infinity)[0] : own.data[`${side}_norm`]);
     const rows = [
       ["full", size("full"), show(all.data.full_norm)],
       ["truncated", size("truncated"), show(all.data.truncated_norm)],
@@ -75,7 +76,9 @@ export function Comparison() {
     </div>`;
   }
 
-  return html`<${Figure} name="comparison" title=${t("time.effect.title")} instead=${instead} error=${own.error ?? all.error}>
+  const share = askedSample.value;
+  const title = share === undefined ? t("time.effect.title") : t("time.effect.share", { number: share + 1 });
+  return html`<${Figure} name="comparison" title=${title} instead=${instead} error=${own.error ?? all.error}>
     ${own.data && all.data && table()}
   <//>`;
 }

@@ -5,12 +5,14 @@ import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey, sameAddress } from "../../model/address.js";
+import { samplesOf } from "../../model/network.js";
 import { formatTex, formatWithin, largest } from "../../model/numbers.js";
 import { network } from "../../state/document.js";
 import { digits } from "../../state/preferences.js";
-import { comparing, timeView } from "../../state/through-time.js";
+import { askedSample, comparing, timeView } from "../../state/through-time.js";
 import { chosenCell, sample, tab, timePanel } from "../../state/view.js";
 import { say, show, t } from "../../state/words.js";
+import { largestOf, SHORT_SUM } from "../inspector/spelling.js";
 
 /** @import { Message } from "../../model/types.js" */
 
@@ -80,29 +82,38 @@ function OneStep({ link: { tex, rule, slopes, weights } }) {
     <${Tex} class="formula" tex=${`\\displaystyle ${tex} = ${rule}${numbers}`} />`;
 }
 
+/** Backward number × forward number, for each sample and each use of the parameter. @param {{explanation: any}} props */
+function Sum({ explanation: { rule, terms, value } }) {
+  const { kept, rest, folded } = largestOf(/** @type {import("../inspector/types.js").Term[]} */ (terms), SHORT_SUM);
+  const products = kept.map(({ factors }) => factors.map((factor) => asFactor(factor.value)).join(" \\cdot "));
+  const written = [...products, ...(folded ? [`\\underbrace{${asFactor(rest)}}_{\\cdots}`] : [])].join(" + ");
+  return html`<h3 class="label">${t("time.term.rule")}</h3>
+    <${Tex} class="formula" tex=${inARow([rule])} />
+    <${Tex} class="formula sum" tex=${`${written} = ${asGrad(inTex(value))}`} />`;
+}
+
 /** @param {{explanation: any}} props */
 export function TermView({ explanation }) {
-  const shown = sample.value;
-  const otherSample = !!explanation.chain && explanation.chain.sample !== shown;
+  const several = samplesOf(network.value) > 1;
   const own = useLive(() => {
     const body = { network: network.value, of: explanation.of, sample: sample.value };
-    return otherSample && body.of?.term ? { path: "api/bptt/chain", body } : null;
-  }, [otherSample, addressKey(explanation.of)]);
-  const { chain, notes } =
-    otherSample && own.data?.chain && sameAddress(own.query?.body.of, explanation.of) ? own.data : explanation;
+    return several && body.of?.term ? { path: "api/bptt/chain", body } : null;
+  }, [several, addressKey(explanation.of)]);
+  const ofSample = several && own.data && sameAddress(own.query?.body.of, explanation.of) ? own.data : undefined;
+  const { chain } = ofSample ?? explanation;
+  // What is said to be left is what the curve in the panel shows.
+  const { notes } = askedSample.value === undefined ? explanation : (ofSample ?? { notes: [] });
   /** @type {Link[]} */
   const links = chain?.links ?? [];
-  const several = network.value.inputs.length > 1;
   const mean = chain && chain.scale !== 1 ? [`\\frac{1}{${Math.round(1 / chain.scale)}}`] : [];
   const symbols = links.map(({ tex }, at) => (at ? tex : asGrad(tex)));
   const scalars = links.flatMap(({ values }) => (values?.flat().length === 1 ? values.flat() : []));
   const numbers = scalars.map((value, at) => (at ? asFactor(value) : asGrad(asFactor(value))));
   const firstStep = links.find(({ rule }) => rule);
-  const [single] = explanation.terms.length === 1 ? explanation.terms : [];
-  const written = single?.factors.map((/** @type {{value: number}} */ { value }) => asFactor(value)).join(" \\cdot ");
   const scalar = scalars.length === links.length;
   const remarks =
-    notes.length > 0 && html`<p class="remarks">${notes.map((/** @type {Message} */ said) => say(said)).join(" ")}</p>`;
+    notes.length > 0 &&
+    html`<p class="remarks">${several && `${t(askedSample.value === undefined ? "time.term.of_all" : "time.term.of_one", { number: sample.value + 1 })} `}${notes.map((/** @type {Message} */ said) => say(said)).join(" ")}</p>`;
 
   function compare() {
     comparing.value = true;
@@ -113,21 +124,16 @@ export function TermView({ explanation }) {
   }
 
   return html`<div class="term-view computed">
+    ${(several || !chain) && explanation.terms.length > 0 && html`<${Sum} explanation=${explanation} />`}
     ${
-      several &&
       chain &&
-      html`<p class="own-part"><span>${t("time.term.own", { number: chain.sample + 1 })}</span> <b class="grad">${show(chain.value)}</b>
-      <span class="note">${t("time.term.batch", { total: show(explanation.value), count: network.value.inputs.length })}</span></p>`
-    }
-    ${
-      explanation.terms.length > 0 &&
-      html`<h3 class="label">${several && chain ? t("time.term.rule_of", { number: chain.sample + 1 }) : t("time.term.rule")}</h3>
-      <${Tex} class="formula" tex=${inARow(chain ? [...mean, ...symbols] : [explanation.rule])} />
-      ${chain?.state_tex && html`<p class="note">${t("time.term.state")} <${Tex} tex=${chain.state_tex} /></p>`}
+      html`${several && html`<p class="own-part"><span>${t("time.term.own", { number: chain.sample + 1 })}</span> <b class="grad">${show(chain.value)}</b></p>`}
+      <h3 class="label">${several ? t("time.term.rule_of", { number: chain.sample + 1 }) : t("time.term.rule")}</h3>
+      <${Tex} class="formula" tex=${inARow([...mean, ...symbols])} />
+      ${chain.state_tex && html`<p class="note">${t("time.term.state")} <${Tex} tex=${chain.state_tex} /></p>`}
       ${!scalar && remarks}
-      ${(chain || single) && html`<h3 class="label">${t("time.term.numbers")}</h3>`}`
+      <h3 class="label">${t("time.term.numbers")}</h3>`
     }
-    ${!chain && single && html`<${Tex} class="formula" tex=${`${written} = ${asGrad(inTex(explanation.value))}`} />`}
     ${
       chain &&
       (scalar
@@ -136,11 +142,10 @@ export function TermView({ explanation }) {
           ${!links[0].values && html`<p class="note">${t("time.term.too_wide")}</p>`}
           <p class="product">${t(mean.length ? "time.term.mean_product" : "time.term.product")} <b class="grad">${show(chain.value)}</b></p>`)
     }
-    
     ${firstStep && html`<${OneStep} link=${firstStep} />`}
     ${scalar && remarks}
     <div class="row">
-      ${chain && html`<button type="button" class="button small" onClick=${compare}>${t("time.term.compare")}</button>`}
+      ${chain?.state[0].layer === explanation.of.layer && html`<button type="button" class="button small" onClick=${compare}>${t("time.term.compare")}</button>`}
     </div>
   </div>`;
 }

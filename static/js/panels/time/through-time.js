@@ -4,7 +4,16 @@ import { Segmented, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { network } from "../../state/document.js";
-import { enlarged, entry, firstEntry, showEntry, TIME_VIEWS, timeView, wholeBatch } from "../../state/through-time.js";
+import {
+  comparing,
+  enlarged,
+  entry,
+  firstEntry,
+  showEntry,
+  TIME_VIEWS,
+  timeView,
+  wholeBatch,
+} from "../../state/through-time.js";
 import { concealed, sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { Comparison } from "./comparison.js";
@@ -36,8 +45,8 @@ export function ThroughTime() {
     label: `${t("place.layer", { layer: value + 1 })} · ${t(`type.${type}`)}`,
   }));
   const ofSamples = [
-    { value: false, label: t("time.sample", { number: sample.value + 1 }) },
     { value: true, label: t("time.batch") },
+    { value: false, label: t("time.sample", { number: sample.value + 1 }) },
   ];
   const resize = t("time.enlarge");
   return html`<section class="through-time ${enlarged.value ? "enlarged" : ""}" aria-label=${t("time.title")}>
@@ -54,7 +63,7 @@ export function ThroughTime() {
           onClick=${() => setting(enlarged)(!enlarged.value)}><${Icon} name="fit" /></button>
       </span>
     </header>
-    <div class="time-figures">
+    <div class="time-figures ${comparing.value ? "comparing" : ""}">
       ${concealed.value ? html`<p class="time-empty note">${t("time.concealed")}</p>` : FIGURES[timeView.value].map((Shown) => html`<${Shown} key=${Shown.name} />`)}
     </div>
   </section>`;

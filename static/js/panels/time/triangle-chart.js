@@ -163,13 +163,15 @@ const stepsLabel = (edges, at) =>
   edges[at + 1] - edges[at] > 1 ? `${edges[at] + 1}–${edges[at + 1]}` : `${edges[at] + 1}`;
 
 /** The lines of text in the triangle's empty corner. @param {Props} props */
-function cornerLines({ table, frame, view, steps, truncated, pointed }) {
+function cornerLines({ table, frame, view, steps, truncated, pointed, sample }) {
   const lines = [];
+  const alone = sample === undefined ? "" : t("time.terms.alone", { number: sample + 1 });
   if (view.size === steps && table.total !== undefined) {
-    if (truncated) lines.push({ class: "lead kept-total", text: `${t("time.terms.kept")} ${show(table.kept_total)}` });
+    if (truncated)
+      lines.push({ class: "lead kept-total", text: `${alone}${t("time.terms.kept")} ${show(table.kept_total)}` });
     lines.push({
       class: `full-total ${truncated ? "" : "lead"}`,
-      text: `${t("time.terms.full")} ${show(table.total)}`,
+      text: `${alone}${t("time.terms.full")} ${show(table.total)}`,
     });
   }
   const [i, j] = pointed
@@ -194,6 +196,7 @@ function cornerLines({ table, frame, view, steps, truncated, pointed }) {
  * @property {number} steps
  * @property {number[]} scored The steps that have a loss.
  * @property {boolean} truncated
+ * @property {number | undefined} sample The one whose share the table holds, if it is not the whole gradient.
  * @property {{t: number, s: number} | undefined} pointed
  */
 

@@ -9,11 +9,12 @@ import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberField } from "../../controls/number-field.js";
 import { Tex } from "../../controls/tex.js";
-import { cellOf, stepsOf } from "../../model/network.js";
+import { cellOf, rowShapeAt, stepsOf, totalLetter } from "../../model/network.js";
 import { scoredSteps } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
 import { playLoss, seek } from "../../state/playback.js";
 import * as time from "../../state/through-time.js";
+import { numberAt } from "../../state/trace.js";
 import { followedLoss, onOpening } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { Figure, Toggle } from "./figure.js";
@@ -32,7 +33,7 @@ const SLACK = 4;
 function EntryChoice() {
   const { layer, name, index } = time.entry.value;
   const own = network.value.layers[layer];
-  const sizes = index.length === 2 ? [own[name].length, own[name][0].length] : [own[name].length];
+  const sizes = rowShapeAt(network.value, { layer, name });
   const options = Object.keys(cellOf(own).parameters).map((value) => ({ value, label: value }));
   const several = sizes.some((size) => size > 1);
   return html`<${Select} value=${name} options=${options} label=${t("time.parameter")}
@@ -42,7 +43,7 @@ function EntryChoice() {
       !time.wholeMatrix.value &&
       sizes.map(
         (size, axis) => html`<${NumberField} whole class="entry-index" value=${index[axis] + 1} min=${1} max=${size}
-          label=${t(axis ? "time.terms.column" : "time.terms.row")}
+          label=${sizes.length > 2 ? t("time.terms.axis", { number: axis + 1 }) : t(axis ? "time.terms.column" : "time.terms.row")}
           onChange=${(/** @type {number} */ at) => time.showEntry({ layer, name, index: index.with(axis, at - 1) })} />`,
       )
     }
@@ -70,7 +71,7 @@ function tableQuery(wanted) {
   // Blocks of unequal length would show as stripes, since their terms are added up.
   const resolution = Math.ceil(size / Math.ceil(size / RESOLUTION));
   const part = { resolution, rows: [row, row + rows], columns: [s, s + size] };
-  return document.targets ? time.askAboutTime("api/bptt", { ...asked, ...part }) : null;
+  return document.targets && name ? time.askAboutTime("api/bptt", { ...asked, ...part }) : null;
 }
 
 export function Triangle() {
@@ -146,8 +147,11 @@ export function Triangle() {
     onClick(event) {
       const label = /** @type {Element} */ (event.target).closest("[data-row]")?.getAttribute("data-row");
       const cell = label ? { t: Number(label) } : cellAt(event);
-      if (!cell || drag.current?.moved) return;
+      if (drag.current?.moved) return;
+      if (!cell) return time.stopFollowing();
+      const followed = followedLoss.peek();
       if (cell.s === undefined) playLoss(cell.t);
+      else if (cell.t === followed?.t && cell.s === followed.s) time.stopFollowing();
       else choose(cell.t, cell.s);
     },
     /** @param {KeyboardEvent} event */
@@ -174,7 +178,7 @@ export function Triangle() {
     disabled,
   ) => html`<button type="button" class="button small square" aria-label=${t(key)}
     title=${t(key)} disabled=${disabled} onClick=${run}><${Icon} name=${icon} /></button>`;
-  const controls = html`<${EntryChoice} />
+  const controls = html`${time.entry.value.name && html`<${EntryChoice} />`}
     <span class="time-controls">
       <${Toggle} state=${time.logColours} label=${t("time.terms.log_hint")}>${t("time.terms.log")}<//>
       ${
@@ -185,8 +189,13 @@ export function Triangle() {
         ]
       }
     </span>`;
-  const title = html`${t("time.terms.title")} <${Tex} tex=${"\\partial L/\\partial"} />`;
-  const instead = !network.value.targets && t("time.no_loss");
+  const share = time.askedSample.value;
+  const words = share === undefined ? t("time.terms.title") : t("time.terms.share", { number: share + 1 });
+  const title = html`${words} <${Tex} tex=${`\\partial ${totalLetter(network.value)}/\\partial`} />`;
+  const instead = network.value.targets ? !time.entry.value.name && t("time.no_parameters") : t("time.no_loss");
+  // The terms take 0 · ∞ as 0 and ∞ − ∞ as ∞. The gradient that they stand for has lost its value to both.
+  const lost = sums && query?.body.sample === undefined && Number.isNaN(numberAt({ ...time.entry.value, grad: true }));
+  const table = useMemo(() => (lost ? { ...data, kept_total: NaN, total: NaN } : data), [data, lost]);
 
   return html`<${Figure} name="triangle" title=${title} controls=${controls} instead=${instead} error=${error}>
     <div class="time-chart computed scrolls ${view.size < steps ? "zoomed" : ""}" ref=${ref} data-figure="bptt-terms" tabindex="0"
@@ -194,9 +203,10 @@ export function Triangle() {
       ${
         data &&
         frame.box.height > 0 &&
-        html`<${TriangleChart} table=${data} frame=${frame} view=${view} steps=${steps} scored=${extent.scored} pointed=${pointed}
-          truncated=${!!query?.body.network.truncation} />`
+        html`<${TriangleChart} table=${table} frame=${frame} view=${view} steps=${steps} scored=${extent.scored} pointed=${pointed}
+          truncated=${!!query?.body.network.truncation} sample=${query?.body.sample} />`
       }
     </div>
+    ${lost && html`<p class="time-warning" role="status">${t("time.terms.lost")}</p>`}
   <//>`;
 }
