@@ -127,10 +127,10 @@ def test_one_sample_or_the_batch_and_one_entry_or_the_norms(page):
     network["inputs"].append([[0.3], [-1], [2], [0]])
     network["targets"].append([[1], None, [0], [-1]])
     alone = network | {"inputs": network["inputs"][1:], "targets": network["targets"][1:]}
-    visit(page, network, sample=1, entry="0:W:1,0", loss="3,1")
+    visit(page, network, sample=1, entry="0:W:1,0", loss="3,1", batch="false")
     assert total(page, "full") == shown(reference_trace(alone)["layers"][0]["grads"]["W"][1, 0])
     assert read(page.locator(".term-view .product b")) == read(cell(page, 3, 1))
-    press(page, "Batch")
+    press(page, "All samples")
     assert total(page, "full") == shown(reference_trace(network)["layers"][0]["grads"]["W"][1, 0])
     press(page, "Norms")
     assert read(cell(page, 3, 1)) == shown(backpath.bptt(backpath.load(network), parameter="W").terms[3, 1])
@@ -159,7 +159,13 @@ def test_overflow_shows_as_infinity_with_a_message(page):
     visit(page, network)
     assert [read(cell(page, t, 0)) for t in (3, 4, 5)] == [1, math.inf, math.inf]
     expect(page.locator(".flow .time-warning")).to_contain_text("outgrows 64-bit numbers at step 2")
-    assert "NaN" not in page.locator(".below").inner_html()
+    assert math.isnan(total(page, "full"))
+    assert page.locator(".below").inner_html().count("NaN") == 3
+    visit(page, network, select="0:U:0,0:grad", below="true")
+    expect(page.locator(".explanation output")).to_have_text(cell(page, "", "").text_content().strip())
+    cell(page, 5, 0).click()
+    expect(page.locator(".explanation output")).to_have_text("∞")
+    assert "NaN" not in page.locator(".explanation").inner_text()
 
 
 def test_a_pinned_curve_stays_and_the_other_cells_are_compared(page):
@@ -170,7 +176,7 @@ def test_a_pinned_curve_stays_and_the_other_cells_are_compared(page):
     settle(page)
     assert (read(page.locator(".flow .readout.own")), read(page.locator(".flow .readout.pinned"))) == (32, 0.0313)
     press(page, "RNN · LSTM · GRU")
-    expect(page.locator(".flow .key")).to_contain_text(["∂C", "LSTM", "GRU", "0.5"])
+    expect(page.locator(".flow .key")).to_contain_text(["∂C", "RNN", "LSTM", "GRU", "#1 RNN, W = 0.5"])
 
 
 def test_making_a_sequence(page):

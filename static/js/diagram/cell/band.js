@@ -4,6 +4,7 @@ import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { cellOf, hasLoss, scoresSteps } from "../../model/network.js";
 import { format, formatWithin } from "../../model/numbers.js";
+import { digitsToAddUp } from "../../model/rounding.js";
 import { memoryGate } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
 import { digits } from "../../state/preferences.js";
@@ -43,30 +44,22 @@ export function BandMarks({ parts, hidden, from: [x, y], onBand }) {
   </g>`;
 }
 
-/** Enough digits for the sum to come out, where its two parts all but cancel. @param {Parts} parts */
-function digitsFor({ band, total }) {
-  const lost = total && band ? Math.round(Math.log10(Math.abs(band / total))) : 0;
-  return Math.min(15, digits.value + Math.max(0, lost || 0));
-}
-
 /**
  * The same as a sum.
  * @param {{parts: Parts, hidden: boolean, arrived: number | undefined, state: string, gate: string, output: string}} props
  *   `arrived` is the state's gradient at this step, all of which goes on unless the truncation stops some.
  */
 export function BandSum({ parts, hidden, arrived = parts.passing, state, gate, output }) {
-  /** @param {number} value */
-  const shown = (value) => (hidden ? "?" : format(value, digitsFor(parts)));
-  const factor = (/** @type {number} */ value) => (value < 0 && !hidden ? `(${shown(value)})` : shown(value));
+  const enough = digitsToAddUp([[parts.gate, parts.passing], [parts.rest]], parts.total, digits.value);
+  const shown = (/** @type {number} */ value, kept = enough) => (hidden ? "?" : format(value, kept));
+  const passing = parts.passing < 0 && !hidden ? `(${shown(parts.passing)})` : shown(parts.passing);
   const stopped = Math.abs(arrived - parts.passing) > 1e-9 * Math.abs(arrived);
   return html`<div class="band-sum computed">
-    <p class="note">${t("time.cell.highway", { state, gate })}</p>
+    <p class="note">${t("time.cell.highway", { state, gate })}${stopped && !hidden && ` ${t("time.cell.stopped", { state })}`}</p>
     <dl>
-      <dt>${t("time.cell.band")}</dt><dd class="band"><span class="value">${shown(parts.gate)}</span> × ${factor(parts.passing)} = ${shown(parts.band)}</dd>
-      <dt>${t("time.cell.rest")}</dt><dd class="rest">${shown(parts.rest)}</dd>
-      <dt>${t("time.cell.sum")}</dt><dd class="total">${shown(parts.total)}</dd>
+      <dt class="product"><span class="value">${shown(parts.gate)}</span> × <span class="grad">${passing}</span> =</dt><dd class="band">${shown(parts.band)}</dd>
+      <dt>${t(state === output ? "time.cell.rest_gates" : "time.cell.rest_output", { output })}</dt><dd class="rest">${shown(parts.rest)}</dd>
+      <dt>${t("time.cell.sum", { state })}</dt><dd class="total">${shown(parts.total, digits.value)}</dd>
     </dl>
-    <p class="note">${t(state === output ? "time.cell.rest_gates" : "time.cell.rest_output", { output })}
-      ${stopped && !hidden && ` ${t("time.cell.stopped", { state })}`}</p>
   </div>`;
 }

@@ -51,7 +51,7 @@ export function RivalNote({ answer: { layer, draws, init, rivals }, document }) 
   const tex = biases.map(([name, value]) => `${name} = ${value}`).join(",\\ ");
   return html`<p class="rival-note note">
     <span title=${t("time.rivals.hint")}>${t("time.rivals.drawn", { draws, init: t(`init.${init}`) })} <${Tex} tex=${tex} /></span>
-    <span class="editing">${t("time.rivals.open")}${rivals.map(
+    <span class="ways-in editing">${t("time.rivals.open")}${rivals.map(
       (rival, at) => html`<button type="button" class="rival-${at}" title=${t("time.rivals.open_hint")}
         onClick=${() => openRival(document, layer, rival).catch(notifyError)}>${t(`type.${rival.type}`)}</button>`,
     )}</span>

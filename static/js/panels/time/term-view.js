@@ -7,6 +7,7 @@ import { Tex } from "../../controls/tex.js";
 import { addressKey, sameAddress } from "../../model/address.js";
 import { samplesOf } from "../../model/network.js";
 import { formatTex, formatWithin, largest } from "../../model/numbers.js";
+import { digitsToAddUp } from "../../model/rounding.js";
 import { network } from "../../state/document.js";
 import { digits } from "../../state/preferences.js";
 import { askedSample, comparing, timeView } from "../../state/through-time.js";
@@ -35,7 +36,7 @@ const MOST_NUMBERED = 4;
 /** @param {number} value */
 const inTex = (value) => formatTex(value, digits.value);
 /** @param {number} value */
-const asFactor = (value) => (value < 0 ? `(${inTex(value)})` : inTex(value));
+const asFactor = (value, kept = digits.value) => (value < 0 ? `(${formatTex(value, kept)})` : formatTex(value, kept));
 /** @param {string} tex */
 const asGrad = (tex) => `\\htmlClass{grad}{${tex}}`;
 /** Fractions at full size, with room to break a line between any two. @param {string[]} factors */
@@ -85,8 +86,11 @@ function OneStep({ link: { tex, rule, slopes, weights } }) {
 /** Backward number × forward number, for each sample and each use of the parameter. @param {{explanation: any}} props */
 function Sum({ explanation: { rule, terms, value } }) {
   const { kept, rest, folded } = largestOf(/** @type {import("../inspector/types.js").Term[]} */ (terms), SHORT_SUM);
-  const products = kept.map(({ factors }) => factors.map((factor) => asFactor(factor.value)).join(" \\cdot "));
-  const written = [...products, ...(folded ? [`\\underbrace{${asFactor(rest)}}_{\\cdots}`] : [])].join(" + ");
+  const numbers = kept.map(({ factors }) => factors.map((factor) => factor.value));
+  const enough = digitsToAddUp([...numbers, [rest]], value, digits.value);
+  // A line may break between two terms, but not within one.
+  const products = numbers.map((factors) => `{${factors.map((factor) => asFactor(factor, enough)).join(" \\cdot ")}}`);
+  const written = [...products, ...(folded ? [`\\underbrace{${asFactor(rest, enough)}}_{\\cdots}`] : [])].join(" + ");
   return html`<h3 class="label">${t("time.term.rule")}</h3>
     <${Tex} class="formula" tex=${inARow([rule])} />
     <${Tex} class="formula sum" tex=${`${written} = ${asGrad(inTex(value))}`} />`;

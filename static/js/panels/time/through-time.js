@@ -4,16 +4,7 @@ import { Segmented, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { network } from "../../state/document.js";
-import {
-  comparing,
-  enlarged,
-  entry,
-  firstEntry,
-  showEntry,
-  TIME_VIEWS,
-  timeView,
-  wholeBatch,
-} from "../../state/through-time.js";
+import { enlarged, entry, firstEntry, showEntry, TIME_VIEWS, timeView, wholeBatch } from "../../state/through-time.js";
 import { concealed, sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { Comparison } from "./comparison.js";
@@ -63,7 +54,7 @@ export function ThroughTime() {
           onClick=${() => setting(enlarged)(!enlarged.value)}><${Icon} name="fit" /></button>
       </span>
     </header>
-    <div class="time-figures ${comparing.value ? "comparing" : ""}">
+    <div class="time-figures">
       ${concealed.value ? html`<p class="time-empty note">${t("time.concealed")}</p>` : FIGURES[timeView.value].map((Shown) => html`<${Shown} key=${Shown.name} />`)}
     </div>
   </section>`;
