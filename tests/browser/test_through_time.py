@@ -225,14 +225,14 @@ def test_every_number_in_a_cell_is_the_trace_s_and_can_be_selected(page, layer):
     visit(page, given, cell="0,1")
     page.get_by_role("button", name="Unit: one more").click()
     numbers = page.locator(".cell-number")
-    expect(numbers).to_have_count(2 * (len(declared.equations) + len(declared.states) + 1))
+    expect(numbers).to_have_count(2 * (len(declared.lines) + len(declared.states) + 1))
     for number in numbers.all():
         at, name, index, *grad = number.get_attribute("data-address").split(":")
         address = Address(layer=int(at) if at else None, name=name, index=index.split(","), grad=bool(grad))
         assert read(number) == shown(number_at(network, traced, address))
     page.locator('.cell-number[data-address="0:h:0,0,1:grad"]').click()
     assert state(page, "state/view", "m.selection.value") == {"layer": 0, "name": "h", "index": [0, 0, 1], "grad": True}
-    expect(page.locator(".cell-equations li")).to_have_count(len(declared.equations))
+    expect(page.locator(".cell-equations li")).to_have_count(len(declared.lines))
 
 
 def test_the_playhead_moves_through_the_gates_and_back(page):

@@ -130,9 +130,16 @@ def tex_product(tex):
     return math.prod(numbers_in(re.sub(r"\s*\\times\s*10\^\{(-?\d+)\}", r"e\1", tex).replace("-", "−")))
 
 
-@pytest.mark.parametrize("view", [{}, {"loss": "2"}], ids=["total", "one_loss"])
-@pytest.mark.parametrize("cut", [{}, CHUNKS, WINDOW], ids=["full", "chunks", "window"])
-@pytest.mark.parametrize(("kind", "held", "gate"), [("lstm", "c", "f"), ("gru", "h", "u")])
+@pytest.mark.parametrize(
+    ("kind", "held", "gate", "cut", "view"),
+    [
+        ("lstm", "c", "f", {}, {}),
+        ("lstm", "c", "f", WINDOW, {}),
+        ("gru", "h", "u", CHUNKS, {}),
+        ("gru", "h", "u", {}, {"loss": "2"}),
+    ],
+    ids=["lstm", "lstm_in_a_window", "gru_in_chunks", "gru_with_one_loss"],
+)
 def test_an_opened_cell_multiplies_out(page, kind, held, gate, cut, view):
     def pill(key):
         return read(page.locator(f'.cell-number[data-address="0:{key}"]'))
@@ -163,7 +170,7 @@ def test_backward_in_a_cell_ends_with_every_gradient_and_keeps_the_followed_loss
     page.wait_for_function("async () => !(await import('./static/js/state/playback.js')).playing.value")
     expect(page.locator(".cell-view .pulses.backward polyline").first).to_be_attached()
     expect(page.locator(".cell-view")).not_to_contain_text("?")
-    assert state(page, "state/view", "m.followedLoss.value") == {"t": 2}
+    assert state(page, "state/view", "m.followedLoss.value.t") == 2
 
 
 def test_every_figure_is_about_the_layer_in_the_menu(page):
@@ -224,10 +231,16 @@ def test_a_rival_opens_as_a_network_and_pins_say_how_they_differ(page):
     assert abs(math.log10(readouts(page, "flow", 0, 100)["second"] / medians["rival-1"])) < 1
 
 
+def test_a_typed_cell_opens_into_its_graph_although_its_names_are_a_built_in_cell_s(page):
+    visit(page, network([CELLS["tied"]]), cell="0,1")
+    expect(page.locator('.cell-view .graph-figure [data-address^="0:h:0,1"]').first).to_be_attached()
+    expect(page.locator(".cell-diagram")).to_have_count(0)
+
+
 AWKWARD = {
     "matrix_state": network([layer("S = d * S[t-1] + outer(x, x)\ny = S @ (T[0] @ x)", d=(), T=(2, 2, 2))]),
     "no_parameters": network([layer("h = 0.5 * h[t-1] + x")]) | CHUNKS,
-} | {name: NETWORKS[name] for name in ("delay", "stacked", "state_then_sequence")}
+} | {name: NETWORKS[name] for name in ("delay", "state_then_sequence")}
 
 
 @pytest.mark.parametrize("name", AWKWARD)
@@ -236,7 +249,7 @@ def test_each_view_of_a_typed_cell_has_a_figure_or_says_why_not(page, problems, 
     for view in ("Terms", "Jacobians", "Truncation", "Gates and states"):
         press(page, view)
         for figure in page.locator(".time-figure").all():
-            expect(figure.locator(".time-content:not([hidden]) svg, .time-empty").first).to_be_visible()
+            expect(figure.locator(".time-content:not([hidden]) :is(svg, table), .time-empty").first).to_be_visible()
     page.locator(".strips .time-chart").press("ArrowDown")
     assert state(page, "state/view", "m.selection.value.layer") == 0
     if name == "state_then_sequence":

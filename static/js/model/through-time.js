@@ -13,6 +13,24 @@ export const PREVIOUS = "₋";
 export const hasState = (layer) => cellOf(layer).states.length > 0;
 
 /**
+ * Where a layer stands after an edit, or undefined if it has gone or has no inside any more. The place after the last
+ * layer is the loss's.
+ * @param {Layer[]} before
+ * @param {Layer[]} after
+ * @param {number} at
+ */
+export function placeAfter(before, after, at) {
+  const added = after.length - before.length;
+  if (at === before.length) return after.length;
+  const same = (/** @type {Layer} */ layer, /** @type {number} */ k) =>
+    JSON.stringify(layer) === JSON.stringify(after[k]);
+  const changed = added ? before.findIndex((layer, k) => !same(layer, k)) : -1;
+  if (changed >= 0 && at >= changed && at < changed - added) return undefined;
+  const place = changed >= 0 && at >= changed ? at + added : at;
+  return after[place] && (after[place].type !== "dense" || before[at]?.type === "dense") ? place : undefined;
+}
+
+/**
  * The gate that decides how much of a state survives a step, as f does in c = f ⊙ c₋ + …, and that gate's bias.
  * @param {Cell} cell
  */

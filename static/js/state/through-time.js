@@ -3,10 +3,10 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { addressKey, fromKey } from "../model/address.js";
 import { cellOf, firstAt, hasAddress, isRecurrent, kindOf, samplesOf } from "../model/network.js";
-import { isTyped, layersOf } from "../model/structure.js";
-import { hasState, scoredSteps } from "../model/through-time.js";
+import { layersOf } from "../model/structure.js";
+import { hasState, placeAfter, scoredSteps } from "../model/through-time.js";
 import { choiceInLink, inLink } from "./address-bar.js";
-import { network } from "./document.js";
+import { network, openings } from "./document.js";
 import { chosenCell, chosenLoss, followedLoss, onOpening, sample, select, selection } from "./view.js";
 import { kept } from "./work.js";
 
@@ -120,14 +120,13 @@ effect(() => {
 });
 
 // An opened cell belongs to its layer, and not to that layer's place in the list.
-let layersBefore = layersOf(network.peek());
+let last = { layers: layersOf(network.peek()), opening: openings.peek() };
 effect(() => {
-  const [layers, old, cell] = [layersOf(network.value), layersBefore, chosenCell.peek()];
-  layersBefore = layers;
-  if (!cell || !old[cell.layer] || layers === old) return;
-  const layer = layers.length === old.length ? cell.layer : layers.indexOf(old[cell.layer]);
-  const opens = layer >= 0 && (isTyped(layers[layer]) || hasState(layers[layer]));
-  if (!opens || layer !== cell.layer) chosenCell.value = opens ? { ...cell, layer } : null;
+  const [layers, old, cell] = [layersOf(network.value), last, chosenCell.peek()];
+  last = { layers, opening: openings.peek() };
+  if (!cell || layers === old.layers || last.opening !== old.opening) return;
+  const layer = placeAfter(old.layers, layers, cell.layer);
+  if (layer !== cell.layer) chosenCell.value = layer === undefined ? null : { ...cell, layer };
 });
 
 onOpening(() => {

@@ -1,15 +1,16 @@
-// One step of a recurrent layer, opened: its diagram beside the equations in force.
+// One step of a layer, opened: a built-in cell's picture beside its equations, and any other's graph.
 
 import { useEffect, useState } from "preact/hooks";
 import { Counter } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { Tex } from "../../controls/tex.js";
-import { cellOf, kindOf, stepsOf, totalLetter, unitsOf } from "../../model/network.js";
+import { GraphView } from "../../graph/graph-view.js";
+import { cellOf, isStepped, kindOf, stepsOf, totalLetter, unitsOf } from "../../model/network.js";
 import { memoryGate, PREVIOUS } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
 import { beat, playBetween, seek, timeline } from "../../state/playback.js";
-import { chosenCell, chosenLoss, followedLoss, openCell, select, selection } from "../../state/view.js";
+import { chosenCell, chosenLoss, followedLoss, openCell, sample, select, selection } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { BandSum, useBand } from "./band.js";
 import { addressIn, CellDiagram, passThrough, shownAt } from "./cell-diagram.js";
@@ -53,19 +54,20 @@ export function CellView() {
   const { layer = 0, t: opened = 0 } = openCell.value ?? {};
   const [now, selected] = [beat.value, selection.value];
   const step = now?.t ?? opened;
-  const own = document.layers[layer];
-  const units = unitsOf(own);
+  /** There is none for a typed loss. */
+  const own = document.layers.at(layer);
+  const drawing = own && drawingOf(cellOf(own));
+  const units = drawing ? unitsOf(own) : 1;
   const unit = Math.min((now?.layer === layer ? now.unit : undefined) ?? wantedUnit, units - 1);
   const place = { layer, step, unit };
-  const drawing = drawingOf(cellOf(own));
   const parts = useBand(place);
-  const followed = followedLoss.value?.t;
+  const followed = drawing && followedLoss.value?.t;
 
   useEffect(() => {
     if (step !== opened && chosenCell.peek()) chosenCell.value = { layer, t: step };
   }, [step]);
   useEffect(() => {
-    if (selected?.layer === layer && kindOf(document, selected) === "quantity") setUnit(selected.index[2]);
+    if (drawing && selected?.layer === layer && kindOf(document, selected) === "quantity") setUnit(selected.index[2]);
   }, [selected]);
 
   /** @param {number} number Counted from 1. */
@@ -84,29 +86,36 @@ export function CellView() {
   function close() {
     chosenCell.value = null;
   }
-  const type = t(`type.${own.type}`);
-  const title =
-    document.layers.length > 1 ? t("time.cell.title_of", { type, layer: layer + 1 }) : t("time.cell.title", { type });
+  const stepwise = isStepped(document) && !(own && cellOf(own).readsSequence);
+  const which = !own ? "title_loss" : !drawing ? "title_layer" : document.layers.length > 1 ? "title_of" : "title";
+  const title = t(`time.cell.${which}`, { type: drawing ? t(`type.${own.type}`) : "", layer: layer + 1 });
 
   return html`<section class="cell-view" aria-label=${title}>
     <header>
       <h2>${title}</h2>
-      <span class="label">${t("time.cell.step")}</span>
-      <${Counter} value=${step + 1} max=${stepsOf(document)} label=${t("time.cell.step")} onChange=${turnTo} />
+      ${
+        stepwise &&
+        html`<span class="label">${t("time.cell.step")}</span>
+        <${Counter} value=${step + 1} max=${stepsOf(document)} label=${t("time.cell.step")} onChange=${turnTo} />`
+      }
       ${
         units > 1 &&
         html`<span class="label">${t("time.cell.unit")}</span>
         <${Counter} value=${unit + 1} max=${units} label=${t("time.cell.unit")} onChange=${(/** @type {number} */ number) => setUnit(number - 1)} />`
       }
-      <button type="button" class="button small value" onClick=${() => play("forward")}><${Icon} name="play" />${t("time.cell.forward")}</button>
-      <button type="button" class="button small grad" disabled=${!document.targets} onClick=${() => play("backward")}><${Icon} name="play" />${t("time.cell.backward")}</button>
+      ${
+        own &&
+        html`<button type="button" class="button small value" onClick=${() => play("forward")}><${Icon} name="play" />${t("time.cell.forward")}</button>
+      <button type="button" class="button small grad" disabled=${!document.targets} onClick=${() => play("backward")}><${Icon} name="play" />${t("time.cell.backward")}</button>`
+      }
       <span class="note colours"><b class="value">${t("time.cell.value")}</b>${document.targets && html` · <b class="grad">${t("time.cell.grad", { letter: followed === undefined ? totalLetter(document) : t("time.cell.one_loss", { t: followed + 1 }) })}</b>`}</span>
       <button type="button" class="button small square quiet" aria-label=${t("time.cell.close")} title=${t("time.cell.close")} onClick=${close}><${Icon} name="close" /></button>
     </header>
     ${
-      drawing &&
-      html`<div class="cell-picture"><div data-figure="cell" role="group" aria-label=${title}><${CellDiagram} drawing=${drawing} place=${place} parts=${parts} /></div></div>`
+      drawing
+        ? html`<div class="cell-picture"><div data-figure="cell" role="group" aria-label=${title}><${CellDiagram} drawing=${drawing} place=${place} parts=${parts} /></div></div>
+          <${Equations} place=${place} parts=${parts} />`
+        : html`<div class="cell-graph"><${GraphView} layer=${own ? layer : "loss"} sample=${sample.value} step=${step} /></div>`
     }
-    <${Equations} place=${place} parts=${parts} />
   </section>`;
 }
