@@ -1,0 +1,15 @@
+// Calls over a notebook kernel's own channel, which the widget has left on the page's frame.
+
+/** @type {import("../notebook/widget.js").Kernel} */
+export const kernel = /** @type {any} */ (frameElement).kernel;
+
+/**
+ * @param {string} path
+ * @param {string | Blob | undefined} [body]
+ * @param {AbortSignal} [signal]
+ * @returns {Promise<{status: number, text: string}>}
+ */
+export async function send(path, body, signal) {
+  const reply = await kernel.request(path, body, signal);
+  return { status: reply.status, text: await reply.body.text() };
+}
