@@ -1,0 +1,129 @@
+"""A result laid out as sentences, formulas and tables, and that as plain text, HTML or Markdown."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from html import escape
+
+from ..document.symbols import ACCENTS, GREEK
+
+SIGNS = {name: letter for letter, name in GREEK.items()} | {"partial": "∂", "sum": "Σ", "prod": "Π", "infty": "∞"}
+SIGNS |= {"cdot": "·", "times": "×", "sqrt": "√", "top": "T", "odot": "⊙", ",": " ", ";": " ", " ": " ", "!": ""}
+ONLY_STYLE = re.compile(r"math\w+|text\w*|operatorname|left|right|[bB]igg?[lr]?|underbrace")
+TOKEN = re.compile(r"\\[a-zA-Z]+ ?|\\.|.", re.DOTALL)
+
+
+@dataclass
+class Formula:
+    """Sides that are equal, as TeX."""
+
+    sides: list[str]
+
+
+@dataclass
+class Table:
+    """A cell may have several lines."""
+
+    heads: list[str]
+    rows: list[list[str]]
+
+
+@dataclass
+class Sheet:
+    title: str
+    parts: list[str | Formula | Table]
+
+    def text(self) -> str:
+        return "\n".join([self.title, *map(as_text, self.parts)])
+
+    def rich(self) -> dict[str, str]:
+        """Only in Markdown does every kind of notebook typeset a formula."""
+        title = f"<p><strong>{inert(self.title)}</strong></p>"
+        kind = "text/markdown" if any(isinstance(part, Formula) for part in self.parts) else "text/html"
+        return {kind: "\n\n".join([without_maths(title), *map(as_markup, self.parts)])}
+
+
+def as_text(part: str | Formula | Table) -> str:
+    if isinstance(part, str):
+        return printable(part)
+    if isinstance(part, Formula):
+        first, *rest = map(plain, part.sides)
+        return f"{first} = " + f"\n{' ' * len(first)} = ".join(rest)
+    rows = [[printable(cell).split("\n") for cell in row] for row in [part.heads, *part.rows]]
+    widths = [max(len(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
+    return "\n".join(
+        "".join("  " + "".join(cell[at : at + 1]).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        for row in rows
+        for at in range(max(map(len, row)))
+    )
+
+
+def as_markup(part: str | Formula | Table) -> str:
+    if isinstance(part, str):
+        return without_maths(f"<p>{inert(part)}</p>")
+    if isinstance(part, Formula):
+        first, *rest = part.sides
+        return rf"$\displaystyle\begin{{aligned}}{first} &= " + r" \\ &= ".join(rest) + r"\end{aligned}$"
+
+    def row(tag: str, cells: list[str]) -> str:
+        style = "text-align: left; vertical-align: top; white-space: pre-wrap"
+        if tag == "td":
+            style += "; font-family: monospace"
+        return "<tr>" + "".join(f'<{tag} style="{style}">{inert(cell)}</{tag}>' for cell in cells) + "</tr>"
+
+    body = "".join(row("td", cells) for cells in part.rows)
+    head = row("th", part.heads)
+    return without_maths(f'<table style="margin-left: 0"><thead>{head}</thead><tbody>{body}</tbody></table>')
+
+
+def without_maths(markup: str) -> str:
+    """MathJax would otherwise typeset whatever a user wrote between dollar signs."""
+    return f'<div class="mathjax_ignore tex2jax_ignore">{markup}</div>'
+
+
+def printable(text: str) -> str:
+    """A notebook and a terminal both obey escape codes in plain text."""
+    return "".join("\ufffd" if c != "\n" and unicodedata.category(c) in ("Cc", "Cs") else c for c in text)
+
+
+def inert(text: str) -> str:
+    """Text that means nothing to HTML or to Markdown, in which a blank line would end the HTML around it."""
+    return re.sub(r"[$\\`\n]", lambda found: f"&#{ord(found[0])};", escape(printable(text)))
+
+
+def plain(tex: str) -> str:
+    r"""TeX as it would be typed in a message: `\frac{\partial C}{\partial w^{[2]}_{11}}` is ∂C/∂w^[2]_11."""
+    tokens = TOKEN.findall(tex)[::-1]
+
+    def group() -> str:
+        text = ""
+        while tokens and tokens[-1] != "}":
+            text += atom()
+        del tokens[-1:]
+        return text
+
+    def operand() -> str:
+        text = atom()
+        return f"({text})" if re.search(r"[-+/ ·]", text[1:]) else text
+
+    def atom() -> str:
+        token = tokens.pop() if tokens else ""
+        if token == "{":
+            return group()
+        if token in ("^", "_"):
+            return token + operand()
+        if not token.startswith("\\"):
+            return token
+        name = token[1:].rstrip() or " "
+        if name.endswith("frac"):
+            return f"{operand()}/{operand()}"
+        if name == "sqrt":
+            return f"√({atom()})"
+        if name in ACCENTS.values():
+            return atom() + next(mark for mark, called in ACCENTS.items() if called == name)
+        if name in ("left", "right") and tokens[-1:] == ["."]:
+            tokens.pop()
+        sign = SIGNS.get(name, name)
+        return "" if ONLY_STYLE.fullmatch(name) else sign + " " * (name in ("cdot", "times") and token[-1] == " ")
+
+    return group()
