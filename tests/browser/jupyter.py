@@ -20,10 +20,8 @@ from jupyterlab.commands import get_app_dir
 PREFIX = "/user/student/"
 SETTINGS = {
     "@jupyterlab/apputils-extension:notification": {"fetchNews": "false", "checkForUpdates": False},
-    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
     "@jupyter-widgets/jupyterlab-manager:plugin": {"saveState": True},
 }
-PAGE = {"buildCheck": False, "disabledExtensions": {"@jupyterlab/lsp-extension": True}}
 PROXY = """daemon off; master_process off; pid pid; events {{}} http {{ access_log off; {scratch} server {{
   listen 127.0.0.1:{port}; client_max_body_size 0;
   location {prefix} {{
@@ -73,8 +71,6 @@ def jupyter_lab(folder):
         file = folder / "settings" / (plugin.replace(":", "/") + ".jupyterlab-settings")
         file.parent.mkdir(parents=True)
         file.write_text(json.dumps(values))
-    (folder / "JUPYTER_CONFIG_DIR" / "labconfig").mkdir(parents=True)
-    (folder / "JUPYTER_CONFIG_DIR" / "labconfig" / "page_config.json").write_text(json.dumps(PAGE))
     scratch = " ".join(f"{kind}_temp_path {kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi"))
     (folder / "nginx.conf").write_text(PROXY.format(scratch=scratch, port=port, prefix=PREFIX, socket=folder / "lab"))
     own = ("JUPYTER_CONFIG_DIR", "JUPYTER_DATA_DIR", "JUPYTER_RUNTIME_DIR", "JUPYTERLAB_WORKSPACES_DIR", "IPYTHONDIR")
@@ -89,10 +85,10 @@ def jupyter_lab(folder):
         f"--ServerApp.root_dir={lab.folder}",
         "--LabApp.expose_app_in_browser=True",
         "--LabApp.extension_manager=readonly",
-        "--LanguageServerManager.autodetect=False",
+        """--ServerApp.tornado_settings={"page_config_data": {"buildCheck": False}}""",
     ]
     proxy = [nginx, "-p", folder, "-c", "nginx.conf", "-e", "nginx.log"]
-    with ended(command, env=environment) as server, ended(proxy) as front:
+    with ended(command, env=environment, stderr=subprocess.DEVNULL) as server, ended(proxy) as front:
         while not ((folder / "pid").exists() and lab.ask("GET", "api/status").is_success):
             assert server.poll() is None
             assert front.poll() is None

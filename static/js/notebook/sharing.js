@@ -4,8 +4,9 @@ import { effect, untracked } from "@preact/signals";
 import { stringify } from "../model/json.js";
 import { structureKey } from "../model/structure.js";
 import { edit, network, open } from "../state/document.js";
-import { current, refusal } from "../state/trace.js";
-import { kernel, send } from "../transports/notebook.js";
+import { current, refusal, tracePath } from "../state/trace.js";
+import { sample } from "../state/view.js";
+import { kernel, send, sendEarly } from "../transports/notebook.js";
 
 /** @import { Network } from "../model/types.js" */
 
@@ -32,6 +33,8 @@ export function share(agreed, version, newest) {
 
   async function take() {
     const found = JSON.parse((await send("notebook/network")).text);
+    // New weights are not to stand beside the old ones' results, as they would for most of a loop.
+    if (alike(found.network, network.peek())) await sendEarly(tracePath(sample.peek()), stringify(found.network));
     [agreed, version] = [found.network, found.version];
     // New weights keep the selection and the playhead, and a whole loop of them undoes as one edit.
     if (stringify(agreed) === stringify(network.peek())) agreed = network.peek();
