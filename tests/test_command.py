@@ -102,14 +102,16 @@ def test_show_opens_a_browser_and_keeps_one_server(monkeypatch):
     assert list(map(opened_by, addresses)) == [examples.example("xor"), backpath.dump(backpath.load(BIG))]
 
 
-def test_show_in_a_notebook(monkeypatch):
+def test_show_in_a_notebook_without_the_extra(monkeypatch):
     shown = []
+    monkeypatch.setitem(sys.modules, "anywidget", None)
     monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: SimpleNamespace(kernel=1)))
     monkeypatch.setitem(sys.modules, "IPython.display", SimpleNamespace(display=lambda data, raw: shown.append(data)))
     monkeypatch.setattr(webbrowser, "open", lambda address: pytest.fail("opened a browser"))
     address = backpath.show(examples.example("xor"), height=500)
     assert f'<iframe src="{address}"' in shown[0]["text/html"]
     assert 'height="500"' in shown[0]["text/html"]
+    assert "%pip install anywidget" in shown[0]["text/html"]
 
 
 def test_show_leaves_the_callers_logging_alone(tmp_path):

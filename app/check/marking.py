@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import isfinite
-from typing import Annotated, Any
+from typing import Annotated, Any, cast
 
 from pydantic import BeforeValidator, Field
 
@@ -16,6 +16,7 @@ from ..engine.optimizers import Method
 from ..engine.tracing import LayerTrace, Numbers
 from ..measure.trace import trace
 from ..messages import Message, message, quoted, say
+from ..readable import Readable
 from ..time.term import explain_term, term_work
 from ..train.descent import State
 from ..train.one_update import one_update
@@ -63,18 +64,23 @@ class Marked:
     """Each slip that gives the typed number, the likeliest first: `{"name", "place", "message", "msg"}`."""
 
 
-@dataclass
-class Checked:
+@dataclass(repr=False)
+class Checked(Readable):
     answers: list[Marked]
     first_wrong: int | None
     """The position of the wrong answer that comes earliest in the computation."""
     complete: bool = True
     """False if the network is too large for every slip to have been tried."""
+    # What was marked, for the readable form. It is no field, and so is not sent.
+    _asked = cast("tuple[Network | None, list[Answer]]", (None, []))
 
 
 def check(network: Network, answers: list[dict[str, Any]], **options: Any) -> Checked:
     """Mark `answers`, each `{"of": address, "value": text}`. `optimizer` says how weights are updated."""
-    return Marking(network, CheckOptions.read({"answers": answers, **options})).run()
+    marking = Marking(network, CheckOptions.read({"answers": answers, **options}))
+    checked = marking.run()
+    checked._asked = network, marking.answers
+    return checked
 
 
 class Marking:

@@ -75,6 +75,14 @@ class Network:
     masks: dict[Node, Array] = field(default_factory=dict)
     """Dropout's masks, where they are not to be drawn: in a part of a batch, they are that part of the whole's."""
 
+    def __repr__(self) -> str:
+        title = f" {self.about['title']!r}" if self.about.get("title") else ""
+        if self.is_graph:
+            return f"<Network{title}: a graph of {', '.join(self.layers[0].parameters)}>"
+        layers = "".join(f" → {layer.type} {layer.units}" for layer in self.layers)
+        steps = f", steps={self.steps}" if self.stepped else ""
+        return f"<Network{title}: {self.inputs.shape[2]}{layers}, samples={self.samples}{steps}>"
+
     @property
     def is_graph(self) -> bool:
         return self.graph.inputs is None

@@ -7,6 +7,7 @@ from typing import Any
 
 from ..engine.arrays import Array
 from ..messages import Message
+from ..readable import Readable
 
 Written = dict[str, Any]
 """An address as JSON; see `Address.written`."""
@@ -58,8 +59,8 @@ class Share:
     folded: int | None = None
 
 
-@dataclass
-class Explanation:
+@dataclass(repr=False)
+class Explanation(Readable):
     """The `terms` add up to `value`. Over HTTP, a field that is None is left out."""
 
     of: Written

@@ -16,6 +16,7 @@ from ..engine.arrays import quietly
 from ..engine.network import Network
 from ..engine.structures import Node
 from ..messages import Message, sentence
+from ..readable import Readable
 from .probe import TOLERANCE, Measurement, Prober, indexes_of
 
 MOST_ENTRIES = 1000
@@ -32,8 +33,8 @@ class Entry(Measurement):
     tex: str
 
 
-@dataclass
-class GradientCheck:
+@dataclass(repr=False)
+class GradientCheck(Readable):
     ok: bool
     """Whether some gradient was compared with its measured slope, and none is wrong."""
     max_error: float

@@ -15,10 +15,11 @@ from ..engine.scalars import SCALARS
 from ..engine.structures import Apply, Given, Lookup, Node, Normalise, Product
 from ..engine.tracing import Numbers, read_numbers
 from ..messages import Message, message, say
+from ..readable import Readable
 
 
-@dataclass
-class Trace(Numbers):
+@dataclass(repr=False)
+class Trace(Readable, Numbers):
     """Every value and gradient of a network. A gradient is the total derivative of `loss`."""
 
     network: Network | None = field(default=None, repr=False, compare=False)

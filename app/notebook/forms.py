@@ -2,6 +2,7 @@
 
 from functools import singledispatch
 from math import isnan
+from typing import Any
 
 import numpy as np
 
@@ -54,7 +55,7 @@ def shortened(heads: list[str], rows: list[list[str]]) -> list[str | Formula | T
 def _(trace: Trace) -> Sheet:
     title = trace.network and trace.network.about.get("title")
     outcome = "forward only" if trace.loss is None else f"loss = {number(trace.loss)}"
-    rows = []
+    rows: list[list[Any]] = []
 
     def add(place: str, layer: LayerTrace) -> None:
         for at, (name, value) in enumerate(layer.values.items()):
@@ -116,7 +117,9 @@ def _(checked: Checked) -> Sheet:
         verdict = "\n".join([marked.msg, *(slip["msg"] for slip in marked.slips[:1])])
         rows.append([f"{at} {'✓' if marked.correct else '✗'}", *given, number(marked.expected), verdict])
     parts = shortened(["", "number", "answer", "expected", "verdict"], rows)
-    return Sheet(title, parts + ["The network is too large for every slip to have been tried."] * (not checked.complete))
+    return Sheet(
+        title, parts + ["The network is too large for every slip to have been tried."] * (not checked.complete)
+    )
 
 
 @sheet_of.register

@@ -52,7 +52,9 @@ def as_text(part: str | Formula | Table) -> str:
     rows = [[printable(cell).split("\n") for cell in row] for row in [part.heads, *part.rows]]
     widths = [max(len(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
     return "\n".join(
-        "".join("  " + "".join(cell[at : at + 1]).ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip()
+        "".join(
+            "  " + "".join(cell[at : at + 1]).ljust(width) for cell, width in zip(row, widths, strict=True)
+        ).rstrip()
         for row in rows
         for at in range(max(map(len, row)))
     )

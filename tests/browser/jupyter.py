@@ -42,7 +42,10 @@ class Lab:
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
         written = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)), metadata=kernel)
         nbformat.write(written, self.folder / f"{name}.ipynb")
-        return self.folder / f"{name}.ipynb", f"{self.address}lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}"
+        return (
+            self.folder / f"{name}.ipynb",
+            f"{self.address}lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}",
+        )
 
     def ask(self, method, path):
         headers = {"Authorization": f"token {self.token}"}

@@ -1,6 +1,7 @@
 // Keeps the document and the view in the address bar, and in the history entry the keys of the tab's stored works.
 
 import { batch, effect, signal, untracked } from "@preact/signals";
+import { boot } from "../boot.js";
 import { addressKey, fromKey } from "../model/address.js";
 import { worksOfEntry } from "../model/format-1.js";
 import { stringify } from "../model/json.js";
@@ -105,14 +106,17 @@ function fragment(values) {
   return `#${new URLSearchParams(given)}`.replaceAll("%3A", ":").replaceAll("%2C", ",");
 }
 
+const ownAddress = () => location.href.split("#")[0];
+
 /**
  * The link to the page as it is, or null if the network is too big for one.
  * @param {Values} changes Fields to set, or to leave out.
+ * @param {string} address
  */
-export async function makeLink(changes = {}) {
+export async function makeLink(changes = {}, address = boot.site ?? ownAddress()) {
   const values = { ...writeView(), ...changes };
   const n = await pack(stringify(network.peek()));
-  return n && location.href.split("#")[0] + fragment({ n, ...values });
+  return n && address + fragment({ n, ...values });
 }
 
 export const tooBigForLink = signal(false);
@@ -222,7 +226,7 @@ function keepAddress() {
     urgent = false;
     const [mine, keys] = [++rewrites, named];
     const own = { work: keyOf(work.peek()) };
-    const link = await makeLink(unsaved.peek() ? {} : own);
+    const link = await makeLink(unsaved.peek() ? {} : own, ownAddress());
     if (mine !== rewrites || keys !== named) return;
     tooBigForLink.value = !link;
     saveEntry(link ?? fragment({ big: "true", ...writeView(), ...own }));
