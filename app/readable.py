@@ -2,7 +2,7 @@
 
 
 class Readable:
-    """`notebook/forms.py` has the forms. It knows the results' own modules, and so is imported only once it is needed."""
+    """`notebook/forms.py` has the forms. It imports the results' modules, so they cannot import it at once."""
 
     def __repr__(self) -> str:
         from .notebook.forms import sheet_of

@@ -9,7 +9,7 @@ import sys
 import threading
 from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 Receiver = Callable[[dict[str, Any], Sequence[Any]], None]
 """Takes a custom message's content and its buffers, on any thread."""
@@ -25,7 +25,7 @@ class Listener:
         self.receivers: dict[str, Receiver] = {}
         """By the id of the widget's comm."""
         self.kernel = kernel
-        self.stream: Any = getattr(kernel, "shell_stream", None)
+        self.stream = cast(Any, getattr(kernel, "shell_stream", None))
         # `on_recv` neither tells what it replaces, nor may be called from another thread than the stream's.
         self.pass_on: Any = getattr(self.stream, "_recv_callback", None)
         if self.pass_on:

@@ -43,7 +43,9 @@ def numbers(array: Array | None) -> str:
             return "all nan"
         return f"{number(np.nanmin(array))} to {number(np.nanmax(array))}" + f", {undefined:,} nan" * bool(undefined)
     width = max((len(number(value)) for value in array.flat), default=0)
-    text = np.array2string(array, 48, formatter={"all": lambda value: number(value).rjust(width)}, threshold=array.size)
+    text = np.array2string(
+        array, 48, formatter={"float_kind": lambda value: number(float(value)).rjust(width)}, threshold=array.size
+    )
     return text.replace("\n\n", "\n")
 
 
@@ -117,20 +119,20 @@ def _(checked: Checked) -> Sheet:
         verdict = "\n".join([marked.msg, *(slip["msg"] for slip in marked.slips[:1])])
         rows.append([f"{at} {'✓' if marked.correct else '✗'}", *given, number(marked.expected), verdict])
     parts = shortened(["", "number", "answer", "expected", "verdict"], rows)
-    return Sheet(
-        title, parts + ["The network is too large for every slip to have been tried."] * (not checked.complete)
-    )
+    if not checked.complete:
+        parts.append("The network is too large for every slip to have been tried.")
+    return Sheet(title, parts)
 
 
 @sheet_of.register
 def _(found: GradientCheck) -> Sheet:
-    counts = ", ".join(f"{count:,} {status}" for status, count in found.counts.items() if count)
-    summary = f"Of {found.parameters:,} parameters, {found.checked:,} were checked: {counts}."
+    counts = ", ".join(f"{status}: {count:,}" for status, count in found.counts.items() if count)
+    summary = f"Of {found.parameters:,} parameters, {found.checked:,} were checked ({counts})."
     if not isnan(found.max_error):
         summary += f" The largest error is {found.max_error:.2g}, and the tolerance {found.tolerance:.2g}."
     rows = [
         [plain(entry.tex), number(entry.analytic), number(entry.numeric), f"{entry.error:.2g}", entry.status]
-        for entry in found.entries
+        for entry in found.entries[: 3 if found.ok else None]
     ]
     table = Table(["", "analytic", "numeric", "error", "status"], rows)
     return Sheet(f"Gradient check: {'ok' if found.ok else 'not ok'}", [summary, *map(say, found.notes), table])

@@ -4,6 +4,7 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from html import escape
+from itertools import zip_longest
 
 from ..document.symbols import ACCENTS, GREEK
 
@@ -51,13 +52,8 @@ def as_text(part: str | Formula | Table) -> str:
         return f"{first} = " + f"\n{' ' * len(first)} = ".join(rest)
     rows = [[printable(cell).split("\n") for cell in row] for row in [part.heads, *part.rows]]
     widths = [max(len(line) for cell in column for line in cell) for column in zip(*rows, strict=True)]
-    return "\n".join(
-        "".join(
-            "  " + "".join(cell[at : at + 1]).ljust(width) for cell, width in zip(row, widths, strict=True)
-        ).rstrip()
-        for row in rows
-        for at in range(max(map(len, row)))
-    )
+    lines = (line for row in rows for line in zip_longest(*row, fillvalue=""))
+    return "\n".join(("  " + "  ".join(map(str.ljust, line, widths))).rstrip() for line in lines)
 
 
 def as_markup(part: str | Formula | Table) -> str:
@@ -118,7 +114,9 @@ def plain(tex: str) -> str:
             return token
         name = token[1:].rstrip() or " "
         if name.endswith("frac"):
-            return f"{operand()}/{operand()}"
+            fraction = f"{operand()}/{operand()}"
+            # 1/2x would be read as 1/(2x).
+            return f"({fraction})" if fraction[0].isdigit() and tokens else fraction
         if name == "sqrt":
             return f"√({atom()})"
         if name in ACCENTS.values():

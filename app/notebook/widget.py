@@ -12,6 +12,7 @@ from typing import Any
 import traitlets
 from anywidget import AnyWidget
 from IPython.core.getipython import get_ipython
+from IPython.display import display
 
 from ..calls.call import JSON, Answer, refusal
 from ..calls.table import respond
@@ -59,7 +60,7 @@ class Widget(AnyWidget):
         """Whether the pages know that they must ask for the network."""
         self._changing = threading.Lock()
         self._site = site
-        self._listener = listener_of(getattr(get_ipython(), "kernel", None))  # type: ignore[no-untyped-call]
+        self._listener = listener_of(getattr(get_ipython(), "kernel", None))
         self._channel = Channel(self.send, self._accept)
         super().__init__(height=height, _bundle=bundle().version)
         self._adopt()
@@ -136,7 +137,7 @@ def answer_to(path: str, query: str, body: bytes) -> Answer:
 
 
 class ShownWidget(Widget, str):
-    """What `show` returns in a notebook. As everywhere else, that is also the address of the network as it was given."""
+    """What `show` returns in a notebook. As elsewhere, that is also the address of the network as it was given."""
 
     def __new__(cls, address: str, network: Network, source: Source, height: int) -> "ShownWidget":
         made = str.__new__(cls, address)
@@ -155,9 +156,7 @@ class ShownWidget(Widget, str):
 
     def _ipython_display_(self) -> None:
         """The cell that called `show` has it already, although it may be that cell's result too."""
-        from IPython.display import display
-
-        cell = get_ipython().execution_count  # type: ignore[no-untyped-call]
+        cell = getattr(get_ipython(), "execution_count", 0)
         if cell != self._shown_in and self.comm is not None:
             data, metadata = self._repr_mimebundle_() or ({}, {})
             display(data, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]

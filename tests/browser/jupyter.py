@@ -41,11 +41,8 @@ class Lab:
         name = secrets.token_hex(4)
         kernel = {"kernelspec": {"name": "python3", "display_name": "Python 3", "language": "python"}}
         written = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, cells)), metadata=kernel)
-        nbformat.write(written, self.folder / f"{name}.ipynb")
-        return (
-            self.folder / f"{name}.ipynb",
-            f"{self.address}lab/workspaces/{name}/tree/{name}.ipynb?token={self.token}",
-        )
+        nbformat.write(written, file := self.folder / f"{name}.ipynb")
+        return file, f"{self.address}lab/workspaces/{name}/tree/{file.name}?token={self.token}"
 
     def ask(self, method, path):
         headers = {"Authorization": f"token {self.token}"}
