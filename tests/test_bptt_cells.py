@@ -39,14 +39,15 @@ LAST = {
         [{"type": "gru", "units": 2}, {"type": "rnn", "units": 3, "activation": "softmax"}], loss="cross_entropy"
     ),
     "linear": examples.example("lecture_w999") | {"inputs": [[1]] * 4, "targets": [[1]] * 4},
+    "over_dropout": network([{"type": "dropout", "p": 0.3}, {"type": "rnn", "units": 2}], samples=4),
     "typed": network([CELLS["peephole"]], reduction="mean"),
 }
 
 
 @pytest.mark.parametrize("document", LAST.values(), ids=LAST)
 def test_a_rival_of_the_last_layer_opens_as_a_network_with_its_curve(api, document):
-    at = len(document["layers"]) - 1
-    found = api.post("/api/bptt/cells", {"network": document, "layer": at, "draws": 1}).json()
+    at, sample = len(document["layers"]) - 1, None if document is LAST["linear"] else 1
+    found = api.post("/api/bptt/cells", {"network": document, "layer": at, "draws": 1, "sample": sample}).json()
     assert [one["type"] for one in found["rivals"]] == [
         "rnn",
         "lstm",
@@ -55,7 +56,7 @@ def test_a_rival_of_the_last_layer_opens_as_a_network_with_its_curve(api, docume
     ]
     for rival in found["rivals"]:
         opened = backpath.load(document | {"layers": document["layers"][:at] + rival["layers"]})
-        row = bptt(opened, layer=at, t=found["t"])
+        row = bptt(opened, layer=at, sample=sample, t=found["t"])
         close((row.flow if row.cell_flow is None else row.cell_flow)[: found["t"] + 1], rival["median"])
         assert any(rival["median"])
 

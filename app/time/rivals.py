@@ -30,6 +30,8 @@ DRAWS, FEWEST_DRAWS, USUAL_WORK = 21, 5, 3_000_000_000
 RECURRENT = [kind for kind in LAYER_TYPES if declare(kind).states]
 GATED_WORK = 8
 """A gated cell takes up to this many times the work of the layer that it replaces."""
+READING_WORK = 500
+"""And writing and reading one number of a document as long as this many multiplications."""
 
 
 class RivalOptions(AboutLayer):
@@ -77,15 +79,20 @@ class RivalRequest:
         graph = network.graph
         if not graph.states(layer):
             raise InputError(("layer",), "bptt.error.no_cell", layer=layer + 1)
-        if any(len(node.shape) > 1 for node in graph.outputs[max(0, layer - 1) : layer + 1] if node.rows == "step"):
+        if any(
+            len(node.shape) > 1
+            for node in (graph.inputs, *graph.outputs)[layer : layer + 2]
+            if node and node.rows == "step"
+        ):
             raise InputError(("layer",), "bptt.error.not_vectors", layer=layer + 1)
-        self.network, self.scale = replace(narrowed(network, options.sample), about={}), network.scale
-        self.seed = network.about.get("seed", 0)
-        self.t = max(scored_steps(self.network), default=network.steps - 1) if options.t is None else options.t
+        # What training remembers is of the layer that is to be replaced.
+        self.network = replace(network, about={key: kept for key, kept in network.about.items() if key != "training"})
+        self.sample, self.seed, asked = options.sample, network.about.get("seed", 0), narrowed(network, options.sample)
+        self.t = max(scored_steps(asked), default=network.steps - 1) if options.t is None else options.t
         self.kinds = [*RECURRENT, *[TYPED] * (network.layers[layer].type == TYPED)]
-        each = GATED_WORK * len(self.kinds) * cost_of(self.network).work // 2
+        each = GATED_WORK * len(self.kinds) * cost_of(asked).work // 2
         self.draws = options.draws or min(DRAWS, max(FEWEST_DRAWS, USUAL_WORK // each))
-        self.work = self.draws * each
+        self.work = self.draws * each + len(self.kinds) * READING_WORK * network.inputs.size
         self.numbers = len(self.kinds) * (3 * network.steps + GATED_WORK * cost_of(network).parameters)
         """About how many numbers the answer holds."""
         enforce("work", self.work)
@@ -122,11 +129,12 @@ class RivalRequest:
 
     def _rival(self, kind: str) -> Rival:
         at, (network, biases) = self.layer, (self.network, {}) if kind == TYPED else self._with_cell(kind)
+        network = narrowed(network, self.sample)
         *_, measured = flows_of(network.graph, at).values()
         question, layers, rows = Question(at, {"flow": measured}), list(network.layers), []
         for draw in range(self.draws):
             layers[at] = self._drawn(network.layers[at], biases, draw)
-            found = row_of_triangle(replace(network, layers=tuple(layers)), question, self.t, self.scale)
+            found = row_of_triangle(replace(network, layers=tuple(layers)), question, self.t, self.network.scale)
             rows.append(found["flow"][: self.t + 1])
         low, median, high = np.quantile(rows, [0.25, 0.5, 0.75], axis=0, method="nearest")
         apart = np.nan_to_num(np.abs(np.log(rows) - np.log(median)), posinf=1000).sum(axis=1)
