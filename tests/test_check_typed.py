@@ -251,6 +251,6 @@ def test_a_made_up_number_gets_no_slip(name):
 
 def test_a_typed_loss_is_written_out_and_worked_in_the_loss_phase():
     sheet = sheet_of(NETWORKS["one_number"])
-    assert sheet.given[-1].title["key"] == "sheet.loss_phase"
+    assert sheet.given[-2].formulas == [r"m = 1-y^{*}\odot y", r"C = \sum(\max(0,m))"]
     names = [row[0]["of"]["name"] for part in sheet.parts if part["phase"] == "loss" for row in part["rows"]]
-    assert names == ["m.1", "m", "C.1", "C"]
+    assert names == ["m", "C"]

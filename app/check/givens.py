@@ -61,19 +61,24 @@ def memory_tex(network: Network, state: State, reach: int) -> Iterator[str]:
 def givens(network: Network, reach: int, most: int, state: State | None = None) -> list[Given]:
     """Long lists end in dots after `reach` entries, and equations after `most`."""
 
-    def cut(formulas: Iterator[str]) -> list[str]:
-        return [*islice(formulas, most), *[MORE] * (next(formulas, None) is not None)]
+    def cut(formulas: list[str]) -> list[str]:
+        return formulas[:most] + [MORE] * (len(formulas) > most)
 
     found = [Given(message("sheet.upstream" if network.is_graph else "sheet.data"), list(data_tex(network, reach)))]
-    for at, layer in enumerate(network.layers):
-        equations, numbers = cut(equations_tex(network, at, reach)), list(numbers_of_layer(network, at, reach))
-        if network.is_graph:
-            found[:0] = Given(message("sheet.values"), cut(iter(numbers))), Given(message("sheet.equations"), equations)
+    operations: list[str] = []
+    for at in (at for at in network.graph.traced if at is not None):
+        lines, unnamed = equations_tex(network, at, reach)
+        numbers = list(numbers_of_layer(network, at, reach)) if isinstance(at, int) else []
+        operations += unnamed
+        if not isinstance(at, int):
+            found.append(Given(message("sheet.loss_phase"), cut(lines)))
+        elif network.is_graph:
+            found[:0] = Given(message("sheet.values"), cut(numbers)), Given(message("sheet.equations"), cut(lines))
         else:
-            key = "sheet.frozen" if layer.frozen else "place.layer"
-            found.append(Given(message(key, layer=at + 1, names=", ".join(layer.frozen)), equations + numbers))
-    if "loss" in network.graph.traced:
-        found.append(Given(message("sheet.loss_phase"), cut(equations_tex(network, "loss", reach))))
+            frozen = network.layers[at].frozen
+            title = message("sheet.frozen" if frozen else "place.layer", layer=at + 1, names=", ".join(frozen))
+            found.append(Given(title, cut(lines) + numbers))
+    found.append(Given(message("sheet.unnamed"), cut(operations)))
     if state and state.memory:
         found.append(Given(message("sheet.memory"), list(memory_tex(network, state, reach))))
     return [given for given in found if given.formulas]

@@ -77,7 +77,9 @@ def solve(network: Network, options: SolutionOptions) -> Solution:
         for part in outline.parts
     ]
     said = conditions(network, update) + outline.abridgements()
-    said += [message("sheet.digits", digits=options.digits)] if options.answers else []
+    said += (
+        [message("sheet.digits" if update else "sheet.digits_alone", digits=options.digits)] if options.answers else []
+    )
     return Solution(givens(network, min(outline.reach or 200, 200), MOST_LINES, update and update[1]), said, sections)
 
 

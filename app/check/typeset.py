@@ -1,7 +1,6 @@
 """A layer's equations as TeX, written from its nodes in the symbols that the worksheet uses."""
 
 import re
-from collections.abc import Iterator
 from enum import IntEnum
 from math import isfinite, isnan
 from typing import Any, NamedTuple
@@ -70,17 +69,17 @@ def literal_tex(values: Array, reach: int) -> str:
     return f"({COMMA.join(rows)})"
 
 
-def equations_tex(network: Network, layer: Place, reach: int) -> Iterator[str]:
-    """Each line in full, and after it what its unnamed operations stand for."""
+def equations_tex(network: Network, layer: Place, reach: int) -> tuple[list[str], list[str]]:
+    """Each line in full, and what each operation without a name stands for."""
     full: dict[Node, Formula] = {}
-    unnamed: list[str] = []
+    lines, unnamed = list[str](), list[str]()
 
     def spelled(node: Node, inside: bool) -> Formula:
         """With `inside`, unnamed operations are written out."""
         if isinstance(node.op, Previous):
             return Formula(node_symbol(network, node.args[0], None, "t-1"))
         if isinstance(node.op, Regroup) and node.op.into == "sample":
-            return Formula(node_symbol(network, source_of(node), None, ":"))
+            return Formula(node_symbol(network, source_of(node), None, f"1{{:}}{network.steps}"))
         if node.traced and not (inside and not node.named and node in full and len(full[node].tex) <= LONGEST_PART):
             return Formula(node_symbol(network, node, None, "t"))
         return full[node] if inside and node in full else written(node, False)
@@ -93,10 +92,10 @@ def equations_tex(network: Network, layer: Place, reach: int) -> Iterator[str]:
             continue
         full[node] = written(node, True)
         if node.named:
-            yield from (f"{spelled(node, False).tex} = {full[node].tex}", *unnamed)
-            unnamed.clear()
+            lines.append(f"{spelled(node, False).tex} = {full[node].tex}")
         elif node.traced:
             unnamed.append(f"{spelled(node, False).tex} = {written(node, False).tex}")
+    return lines, unnamed
 
 
 def source_of(node: Node) -> Node:
@@ -110,7 +109,7 @@ def formula_of(node: Node, parts: list[Formula], reach: int) -> Formula:
     if isinstance(op, Given):
         assert op.constant is not None
         tex = literal_tex(op.constant, reach)
-        return Formula(tex, Binding.SUM if tex.startswith("-") or r"\times" in tex else Binding.WHOLE)
+        return Formula(tex, Binding.SUM if tex[0] == "-" else Binding.PRODUCT if tex[-1] == "}" else Binding.WHOLE)
     if isinstance(op, Apply):
         form = SCALARS[op.name].tex
         return filled(form.replace(r"\cdot", r"\odot") if all(arg.shape for arg in args) else form, parts)

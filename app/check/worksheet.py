@@ -39,7 +39,7 @@ class Part:
 class Outline:
     """The parts of the work, for about `most` numbers.
 
-    If `every` is false, the operations that have no name are the first to be left out.
+    Unless `every` is asked for, operations without a name are listed only in a graph, and only if all of them fit.
     """
 
     def __init__(self, network: Network, most: int, *, every: bool = False, updates: bool = True) -> None:
@@ -49,10 +49,10 @@ class Outline:
             if node.named or not varying.isdisjoint(node.args):
                 varying.add(node)
         results = [node for node in graph.nodes if node.traced and node.layer is not None and not node.role]
-        self.results = results if every else [node for node in results if node in varying]
+        self.results = results if every else [node for node in results if node in varying and "/" not in node.name]
         indexes = indexes_of(graph)
         self.parameters = [node for node in graph.parameters if node not in indexes]
-        if not every and self._count(REACHES[0]) > most:
+        if not every and (not network.is_graph or self._count(REACHES[0]) > most):
             self.results = [node for node in results if node.named]
         self._reach = next((reach for reach in REACHES if self._count(reach) <= most), 1)
         shapes = (seen_shape(network, node) for node in graph.nodes if node.traced)

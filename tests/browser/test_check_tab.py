@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from browser.driving import document, mark, read, settle, state, visit
 from playwright.sync_api import expect
+from typed import EVERYTHING, GRAPHS, NETWORKS
 
 import backpath
 from backpath.examples import example
@@ -163,3 +164,28 @@ def test_any_number_of_a_large_network_can_be_checked(page):
     visit(page, network, tab="check", select="0:W:25,33:grad")
     fill(page, "0:W:25,33:grad", f"{backpath.trace(backpath.load(network)).layers[0].grads['W'][25, 33]:.3g}")
     expect(box(page, "0:W:25,33:grad")).to_have_attribute("data-verdict", "right")
+
+
+def test_a_missed_branch_of_a_graph_is_named(page):
+    visit(page, GRAPHS["fan_out"], tab="check")
+    for key, text in {"0:f.1:": "8", "0:x::grad": "4", "0:y::grad": "6"}.items():
+        fill(page, key, text)
+    expect(page.locator('.box[data-verdict="right"]')).to_have_count(2)
+    expect(page.locator('.said[data-verdict="wrong"]')).to_contain_text("comes back through m")
+
+
+def test_a_typed_cell_and_a_typed_loss_have_boxes(page):
+    network = NETWORKS["stacked"]
+    visit(page, network, tab="check")
+    traced = backpath.trace(backpath.load(network))
+    fill(page, "0:f:0,1,0:grad", f"{traced.layers[0].grads['f'][0, 1, 0]:.3e}")
+    fill(page, "loss:m:0,1,0", f"{-traced.loss_layer.values['m'][0, 1, 0]:.4f}")
+    expect(box(page, "0:f:0,1,0:grad")).to_have_attribute("data-verdict", "right")
+    expect(page.locator('.said[data-verdict="wrong"]')).to_contain_text("at m of the loss")
+
+
+def test_the_worksheet_of_whatever_is_typed_is_typeset(page):
+    for network in EVERYTHING.values():
+        visit(page, network, tab="check")
+        expect(page.locator(".givens .katex").first).to_be_visible()
+        expect(page.locator(".katex-error")).to_have_count(0)

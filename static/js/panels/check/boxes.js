@@ -117,13 +117,28 @@ function Remarks({ part, symbols }) {
   );
 }
 
+/**
+ * Single numbers that follow each other share a line, and each row of a wide matrix starts its own.
+ * Pairs stand side by side as columns, except among a graph's scalars, where that would hide the order.
+ * @param {Entry[][]} rows
+ */
+function linesOf(rows) {
+  /** @type {Entry[][]} */
+  const lines = [];
+  for (const [at, row] of rows.entries()) {
+    const byRow = [...Map.groupBy(row, ({ of }) => `${of.layer}:${of.name}:${of.index.slice(0, -1)}`).values()];
+    if (row.length === 1 && rows[at - 1]?.length === 1) lines[lines.length - 1].push(...row);
+    else lines.push(...(byRow.every((own) => own.length > 2) ? byRow : [[...row]]));
+  }
+  const mixed = rows.some(([{ of }]) => of.layer !== undefined && !of.index.length);
+  return lines.map((row) => ({ row, long: mixed || row.length > 2 }));
+}
+
 /** @param {{part: PartOfSheet, symbols: Map<string, string>}} props */
 export function Part({ part, symbols }) {
-  // Arrays of one number share a line; a longer one starts its own.
-  const rows = part.rows.every((row) => row.length === 1) ? [part.rows.flat()] : part.rows;
   return html`<div class="part">
     ${part.place && html`<h3 class="label">${say(part.place)}</h3>`}
-    ${rows.map((row) => html`<div class="boxes ${row.length > 2 ? "long" : ""}">${row.map((entry) => html`<${Box} key=${addressKey(entry.of)} ...${entry} />`)}</div>`)}
+    ${linesOf(part.rows).map(({ row, long }) => html`<div class="boxes ${long ? "long" : ""}">${row.map((entry) => html`<${Box} key=${addressKey(entry.of)} ...${entry} />`)}</div>`)}
     <${Remarks} part=${part} symbols=${symbols} />
   </div>`;
 }

@@ -7,6 +7,7 @@ import { html } from "../../controls/html.js";
 import { NumberField } from "../../controls/number-field.js";
 import { addressKey, fromKey } from "../../model/address.js";
 import { isGiven } from "../../model/network.js";
+import { isGraph } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { notify, notifyError } from "../../state/notices.js";
 import { preference } from "../../state/preferences.js";
@@ -93,7 +94,7 @@ export function CheckTab() {
     <div class="sheet">
       <section class="givens scrolls" tabindex="0" aria-label=${t("sheet.given")}>
         <${Givens} ...${data} />
-        <p class="note conditions editing">${t("check.own")}</p>
+        <p class="note conditions editing">${t(isGraph(network.value) ? "check.own_graph" : "check.own")}</p>
       </section>
       <div class="work">
         <${Tally} boxes=${symbols.size} />
@@ -104,7 +105,7 @@ export function CheckTab() {
               ${own.map((part) => html`<${Part} part=${part} symbols=${symbols} />`)}
             </section>`,
           )}
-          ${data.reach && html`<p class="note">${t("sheet.abridged", { reach: data.reach })} ${t("check.more")}</p>`}
+          ${data.abridged.length > 0 && html`<p class="note">${data.abridged.map(say).join(" ")} ${t("check.more")}</p>`}
         </div>
         <${Help} symbols=${symbols} />
       </div>
