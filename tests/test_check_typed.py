@@ -254,3 +254,8 @@ def test_a_typed_loss_is_written_out_and_worked_in_the_loss_phase():
     assert sheet.given[-2].formulas == [r"m = 1-y^{*}\odot y", r"C = \sum(\max(0,m))"]
     names = [row[0]["of"]["name"] for part in sheet.parts if part["phase"] == "loss" for row in part["rows"]]
     assert names == ["m", "C"]
+
+
+def test_a_graph_without_a_loss_or_without_givens_is_marked():
+    assert slips(graph("y = w * x + b", w=[0.3, 0.9], x=1.7, b=0.2), of("y", 1), 0.9 * 1.7) == {"no_bias": "b"}
+    assert slips(graph("k = 3.1\nf = k * k"), of("∂k"), 3.1)["missed_path"] == "k"

@@ -186,11 +186,18 @@ class VariedSweep:
         return self._uses[parameter]
 
     def _tap_at(self, sites: Iterable[Site]) -> None:
-        self.sweep.retap({self.sites[site]: partial(self._tap, site) for site in sites})
+        """A gradient that is a single share is the same array. The share is then changed first."""
+        by_slot: dict[Slot, list[Site]] = {}
+        for site in sorted(sites, key=lambda site: site.kind != "share"):
+            by_slot.setdefault(self.sites[site], []).append(site)
+        self.sweep.retap({slot: partial(self._tap_each, own) for slot, own in by_slot.items()})
+
+    def _tap_each(self, sites: list[Site], values: Array, rows: slice) -> None:
+        for site in sites:
+            if site in self.tapped:
+                self._tap(site, values, rows)
 
     def _tap(self, site: Site, values: Array, rows: slice) -> None:
-        if site not in self.tapped:
-            return
         view = View(self, rows)
         if site in self.carries and rows.start // self.network.samples in self.cuts:
             values.fill(0)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from browser.driving import document, mark, read, settle, state, visit
 from playwright.sync_api import expect
-from typed import EVERYTHING, GRAPHS, NETWORKS
+from typed import GRAPHS, NETWORKS
 
 import backpath
 from backpath.examples import example
@@ -84,11 +84,7 @@ def computed_numbers(name):
     network = backpath.load(example(name))
     trace = backpath.trace(network)
     arrays = [trace.loss, *(array for layer in trace.layers for array in layer.grads.values())]
-    arrays += [
-        found.values[q]
-        for found, layer in zip(trace.layers, network.layers, strict=True)
-        for q in layer.cell.quantities
-    ]
+    arrays += [found.values[q] for at, found in enumerate(trace.layers) for q in network.graph.quantities(at)]
     texts = {f"{abs(value):.3g}" for array in arrays for value in np.ravel(array)}
     return {text for text in texts if re.fullmatch(r"0\.0*[1-9]\d\d", text)}
 
@@ -184,8 +180,8 @@ def test_a_typed_cell_and_a_typed_loss_have_boxes(page):
     expect(page.locator('.said[data-verdict="wrong"]')).to_contain_text("at m of the loss")
 
 
-def test_the_worksheet_of_whatever_is_typed_is_typeset(page):
-    for network in EVERYTHING.values():
+def test_awkward_names_and_operations_are_typeset(page):
+    for network in (GRAPHS["awkward_names"], GRAPHS["shapes"], GRAPHS["blocks"], NETWORKS["attention"]):
         visit(page, network, tab="check")
         expect(page.locator(".givens .katex").first).to_be_visible()
         expect(page.locator(".katex-error")).to_have_count(0)

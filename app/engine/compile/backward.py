@@ -21,8 +21,8 @@ Share = tuple[Node | None, int, Slot | Filler]
 class Backward:
     """Writes each node's calls into the list that `stage` gives for it.
 
-    `own` has the slots that some gradients must be in. With `apart`, every gradient and every share has its own slot;
-    otherwise a gradient that is passed on unchanged is one array under two names.
+    `own` has the slots that some gradients must be in. With `apart`, every share has its own slot, and so has every
+    gradient that is more than one share; otherwise a gradient that is passed on unchanged is one array under two names.
     """
 
     def __init__(
@@ -67,7 +67,8 @@ class Backward:
                 self.above[node] = self._add_up(before, node, outside)
                 shares = [(None, 0, self.above[node]), *(one for one in shares if not one[0] or one[0] in loop)]
             self.passing.looping = bool(loop)
-            fixed = node in self.grads or node in self.parts or self.apart or node.role == "parameter"
+            summed = self.apart and (len(shares) > 1 or shares[0][0] is None)
+            fixed = node in self.grads or node in self.parts or summed or node.role == "parameter"
             self.grads[node] = self._add_up(stage, node, shares, self.slot(node) if fixed else None)
             self.passing.looping = False
             self.live.add(node)

@@ -123,14 +123,14 @@ function Remarks({ part, symbols }) {
  * @param {Entry[][]} rows
  */
 function linesOf(rows) {
+  const mixed = rows.some(([{ of }]) => of.layer !== undefined && !of.index.length);
   /** @type {Entry[][]} */
   const lines = [];
   for (const [at, row] of rows.entries()) {
     const byRow = [...Map.groupBy(row, ({ of }) => `${of.layer}:${of.name}:${of.index.slice(0, -1)}`).values()];
     if (row.length === 1 && rows[at - 1]?.length === 1) lines[lines.length - 1].push(...row);
-    else lines.push(...(byRow.every((own) => own.length > 2) ? byRow : [[...row]]));
+    else lines.push(...(byRow.every((own) => own.length > (mixed ? 1 : 2)) ? byRow : [[...row]]));
   }
-  const mixed = rows.some(([{ of }]) => of.layer !== undefined && !of.index.length);
   return lines.map((row) => ({ row, long: mixed || row.length > 2 }));
 }
 
