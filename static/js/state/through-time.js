@@ -73,6 +73,11 @@ export function selectTerm(t, s) {
   else chosenLoss.value = { t, s };
 }
 
+/** Five curves and their note need more height than the panel usually has. @param {boolean} wanted */
+export function compareCells(wanted) {
+  comparing.value = enlarged.value = wanted;
+}
+
 /** Back to the gradient of the total loss. */
 export function stopFollowing() {
   chosenLoss.value = null;

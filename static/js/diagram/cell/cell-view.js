@@ -20,6 +20,9 @@ import { texOf } from "./equations.js";
 /** @import { Parts } from "./band.js" */
 /** @import { Place } from "./cell-diagram.js" */
 
+/** The graph of more lines than this opens in the diagram's place as well. */
+const FEW_LINES = 2;
+
 /** A click on any symbol selects its number, which is also the way to a gate's weights. @param {{place: Place, parts?: Parts}} props */
 function Equations({ place, parts }) {
   const cell = cellOf(network.value.layers[place.layer]);
@@ -50,6 +53,7 @@ function Equations({ place, parts }) {
 
 export function CellView() {
   const [wantedUnit, setUnit] = useState(0);
+  const [wantsWhole, setWhole] = useState(/** @type {boolean | null} */ (null));
   const document = network.value;
   const { layer = 0, t: opened = 0 } = openCell.value ?? {};
   const [now, selected] = [beat.value, selection.value];
@@ -89,8 +93,13 @@ export function CellView() {
   const stepwise = isStepped(document) && !(own && cellOf(own).readsSequence);
   const which = !own ? "title_loss" : !drawing ? "title_layer" : document.layers.length > 1 ? "title_of" : "title";
   const title = t(`time.cell.${which}`, { type: drawing ? t(`type.${own.type}`) : "", layer: layer + 1 });
+  const whose =
+    followed === undefined
+      ? t("time.cell.grad", { letter: totalLetter(document) })
+      : t("time.cell.one_loss", { t: followed + 1 });
+  const whole = wantsWhole ?? (!drawing && !!own && cellOf(own).equations.length > FEW_LINES);
 
-  return html`<section class="cell-view" aria-label=${title}>
+  return html`<section class="cell-view ${whole ? "whole" : ""}" aria-label=${title}>
     <header>
       <h2>${title}</h2>
       ${
@@ -108,7 +117,9 @@ export function CellView() {
         html`<button type="button" class="button small value" onClick=${() => play("forward")}><${Icon} name="play" />${t("time.cell.forward")}</button>
       <button type="button" class="button small grad" disabled=${!document.targets} onClick=${() => play("backward")}><${Icon} name="play" />${t("time.cell.backward")}</button>`
       }
-      <span class="note colours"><b class="value">${t("time.cell.value")}</b>${document.targets && html` · <b class="grad">${t("time.cell.grad", { letter: followed === undefined ? totalLetter(document) : t("time.cell.one_loss", { t: followed + 1 }) })}</b>`}</span>
+      <span class="note colours"><b class="value">${t("time.cell.value")}</b>${document.targets && html` · <b class="grad">${whose}</b>`}</span>
+      <button type="button" class="button small square quiet resize" aria-pressed=${whole} aria-label=${t("time.enlarge")} title=${t("time.enlarge")}
+        onClick=${() => setWhole(!whole)}><${Icon} name="fit" /></button>
       <button type="button" class="button small square quiet" aria-label=${t("time.cell.close")} title=${t("time.cell.close")} onClick=${close}><${Icon} name="close" /></button>
     </header>
     ${

@@ -11,6 +11,7 @@ import { network } from "../../state/document.js";
 import {
   askAboutTime,
   askedSample,
+  compareCells,
   comparing,
   entry,
   pins,
@@ -19,7 +20,7 @@ import {
 } from "../../state/through-time.js";
 import { followedLoss } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
-import { Figure, Toggle } from "./figure.js";
+import { Figure } from "./figure.js";
 import { pin, pinnedCurves } from "./pins.js";
 import { RivalNote, rivalCurves } from "./rivals.js";
 
@@ -80,7 +81,11 @@ export function Flow() {
       html`<button type="button" class="button small square" aria-label=${t("time.flow.unpin")} title=${t("time.flow.unpin")}
         onClick=${unpin}><${Icon} name="trash" /></button>`
     }
-    ${comparable() && html`<${Toggle} state=${comparing} label=${t("time.flow.compare_hint")}>${kinds}<//>`}
+    ${
+      comparable() &&
+      html`<button type="button" class="button small" title=${t("time.flow.compare_hint")} aria-pressed=${comparing.value}
+      onClick=${() => compareCells(!comparing.value)}>${kinds}</button>`
+    }
   </span>`;
   const silent = data && !compared && ![data.flow, data.cell_flow ?? []].flat().some(Boolean);
   const messages = [...(data?.overflow?.messages.slice(-1) ?? []), ...(rivals.error ? [rivals.error.said] : [])];

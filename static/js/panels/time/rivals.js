@@ -48,7 +48,7 @@ async function openRival(document, at, { type, layers }) {
 /** @param {{answer: Rivals, document: Network}} props */
 export function RivalNote({ answer: { layer, draws, init, rivals }, document }) {
   const biases = rivals.flatMap((rival) => Object.entries(rival.biases));
-  const tex = biases.map(([name, value]) => `${name} = ${value}`).join(",\\ ");
+  const tex = biases.map(([name, value]) => `{${name} = ${value}}`).join(",\\allowbreak\\ ");
   return html`<p class="rival-note note">
     <span title=${t("time.rivals.hint")}>${t("time.rivals.drawn", { draws, init: t(`init.${init}`) })} <${Tex} tex=${tex} /></span>
     <span class="ways-in editing">${t("time.rivals.open")}${rivals.map(

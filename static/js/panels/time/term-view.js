@@ -10,7 +10,7 @@ import { formatTex, formatWithin, largest } from "../../model/numbers.js";
 import { digitsToAddUp } from "../../model/rounding.js";
 import { network } from "../../state/document.js";
 import { digits } from "../../state/preferences.js";
-import { askedSample, comparing, timeView } from "../../state/through-time.js";
+import { askedSample, compareCells, timeView } from "../../state/through-time.js";
 import { chosenCell, sample, tab, timePanel } from "../../state/view.js";
 import { say, show, t } from "../../state/words.js";
 import { largestOf, SHORT_SUM } from "../inspector/spelling.js";
@@ -120,7 +120,7 @@ export function TermView({ explanation }) {
     html`<p class="remarks">${several && `${t(askedSample.value === undefined ? "time.term.of_all" : "time.term.of_one", { number: sample.value + 1 })} `}${notes.map((/** @type {Message} */ said) => say(said)).join(" ")}</p>`;
 
   function compare() {
-    comparing.value = true;
+    compareCells(true);
     chosenCell.value = null;
     timePanel.value = true;
     tab.value = "trace";
