@@ -5,7 +5,7 @@ It needs only diagonal d − 1, so however many are visited the memory stays tha
 row of an identity matrix.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -36,11 +36,27 @@ class Swept(Protocol):
 
 
 class Plan(NamedTuple):
-    """The slots of one step's calls: all that they use, those without rows, and those that they fill."""
+    """All the slots that one step's calls use, those of them without rows, and the calls.
+
+    A call that is marked makes the array that it fills, which saves making an empty one first.
+    """
 
     read: set[Slot]
     shared: list[Slot]
-    made: list[Slot]
+    calls: list[tuple[Callable[..., Array], tuple[Slot, ...], bool]]
+
+
+def plan_of(calls: list[Call]) -> Plan:
+    slots = dict.fromkeys(slot for found in calls for slot in found.operands)
+    marked, seen = [], set[Slot]()
+    for function, operands in calls:
+        first, out = operands[0], operands[-1]
+        alike = (
+            function in (np.add, np.multiply) and (first.shape, first.rows) == (out.shape, out.rows) and not first.base
+        )
+        marked.append((function, operands, (alike or function is np.ndarray.dot) and not out.base and out not in seen))
+        seen.update(slot.itself for slot in operands)
+    return Plan({slot.itself for slot in slots}, [slot for slot in slots if slot.rows == "shared"], marked)
 
 
 class OneStep:
@@ -74,16 +90,8 @@ class OneStep:
             backward.set_aside(graph, calls)
         before = [graph.previous[state] for state in self.states]
         self.onward = {backward: list(map(backward.slot, before)) for backward in self.backward.values()}
-        self.plans = {scored: self._plan(calls) for scored, calls in self.calls.items()}
+        self.plans = {scored: plan_of(calls) for scored, calls in self.calls.items()}
         self.nodes = [node for node in graph.nodes if node in self.backward[bool(graph.losses)].live]
-
-    def _plan(self, calls: list[Call]) -> Plan:
-        slots = dict.fromkeys(slot for found in calls for slot in found.operands)
-        fixed = {*self.values.values(), *(found.operands[-1] for found in self.passing.slopes.values())}
-        read = {slot.itself for slot in slots}
-        bare = (slot for slot in slots if slot.rows == "step" and not slot.base and slot.fill is None)
-        made = [slot for slot in bare if slot not in fixed and slot not in (*self.received, self.weights)]
-        return Plan(read, [slot for slot in slots if slot.rows == "shared"], made)
 
 
 class RowArrays(dict[Slot, Array]):
@@ -178,15 +186,16 @@ class StepBack:
         arrays.count = count
         for slot, array in constants:
             arrays[slot] = array[rows]
-        for slot in step.plans[scored].made:
-            arrays[slot] = np.empty((count, *slot.shape))
         for at, slot in enumerate(step.received):
             arrays[slot] = received[at]
         if weights is not None:
             arrays[step.weights] = weights
-        get = arrays.__getitem__
-        for function, operands in step.calls[scored]:
-            function(*map(get, operands))
+        for function, operands, makes in step.plans[scored].calls:
+            if makes:
+                first, second, out = operands
+                arrays[out] = function(arrays[first], arrays[second])
+            else:
+                function(*map(arrays.__getitem__, operands))
         return Found(arrays, step.backward[scored])
 
     def onward(self, found: Found) -> list[Array]:
