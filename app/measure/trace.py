@@ -10,6 +10,7 @@ from ..document.address import Number, address_of, coordinates
 from ..engine.arrays import quietly
 from ..engine.compile.sweep import Sweep, run_sweeps
 from ..engine.edges import Link
+from ..engine.graph import Graph
 from ..engine.network import Network
 from ..engine.scalars import SCALARS
 from ..engine.structures import Apply, Given, Lookup, Node, Normalise, Product
@@ -80,16 +81,26 @@ def meant_infinite(sweep: Sweep) -> set[Node]:
     return found
 
 
+def of_literals(graph: Graph) -> set[Node]:
+    """The constants, and what is computed from them alone."""
+    found: set[Node] = set()
+    for node in graph.nodes:
+        if node.role == "constant" or (node.args and found.issuperset(node.args)):
+            found.add(node)
+    return found
+
+
 @quietly
 def first_trouble(network: Network, sweep: Sweep) -> dict[str, Any]:
     """Under the key "overflow" or "domain_error"; empty if every number is finite or meant not to be."""
     graph, masks = network.graph, meant_infinite(sweep)
     traced = [node for node in graph.nodes if node.traced and node.role != "targets"]
+    # The backward pass steps over these, or ends in them, as in the exponent of x^(1 + 2). Nothing follows from them.
+    harmless = {graph.loss, *graph.stepped_over, *(node for node in of_literals(graph) if not node.named)}
     for backward in (False, True) if graph.loss else (False,):
         found: list[tuple[tuple[int, ...], Number]] = []
         for order, node in enumerate(reversed(traced) if backward else traced):
-            # The backward pass steps over such a gradient, so nothing follows from its being too large.
-            if backward and (node is graph.loss or node in graph.stepped_over):
+            if backward and node in harmless:
                 continue
             array = np.array([sweep.loss]) if node is graph.loss else (sweep.grads if backward else sweep.values)[node]
             wrong = np.flatnonzero(np.isnan(array) if node in masks and not backward else ~np.isfinite(array))

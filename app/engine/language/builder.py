@@ -8,7 +8,7 @@ import numpy as np
 
 from ..arrays import Shape
 from ..scalars import SCALARS
-from ..structures import Apply, Fold, Given, Labels, Node, Normalise, Operation, Place, Product, Read, Rows
+from ..structures import COPY, Apply, Fold, Given, Labels, Node, Normalise, Operation, Place, Product, Read, Rows
 from .mistakes import Mistake, enforce, spelled
 
 
@@ -20,6 +20,8 @@ class Builder:
         self.nodes: list[Node] = []
         self.layer: Place = None
         self.entries = 0
+        self.truths: set[Node] = set()
+        """The comparisons, and what is only moved or copied from one."""
         self.joined = 0
         """How many parts have gone into lists and concatenations. Each takes as much work as an operation."""
         self.known: dict[Node, float] = {}
@@ -37,6 +39,8 @@ class Builder:
             raise Mistake("no_entries", shape=spelled(shape))
         rows = rows or next((arg.rows for arg in args if arg.rows != "shared"), "shared")
         self.nodes.append(Node(op, tuple(args), tuple(shape), rows, self.layer, traced=traced))
+        if self.truths and (isinstance(op, Read) or op == COPY) and args[0] in self.truths:
+            self.truths.add(self.nodes[-1])
         return self.nodes[-1]
 
     def constant(self, numbers: Any) -> Node:

@@ -4,10 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from ..structures import COPY, Apply, Given, Lookup, Node, Read
+from ..structures import Given, Lookup, Node
 from .builder import Builder, broadcast
 from .mistakes import Mistake, spelled
-from .syntax import COMPARISONS
 
 
 def index(build: Builder, operand: Any, parts: list[Any]) -> Node:
@@ -28,7 +27,7 @@ def index(build: Builder, operand: Any, parts: list[Any]) -> Node:
             if part.step == 0:
                 raise Mistake("step_zero")
             size = len(range(size)[part])
-        elif isinstance(part, list) or (isinstance(part, Node) and part not in build.known) or is_mask(part):
+        elif isinstance(part, list) or (isinstance(part, Node) and part not in build.known) or is_mask(build, part):
             arrays[len(shape)], part = positions(build, part, size), slice(None)
             picked.append(at)
         elif part is not None:
@@ -53,7 +52,7 @@ def index(build: Builder, operand: Any, parts: list[Any]) -> Node:
 
 def positions(build: Builder, part: Any, size: int) -> Node:
     node = build.node(part)
-    if is_mask(part):
+    if is_mask(build, part):
         raise Mistake("mask_index")
     if isinstance(node.op, Given) and node.op.constant is not None:
         for position in np.unique(node.op.constant).tolist():
@@ -61,13 +60,11 @@ def positions(build: Builder, part: Any, size: int) -> Node:
     return node
 
 
-def is_mask(part: Any) -> bool:
+def is_mask(build: Builder, part: Any) -> bool:
     """NumPy would keep the entries where it is true, and so the shape would depend on the numbers."""
-    while isinstance(part, Node) and (isinstance(part.op, Read) or part.op == COPY):
-        part = part.args[0]
-    if isinstance(part, Node):
-        return isinstance(part.op, Apply) and part.op.name in COMPARISONS.values()
-    return any(map(is_mask, part)) if isinstance(part, list) else isinstance(part, bool)
+    if isinstance(part, list):
+        return any(is_mask(build, entry) for entry in part)
+    return isinstance(part, bool) or (isinstance(part, Node) and part in build.truths)
 
 
 def within(position: int, size: int) -> int:

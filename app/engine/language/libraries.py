@@ -74,7 +74,7 @@ def call(build: Builder, library: str | None, typed: str, args: list[Any], keywo
             nearest = get_close_matches(name, FUNCTIONS, 1, 0.7)
             if nearest:
                 raise Mistake("function_like", name=typed, nearest=nearest[0])
-            raise Mistake("function", name=typed)
+            raise Mistake("function" if library is None else "no_such_call", name=typed)
     if (library, typed) == ("F", "linear"):
         raise Mistake("library_means", name=typed, spelling="W @ x + b")
     if library is not None and typed not in HAS[library].split():

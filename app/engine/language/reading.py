@@ -19,7 +19,7 @@ from .syntax import COMPARISONS, Expression, Line
 
 OPERATORS = {"+": "add", "-": "subtract", "/": "divide", "negative": "negative"} | COMPARISONS
 OPERATORS |= dict.fromkeys("*⊙×·", "multiply") | dict.fromkeys(("^", "**"), "power")
-MEANT = {"e": "exp(…)", "pi": "math.pi", "π": "math.pi"}
+MEANT = {"e": "exp(…)", "pi": "math.pi", "π": "math.pi", "T": ".T"}
 
 
 @dataclass(frozen=True)
@@ -184,7 +184,10 @@ class Reading:
         args = [build.node(part) for part in parts]
         if sign in "×·" and fits_matmul(args[0].shape, args[1].shape):
             raise Mistake("which_product", sign=sign, **both(args[0].shape, args[1].shape))
-        return build.apply(OPERATORS[sign], *args)
+        node = build.apply(OPERATORS[sign], *args)
+        if sign in COMPARISONS:
+            build.truths.add(node)
+        return node
 
     def _attribute(self, owner: Any, name: str) -> Any:
         if isinstance(owner, Library):

@@ -164,6 +164,8 @@ class Parser:
         before = self.text[start:end] if end - start <= 40 else "…"
         if bracket and (self.peek(1).kind == "=" or self.peek(-1).kind == token.kind == "number"):
             return Mistake("comma_left_out", span, spelling=f"{before}, {after}")
+        if token.text in ("if", "for", "and", "or"):
+            return Mistake("only_expressions", token.span, found=token.text)
         if left.kind == "name" and left.what in FUNCTIONS:
             return Mistake("brackets_left_out", span, spelling=f"{before}({after})")
         return Mistake("times_left_out", span, spelling=f"{before} * {after}")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from .mistakes import Mistake, Span, enforce
 
 SAME = str.maketrans("−–—∗⋅∙÷（）［］，；：＝＋－＊／＾＃’‘“”", "---*··/()[],;:=+-*/^#''\"\"")
+SAME |= str.maketrans("０１２３４５６７８９．＠＜＞", "0123456789.@<>")
 """Each stands for one character, so that positions stay those of the text as it was typed."""
 RAISED = "⁰¹²³⁴⁵⁶⁷⁸⁹"
 NO_LETTER = rf"(?![{RAISED}ᵀ¼-¾])"
@@ -15,7 +16,7 @@ NAME = rf"{NO_LETTER}[^\W\d](?:{NO_LETTER}[\w\u0300-\u036f])*"
 TOKEN = re.compile(
     rf"""(?P<space>[^\S\r\n]+|[\u200b\ufeff]|\#[^\r\n]*|\\\r?\n)
     |(?P<end>[\r\n;])
-    |(?P<number>(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[¼-¾∞])
+    |(?P<number>(?:[0-9]+(?:_[0-9]+)*\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[¼-¾∞])
     |(?P<name>{NAME})
     |(?P<raised>⁻?[{RAISED}]+)
     |(?P<text>'\w*'|"\w*")
