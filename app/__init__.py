@@ -10,7 +10,7 @@ from .document.document import load
 from .document.document import write_document as dump
 from .engine.network import Network
 
-# PORT from .exchange.latex import to_latex
+from .exchange.latex import to_latex
 from .exchange.torch_import import from_torch
 from .exchange.torch_script import to_pytorch
 from .exchange.trace_csv import to_csv

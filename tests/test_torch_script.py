@@ -68,8 +68,8 @@ def test_whatever_is_typed(name):
     assert_script_matches(EVERYTHING[name])
 
 
-def test_it_reads_line_for_line_and_prints_literals(capsys):
-    script = backpath.to_pytorch(backpath.load(EVERYTHING["network_highway"]))
+def test_the_served_script_reads_line_for_line_and_prints_literals(api, capsys):
+    script = api.post("/api/export/pytorch", EVERYTHING["network_highway"]).text
     assert "    f = torch.sigmoid(U_1 @ x + W_1 @ h_before)\n" in script
     assert "    h = f * h_before + (1 - f) * torch.tanh(V_1 @ x)\n" in script
     exec(script, {})

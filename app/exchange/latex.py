@@ -7,7 +7,7 @@ from typing import Any
 from ..check.solution import SolutionOptions, solve
 from ..engine.network import Network
 from ..messages import Message, message, say
-from .tex_text import escape, preamble_for
+from .tex_text import escape, escape_names, preamble_for
 
 # A line is a paragraph of inline mathematics, so that a long sum breaks by itself.
 DOCUMENT = r"""\documentclass[11pt,a4paper]{article}
@@ -53,10 +53,11 @@ def body_lines(network: Network, options: SolutionOptions) -> Iterator[str]:
     yield from map(words, solution.conditions)
     for given in solution.given:
         yield "\n" + rf"\subsection*{{{words(given.title)}}}"
-        yield from (rf"\given{{{formula}}}%" for formula in given.formulas)
+        yield from (rf"\given{{{escape_names(formula)}}}%" for formula in given.formulas)
     for phase, sections in groupby(solution.sections, lambda section: section.phase):
         yield "\n" + rf"\section*{{{words(message(f'sheet.{phase}_phase'))}}}"
         for section in sections:
             if section.place:
                 yield "\n" + rf"\subsection*{{{words(section.place)}}}"
-            yield from (rf"\worked{{{line}}}" if options.answers else rf"\blank{{{line}}}%" for line in section.lines)
+            for line in map(escape_names, section.lines):
+                yield rf"\worked{{{line}}}" if options.answers else rf"\blank{{{line}}}%"

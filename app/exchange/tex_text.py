@@ -18,6 +18,9 @@ MATHS = {"∂": r"\partial", "−": "-", "→": r"\to", "←": r"\gets", "∞": 
 MATHS |= {"≤": r"\le", "≥": r"\ge", "≠": r"\ne", "∇": r"\nabla", "∑": r"\sum", "⊙": r"\odot", "λ": r"\lambda"}
 MATHS |= {letter: "\\" + unicodedata.name(letter).split()[-1].lower() for letter in "αβγδεζηθικμνξπρστυφχψω"}
 MATHS |= {letter: "\\" + unicodedata.name(letter).split()[-1].title() for letter in "ΓΔΘΞΠΣΦΨΩ"}
+MATHS |= {"Λ": r"\Lambda", "ϵ": r"\epsilon", "ϕ": r"\phi", "ϑ": r"\vartheta", "ς": r"\varsigma", "ℓ": r"\ell"}
+MATHS |= dict(zip("ΑΒΕΖΗΙΚΜΝΟΡΤΥΧ", "ABEZHIKMNOPTYX", strict=True))
+MATHS |= {letter: f"{{}}_{{{unicodedata.normalize('NFKC', letter)}}}" for letter in "₀₁₂₃₄₅₆₇₈₉ₐₑₒₓₕₖₗₘₙₚₛₜᵢᵣᵤᵥⱼ"}
 LATIN = re.compile("[ -~¡-¬®-ĥĨ-ķĹ-ľŁ-ňŌ-ťŨ-ž–—‘’“”„…•€]")
 """What LaTeX's standard font encodings have."""
 
@@ -51,6 +54,11 @@ def escape(text: str) -> str:
     text = "".join(" " if unicodedata.category(letter)[0] in "CZ" else letter for letter in text)
     runs = groupby(unicodedata.normalize("NFC", text), is_common_chinese)
     return "".join(rf"\han{{{''.join(run)}}}" if chinese else "".join(map(letter_tex, run)) for chinese, run in runs)
+
+
+def escape_names(formula: str) -> str:
+    """A symbol has the letters of a name that are not ASCII in `\\text`, which a browser can set but LaTeX cannot."""
+    return re.sub("[^\0-\x7f]+", lambda letters: escape(letters[0]), unicodedata.normalize("NFC", formula))
 
 
 def is_common_chinese(letter: str) -> bool:
