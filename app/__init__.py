@@ -9,7 +9,6 @@ from .data.table import read_table
 from .document.document import load
 from .document.document import write_document as dump
 from .engine.network import Network
-
 from .exchange.latex import to_latex
 from .exchange.torch_import import from_torch
 from .exchange.torch_script import to_pytorch

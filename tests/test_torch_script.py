@@ -6,7 +6,7 @@ from itertools import pairwise
 import numpy as np
 import pytest
 from networks import random_network
-from typed import CELLS, ENTROPY, EVERYTHING, graph, layer, network
+from typed import CELLS, ENTROPY, EVERYTHING, WITH_BLOCKS, graph, layer, network
 
 import backpath
 from backpath.engine.layers import LAYER_TYPES
@@ -63,9 +63,9 @@ def test_mixed_stacks(activation):
         assert_script_matches(random_network(seed, types=types, truncation=truncation, steps=4, activation=activation))
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+@pytest.mark.parametrize("name", WITH_BLOCKS)
 def test_whatever_is_typed(name):
-    assert_script_matches(EVERYTHING[name])
+    assert_script_matches(WITH_BLOCKS[name])
 
 
 def test_the_served_script_reads_line_for_line_and_prints_literals(api, capsys):
@@ -149,3 +149,46 @@ def test_chunks_on_both_sides_of_a_whole_sequence():
 def test_long_and_deep_lines_are_cut_so_that_python_compiles_them():
     assert_script_matches(graph("f = " + " + ".join(f"x * {at}" for at in range(1500)), x=1))
     assert_script_matches(graph("f = x" + ".tanh()" * 500, x=1))
+
+
+STAGED = [
+    "y = (x - batch_mean(x)) / sqrt(batch_var(x - batch_mean(x * x)) + 1)",
+    "m = batch_mean(x, axis=0); unused = x - m; y = dropout(W, 0.3) @ x * m",
+    "y = batch_var(x)",
+    "z = W @ x; p = softmax(z); y = log(p) * batch_mean(p) + log(sigmoid(batch_mean(z)))",
+    "Y = causal(X @ X.T - batch_mean(X, axis=(0, 1))).softmax(-1) @ dropout(X, 0.3)",
+    "y = softmax(X[0] - batch_mean(X, 0))",
+    "h = tanh(W @ dropout(h[t-1], 0.3) + x - batch_mean(x)); y = h[t-1] * batch_var(h)",
+    "h = tanh(W.T @ dropout(h[t-1], 0.3) + dropout(x, 0.3))",
+    "h = tanh(W @ x + 2 * h[t+1])",
+    "f = tanh(x + W @ f[t-1]); g = tanh(f - batch_mean(f) + W @ g[t+1]); p = x; y = softmax(f[t-1] * g + p[t+1])",
+    "y = dropout_mask(x, 0.3)",
+    "y = dot(x, batch_mean(x))",
+]
+
+
+@pytest.mark.parametrize("text", STAGED)
+def test_batch_statistics_dropout_and_loops_backward(text):
+    cuts, tried = TRUNCATIONS[:3], 0
+    for cut, loss in zip(
+        cuts, [ENTROPY, {"equations": "C = sum(dropout(y - target)^2)"}, "squared_error"], strict=True
+    ):
+        loss = loss if "y = softmax" in text or loss != ENTROPY else "squared_error"
+        layers = [CELLS["tied"], layer(text, W=(2, 2))] + [{"type": "rnn", "units": 2}] * (
+            bool(cut) and "X[0]" not in text
+        )
+        try:
+            document = network(layers, steps=4, samples=3, truncation=cut, loss=loss)
+        except backpath.InputError as error:
+            if error.loc != ("truncation",):
+                raise
+            continue
+        assert_script_matches(document)
+        tried += 1
+    assert tried
+    if "[t" not in text and "X" not in text:
+        assert_script_matches(network([layer(text, W=(2, 2))], samples=3))
+
+
+def test_dropout_in_a_graph():
+    assert_script_matches(graph("m = dropout_mask(x); f = sum(m * F.dropout(x, p=0.2)^2)", x=[1, 2, 3, 4, 5, 6]))

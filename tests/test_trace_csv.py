@@ -5,11 +5,11 @@ import io
 
 import numpy as np
 import pytest
-from typed import EVERYTHING, graph, layer, network
+from typed import WITH_BLOCKS, graph, layer, network
 
 import backpath
 
-DOCUMENTS = EVERYTHING | {
+DOCUMENTS = WITH_BLOCKS | {
     "four_axes": graph("Y = conv2d(X, K)\nf = sum(Y)", X={"shape": [2, 2, 2]}, K={"shape": [3, 2, 2, 1]}),
     "matrix_targets": network([layer("Y = outer(x, x) + Y[t-1]")]),
     "no_loss": graph("y = x + [0, -inf]", x=[1, 2]),

@@ -7,6 +7,7 @@ import ast
 import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from itertools import count
 from typing import NamedTuple
 
 from ..document.encoding import encode
@@ -67,37 +68,44 @@ class Filling(ast.NodeTransformer):
 class Scope:
     """One function of the script, or a graph's whole script. `given` has the variables that are there already."""
 
-    def __init__(self, variables: Variables, given: dict[Node, str]) -> None:
-        self.variables = variables
+    def __init__(self, variables: Variables, given: dict[Node, str], own: Collection[Node]) -> None:
+        self.variables, self.own = variables, set(own)
         self.code = {node: Code(ast.Name(variable)) for node, variable in given.items()}
 
     def __getitem__(self, node: Node) -> str:
         """The code for one of the nodes that `lines` was asked for."""
         return ast.unparse(self.code[node].tree)
 
-    def lines(self, nodes: Sequence[Node], names: dict[Node, str], wanted: Collection[Node]) -> Iterator[str]:
-        """Compute the `wanted` from `nodes`. Those with `names` get lines, as does what is long or needed twice."""
-        own, uses, spellings = set(nodes), Counter(wanted), dict[Node, Spelling]()
+    def needed(self, nodes: Sequence[Node], wanted: Collection[Node]) -> tuple[dict[Node, Spelling], Counter[Node]]:
+        """The operations among `nodes` that the `wanted` take, and how often each node is used."""
+        uses, spellings = Counter(wanted), dict[Node, Spelling]()
         for node in reversed(nodes):
             if uses[node] and node not in self.code and constant_of(node) is None:
-                spellings[node] = spelling = spell(node, steadiest(node, own))
-                uses.update(spelling.args[int(at)] for at in re.findall(r"#(\d+)", spelling.code))
+                spellings[node] = spell(node, steadiest(node, self.own))
+                uses.update(spellings[node].used)
+        return spellings, uses
+
+    def lines(self, nodes: Sequence[Node], names: dict[Node, str], wanted: Collection[Node]) -> Iterator[str]:
+        """Compute the `wanted` from `nodes`. Those with `names` get lines, as does what is long or needed twice."""
+        (spellings, uses), parts = self.needed(nodes, wanted), count(1)
         # The user's own names are served first.
-        variables = {node: self.variables.new(name) for node, name in names.items() if uses[node]}
+        variables = {
+            node: self.variables.new(name) for node, name in names.items() if uses[node] and node not in self.code
+        }
         for node in nodes:
             if not uses[node] or node in self.code:
                 continue
             constant = constant_of(node)
             code = self._filled(spellings[node]) if constant is None else Code(as_tensor(constant))
             if node not in variables and code.operations and (uses[node] > 1 or code.operations > MOST_IN_A_LINE):
-                variables[node] = self.variables.new(f"{node.line}_part{len(variables) - len(names) + 1}")
+                variables[node] = self.variables.new(f"{node.line}_part{next(parts)}")
             if node in variables:
                 yield f"{variables[node]} = {ast.unparse(code.tree)}"
                 code = Code(ast.Name(variables[node]))
             self.code[node] = code
 
     def _filled(self, spelling: Spelling) -> Code:
-        used = {int(at): spelling.args[int(at)] for at in re.findall(r"#(\d+)", spelling.code)}
+        used = {at: spelling.args[at] for at in spelling.places}
         trees = {at: self.code[arg].tree for at, arg in used.items()}
         for at, arg in used.items() if INFIX.fullmatch(spelling.code) else ():
             if (constant := constant_of(arg)) is not None and not constant.ndim and not arg.named:

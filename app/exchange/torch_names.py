@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-ALWAYS_TAKEN = (*keyword.kwlist, "torch", "F", "constant")
+ALWAYS_TAKEN = (*keyword.kwlist, "torch", "F", "constant", "scan")
 
 
 class Variables:

@@ -1,5 +1,6 @@
 """Spells one node in PyTorch, for one sample. In a spelling, #0, #1, … stand for the nodes that come with it."""
 
+import re
 from string import ascii_lowercase
 from typing import NamedTuple
 
@@ -13,6 +14,14 @@ from ..engine.structures import Apply, Fold, Lookup, Node, Normalise, Product, R
 class Spelling(NamedTuple):
     code: str
     args: tuple[Node, ...]
+
+    @property
+    def places(self) -> list[int]:
+        return list(map(int, re.findall(r"#(\d+)", self.code)))
+
+    @property
+    def used(self) -> list[Node]:
+        return [self.args[at] for at in self.places]
 
 
 def spell(node: Node, rule: Rule) -> Spelling:
@@ -50,6 +59,9 @@ def listed(numbers: Shape) -> str:
 
 def folding(node: Node, op: Fold, a: Node) -> str:
     code = FOLDS[op.name].torch
+    if 0 in op.axes:
+        rows = 1 + (a.rows == "step")
+        return code.replace("#1", f"dim={one_or_all((*range(rows), *(rows + axis - 1 for axis in op.axes[1:])))}")
     if not node.shape:
         return code.replace("#1, ", "").replace("#1", "")
     if not op.axes:

@@ -6,9 +6,12 @@ from itertools import groupby
 from ..engine.arrays import Array, Mask
 from ..engine.graph import Graph
 from ..engine.network import Network
-from ..engine.structures import Node, Place, passes_back
+from ..engine.structures import Node, Place, Previous, Regroup, passes_back
+from ..engine.tracing import as_seen
 from .torch_lines import Scope, literal
+from .torch_loops import scan_text, unroll_text
 from .torch_names import Variables
+from .torch_stages import staged_lines
 
 OPENING = '''"""Exported from Backpath. Run it to print the loss and every gradient."""
 
@@ -35,41 +38,6 @@ def gradient(given):
 }
 """Each is written if the script calls it."""
 
-FULL = """\
-def unroll(step, inputs, state):
-    outputs = []
-    for t in range(inputs.shape[1]):
-        y, state = step(inputs[:, t], state)
-        outputs.append(y)
-    return torch.stack(outputs, dim=1)"""
-
-CHUNKS = '''\
-def unroll(step, inputs, state, chunk={k}):
-    """Truncated BPTT in chunks: the state is carried on, but no gradient crosses into the chunk before."""
-    outputs = []
-    for t in range(inputs.shape[1]):
-        if t > 0 and t % chunk == 0:
-            state = [part.detach() for part in state]
-        y, state = step(inputs[:, t], state)
-        outputs.append(y)
-    return torch.stack(outputs, dim=1)'''
-
-WINDOW = '''\
-def unroll(step, inputs, state, window={k}):
-    """Truncated BPTT in a window: the loss at each step reaches back through this many steps, its own included.
-
-    So those steps are run again for each loss, from a state that is cut off from its past.
-    """
-    outputs, state_before = [], [state]
-    for t in range(inputs.shape[1]):
-        start = max(0, t - window + 1)
-        state = state_before[start]
-        for s in range(start, t + 1):
-            y, state = step(inputs[:, s], state)
-        state_before.append([part.detach() for part in state])
-        outputs.append(y)
-    return torch.stack(outputs, dim=1)'''
-
 OWN_NAMES = ("title", "source", "tensor", "gradient", "print", "loss", "upstream")
 """What a graph's script needs for itself. In a network's, users' names are local or end in their layer's number."""
 
@@ -95,14 +63,23 @@ def lines_among(nodes: list[Node]) -> dict[Node, str]:
     return {node: node.name for node in nodes if node.named and node.layer is not None and node.line}
 
 
-def parameter_lines(network: Network, at: int, variables: dict[Node, str]) -> Iterator[str]:
-    for node in network.graph.givens(at):
+def fixed_among(nodes: list[Node]) -> dict[Node, str]:
+    """The names of what is given but never trained: running statistics, and dropout's masks as they were drawn."""
+    return {node: node.name if node.named else "mask" for node in nodes if node.role in ("buffer", "mask")}
+
+
+def given_lines(network: Network, variables: dict[Node, str]) -> Iterator[str]:
+    for node, variable in variables.items():
         array = network.given(node)
+        if node.role in ("buffer", "mask"):
+            rows = array.reshape(-1, *node.shape)
+            yield f"{variable} = constant({literal(as_seen(node, rows, network.steps))})"
+            continue
         numbers = literal(array)
         if node.role == "state" and array.shape == node.shape:
             numbers = f"[{numbers}]" + f" * {network.samples}" * (network.samples > 1)
-        note = "  # frozen in training" if node.name in network.layers[at].frozen else ""
-        yield f"{variables[node]} = tensor({numbers}){note}"
+        frozen = isinstance(node.layer, int) and node.name in network.layers[node.layer].frozen
+        yield f"{variable} = tensor({numbers})" + "  # frozen in training" * frozen
 
 
 def backward_lines(graph: Graph, printed: dict[str, str]) -> Iterator[str]:
@@ -121,8 +98,9 @@ def backward_lines(graph: Graph, printed: dict[str, str]) -> Iterator[str]:
 def graph_lines(network: Network) -> Iterator[str]:
     graph, variables, nodes = network.graph, Variables(OWN_NAMES), nodes_of(network.graph, 0)
     givens = {node: variables.new(node.name) for node in graph.parameters}
-    scope, names = Scope(variables, givens), lines_among(nodes)
-    yield from parameter_lines(network, 0, givens)
+    every = givens | {node: variables.new(name) for node, name in fixed_among(nodes).items()}
+    scope, names = Scope(variables, every, nodes), lines_among(nodes)
+    yield from given_lines(network, every)
     yield ""
     yield from scope.lines(nodes, names, list(names))
     yield ""
@@ -151,7 +129,11 @@ class Script:
             node: f"{node.name}_{at + 1}" for at in range(len(self.layers)) for node in self.graph.givens(at)
         }
         self.givens = {node: variables.new(label) for node, label in self.labels.items()}
+        fixed = fixed_among(list(self.graph.nodes)).items()
+        suffixes: dict[Place, int] = {at: at + 1 for at in range(len(self.layers))}
+        self.givens |= {node: variables.new(f"{name}_{suffixes.get(node.layer, 0)}") for node, name in fixed}
         self.logits = self._logits()
+        self.staged = {*self.graph.runs_backward, *self.graph.mixes_samples}
 
     def _logits(self) -> Node | None:
         """The argument of a last sigmoid or softmax whose logarithm the loss takes. The loss is given that instead."""
@@ -178,65 +160,94 @@ class Script:
             return literal(array.swapaxes(0, 1) if stepped else array[0])
 
         yield "# The data: [sample][step][feature]." if network.stepped else "# The data: [sample][feature]."
-        yield f"inputs = tensor({seen(network.inputs, network.stepped)})"
+        inputs = network.inputs.reshape(*network.inputs.shape[:2], *graph.nodes[0].shape)
+        yield f"inputs = tensor({seen(inputs, network.stepped)})"
         if network.targets is not None and graph.targets:
             targets = network.targets.reshape(*network.targets.shape[:2], *graph.targets.shape)
             yield f"targets = constant({seen(targets, graph.output.rows == 'step')})"
         if network.scored is not None:
             yield f"has_target = torch.tensor({seen(network.scored, graph.output.rows == 'step')})"
 
+    def _givens_of(self, layer: Place) -> dict[Node, str]:
+        return {node: variable for node, variable in self.givens.items() if node.layer == layer}
+
+    def _masks_of(self, layer: Place) -> list[str]:
+        """Those that differ by sample, and so are arguments of the function."""
+        return [name for node, name in self._givens_of(layer).items() if node.role == "mask" and node.rows != "shared"]
+
     def _layer(self, at: int) -> Iterator[str]:
-        graph, nodes, states = self.graph, self.layers[at], self.graph.states(at)
-        parameters = {node: self.givens[node] for node in graph.givens(at)}
-        variables, names, output, note = Variables(parameters.values()), lines_among(nodes), nodes[-1], ""
+        graph, nodes, states, givens = self.graph, self.layers[at], self.graph.states(at), self._givens_of(at)
+        variables, names, output, note = Variables(givens.values()), lines_among(nodes), nodes[-1], ""
+        output = output.args[0] if isinstance(output.op, Regroup) else output
         x = self.layers[at - 1][-1] if at else graph.nodes[0]
-        arguments = {x: variables.new("X" if at in graph.mixes_steps else "x")}
-        arguments |= {graph.previous[state]: variables.new(f"{state.name}_before") for state in states}
+        arguments = {x: variables.new("X" if at in graph.reads_sequence else "x")}
+        for state in states:
+            before = graph.previous[state]
+            arguments[before] = variables.new(f"{state.name}_{'before' if before.op == Previous() else 'after'}")
         if self.logits and at == len(self.layers) - 1:
             output, note = self.logits, f"  # The loss applies the {graph.outputs[-1].function} itself."
             names = {node: name for node, name in names.items() if node is not graph.outputs[-1] or node in states}
-        scope = Scope(variables, parameters | arguments)
+        scope = Scope(variables, givens | arguments, nodes)
         yield ""
         yield f"# Layer {at + 1}: {self.network.layers[at].type}."
-        yield from parameter_lines(self.network, at, parameters)
+        yield from given_lines(self.network, givens)
         yield "\n"
-        yield "@torch.vmap" + "  # The function is written for one sample, and this runs it on each." * (at == 0)
-        yield f"def layer_{at + 1}({', '.join(arguments.values())}):"
-        yield from (f"    {line}" for line in scope.lines(nodes, names, [*names, output]))
-        yield f"    return {', '.join(scope[node] for node in (output, *states))}{note}"
+        if at in self.staged:
+            yield f"def layer_{at + 1}({arguments[x]}):"
+            yield '    """Takes the whole batch."""'
+            yield from (line and f"    {line}" for line in staged_lines(scope, nodes, names, x, output))
+            yield f"    return {scope[output]}{note}"
+        else:
+            yield "@torch.vmap" + "  # The function is written for one sample, and this runs it on each." * (at == 0)
+            yield f"def layer_{at + 1}({', '.join([*arguments.values(), *self._masks_of(at)])}):"
+            yield from (f"    {line}" for line in scope.lines(nodes, names, [*names, output]))
+            yield f"    return {', '.join(scope[node] for node in (output, *states))}{note}"
         yield ""
 
     def _network(self) -> Iterator[str]:
-        graph, cut, calls = self.graph, self.network.truncation, []
+        graph, cut, calls = self.graph, self.network.truncation, list[str]()
+        recurrent = {at for at in range(len(self.layers)) if graph.states(at)}
         yield ""
-        if graph.previous:
-            yield {"chunks": CHUNKS, "window": WINDOW}[cut.mode].format(k=cut.steps) if cut else FULL
-            yield "\n"
-        for by_step, group in groupby(range(len(self.layers)), lambda at: graph.outputs[at].rows == "step"):
+        if recurrent - self.staged:
+            yield unroll_text(cut, tells_step=bool(graph.masks)) + "\n\n"
+        if recurrent & self.staged:
+            yield scan_text(cut) + "\n\n"
+
+        def goes_by_step(at: int) -> bool:
+            return graph.outputs[at].rows == "step" and at not in self.staged
+
+        for by_step, group in groupby(range(len(self.layers)), goes_by_step):
             layers = list(group)
-            states = [[self.givens[graph.previous[state].args[1]] for state in graph.states(at)] for at in layers]
-            if not any(states):
-                calls += [f"torch.vmap(layer_{at + 1})(x)" if by_step else f"layer_{at + 1}(x)" for at in layers]
+            if by_step and not recurrent.isdisjoint(layers):
+                name = f"step_{layers[0] + 1}" if graph.mixes_steps else "step"
+                yield from self._step(name, layers)
+                firsts = (self.givens[graph.previous[state].args[1]] for at in layers for state in graph.states(at))
+                calls.append(f"unroll({name}, x, [{', '.join(firsts)}])")
                 continue
-            # A window runs a whole stack again, so the layers that go step by step take each step together.
-            name = f"step_{layers[0] + 1}" if graph.mixes_steps else "step"
-            variables = Variables(f"layer_{at + 1}" for at in layers)
-            carried = [[variables.new(f"{state.name}_{at + 1}") for state in graph.states(at)] for at in layers]
-            every = ", ".join(variable for own in carried for variable in own)
-            yield f"def {name}(x, state):"
-            yield f"    [{every}] = state"
-            for at, own in zip(layers, carried, strict=True):
-                yield f"    {', '.join(['x', *own])} = layer_{at + 1}({', '.join(['x', *own])})"
-            yield f"    return x, [{every}]"
-            yield "\n"
-            calls.append(f"unroll({name}, x, [{', '.join(variable for own in states for variable in own)}])")
+            for at in layers:
+                function = f"torch.vmap(layer_{at + 1})" if by_step else f"layer_{at + 1}"
+                calls.append(f"{function}({', '.join(['x', *([] if at in self.staged else self._masks_of(at))])})")
         yield "def network(x):"
         yield from (f"    x = {call}" for call in calls)
         yield "    return x"
         yield "\n"
 
+    def _step(self, name: str, layers: list[int]) -> Iterator[str]:
+        """A window runs a whole stack again, so the layers that go step by step take each step together."""
+        variables = Variables([*self.givens.values(), *(f"layer_{at + 1}" for at in layers)])
+        carried = [[variables.new(f"{state.name}_{at + 1}") for state in self.graph.states(at)] for at in layers]
+        every = ", ".join(variable for own in carried for variable in own)
+        yield f"def {name}(x, state{', t' * bool(self.graph.masks)}):"
+        yield f"    [{every}] = state"
+        for at, own in zip(layers, carried, strict=True):
+            masks = (f"{mask}[:, t]" for mask in self._masks_of(at))
+            yield f"    {', '.join(['x', *own])} = layer_{at + 1}({', '.join(['x', *own, *masks])})"
+        yield f"    return x, [{every}]"
+        yield "\n"
+
     def _loss(self, losses: Node) -> Iterator[str]:
-        network, graph, variables = self.network, self.graph, Variables()
+        network, graph, givens = self.network, self.graph, self._givens_of("loss")
+        variables, masks = Variables(givens.values()), self._masks_of("loss")
         assert graph.targets
         nodes = [node for node in graph.nodes if node in graph.scoring]
         names = lines_among(nodes)
@@ -245,9 +256,10 @@ class Script:
         arguments[graph.targets] = variables.new("target")
         if self.logits:
             nodes, names = [*dict.fromkeys([graph.outputs[-1], graph.output]), *nodes], {graph.output: "y"} | names
-        scope = Scope(variables, arguments)
+        scope = Scope(variables, givens | arguments, nodes)
+        yield from (f"{line}\n\n" for line in given_lines(network, givens))
         yield "@torch.vmap"
-        yield f"def cost({', '.join(arguments.values())}):"
+        yield f"def cost({', '.join([*arguments.values(), *masks])}):"
         if isinstance(network.loss, str):
             yield f'    """The {network.loss.replace("_", " ")} of one sample."""'
         yield from (f"    {line}" for line in scope.lines(nodes, names, wanted))
@@ -255,7 +267,7 @@ class Script:
         yield "\n"
         rows = "[has_target]" if network.scored is not None else ".flatten(0, 1)" * (graph.output.rows == "step")
         if network.scored is None or network.scored.any():
-            yield f"costs = cost(network(inputs){rows}, targets{rows})"
+            yield f"costs = cost({', '.join(array + rows for array in ('network(inputs)', 'targets', *masks))})"
             yield f"loss = costs.{network.reduction}()"
         else:
             yield "loss = network(inputs)[has_target].sum()  # Nothing has a target, so this is 0."

@@ -10,6 +10,7 @@ from test_torch_script import assert_script_matches
 from typed import graph, numbers
 
 import backpath
+from backpath.engine.language import batches
 from backpath.engine.language.functions import FUNCTIONS
 from backpath.engine.scalars import SCALARS
 
@@ -51,7 +52,8 @@ def assert_agrees(text, values):
 
 def test_every_function_is_tried():
     tried = {*re.findall(r"(\w+)\(", CALLS), *SCALARS, *(name for name in FUNCTIONS if name.endswith(("1d", "2d")))}
-    assert set(FUNCTIONS) <= tried
+    # test_blocks.py has those that depend on the batch.
+    assert set(FUNCTIONS) - tried == set(batches.FUNCTIONS)
 
 
 @pytest.mark.parametrize("expression", EXPRESSIONS)

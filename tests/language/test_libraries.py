@@ -63,6 +63,8 @@ def test_prefixed_calls(prefix):
     library, wrong, meant = "torch" if prefix.startswith(("torch", "F")) else "np", [], set()
     for name in HAS[PREFIXES[prefix]].split():
         for expression in (f"{prefix}{name}({form})" for form in FORMS):
+            if name == "dropout" and not expression.endswith((", 0)", "False)")):
+                continue
             if (found := ours(expression)) is not None and (expected := theirs(expression, library)) is not None:
                 meant.add(name)
                 wrong += [] if same(found, expected) else [expression]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ..structures import Fold, Given, Node
-from .builder import Builder
+from .builder import Builder, truth
 from .mistakes import Mistake, enforce
 
 
@@ -33,7 +33,7 @@ def dropout_mask(build: Builder, a: Any, p: Any = 0.5) -> Node:
 
 def dropout(build: Builder, input: Any, p: Any = 0.5, training: Any = True) -> Node:
     a = build.node(input)
-    return build.apply("multiply", a, dropout_mask(build, a, p if training is not False else 0.0))
+    return build.apply("multiply", a, dropout_mask(build, a, p if truth(training, "training") else 0.0))
 
 
 def causal(build: Builder, scores: Any) -> Node:

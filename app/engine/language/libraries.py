@@ -51,7 +51,7 @@ HAS = {
     "torch": f"{TENSORS} {NO_METHODS} cat tensor",
     "linalg": "norm",
     "F": """sigmoid tanh relu leaky_relu elu softplus silu gelu softmax log_softmax layer_norm conv1d conv2d max_pool1d
-        max_pool2d avg_pool1d avg_pool2d""",
+        max_pool2d avg_pool1d avg_pool2d dropout""",
     METHOD: f"{TENSORS} view",
 }
 INSIDE = {("torch", "nn"): "torch", ("torch", "functional"): "F"}
