@@ -1,6 +1,5 @@
 """Backpath: watch backpropagation run, and ask any number where it came from."""
 
-# isort: skip_file  PORT
 from .check.exercises import exercise
 from .check.marking import check
 from .data.columns import from_table

@@ -25,12 +25,27 @@ def stages_of(nodes: Sequence[Node]) -> Iterator[Phase]:
         yield from (Phase(found[key], 0) for key in sorted(found))
 
 
+def with_whole_lines(nodes: Sequence[Node], stages: list[Phase]) -> list[Phase]:
+    """The engine takes `U @ x` out of a loop. Here a part of a line goes to the last stage that can have it."""
+    at = {node: number for number, stage in enumerate(stages) for node in stage.nodes}
+    first_use: dict[Node, int] = {}
+    for node in reversed(nodes):
+        if node.args and not node.named and node.rows != "shared" and not stages[at[node]].direction:
+            later = first_use.get(node, at[node])
+            at[node] = at[node] if stages[later].nodes[0].rows == "shared" else later
+        for arg in (*node.args, *node.as_written.args):
+            first_use[arg] = min(at[node], first_use.get(arg, at[node]))
+    found = (Phase([node for node in nodes if at[node] == n], stage.direction) for n, stage in enumerate(stages))
+    return [stage for stage in found if stage.nodes]
+
+
 def staged_lines(scope: Scope, nodes: Sequence[Node], names: dict[Node, str], x: Node, output: Node) -> Iterator[str]:
     """The function's body, up to its `return`."""
     # The script's arrays are [sample][step], whether they are read step by step or as a whole.
     scope.code |= {node: scope.code[x] for node in nodes if node.op == Regroup("sample")}
     spellings, _ = scope.needed(nodes, [*names, output])
-    stages = list(stages_of([node for node in nodes if not isinstance(node.op, Regroup)]))
+    nodes = [node for node in nodes if not isinstance(node.op, Regroup)]
+    stages = with_whole_lines(nodes, list(stages_of(nodes)))
     reads = [dict.fromkeys(arg for n in stage.nodes if n in spellings for arg in spellings[n].used) for stage in stages]
     for at, (own, direction) in enumerate(stages):
         later = {output}.union(*reads[at + 1 :])
@@ -44,8 +59,8 @@ def staged_lines(scope: Scope, nodes: Sequence[Node], names: dict[Node, str], x:
         body = list(scope.lines(own, named, [*named, *kept]))
         if own[0].rows == "shared":
             yield from body
-        elif results:
-            yield from stage_lines(scope, Phase(own, direction), given, body, results)
+        elif results or named:
+            yield from stage_lines(scope, Phase(own, direction), given, body, results or list(named)[-1:])
 
 
 def stage_lines(scope: Scope, stage: Phase, given: str, body: list[str], results: list[Node]) -> Iterator[str]:
@@ -53,7 +68,9 @@ def stage_lines(scope: Scope, stage: Phase, given: str, body: list[str], results
     befores = [node for node in stage.nodes if isinstance(node.op, Previous)]
     found = ", ".join(scope[node] for node in results)
     yield ""
-    yield from ["@torch.vmap"] * (1 + (stage.nodes[0].rows == "step" and not stage.direction))
+    yield "@torch.vmap"
+    if results[0].rows == "step" and not stage.direction:
+        yield "@torch.vmap  # Over the steps too."
     yield f"def {function}({', '.join([given, *(scope[node] for node in befores)])}):"
     yield from (f"    {line}" for line in body)
     if stage.direction:

@@ -43,6 +43,13 @@ def copying(new_page):
     return page
 
 
+def test_a_table_with_chinese_names_is_marked_as_utf_8(page):
+    visit(page, {"equations": "损失 = 2 * 权重", "values": {"权重": 3}})
+    table = saved(page, '[data-export="csv"]').decode()
+    assert table.startswith("\ufefflayer,name,")
+    assert "1,权重,,,,,3.0,2.0" in table
+
+
 def test_files_hold_the_networks_numbers_and_its_title_as_text(page):
     visit(page, TITLED)
     assert json.loads(saved(page, '[data-export="json"]'))["loss"] == pytest.approx(LOSS)

@@ -2,6 +2,7 @@
 
 import random as randomness
 import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -112,3 +113,17 @@ def test_random_stack_of_cells(seed):
     assert_script_matches(document)
     if "/ target" not in keys["loss"]["equations"]:
         assert_compiled_as_interpreted(document)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_random_cell_with_dropout_batch_statistics_and_loops_backward(seed):
+    random, document = randomness.Random(seed), None
+    while not document:
+        cell = random_cell(random)
+        text = re.sub(r"\b(tanh|flip|gelu)\(", lambda call: random.choice([call[0], "dropout("]), cell["equations"])
+        text = re.sub(r"\b(mean|var)\(", r"batch_\1(", text)
+        text = re.sub(rf"([{''.join(random.sample('aceh', 2))}])\[t-1", r"\1[t+1", text)
+        with suppress(backpath.InputError):
+            document = network([cell | {"equations": text, "initial": {}}, CELLS["tied"]], samples=3, seed=seed)
+    assert_compiled_as_interpreted(document)
+    assert_script_matches(document)

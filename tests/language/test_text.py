@@ -168,6 +168,8 @@ def test_an_error_gives_the_place_and_what_would_do(text, underlined, words):
         ("h = x - x[t-1]", "x[t-1]", "p = x"),
         ("h = concat([h[t-1][1:], x])", "h[t-1][1:]", "under “initial”"),
         ("h = concat([W @ x * s[t-1], x]); s = h", "W @ x * s[t-1]", "(2,) and (4,)"),
+        ("h = x + batch_mean(h[t-1])", "batch_mean(h[t-1])", "over all steps"),
+        ("z = x + h[t+1]; h = z - batch_var(z)", "batch_var(z)", "over all steps"),
         ("h = x + sum(X)", "h", "not both"),
         ("Y = X.T", "Y", "[step][unit] with 3 steps"),
         ("h0 = x; h = h0 + h[t-1]", "h[t-1]", "initial state"),

@@ -16,7 +16,7 @@ from backpath.engine.language.mistakes import LIMITS
 
 VALUES = numbers(0, s=(), u=2, W=(2, 2), T=(2, 1, 2)) | {"k": 1}
 ODD = """0 1 2 -1 3 0.5 1e308 1e-320 2147483647 inf -inf None True "same" 'x' [] () [0,1] (1,0) [[1]] [s,1] [None] np F
-    np.linalg np.pi W.shape y target X h h[t-1] h0 t"""
+    np.linalg np.pi W.shape y target X h h[t-1] h[t+1] h0 t"""
 SIGNS = "+ - * / @ ^ ** < == ( ) [ ] , : . = += ; \n # ... ² ⁻¹ ᵀ · ⊙ ½ .T \\ ' { é 损 😀 \x00 \u200b \u0301 \r"
 TEXTS = [one["equations"] for one in (*GRAPHS.values(), *CELLS.values(), *LAYERS.values(), HINGE)]
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
+from itertools import takewhile
 from typing import Any, NamedTuple
 
 from ..arrays import Shape
@@ -11,7 +12,7 @@ from ..blocks import BLOCKS, Input, Text
 from ..graph import Graph
 from ..memory import Memory
 from ..phases import looped_nodes, timed_nodes
-from ..structures import Given, Node, Place, Previous, Read, Regroup, Rows, Total
+from ..structures import Fold, Given, Node, Place, Previous, Read, Regroup, Rows, Total
 from .builder import Builder
 from .cell import INPUT, SEQUENCE, Cell, read_cell
 from .mistakes import Mistake, spelled
@@ -112,12 +113,16 @@ def write(block: Block, x: Input) -> Text:
 
 
 def refuse_crossed_loops(build: Builder, layer: int) -> None:
-    """The loop forward in time runs first, and so cannot wait for the loop backward."""
-    if build.nodes[-1].rows == "step" and any(node.op == Previous(-1) for node in build.nodes):
-        rules = {node: node.rule for node in build.nodes if node.layer == layer}
-        if crossed := looped_nodes(rules, 1) & timed_nodes(rules, -1):
-            first = min(crossed, key=build.nodes.index)
-            raise Mistake("crossed_loops", first.span, name=first.line)
+    """The loop forward in time cannot wait for the loop backward, and neither for statistics of all its steps."""
+    nodes = list(takewhile(lambda node: node.layer == layer, reversed(build.nodes)))[::-1]
+    over_batch = {node for node in nodes if isinstance(node.op, Fold) and 0 in node.op.axes}
+    if over_batch or any(node.op == Previous(-1) for node in nodes):
+        rules = {node: node.rule for node in nodes}
+        forward, backward = looped_nodes(rules, 1), looped_nodes(rules, -1)
+        crossed, too_early = forward & timed_nodes(rules, -1), over_batch & (forward | backward)
+        for node in nodes:
+            if node in crossed or node in too_early:
+                raise Mistake("crossed_loops" if node in crossed else "batch_in_loop", node.span, name=node.line)
 
 
 def add_layer(build: Builder, outline: Outline, x: Node, steps: int, buffers: dict[str, Shape]) -> Node:

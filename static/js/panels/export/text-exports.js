@@ -11,6 +11,9 @@ import { updateOptions } from "../../state/training.js";
 import { language } from "../../state/words.js";
 import { copyLinkTo } from "../files.js";
 
+/** Excel reads a table as UTF-8 only after a byte order mark. @param {string} table */
+const marked = (table) => (/\P{ASCII}/u.test(table) ? `\ufeff${table}` : table);
+
 /**
  * @param {string} path @param {string} extension @param {string} suffix Tells the file from the network's own.
  * @param {object} [options] To send beside the document.
@@ -19,7 +22,7 @@ export function saveAnswer(path, extension, suffix = "", options = undefined) {
   const title = titleOf(network.peek());
   const titled = { ...network.peek(), title };
   return fetchText(path, options ? { network: titled, ...options } : titled).then(
-    (text) => download(`${title.slice(0, 45)} ${suffix}`, extension, text),
+    (text) => download(`${title.slice(0, 45)} ${suffix}`, extension, extension === "csv" ? marked(text) : text),
     notifyError,
   );
 }
