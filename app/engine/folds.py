@@ -32,20 +32,40 @@ def count(x: Array, axes: Shape) -> int:
     return prod(x.shape[axis] for axis in axes)
 
 
+def mean(x: Array, axes: Shape, out: Array | None = None) -> Array:
+    total = add_up(x, axes, None, out, True)
+    return divide(total, x.size // total.size, total)
+
+
 def shared_by_ties(x: Array, axes: Shape, y: Array, out: Array) -> Array:
     chosen = x == y
     return divide(chosen, chosen.sum(axes, keepdims=True), out)
 
 
+def few_of_many(x: Array, axes: Shape) -> bool:
+    """Whether it is quicker to go through the entries of the last axis in turn, as it is in pooling."""
+    return axes == (x.ndim - 1,) and 1 < x.shape[-1] <= 9 and x.size > 500
+
+
 def given_to_first(x: Array, axes: Shape, y: Array, out: Array) -> Array:
     (axis,) = axes
+    first = x.argmax(axis, keepdims=True)
     out.fill(0)
-    np.put_along_axis(out, x.argmax(axis, keepdims=True), 1, axis)
+    if axis == x.ndim - 1:
+        out.reshape(-1)[first.ravel() + np.arange(0, x.size, x.shape[-1])] = 1
+    else:
+        np.put_along_axis(out, first, 1, axis)
     return out
 
 
 def maximum(x: Array, axes: Shape, out: Array) -> Array:
-    return largest(x, axes, None, out, True)
+    if not few_of_many(x, axes):
+        return largest(x, axes, None, out, True)
+    flat, found = x.reshape(-1, x.shape[-1]), out.reshape(-1)
+    np.maximum(flat[:, 0], flat[:, 1], out=found)
+    for column in flat.T[2:]:
+        np.maximum(found, column, out=found)
+    return out
 
 
 FOLDS: dict[str, Folding] = {
@@ -53,14 +73,14 @@ FOLDS: dict[str, Folding] = {
     "mean": Folding(
         r"\operatorname{mean}",
         "#0.mean(#1)",
-        lambda x, axes, out: divide(add_up(x, axes, None, out, True), count(x, axes), out),
+        mean,
         averages=True,
     ),
     "var": Folding(
         r"\operatorname{var}",
         "#0.var(#1, correction=0)",
-        lambda x, axes, out: x.var(axes, out=out, keepdims=True),
-        lambda x, axes, y, out: multiply(x - x.mean(axes, keepdims=True), 2 / count(x, axes), out),
+        lambda x, axes, out: mean(np.square(x - mean(x, axes)), axes, out),
+        lambda x, axes, y, out: multiply(x - mean(x, axes), 2 / count(x, axes), out),
         r"\tfrac{2}{{n}}(#0-#2)",
     ),
     "max": Folding(r"\max", "#0.amax(#1)", maximum, shared_by_ties, "[#0=#1]", kinked=True),

@@ -4,17 +4,20 @@ The slopes come from the tables in `scalars.py` and `folds.py`. What is decided 
 """
 
 from collections.abc import Callable, Mapping
-from functools import partial
+from functools import lru_cache, partial
 from math import prod
 
 import numpy as np
 
-from ..arrays import Array, add, add_up, divide, multiply, put
+from ..arrays import Array, Positions, add_up, divide, multiply, put
 from ..folds import FOLDS, NORMALISERS
+from ..moves import MOVES
 from ..scalars import SCALARS, Formula, Operand
 from ..structures import Apply, Fold, Lookup, Node, Normalise, Product, Read, Regroup, Rule
 from .products import contract
 from .slots import Call, Extent, Slot, call
+
+MOST_REMEMBERED = 100_000
 
 Filler = Callable[[Slot], list[Call]]
 """Gives the calls that fill a slot."""
@@ -38,7 +41,25 @@ def value_call(rule: Rule, args: list[Slot], out: Slot) -> Call:
     assert isinstance(op, Read | Lookup | Regroup)
     if isinstance(op, Read) and op.name == "reshape":
         return call(np.positive, args[0].shaped(out.shape), out)
+    if isinstance(op, Read) and op.name == "window":
+        return call(by_table(op), args[0], out)
+    if isinstance(op, Read) and op.name in ("transpose", "index", "flip"):
+        # These are views, which can be made once.
+        return call(np.positive, args[0].seen(partial(MOVES[op.name], op.detail)), out)
     return call(lambda *arrays: op.value(*arrays[:-1], out=arrays[-1]), *args, out)
+
+
+def by_table(op: Read) -> Callable[[Array, Array], None]:
+    """Looking each position up is quicker than padding an array and copying short runs out of it."""
+    padding = np.flatnonzero(op.sources < 0)
+
+    def read(x: Array, out: Array) -> None:
+        rows = out.reshape(len(out), -1)
+        x.reshape(len(out), -1).take(op.sources, 1, rows, "clip")
+        if len(padding):
+            rows[:, padding] = op.detail.fill
+
+    return read
 
 
 class Passing:
@@ -78,6 +99,9 @@ class Passing:
         assert isinstance(op, Read)
         if op.name == "reshape":
             return grad.shaped(arg.shape)
+        if op.name == "transpose":
+            turned = grad.seen(partial(MOVES["transpose"], np.argsort(op.detail).tolist()))
+            return lambda out: [call(np.positive, turned, out)]
         return self._summed(lambda out: [call(through_read(op, at), grad, out)], Slot(arg.shape, node.rows), arg)
 
     def _of_apply(self, node: Node, rule: Rule, at: int, grad: Slot, values: list[Slot]) -> Slot | Filler:
@@ -168,9 +192,13 @@ def through_read(op: Read, at: int) -> Callable[[Array, Array], object]:
     places = np.full(len(op.sources), size)
     places[targets] = sources
 
+    @lru_cache(maxsize=1)
+    def every(rows: int) -> Positions:
+        return np.ravel(places + np.arange(rows)[:, None] * (size + 1))
+
     def gather(grad: Array, out: Array) -> None:
-        every = add(places, np.arange(len(out))[:, None] * (size + 1)).ravel()
-        found = np.bincount(every, grad.ravel(), len(out) * (size + 1))
-        out.reshape(len(out), -1)[...] = found.reshape(len(out), -1)[:, :size]
+        rows = len(out)
+        where = (every if rows * len(places) <= MOST_REMEMBERED else every.__wrapped__)(rows)
+        out.reshape(rows, -1)[...] = np.bincount(where, grad.ravel(), rows * (size + 1)).reshape(rows, -1)[:, :size]
 
     return gather

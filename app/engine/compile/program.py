@@ -7,7 +7,7 @@ import numpy as np
 
 from ..graph import Graph
 from ..phases import phases
-from ..structures import ADD, MULTIPLY, Given, Node, Previous, Product, Rule, Total
+from ..structures import ADD, MULTIPLY, Given, Node, Previous, Product, Read, Rule, Total
 from .backward import Backward, with_gradients
 from .fusion import Fusion, Rewritten
 from .lowering import Passing, value_call
@@ -64,6 +64,11 @@ class Program:
         """Whether it has a row for each loss. A steadied logarithm may reach back to a whole sequence."""
         return node in self.graph.scoring and "shared" != node.rows == self.graph.output.rows
 
+    def _is_view(self, node: Node) -> bool:
+        """A reshaped array is the same numbers, and needs no copy."""
+        reshapes = isinstance(node.op, Read) and node.op.name == "reshape"
+        return reshapes and self.fast and node not in self.graph.previous and node not in self.graph.scoring
+
     def _place_values(self) -> None:
         values = self.values
         for state, previous in self.graph.previous.items():
@@ -83,6 +88,8 @@ class Program:
         for node in self.rules:
             if part := self.parts.get(node):
                 values[node] = values[part.whole].part(*part[1:])
+            elif self._is_view(node):
+                values[node] = values[node.args[0]].shaped(node.shape)
 
     def _compile_forward(self) -> None:
         forward, score = list[Block](), list[Call]()
@@ -90,7 +97,11 @@ class Program:
             calls: list[Call] = []
             for node in nodes:
                 rule = self.rules[node]
-                if not isinstance(rule.op, Given | Previous | Total) and node not in self.parts:
+                if (
+                    not isinstance(rule.op, Given | Previous | Total)
+                    and node not in self.parts
+                    and not self._is_view(node)
+                ):
                     found = value_call(rule, [self.values[arg] for arg in rule.args], self.values[node])
                     (score if node in self.graph.scoring else calls).append(found)
             forward += in_loop(calls, loops) if loops else [Block(calls)]

@@ -235,7 +235,7 @@ def loop(calls: list[tuple[Any, ...]]) -> None:
     deque(zip(*[map(*one) for one in calls], strict=False), 0)
 
 
-LARGEST_SPARE = 400_000
+LARGEST_SPARE = 1_000_000
 SPARE: Memory[tuple[Program, int, int], Sweep] = Memory(4_000_000, 64)
 """Sweeps that are not in use, weighed in numbers. For a small network, binding one takes longer than running it."""
 
