@@ -136,6 +136,7 @@ effect(() => {
 
 onOpening(() => {
   chosenEntry.value = null;
-  comparing.value = wholeMatrix.value = false;
+  if (comparing.value) compareCells(false);
+  wholeMatrix.value = false;
   wholeBatch.value = true;
 });
