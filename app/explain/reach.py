@@ -48,9 +48,7 @@ class Reach:
         return self.traced.network.steps if node.rows == "step" else 1
 
     def own(self, node: Node, positions: Positions) -> Positions:
-        """Positions in the whole batch, as positions in this sample."""
-        if node.rows == "shared":
-            return positions
+        """Positions in the whole batch, as positions in this sample. What is shared has but one row."""
         found: Positions = self.traced.step_of(node, positions) * node.size + positions % node.size
         return found
 
