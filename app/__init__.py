@@ -22,6 +22,7 @@ from .measure.trace import Trace, trace
 from .messages import InputError
 from .showing import show
 from .time.jacobian_sizes import jacobians
+from .time.rivals import compare_cells
 from .time.tables import bptt
 from .time.truncation import compare_truncation
 from .train.generation import generate
@@ -34,6 +35,7 @@ __all__ = [
     "Trace",
     "bptt",
     "check",
+    "compare_cells",
     "compare_truncation",
     "dataset",
     "dump",

@@ -9,9 +9,8 @@ from test_bptt_term import explained
 from typed import CELLS, layer, network
 
 import backpath
-from backpath import InputError, examples
+from backpath import InputError, compare_cells, examples
 from backpath.time.decay import short
-from backpath.time.rivals import compare_cells
 from backpath.time.tables import bptt
 
 PATTERNS = {
