@@ -4,7 +4,7 @@ import re
 
 import pytest
 from test_solution import compiled
-from typed import EVERYTHING, graph, layer, network
+from typed import WITH_BLOCKS, graph, layer, network
 
 import backpath
 from backpath.engine.scalars import SCALARS
@@ -29,7 +29,16 @@ def test_greek_subscripted_and_chinese_names(api, tmp_path, engine, document, wo
 
 def test_every_structure_and_function_compiles(tmp_path):
     """All in one document, since starting LaTeX takes longer than a page does."""
-    sources = [to_latex(backpath.load(document)) for document in (AWKWARD, EVERY_FUNCTION, *EVERYTHING.values())]
+    sources = [to_latex(backpath.load(document)) for document in (AWKWARD, EVERY_FUNCTION, *WITH_BLOCKS.values())]
     bodies = [re.split(r"\\(?:begin|end)\{document\}", source)[1] for source in sources]
     text = compiled("pdflatex", sources[0].replace(bodies[0], "\n".join(bodies)), tmp_path)
     assert text.count("Forward pass") == len(sources)
+
+
+def test_the_equations_of_blocks_say_which_step_and_which_mean():
+    backward, normalised = (
+        to_latex(backpath.load(WITH_BLOCKS[f"block_{name}"])) for name in ("backward", "normalised")
+    )
+    assert "t+1" in backward
+    assert "t-1" not in backward
+    assert r"\operatorname{batch\_mean}" in normalised

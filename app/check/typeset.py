@@ -77,7 +77,7 @@ def equations_tex(network: Network, layer: Place, reach: int) -> tuple[list[str]
     def spelled(node: Node, inside: bool) -> Formula:
         """With `inside`, unnamed operations are written out."""
         if isinstance(node.op, Previous):
-            return Formula(node_symbol(network, node.args[0], None, "t-1"))
+            return Formula(node_symbol(network, node.args[0], None, f"t{-node.op.direction:+}"))
         if isinstance(node.op, Regroup) and node.op.into == "sample":
             return Formula(node_symbol(network, source_of(node), None, f"1{{:}}{network.steps}"))
         if node.traced and not (inside and not node.named and node in full and len(full[node].tex) <= LONGEST_PART):
@@ -88,7 +88,7 @@ def equations_tex(network: Network, layer: Place, reach: int) -> tuple[list[str]
         return formula_of(node, [spelled(arg, inside) for arg in node.as_written.args], reach)
 
     for node in network.graph.nodes:
-        if node.layer != layer or node.role in ("parameter", "state") or isinstance(node.op, Previous | Regroup):
+        if node.layer != layer or node.role not in (None, "constant") or isinstance(node.op, Previous | Regroup):
             continue
         full[node] = written(node, True)
         if node.named:
@@ -115,6 +115,8 @@ def formula_of(node: Node, parts: list[Formula], reach: int) -> Formula:
         return filled(form.replace(r"\cdot", r"\odot") if all(arg.shape for arg in args) else form, parts)
     if isinstance(op, Product):
         return multiplied(op, *parts)
+    if isinstance(op, Fold) and 0 in op.axes:
+        return called(function_tex(f"batch_{op.name}"), parts, axis=tuple(axis - 1 for axis in op.axes[1:]) or None)
     if isinstance(op, Fold):
         every, axes = len(op.axes) == len(args[0].shape), tuple(axis - 1 for axis in op.axes)
         return called(FOLDS[op.name].tex, parts, axis=None if every else axes)
