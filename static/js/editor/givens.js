@@ -38,7 +38,8 @@ const setShape = (at, name, shape, gesture) =>
 /** @param {{layer: number, name: string}} props */
 export function ShapeButton({ layer, name }) {
   const shape = shapeOfArray(arrayOf(layersOf(network.value)[layer], name));
-  const spelled = shape.join(" × ") || t("editor.axes.0");
+  const spelled =
+    shape.length === 1 ? t("editor.of_length", { length: shape[0] }) : shape.join(" × ") || t("editor.axes.0");
   const options = [0, 1, 2, 3, 4].map((value) => ({
     value,
     label: value < 3 ? t(`editor.axes.${value}`) : t("editor.axes.more", { count: value }),

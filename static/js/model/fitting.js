@@ -2,7 +2,7 @@
 
 import { catalog } from "../boot.js";
 import { cellOf, endsSteps, isPerSample, isStepped, outputFunction, scoresSteps, sizesOf, unitsOf } from "./network.js";
-import { isTyped } from "./structure.js";
+import { isTyped, lossText } from "./structure.js";
 
 /** @import { Layer, Network } from "./types.js" */
 
@@ -66,6 +66,8 @@ export function withDataset(network, dataset, keep) {
   const next = { ...network, ...keys, test: test ?? undefined, truncation: recurrent ? network.truncation : undefined };
   if (!recurrent && next.training) next.training = { ...next.training, update_each_chunk: undefined };
   if (keep === "all" && fits(network, dataset)) return { ...next, loss: network.loss, reduction: network.reduction };
+  // Classes bring the loss that their last layer is made for. Other targets suit a typed loss as well as any.
+  if (keep !== "none" && lossText(network) && !catalog.losses[dataset.loss].after) next.loss = network.loss;
   const own = network.layers.slice(0, -1);
   const end = network.layers[own.length];
   // Typed equations are the model that is to be fitted, so they stay, and give the output if they can.

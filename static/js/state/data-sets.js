@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import { catalog } from "../boot.js";
 import { undrawn } from "../model/edits.js";
 import { outlineOf, withDataset, withInitialStates } from "../model/fitting.js";
-import { isTyped } from "../model/structure.js";
+import { hasEquations, isTyped } from "../model/structure.js";
 import { fetchText, waiting } from "./api.js";
 import { complete, edit, fetchExample, network, open, startOf } from "./document.js";
 import { notifyError } from "./notices.js";
@@ -30,9 +30,11 @@ export async function loadSets() {
 
 /** @type {Signal<boolean | null>} */
 export const chosenKeeping = signal(null);
-/** Whether new data keeps the hidden layers. Unless the reader has said, those of an example are given up. */
+/** Whether new data keeps the hidden layers. Unless the reader has said, those of an example are given up, but typed ones stay. */
 export const keepsLayers = computed(
-  () => chosenKeeping.value ?? !catalog.examples.some(({ title }) => title === network.value.title),
+  () =>
+    chosenKeeping.value ??
+    (hasEquations(network.value) || !catalog.examples.some(({ title }) => title === network.value.title)),
 );
 
 onOpening(() => {

@@ -99,8 +99,8 @@ function contoursOf({ across, up, losses }) {
   return wanted.map((level) => ({ level, shape: tracer.contour(below, -level) }));
 }
 
-/** @param {{grid: Grid, x: d3.ScaleLinear<number, number>, y: d3.ScaleLinear<number, number>}} props */
-function Contours({ grid, x, y }) {
+/** @param {{grid: Grid, x: d3.ScaleLinear<number, number>, y: d3.ScaleLinear<number, number>, taken: number[][]}} props No label lies on a `taken` place. */
+function Contours({ grid, x, y, taken }) {
   const { surface, value } = palette.value;
   const found = useMemo(() => contoursOf(grid), [grid]);
   // The tracer puts the point i at i + ½.
@@ -121,7 +121,9 @@ function Contours({ grid, x, y }) {
       .flat()
       .filter(([u, v]) => u > left + 2 * unit && u < right - 2 * unit && v > top + 2 * unit && v < bottom - 2 * unit);
     const free = inside.filter(([u, v]) =>
-      labels.every(({ at }) => Math.abs(at[0] - u) > 3 * unit || Math.abs(at[1] - v) > unit),
+      [...labels.map(({ at }) => at), ...taken].every(
+        (at) => Math.abs(at[0] - u) > 2.6 * unit || Math.abs(at[1] - v) > unit,
+      ),
     );
     const at = d3.least(free, ([u, v]) => Math.abs(u - (0.35 * left + 0.65 * right)) + 0.01 * v);
     if (at) labels.push({ level, at });
@@ -222,7 +224,7 @@ function Plot({ width, height, zoom }) {
   return html`<svg width=${width} height=${height}>
     <clipPath id=${clip}><rect ...${box} rx="6" /></clipPath>
     <g clip-path="url(#${clip})">
-      ${query?.about === about && html`<${Contours} grid=${data} x=${x} y=${y} />`}
+      ${query?.about === about && html`<${Contours} grid=${data} x=${x} y=${y} taken=${points.filter((_, at) => at < 30 || at % 10 === 0).map(place)} />`}
       ${related.map((other, at) => other !== own && html`<${Path} name="earlier" stops=${paths[at]} place=${place} />`)}
       ${own && html`<${Path} name="own" stops=${paths[related.indexOf(own)]} place=${place} />`}
       <circle class="here" cx=${place(now)[0]} cy=${place(now)[1]} r=${0.38 * unit} />
@@ -255,15 +257,15 @@ export function Landscape({ children }) {
   }
   return html`<section class="card landscape-card" aria-label=${title}>
     <header>${children ?? html`<h2>${title}</h2>`}
-      ${
-        pair.length === 2 &&
-        html`<div class="row axes"><${AxisChoice} side=${0} /><${AxisChoice} side=${1} />
-        <span class="row tight">${zoomButton("minus", t("diagram.zoom_out"), 0.5)}${zoomButton("plus", t("diagram.zoom_in"), 2)}</span></div>`
-      }
+      ${pair.length === 2 && html`<div class="row axes"><${AxisChoice} side=${0} /><${AxisChoice} side=${1} /></div>`}
     </header>
     <div class="plot computed" ref=${ref} role="figure" data-figure="landscape" aria-label=${title}>
       ${pair.length < 2 ? html`<p class="note">${t("landscape.too_few")}</p>` : width > 0 && html`<${Plot} width=${width} height=${height} zoom=${zoom} />`}
     </div>
-    ${pair.length === 2 && html`<p class="note">${t("landscape.click")} ${others && t("landscape.slice")}</p>`}
+    ${
+      pair.length === 2 &&
+      html`<footer><p class="note">${t("landscape.click")} ${others && t("landscape.slice")}</p>
+      ${zoomButton("plus", t("diagram.zoom_in"), 2)}${zoomButton("minus", t("diagram.zoom_out"), 0.5)}</footer>`
+    }
   </section>`;
 }
