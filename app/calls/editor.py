@@ -54,7 +54,7 @@ class ShapesOptions(Schema):
 def find_shapes(body: bytes, query: Mapping[str, str]) -> Job:
     """Find shapes for the names that no line defines
 
-    Answers `{"shapes", "layer"}`: the shape of each such name, and the text's nodes as /api/graph describes a layer.
+    Answers `{"shapes", "layer", "output", "has_loss"}`: the shape of each such name, and the rest as /api/graph does.
     An editor asks at every keystroke, so a text that cannot be read is answered too: `{"mistake": message}`.
     """
     options = ShapesOptions.read(parse_json(body))
@@ -81,7 +81,8 @@ def shapes_answer(options: ShapesOptions) -> dict[str, Any]:
                 first = first or mistake
                 continue
             enforce_cost(estimate(graph, 1, 1))
-            return {"shapes": shapes, "layer": describe_layer(graph, 0, cell)}
+            ends = {"output": {"shape": graph.output.shape, "rows": graph.output.rows}, "has_loss": bool(graph.loss)}
+            return {"shapes": shapes, "layer": describe_layer(graph, 0, cell), **ends}
         assert first
         raise first
     except Mistake as mistake:

@@ -140,7 +140,18 @@ const proposal = computed(() => {
   if (place === "loss") return { from, typed, next: { ...untitled(from), loss: { equations: typed } } };
   return untracked(() => {
     const layer = shapedLayer(from, place, data, numbersAt(from, place));
-    if (isGraph(from)) return { from, typed, next: withGraphLayer(untitled(from), layer) };
+    if (isGraph(from)) {
+      const next = withGraphLayer(untitled(from), layer);
+      // Unless there are unused givens, the answer has all of a graph's structure, which saves a call at each keystroke.
+      const whole = Object.keys(layer.parameters).length === Object.keys(data.shapes).length;
+      const loss = data.has_loss || next.upstream !== undefined;
+      return {
+        from,
+        typed,
+        next,
+        structure: whole ? { layers: [data.layer], loss: null, output: data.output, has_loss: loss } : undefined,
+      };
+    }
     const [layers, problem] = [from.layers.with(place, layer), misfit(from, place, layer)];
     if (!problem) return { from, typed, next: { ...untitled(from), layers } };
     return { from, typed, problem, fitted: () => refit(from, layers, sizesOf(from).with(place + 1, unitsOf(layer))) };
@@ -148,7 +159,8 @@ const proposal = computed(() => {
 });
 
 const { answer: checked } = live(() => {
-  const { from, typed, next } = proposal.value ?? {};
+  const { from, typed, next, structure } = proposal.value ?? {};
+  if (structure) return null;
   return next && { path: "api/graph", body: next, about: "draft", from, typed };
 });
 
@@ -167,11 +179,14 @@ export function accept(next) {
 
 effect(() => {
   const { data, query } = checked.value;
-  if (!query || query.from !== network.peek() || !draft.peek()) return;
+  const { from, next, structure } = proposal.value?.structure
+    ? proposal.value
+    : { from: query?.from, next: query?.body, structure: data };
+  if (!structure || from !== network.peek() || !draft.peek()) return;
   untracked(() =>
     batch(() => {
-      learn(query.body, data);
-      accept(query.body);
+      learn(next, structure);
+      accept(next);
     }),
   );
 });
