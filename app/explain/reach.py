@@ -54,7 +54,8 @@ class Reach:
 
     def _whole(self, node: Node, steps: range) -> Positions:
         rows = np.array(steps) * self.traced.network.samples + (self.sample if node.rows != "shared" else 0)
-        return (rows[:, None] * node.size + np.arange(node.size)).ravel()
+        found: Positions = rows[:, None] * node.size + np.arange(node.size)
+        return found.ravel()
 
     def usable(self, route: Route) -> Route:
         """The edges that belong to this use of the parameter, and that the truncation leaves."""
