@@ -18,6 +18,7 @@ from ..engine.language.cell import CHARACTER_WORK, INPUT, Cell
 from ..engine.language.functions import FUNCTIONS
 from ..engine.language.libraries import usage
 from ..engine.language.mistakes import Mistake
+from ..engine.language.reading import OPERATORS
 from ..engine.scalars import ACTIVATIONS, SCALARS
 from ..explain.structure import describe_layer
 from .call import Body, Family, Job
@@ -100,9 +101,15 @@ def graph_of(cell: Cell, shapes: dict[str, Shape], layer: Surroundings | None) -
 def list_functions(body: bytes, query: Mapping[str, str]) -> Job:
     """List the functions that equations can call
 
-    Answers `[{"name", "usage", "kind"}]`. The kind is `activation`, `entry` (entry by entry) or `array`.
+    Answers `[{"name", "usage", "kind"}]`. The kind is `activation`, `entry` (entry by entry), `axes` (along an axis)
+    or `other`.
     """
-    kinds = {
-        name: "activation" if name in ACTIVATIONS else "entry" if name in SCALARS else "array" for name in FUNCTIONS
-    }
-    return Job(0, lambda: [{"name": name, "usage": usage(name), "kind": kind} for name, kind in kinds.items()])
+    return Job(0, lambda: [{"name": name, "usage": usage(name), "kind": kind_of(name)} for name in FUNCTIONS])
+
+
+def kind_of(name: str) -> str:
+    if name in ACTIVATIONS:
+        return "activation"
+    if name in SCALARS:
+        return "other" if name in OPERATORS.values() else "entry"
+    return "axes" if "axis=" in usage(name) else "other"

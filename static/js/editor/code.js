@@ -150,7 +150,7 @@ export function mount(host, { text, functions, onType, onPoint, keys }) {
       EditorView.updateListener.of(({ docChanged, state }) => docChanged && !outside && onType(state.doc.toString())),
     ],
   });
-  view.contentDOM.addEventListener("pointerleave", () => onPoint(null));
+  for (const leaving of ["pointerleave", "blur"]) view.contentDOM.addEventListener(leaving, () => onPoint(null));
   view.contentDOM.addEventListener("pointermove", ({ x, y }) => {
     const near = view.posAtCoords({ x, y }) ?? 0;
     const under = (/** @type {number} */ at) => {
@@ -192,6 +192,8 @@ export function mount(host, { text, functions, onType, onPoint, keys }) {
       view.dispatch({ selection: { anchor: Math.min(at, view.state.doc.length) }, scrollIntoView: true });
       view.focus();
     },
+    /** Undefined unless the box has the focus. */
+    caret: () => (view.hasFocus ? view.state.selection.main.head : undefined),
     blur: () => view.contentDOM.blur(),
     /** @param {string} label */
     name: (label) => view.contentDOM.setAttribute("aria-label", label),

@@ -27,16 +27,18 @@ import { box, functions, mistake, TextBox } from "./text-box.js";
 /** A longer line than this is better read across the top. */
 const LONGEST_BESIDE = 36;
 
+/** @param {{kind: string}} props */
+const Names = ({ kind }) =>
+  html`<div class="names">${functions.value
+    .filter((known) => known.kind === kind)
+    .map(
+      ({ name, usage }) =>
+        html`<button type="button" class="item" title=${usage} onClick=${() => requestAnimationFrame(() => box.peek()?.call(name))}>${name}</button>`,
+    )}</div>`;
+
 const Functions = () => html`<p class="note">${t("editor.operators")} <code>+ - * / ^ @ .T a[i]</code></p>
-  ${["activation", "entry", "array"].map(
-    (kind) => html`<h2>${t(`editor.kind.${kind}`)}</h2>
-      <div class="names">${functions.value
-        .filter((known) => known.kind === kind)
-        .map(
-          ({ name, usage }) =>
-            html`<button type="button" class="item" title=${usage} onClick=${() => requestAnimationFrame(() => box.peek()?.call(name))}>${name}</button>`,
-        )}</div>`,
-  )}`;
+  ${["activation", "entry", "axes"].map((kind) => html`<h2>${t(`editor.kind.${kind}`)}</h2><${Names} kind=${kind} />`)}
+  <details><summary class="note">${t("editor.kind.other")}</summary><${Names} kind="other" /></details>`;
 
 /** @param {() => Network} fitted */
 const fit = (fitted) =>

@@ -41,8 +41,20 @@ function inBox({ from, to }, typed) {
     : { from, to };
 }
 
+/** The line that was last typed in, which the graph turns to. The text need not light it. @type {typeof pointedNode.value} */
+let typedIn = null;
+
+/** @param {number | undefined} caret */
+function followTyping(caret) {
+  const layer = openPlace.peek();
+  const line = stretches
+    .peek()
+    .findLast(({ from, name, word }) => !word && from <= Number(caret) && cell.peek()?.nodes?.get(name)?.line === name);
+  if (line && layer !== null) pointedNode.value = typedIn = { layer, name: line.name };
+}
+
 const lit = computed(() => {
-  const node = pointedNode.value ?? explained.value;
+  const node = pointedNode.value === typedIn ? explained.value : (pointedNode.value ?? explained.value);
   const own = stretches.value.filter(({ name }) => node?.layer === openPlace.value && name === node.name.split("/")[0]);
   const whole = own.find(({ word }) => !word);
   return own.filter((one) => one === whole || !whole || one.from >= whole.to).map((one) => inBox(one, text.value));
@@ -67,7 +79,8 @@ function point(position) {
     .filter(({ from, to }) => position !== null && from <= position && position < to);
   const name = under.sort((one, other) => one.to - one.from - (other.to - other.from))[0]?.name;
   const layer = openPlace.peek();
-  if (name !== pointedNode.peek()?.name) pointedNode.value = name && layer !== null ? { layer, name } : null;
+  if (name !== pointedNode.peek()?.name || pointedNode.peek() === typedIn)
+    pointedNode.value = name && layer !== null ? { layer, name } : null;
 }
 
 /** @param {HTMLElement} host @param {typeof import("./code.js").mount} mount @returns {() => void} The way to stop. */
@@ -84,6 +97,7 @@ function start(host, mount) {
       const [range, stands] = [mistake.value, !!problem.value && problem.value.typed !== text.value];
       if (!stands) later(() => own.mark("mistake", range ? [range] : []));
     }),
+    cell.subscribe(() => later(() => followTyping(own.caret()))),
     effect(() => own.name(t("editor.label"))),
     effect(() => void host.classList.toggle("of-gradient", !pointedNode.value && !!explained.value?.grad)),
   ];
