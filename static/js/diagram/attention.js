@@ -1,12 +1,36 @@
 // Which wires are lit, and in which colour, for the selection, the pointer and the playhead.
 
+import { effect, signal } from "@preact/signals";
 import { kindOf, rowOf } from "../model/network.js";
 import { keeps } from "../model/timeline.js";
+import { beatIndex } from "../state/playback.js";
 import { covers } from "./scene.js";
 
 /** @import { Beat } from "../model/timeline.js" */
 /** @import { Address, Network } from "../model/types.js" */
-/** @import { Wire } from "./scene.js" */
+/** @import { Matrices, Wire } from "./scene.js" */
+
+/**
+ * What the parameters' labels have been asked to show during this beat. Otherwise playback turns them as it goes.
+ * @type {import("@preact/signals").Signal<"weights" | "gradients" | null>}
+ */
+export const labelsAsked = signal(null);
+effect(() => {
+  beatIndex.value;
+  labelsAsked.value = null;
+});
+
+/** The matrices whose name is under the pointer. @type {import("@preact/signals").Signal<Matrices | null>} */
+export const pointedAt = signal(null);
+
+/** @param {Matrices | null | undefined} matrices @param {Pick<Address, "layer" | "name">} address */
+export const isAmong = (matrices, { layer, name }) => !!matrices && matrices.layer === layer && matrices.names.includes(name);
+
+/** A test for the copies of whole matrices. @param {Matrices} matrices @returns {(wire: Wire) => boolean} */
+export const copiesOf =
+  (matrices) =>
+  ({ weight, carries = [], to }) =>
+    (weight ? [weight.name] : carries).some((name) => isAmong(matrices, { layer: to.layer, name }));
 
 /**
  * A test for the wires that a number is made of: those that lead in for a value, those that lead on for a gradient,
@@ -26,18 +50,19 @@ export function wiresOf(network, address) {
         : !!carries?.includes(name));
   }
   const part = partOf(network, address);
-  return (wire) => covers(part, grad || name === "inputs" || kind === "state" ? wire.from : wire.to);
+  const way = grad && name !== "inputs" ? "backward" : "forward";
+  return (wire) => (wire.way ?? way) === way && covers(part, grad || name === "inputs" || kind === "state" ? wire.from : wire.to);
 }
 
 /** The part of the network that a number lies in, if it is no parameter. @param {Network} network @param {Address} address */
 function partOf(network, address) {
   const kind = kindOf(network, address);
-  const layer = address.layer ?? (address.name === "inputs" ? -1 : network.layers.length);
+  const layer = network.layers[address.layer] ? address.layer : address.name === "inputs" ? -1 : network.layers.length;
   const t = kind === "state" ? -1 : rowOf(network, address).step;
   return /** @type {Beat} */ ({
     layer,
     t,
-    unit: kind === "loss" || address.name === "targets" ? undefined : address.index.at(-1),
+    unit: layer === network.layers.length ? undefined : address.index.at(-1),
   });
 }
 
@@ -51,7 +76,7 @@ export function wiresAmong(network, addresses) {
   const parts = addresses
     .filter((address) => kindOf(network, address) !== "parameter")
     .map((address) => partOf(network, address));
-  return ({ from, to }) => parts.some((part) => covers(part, from)) && parts.some((part) => covers(part, to));
+  return ({ from, to, way = "forward" }) => way === "forward" && parts.some((part) => covers(part, from)) && parts.some((part) => covers(part, to));
 }
 
 /**
@@ -62,6 +87,7 @@ export function wiresAmong(network, addresses) {
  * @returns {"forward" | "backward" | "both" | undefined}
  */
 export function pulseOn(network, beat, wire) {
+  if (wire.way && wire.way !== (beat.phase === "backward" ? "backward" : "forward")) return undefined;
   const toLoss = wire.to.layer === network.layers.length;
   if (beat.phase === "loss") return toLoss ? "forward" : undefined;
   if (beat.phase === "forward") return !toLoss && covers(beat, wire.to) ? "forward" : undefined;
@@ -77,7 +103,8 @@ export function pulseOn(network, beat, wire) {
  * @returns {(wire: Wire) => boolean}
  */
 export function pathOf(network, { t, s }) {
-  return ({ from, to }) => {
+  return ({ from, to, way }) => {
+    if (way !== (from.layer < 0 ? "forward" : "backward")) return false;
     const step = from.t ?? 0;
     if (step < (s ?? 0) || (to.t ?? 0) > t || (s === undefined && !keeps(network, t, step))) return false;
     return step !== to.t || (from.layer < 0 ? step === s : step === t);

@@ -2,7 +2,8 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import * as d3 from "d3";
-import { isRecurrent, rowOf, stepsOf } from "../model/network.js";
+import { isRecurrent, isStepped, outputOf, rowOf, stepsOf } from "../model/network.js";
+import { structureOf } from "../model/structure.js";
 import { network, openings } from "../state/document.js";
 import { beat } from "../state/playback.js";
 import { digits, reducedMotion } from "../state/preferences.js";
@@ -10,17 +11,19 @@ import { shape } from "../state/trace.js";
 import { embedded, folded, followedLoss, openCell, presenting, reversed, sample, selection } from "../state/view.js";
 import { layOutFeedForward } from "./feed-forward.js";
 import { clamp } from "./scene.js";
-import { layOutUnrolled } from "./unrolled.js";
+import { layOutUnrolled } from "./unrolled/layout.js";
 
 const MORPH_MS = 600;
 
 /** Everything but the numbers that a layout depends on, so that a drag does not lay the diagram out again. */
 const structure = computed(() => {
   const { layers, targets, truncation } = network.value;
-  const scored = isRecurrent(network.value) && targets?.[sample.value].map(Boolean);
+  const scored = outputOf(network.value).rows === "step" && targets?.[sample.value].map((/** @type {unknown} */ row) => row !== null);
   return JSON.stringify([
     shape.value,
     openings.value,
+    !!structureOf(network.value),
+    network.value.loss,
     layers.map(({ activation, frozen }) => [activation, frozen]),
     truncation,
     scored,
@@ -37,18 +40,19 @@ const attended = computed(() => {
   return Math.min(last, playedAt ?? selectedAt ?? openCell.value?.t ?? last);
 });
 
-const recurrent = computed(() => isRecurrent(network.value));
+const stepped = computed(() => isStepped(network.value));
 const followedStep = computed(() => followedLoss.value?.t);
 
 export class Camera {
   size = signal({ width: 0, height: 0 });
   scroll = signal({ left: 0, top: 0 });
   zoom = signal(1);
+  width = computed(() => this.size.value.width);
 
   /** @param {boolean} bare Whether to leave out the editing controls even outside presenter mode. */
   constructor(bare) {
     this.morphed = computed(() =>
-      isRecurrent(network.value) ? folded.value : reversed.value && !!network.value.targets,
+      stepped.value ? folded.value && isRecurrent(network.value) : reversed.value && !!network.value.targets,
     );
     this.morph = signal(Number(this.morphed.peek()));
     this.bare = computed(() => bare || presenting.value || embedded.value);
@@ -56,14 +60,10 @@ export class Camera {
     /** The largest magnification at which no detail is lost. A large screen gets a larger picture, not more space. */
     this.scale = computed(() => {
       const { width, height } = this.size.value;
-      const most = clamp(
-        recurrent.value ? Math.min(width / 720, height / 300) : Math.min(width / 930, height / 500),
-        1,
-        2.2,
-      );
-      const scales = [most, (most * 2 + 1) / 3, (most + 2) / 3, 1, 0.92].filter(
-        (scale, at) => !at || most - scale > 0.03,
-      );
+      const [across, up] = presenting.value ? [760, 330] : stepped.value ? [820, 330] : [930, 500];
+      const most = clamp(Math.min(width / across, height / up), 1, presenting.value ? 4 : 2.2);
+      const count = presenting.value ? Math.ceil((most - 1) / 0.05) : 3;
+      const scales = [...d3.range(count).map((at) => most ** (1 - at / count)), 1, 0.92].filter((scale, at) => !at || most - scale > 0.03);
       const tried = scales.map((scale) => ({ scale, detail: this.layOut(scale, 1, { left: 0, top: 0 }, 0, 0).detail }));
       return d3.greatest(tried, ({ detail }) => detail)?.scale ?? 1;
     });
@@ -73,6 +73,11 @@ export class Camera {
     );
   }
 
+  /** The heights that the diagram would like at its present width, if it could have up to `height`. @param {number} height */
+  heightsWithin(height) {
+    return this.layOut(1, 1, { left: 0, top: 0 }, 0, 0, { width: this.width.value, height }).heights;
+  }
+
   /**
    * @param {number} scale
    * @param {number} zoom
@@ -80,14 +85,13 @@ export class Camera {
    * @param {number} morph
    * @param {number} at
    */
-  layOut(scale, zoom, { left, top }, morph, at) {
+  layOut(scale, zoom, { left, top }, morph, at, { width, height } = this.size.value) {
     structure.value;
     const document = network.peek();
-    const { width, height } = this.size.value;
     const slot = 56 + 8 * clamp(digits.value - 3, 0, 3);
     const box = { width: width / scale, height: height / scale, left: left / scale, top: top / scale };
-    const view = { ...box, zoom, slot, morph, bare: this.bare.value };
-    return isRecurrent(document)
+    const view = { ...box, zoom, slot, morph, bare: this.bare.value, large: presenting.value };
+    return isStepped(document)
       ? layOutUnrolled(document, sample.value, view, { followed: followedStep.value, at })
       : layOutFeedForward(document, sample.value, view);
   }

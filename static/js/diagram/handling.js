@@ -4,11 +4,12 @@ import { signal } from "@preact/signals";
 import * as d3 from "d3";
 import { scrub, stepped } from "../controls/scrub.js";
 import { sameAddress } from "../model/address.js";
-import { givenAt, hasAddress, isGiven } from "../model/network.js";
+import { firstAt, givenAt, hasAddress, isGiven } from "../model/network.js";
 import { editNumber, network } from "../state/document.js";
 import { isHidden, resting } from "../state/playback.js";
 import { numberAt } from "../state/trace.js";
 import { hover, presenting, select } from "../state/view.js";
+import { pointedAt } from "./attention.js";
 import { shownBy } from "./marks.js";
 import { clamp } from "./scene.js";
 import { stripAt } from "./strips.js";
@@ -17,7 +18,7 @@ import { weightNear } from "./wires.js";
 /** @import { Signal } from "@preact/signals" */
 /** @import { Address } from "../model/types.js" */
 /** @import { Camera } from "./camera.js" */
-/** @import { Mark } from "./scene.js" */
+/** @import { Label, Mark } from "./scene.js" */
 
 /** @typedef {{address: Address, value?: number, labelled?: boolean, choose?: () => void, mark?: Mark}} Hit */
 
@@ -29,6 +30,12 @@ import { weightNear } from "./wires.js";
 export function editedAt({ address, mark }) {
   const own = mark && !resting.peek() ? mark.address : address;
   return isGiven(network.peek(), own) ? own : undefined;
+}
+
+/** @param {Event} event */
+function matricesUnder(event) {
+  const name = /** @type {Element} */ (event.target).closest(".matrix");
+  return name && /** @type {Label} */ (d3.select(name).datum()).matrices;
 }
 
 export class Handling {
@@ -59,6 +66,11 @@ export class Handling {
       return { ...shownBy(mark), labelled: !!mark.font, choose: mark.choose, mark };
     }
     if (!(event instanceof MouseEvent)) return undefined;
+    const named = matricesUnder(event);
+    if (named) {
+      const first = firstAt(network.peek(), { layer: named.layer, name: named.names[0] });
+      return { address: first, choose: () => select(first) };
+    }
     const point = this.pointOf(event);
     const [x, y] = [point.x, point.y].map((along) => along / this.camera.scale.peek());
     const scene = this.camera.scene.peek();
@@ -120,7 +132,8 @@ export class Handling {
           ? null
           : this.hit(event);
     if (hit === null) return;
-    const address = hit && hasAddress(network.peek(), hit.address) ? hit.address : null;
+    pointedAt.value = (hit && matricesUnder(event)) ?? null;
+    const address = hit && !pointedAt.peek() && hasAddress(network.peek(), hit.address) ? hit.address : null;
     if (!sameAddress(address, hover.peek())) hover.value = address;
     this.tip.value =
       address && hit && !hit.labelled

@@ -9,6 +9,7 @@ import { isHidden, resting, revealedUpTo, timeline } from "../state/playback.js"
 import { digits } from "../state/preferences.js";
 import { numberAt } from "../state/trace.js";
 import { afterUpdate } from "../state/update.js";
+import { isAmong, labelsAsked, pointedAt } from "./attention.js";
 import { concealed, edgeLabels, highlight, hover, selection } from "../state/view.js";
 import { t } from "../state/words.js";
 import { clamp, rounded } from "./scene.js";
@@ -28,8 +29,9 @@ const CORNERS = {
   "dot-value": [99, 0],
   "dot-grad": [0, 99],
   node: [99],
+  entry: [5],
   grad: [99],
-  given: [9],
+  given: [6],
   loss: [10],
 };
 
@@ -45,11 +47,11 @@ export function shownBy(mark) {
     const updated = { ...address, updated: true };
     const reached = (/** @type {Address} */ what) =>
       !resting.value && revealedUpTo.value >= timeline.value.appearsAt(what);
-    if (reached(updated))
+    const asked = resting.value ? edgeLabels.value : labelsAsked.value;
+    if (!asked && reached(updated))
       return { address: updated, value: afterUpdate(address), prefix, hidden: !!concealed.value?.(updated) };
-    if (resting.value ? edgeLabels.value === "gradients" : reached(grad)) {
-      const value = mark.share && network.value.inputs.length > 1 ? mark.share() : numberAt(grad);
-      return { address: grad, value, prefix: prefix && `∂${address.name} `, hidden: isHidden(grad) };
+    if (asked ? asked === "gradients" : reached(grad)) {
+      return { address: grad, value: numberAt(grad), prefix: prefix && `∂${address.name} `, hidden: isHidden(grad) };
     }
   }
   return {
@@ -68,11 +70,14 @@ const digitsToTell = (value, old = 0) =>
 
 /** @typedef {SVGGElement & {painted?: string}} MarkElement */
 
+/** @param {Mark} mark */
+const keyOf = ({ address, style, part, knownWith }) => [addressKey(address), style, part, knownWith?.index].join();
+
 /** Makes an element for each mark. @param {Selection<SVGGElement, unknown, null, undefined>} layer @param {Mark[]} marks */
 export function placeMarks(layer, marks) {
   layer
     .selectAll("g")
-    .data(marks, (mark) => `${addressKey(/** @type {Mark} */ (mark).address)} ${/** @type {Mark} */ (mark).style}`)
+    .data(marks, (mark) => keyOf(/** @type {Mark} */ (mark)))
     .join((enter) => {
       const group = enter.append("g").attr("role", "button");
       group.append("path");
@@ -81,7 +86,7 @@ export function placeMarks(layer, marks) {
     })
     .attr("transform", ({ x, y }) => `translate(${x},${y})`)
     .attr("opacity", ({ opacity = 1 }) => (opacity < 1 ? opacity : null))
-    .attr("tabindex", ({ font }) => (font ? 0 : -1));
+    .attr("tabindex", ({ font, part }) => (font && !part ? 0 : -1));
 }
 
 /** Writes the current numbers into the marks, touching only the elements that change. @param {Selection<SVGGElement, unknown, null, undefined>} layer */
@@ -128,6 +133,8 @@ export function paintMarks(layer) {
       given ? "editable" : "computed",
       !mark.font && "shade",
       hidden && "hidden",
+      value === 0 && "zero",
+      isAmong(pointedAt.value, address) && "lit",
       given && value === undefined && "absent",
       parameter && address.grad && "as-grad",
       address.updated && "as-updated",
@@ -154,11 +161,9 @@ export function paintMarks(layer) {
     label.setAttribute("x", mark.style === "sum" ? "2" : mark.style === "output" ? "-1" : "0");
     label.setAttribute("y", mark.style === "loss" ? String(mark.h * 0.18) : "0");
     this.setAttribute("class", classes.join(" "));
-    this.setAttribute("data-address", key);
-    this.setAttribute(
-      "aria-label",
-      `${mark.knownWith ? t("diagram.slope_of", { of: nameOf(mark.knownWith) }) : nameOf(address)}: ${text || number}`,
-    );
+    this.setAttribute(mark.part ? `data-${mark.part}` : "data-address", key);
+    const [of, part] = mark.knownWith ? [mark.knownWith, mark.part ?? "slope"] : [address, mark.part];
+    this.setAttribute("aria-label", `${part ? t(`diagram.${part}_of`, { of: nameOf(of) }) : nameOf(of)}: ${text || number}`);
     this.style.setProperty("--level", level.toFixed(2));
   });
 }

@@ -2,10 +2,11 @@
 
 import { computed, effect } from "@preact/signals";
 import * as d3 from "d3";
-import { cellOf } from "../model/network.js";
 import { network } from "../state/document.js";
 import { beat, progress } from "../state/playback.js";
 import { hover, openCell, sample, selection } from "../state/view.js";
+import { isAmong, pointedAt } from "./attention.js";
+import { addressIn, outputSeries } from "./series.js";
 import { paintLabels, paintShapes } from "./labels.js";
 import { paintMarks, placeMarks } from "./marks.js";
 import { paintPulses, pulsesOf } from "./pulses.js";
@@ -14,6 +15,7 @@ import { cellsOf, hiddenParts, paintStrips } from "./strips.js";
 import { hasManyWires, paintManyWires, paintWires } from "./wires.js";
 
 /** @import { Camera } from "./camera.js" */
+/** @import { Label } from "./scene.js" */
 
 /**
  * Sizes a canvas to the diagram and clears it. One with nothing to show is taken out of the compositor's work.
@@ -57,6 +59,20 @@ export function paint(figure, camera) {
     .append("path")
     .attr("class", "arrow")
     .attr("d", "M0,0L10,-5L8,0L10,5Z");
+  svg
+    .selectAll("marker.head")
+    .data(["forward", "backward", "lit-value", "lit-grad"])
+    .join("marker")
+    .attr("id", (tone) => `head-${tone}`)
+    .attr("class", (tone) => `head ${tone}`)
+    .attr("viewBox", "0 -5 10 10")
+    .attr("markerUnits", "userSpaceOnUse")
+    .attr("markerWidth", 10)
+    .attr("markerHeight", 10)
+    .attr("refX", 1)
+    .attr("orient", "auto-start-reverse")
+    .append("path")
+    .attr("d", "M0,-4.5L9,0L0,4.5Z");
   const backdrop = under.append("g");
   const [wires, grounds, covers, marks, outlines, labels, rings] = Array.from({ length: 7 }, () => svg.append("g"));
   for (const silent of [wires, grounds, covers, outlines, labels, rings]) silent.attr("aria-hidden", true);
@@ -84,7 +100,14 @@ export function paint(figure, camera) {
       paintShapes(backdrop, scene.value.backdrop);
       paintShapes(grounds, scene.value.grounds);
       paintShapes(outlines, scene.value.outlines);
-      paintLabels(labels, scene.value.labels);
+    }),
+    effect(() => paintLabels(labels, scene.value.labels)),
+    effect(() => {
+      scene.value;
+      const looked = [selection.value ?? [], hover.value ?? []].flat();
+      const { layer, names = [] } = pointedAt.value ?? {};
+      const lit = [...looked, ...names.map((name) => ({ layer, name }))];
+      labels.selectAll(".matrix").classed("lit", (label) => lit.some((one) => isAmong(/** @type {Label} */ (label).matrices, one)));
     }),
     effect(() => {
       if (placed !== scene.value) placeMarks(marks, scene.value.marks);
@@ -106,13 +129,7 @@ export function paint(figure, camera) {
     ),
     effect(() => {
       const open = openCell.value;
-      const opened = open
-        ? {
-            layer: open.layer,
-            name: cellOf(network.peek().layers[open.layer]).output,
-            index: [sample.value, open.t, 0],
-          }
-        : [];
+      const opened = open ? addressIn(outputSeries(network.peek(), open.layer), sample.value, open.t, 0) : [];
       const cells = [selection.value ?? [], hover.value ?? [], opened]
         .flat()
         .flatMap((address) => cellsOf(scene.value, address));

@@ -32,7 +32,9 @@ export function pulsesOf(scene, beat) {
     const ways = way === "both" ? /** @type {const} */ (["forward", "backward"]) : way ? [way] : [];
     return ways.flatMap((one) => {
       const value = wire[one]?.();
-      return value ? [{ curve: wire.curve, backward: one === "backward", meets: way === "both", value }] : [];
+      // Along a wire for many weights a pulse has only a size, and a backward arrow has its numbers beside it.
+      const mute = !wire.weight && (!!wire.way || !!wire.carries);
+      return value ? [{ curve: wire.curve, backward: one === "backward", meets: way === "both", value, mute }] : [];
     });
   });
   const shown =
@@ -42,11 +44,11 @@ export function pulsesOf(scene, beat) {
   );
   const largest = scene.wires.length > 400 ? 4 : scene.wires.length > 100 ? 6.5 : 9;
   const labelled = shown.length <= MOST_LABELLED && beat.phase !== "weights" && !concealed.value;
-  return shown.map(({ value, ...pulse }) => ({
+  return shown.map(({ value, mute, ...pulse }) => ({
     ...pulse,
     radius: 1 + largest * Math.min(1, Math.abs(value) / strongest[Number(pulse.backward)]) ** 0.25,
     text:
-      labelled && Math.hypot(pulse.curve[6] - pulse.curve[0], pulse.curve[7] - pulse.curve[1]) > 70
+      labelled && !mute && Math.hypot(pulse.curve[6] - pulse.curve[0], pulse.curve[7] - pulse.curve[1]) > 70
         ? format(value)
         : "",
   }));

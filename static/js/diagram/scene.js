@@ -16,6 +16,7 @@
  * @property {number} [opacity]
  * @property {() => number | undefined} [read] Its number, where that is not the trace's at `address`.
  * @property {Address} [knownWith] The number that it appears together with, if not its own.
+ * @property {"above" | "later" | "factor" | "jacobian"} [part] What it is of the gradient at `address`, if not the whole.
  * @property {() => number | undefined} [share] For a parameter: the shown sample's share of its gradient.
  * @property {() => void} [choose] What a click does, if not to select `address`.
  * @typedef {Box & MarkParts} Mark
@@ -25,8 +26,10 @@
 
 /**
  * Words, or a symbol as runs of text: "z", "^1", "_2". A run that starts with "=" is upright.
- * @typedef {{x: number, y: number, style: string, words?: Message, symbol?: string[], anchor?: string, opacity?: number}} Label
+ * @typedef {{x: number, y: number, style: string, words?: Message, symbol?: string[], matrices?: Matrices, opacity?: number}} Label
  */
+
+/** @typedef {{layer: number, names: string[]}} Matrices The parameters that a label names. */
 
 /** @typedef {{layer: number, t?: number, unit?: number}} End Layer −1 is the input, and one past the last the loss. */
 
@@ -37,6 +40,7 @@
  * @property {End} to
  * @property {Address} [weight] The one weight that it stands for.
  * @property {string[]} [carries] Or the matrices of `to.layer` that it stands for.
+ * @property {"forward" | "backward" | "neither"} [way] The pass that it belongs to, if not to both. An arrowhead shows it.
  * @property {string} [style]
  * @property {number} [opacity]
  * @property {() => number | undefined} [forward] What its pulse carries.
@@ -58,7 +62,7 @@
  * @typedef {Box & StripParts} Strip
  */
 
-/** @typedef {{kind: string, x: number, y: number, layer?: number, t?: number, room?: number}} Control Where an HTML control goes. */
+/** @typedef {{kind: string, x: number, y: number, layer?: any, t?: number, room?: number}} Control Where an HTML control goes. */
 
 /**
  * The part of the diagram that is to be drawn, in pixels before scaling.
@@ -70,6 +74,7 @@
  * @property {number} zoom
  * @property {number} slot The width of one number.
  * @property {number} morph From 0 to 1: how far the network is reversed, or folded.
+ * @property {boolean} large Whether it is for the back of a room, where larger numbers come before space around them.
  * @property {boolean} bare Whether there are no editing controls.
  */
 
@@ -85,6 +90,8 @@ export class Scene {
   /** The size of the whole diagram, of which the viewport may show a part. */
   width = 0;
   height = 0;
+  /** The heights at which every layer is in view, at which this much detail is, and at which that is not cramped. */
+  heights = { least: 0, needed: 0, easy: 0 };
   /** How much is shown; of two layouts of one network, the higher has more numbers in it. */
   detail = 0;
   /** The zoom beyond which nothing more appears. */
@@ -107,6 +114,17 @@ export const across = (x1, y1, x2, y2) => [x1, y1, (x1 + x2) / 2, y1, (x1 + x2) 
 /** @param {number} x1 @param {number} y1 @param {number} x2 @param {number} y2 */
 export const straight = (x1, y1, x2, y2) =>
   [0, 1 / 3, 2 / 3, 1].flatMap((f) => [x1 + (x2 - x1) * f, y1 + (y2 - y1) * f]);
+
+const HEAD = 8;
+
+/** A wire that stops short at one end, where its arrowhead goes. @param {number[]} curve @param {"forward" | "backward"} way */
+export function arrow(curve, way) {
+  const [tip, near] = way === "forward" ? [6, 4] : [0, 2];
+  const [dx, dy] = [0, 1].map((axis) => curve[near + axis] - curve[tip + axis]);
+  const part = (HEAD + 1) / Math.hypot(dx, dy) || 0;
+  const moved = curve.map((along, at) => (at - (at % 2) === tip || at - (at % 2) === near ? along + (at % 2 ? dy : dx) * part : along));
+  return { curve: moved, way };
+}
 
 /** @param {number[]} curve @param {number} f */
 export function pointOn([x1, y1, x2, y2, x3, y3, x4, y4], f) {

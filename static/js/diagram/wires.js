@@ -10,7 +10,7 @@ import { network } from "../state/document.js";
 import { beat, resting } from "../state/playback.js";
 import { numberAt } from "../state/trace.js";
 import { concealed, edgeLabels, followedLoss, highlight, hover, selection } from "../state/view.js";
-import { pathOf, pulseOn, wiresAmong, wiresOf } from "./attention.js";
+import { copiesOf, pathOf, pointedAt, pulseOn, wiresAmong, wiresOf } from "./attention.js";
 import { pointOn } from "./scene.js";
 
 /** @import { Selection } from "d3" */
@@ -64,6 +64,7 @@ function litWires(scene, wires) {
   const selected = now || path.length || selection.value?.term ? null : selection.value;
   for (const address of [selected ?? [], hover.value ?? []].flat())
     light(wiresOf(document, address), address.grad ? "lit-grad" : "lit-value");
+  if (pointedAt.value) light(copiesOf(pointedAt.value), "lit-value");
   // A weight that is looked at gets its wire even where only the strongest are drawn.
   for (const address of scene.omitted ? [selected ?? [], path, hover.value ?? []].flat() : []) {
     const missing = scene.wireOf(address);
@@ -92,8 +93,9 @@ export function paintWires(layer, scene) {
     .join("path")
     .each(function (wire, at) {
       const weight = numbers[at];
-      const { curve, style = "", opacity = 1 } = wire;
-      const classes = `wire ${style} ${lit.get(wire) ?? ""} ${weight !== undefined && weight < 0 ? "negative" : ""}`;
+      const { curve, style = "", opacity = 1, way = "" } = wire;
+      const head = `url(#head-${lit.get(wire) ?? way})`;
+      const classes = `wire ${way} ${style} ${lit.get(wire) ?? ""} ${weight !== undefined && weight < 0 ? "negative" : ""}`;
       const arrow = scene.reversed && all.length <= 80 && !!wire.backward;
       const painted = [curve, classes, weight === undefined ? "" : widthOf(weight), opacity, arrow].join();
       if (paintedAs.get(this) === painted) return;
@@ -104,7 +106,8 @@ export function paintWires(layer, scene) {
         .attr("data-weight", wire.weight ? placeKey(wire.weight) : null)
         .attr("stroke-width", weight === undefined ? 1.5 : widthOf(weight))
         .attr("opacity", opacity < 1 ? opacity : null)
-        .attr("marker-start", arrow ? "url(#backward-arrow)" : null);
+        .attr("marker-end", way === "forward" ? head : null)
+        .attr("marker-start", way === "backward" ? head : arrow ? "url(#backward-arrow)" : null);
     });
 }
 
