@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from math import isfinite
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from .. import examples
@@ -13,7 +14,7 @@ from ..document.encoding import dumps
 from ..document.limits import cost_of, enforce, estimate
 from ..document.schema import Schema, place, suggestion
 from ..engine.arrays import Array, quietly
-from ..engine.compile.sweep import run_sweeps
+from ..engine.compile.sweep import Sweep, run_sweeps
 from ..engine.network import Network
 from ..engine.scalars import SCALARS, slope_of
 from ..engine.structures import Node, Place
@@ -27,6 +28,8 @@ calls = Family("trace")
 
 ENCODING_WORK = 500
 """What writing one number as JSON counts for: twice its time, because no other thread can run meanwhile."""
+
+MOST_IN_JACOBIAN = 8
 
 
 class TraceQuery(Schema):
@@ -67,6 +70,7 @@ def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
 def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any]:
     sweep, graph = run_sweeps(network), network.graph
     parts = arriving(network, sweep, wanted.sample) if wanted.slopes else None
+    jacobians = [softmax_jacobian(output, sweep, wanted.sample) for output in graph.outputs] if wanted.slopes else None
     traced = trace_of(network, sweep)
     rows = slice(None) if wanted.sample is None else slice(wanted.sample, wanted.sample + 1)
 
@@ -86,7 +90,7 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any
     if traced.loss_layer:
         answer["loss_layer"] = sent(traced.loss_layer, "loss")
     if wanted.slopes:
-        answer["arriving"] = parts
+        answer["arriving"], answer["jacobians"] = parts, jacobians
         answer["slopes"] = [output_slope(*pair, rows) for pair in zip(graph.outputs, traced.layers, strict=True)]
 
     # Searching a small trace for overflow takes longer than making it, and an answer without a null has none.
@@ -109,6 +113,18 @@ def output_slope(output: Node, found: LayerTrace, rows: slice) -> dict[str, Arra
         return {}
     operands = [found.values[node.name][rows] for node in (z, output)]
     return {output.name: slope_of(slope, operands)}
+
+
+@quietly
+def softmax_jacobian(output: Node, sweep: Sweep, sample: int | None) -> dict[str, Array]:
+    """∂aₖ/∂zᵢ as `[1][k][i]`, for one sample of a softmax that is small enough to draw."""
+    if sample is None or output.function != "softmax" or output.rows != "sample" or output.size > MOST_IN_JACOBIAN:
+        return {}
+    wiring, size = sweep.wiring(), output.size
+    edges = wiring.before(wiring.into(output)[0], sample * size + np.arange(size))
+    found = np.zeros((1, size, size))
+    np.add.at(found[0], (edges.targets % size, edges.sources % size), edges.slopes)
+    return {output.name: found}
 
 
 SEEDED = {"layers": [{"units": 3, "activation": "tanh"}, {"units": 1}], "inputs": [1, -1], "targets": [1], "seed": 7}

@@ -1,18 +1,26 @@
 // Which wires are lit, and in which colour, for the selection, the pointer and the playhead.
 
-import { effect, signal } from "@preact/signals";
-import { kindOf, rowOf } from "../model/network.js";
+import { computed, effect, signal } from "@preact/signals";
+import { isStepped, kindOf, rowOf } from "../model/network.js";
 import { keeps } from "../model/timeline.js";
+import { network as live } from "../state/document.js";
 import { beatIndex } from "../state/playback.js";
+import { edgeLabels } from "../state/view.js";
 import { covers } from "./scene.js";
 
 /** @import { Beat } from "../model/timeline.js" */
 /** @import { Address, Network } from "../model/types.js" */
 /** @import { Matrices, Wire } from "./scene.js" */
 
+/** Whether a weight's label can show one sample's share of its gradient: there are several, and no steps to add up. */
+export const hasShares = computed(() => live.value.inputs?.length > 1 && !isStepped(live.value));
+export const labelsAtRest = computed(() =>
+  edgeLabels.value === "shares" && !hasShares.value ? "gradients" : edgeLabels.value,
+);
+
 /**
  * What the parameters' labels have been asked to show during this beat. Otherwise playback turns them as it goes.
- * @type {import("@preact/signals").Signal<"weights" | "gradients" | null>}
+ * @type {import("@preact/signals").Signal<typeof edgeLabels.value | null>}
  */
 export const labelsAsked = signal(null);
 effect(() => {
@@ -24,7 +32,8 @@ effect(() => {
 export const pointedAt = signal(null);
 
 /** @param {Matrices | null | undefined} matrices @param {Pick<Address, "layer" | "name">} address */
-export const isAmong = (matrices, { layer, name }) => !!matrices && matrices.layer === layer && matrices.names.includes(name);
+export const isAmong = (matrices, { layer, name }) =>
+  !!matrices && matrices.layer === layer && matrices.names.includes(name);
 
 /** A test for the copies of whole matrices. @param {Matrices} matrices @returns {(wire: Wire) => boolean} */
 export const copiesOf =
@@ -51,7 +60,8 @@ export function wiresOf(network, address) {
   }
   const part = partOf(network, address);
   const way = grad && name !== "inputs" ? "backward" : "forward";
-  return (wire) => (wire.way ?? way) === way && covers(part, grad || name === "inputs" || kind === "state" ? wire.from : wire.to);
+  return (wire) =>
+    (wire.way ?? way) === way && covers(part, grad || name === "inputs" || kind === "state" ? wire.from : wire.to);
 }
 
 /** The part of the network that a number lies in, if it is no parameter. @param {Network} network @param {Address} address */
@@ -76,7 +86,8 @@ export function wiresAmong(network, addresses) {
   const parts = addresses
     .filter((address) => kindOf(network, address) !== "parameter")
     .map((address) => partOf(network, address));
-  return ({ from, to, way = "forward" }) => way === "forward" && parts.some((part) => covers(part, from)) && parts.some((part) => covers(part, to));
+  return ({ from, to, way = "forward" }) =>
+    way === "forward" && parts.some((part) => covers(part, from)) && parts.some((part) => covers(part, to));
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import * as d3 from "d3";
-import { isRecurrent, isStepped, outputOf, rowOf, stepsOf } from "../model/network.js";
+import { isRecurrent, isStepped, rowOf, scoresSteps, stepsOf } from "../model/network.js";
 import { structureOf } from "../model/structure.js";
 import { network, openings } from "../state/document.js";
 import { beat } from "../state/playback.js";
@@ -18,7 +18,8 @@ const MORPH_MS = 600;
 /** Everything but the numbers that a layout depends on, so that a drag does not lay the diagram out again. */
 const structure = computed(() => {
   const { layers, targets, truncation } = network.value;
-  const scored = outputOf(network.value).rows === "step" && targets?.[sample.value].map((/** @type {unknown} */ row) => row !== null);
+  const scored =
+    scoresSteps(network.value) && targets?.[sample.value].map((/** @type {unknown} */ row) => row !== null);
   return JSON.stringify([
     shape.value,
     openings.value,
@@ -60,10 +61,12 @@ export class Camera {
     /** The largest magnification at which no detail is lost. A large screen gets a larger picture, not more space. */
     this.scale = computed(() => {
       const { width, height } = this.size.value;
-      const [across, up] = presenting.value ? [760, 330] : stepped.value ? [820, 330] : [930, 500];
+      const [across, up] = presenting.value ? [820, 335] : stepped.value ? [820, 330] : [930, 500];
       const most = clamp(Math.min(width / across, height / up), 1, presenting.value ? 4 : 2.2);
       const count = presenting.value ? Math.ceil((most - 1) / 0.05) : 3;
-      const scales = [...d3.range(count).map((at) => most ** (1 - at / count)), 1, 0.92].filter((scale, at) => !at || most - scale > 0.03);
+      const scales = [...d3.range(count).map((at) => most ** (1 - at / count)), 1, 0.92].filter(
+        (scale, at) => !at || most - scale > 0.03,
+      );
       const tried = scales.map((scale) => ({ scale, detail: this.layOut(scale, 1, { left: 0, top: 0 }, 0, 0).detail }));
       return d3.greatest(tried, ({ detail }) => detail)?.scale ?? 1;
     });

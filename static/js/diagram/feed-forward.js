@@ -1,12 +1,16 @@
 // The layout of a feed-forward network: its columns, the wires between them, and the loss.
 
 import * as d3 from "d3";
-import { parameterFor } from "../model/network.js";
+import { isPlain, parameterFor, totalLetter } from "../model/network.js";
 import { largest } from "../model/numbers.js";
+import { lossText } from "../model/structure.js";
 import { network as live } from "../state/document.js";
 import { numberAt, traced } from "../state/trace.js";
 import { placeColumns, yOf } from "./columns.js";
 import { across, overlap, pointOn, Scene, straight, times } from "./scene.js";
+import { addressIn, numbersOf, outputSeries } from "./series.js";
+import { gradientOf, symbolOf } from "./symbols.js";
+import { drawTypedLayer } from "./typed-layer.js";
 import { addressesOf, drawColumn, drawStrip, gradOf } from "./units.js";
 
 /** @import { Network } from "../model/types.js" */
@@ -81,7 +85,7 @@ function labelWires(drawing, wires, obstacles) {
         ? [0.5, 0.4, 0.6, 0.3, 0.7]
         : [0.3, 0.34, 0.26, 0.38, 0.7, 0.66, 0.74, 0.62, 0.22, 0.78, 0.43, 0.57, 0.5]
     )
-      .map((f) => ({ ...pointOn(one.curve, f), w: drawing.slot + 4, h: 20 }))
+      .map((f) => ({ ...pointOn(one.curve, f), w: drawing.slot + (drawing.large ? 22 : 4), h: 20 }))
       .filter((box) => ![...obstacles, ...placed].some((other) => overlap(box, other, 1.5)));
     // A label that another wire runs through could be taken for that wire's.
     const crossings = (/** @type {Box} */ box) =>
@@ -89,14 +93,21 @@ function labelWires(drawing, wires, obstacles) {
         .length;
     const spot = d3.least(spots, crossings);
     if (!spot || !one.weight) return [];
-    placed.push({ ...spot, address: one.weight, style: "parameter", font: 12.5, snug: true, share: one.share });
+    placed.push({
+      ...spot,
+      address: one.weight,
+      style: "parameter",
+      font: drawing.large ? 15 : 12.5,
+      snug: true,
+      share: one.share,
+    });
   }
   return d3.sort(placed, ({ address }) => address.index[0] * 1e3 + address.index[1]);
 }
 
 /** @param {Drawing} drawing @param {ReturnType<typeof placeColumns>} places */
 function drawLoss(drawing, { columns, loss, targetX }) {
-  const { scene, network, sample, morph, slot } = drawing;
+  const { scene, network, sample, morph, slot, large } = drawing;
   const output = columns[columns.length - 1];
   const { layer, row } = output;
   const many = network.inputs.length > 1;
@@ -111,7 +122,7 @@ function drawLoss(drawing, { columns, loss, targetX }) {
       x: loss.x,
       y: loss.y - loss.h * 0.2,
       style: "symbol on-loss",
-      symbol: many ? ["C", `^${sample + 1}`] : ["C"],
+      symbol: symbolOf(network, { name: "losses" }, { sample }),
     });
     if (many)
       scene.marks.push({
@@ -120,42 +131,48 @@ function drawLoss(drawing, { columns, loss, targetX }) {
         h: 26,
         address: { name: "loss", index: [] },
         style: "total",
-        prefix: "L = ",
+        w: loss.w + (large ? 16 : 0),
+        prefix: `${totalLetter(network)} = `,
         font: 13,
       });
   }
-  const asStrip = row < 22 && targetX !== undefined;
-  if (asStrip && network.targets) drawStrip(scene, output, { name: "targets", index: [sample, 0] }, targetX, 16);
-  for (let unit = output.first; unit < output.end; unit += Math.ceil(6 / row)) {
+  if (network.targets && lossText(network) !== undefined)
+    scene.controls.push({
+      kind: "cell",
+      x: loss.x + loss.w / 2 - 2,
+      y: loss.y - loss.h / 2 - 2,
+      layer: layer + 1,
+      t: 0,
+    });
+  // A typed loss may take another number of targets than there are outputs.
+  const series = outputSeries(network, layer + 1);
+  const paired = series.units === output.units;
+  const spread = { units: series.units, first: 0, end: series.units, top: loss.y - 70, row: 140 / series.units };
+  const targets = paired ? output : { ...output, ...spread };
+  const beside = paired && targetX !== undefined ? targetX + slot / 2 - 2 : undefined;
+  const font = large ? 15 : 13;
+  for (let unit = output.first; unit < output.end && network.targets; unit += Math.ceil(6 / row)) {
     const y = yOf(output, unit);
     const { a } = addressesOf(drawing, layer, unit);
     const start = output.x + output.w / 2;
-    const end = loss.x - loss.w / 2;
-    if (network.targets) {
-      const curve = across(targetX === undefined ? start : targetX + slot / 2 - 2, y, end, loss.y);
-      const ends = { from: { layer, unit }, to: { layer: layer + 1 }, style: "plain" };
-      scene.wires.push({ ...ends, curve, forward: () => numberAt(a), backward: () => numberAt(gradOf(a)) });
-      if (targetX !== undefined) scene.wires.push({ ...ends, curve: straight(start, y, targetX + slot / 2 - 2, y) });
-    }
-    if (targetX === undefined || asStrip) continue;
-    const box = { x: targetX, y, w: slot - 4, h: Math.min(26, row - 3) };
-    if (morph < 1)
-      scene.marks.push({
-        ...box,
-        address: { name: "targets", index: [sample, unit] },
-        style: "target",
-        font: 13,
-        opacity: 1 - morph,
-      });
-    if (morph > 0) scene.marks.push({ ...box, address: gradOf(a), style: "grad", font: 13, opacity: morph });
-    if (row >= 64) {
-      const reversed = { style: "symbol", symbol: ["=∂", many ? "L" : "C", "=/∂", a.name] };
-      scene.labels.push({
-        x: targetX,
-        y: y - 25,
-        ...(morph > 0.5 ? reversed : { style: "hint", words: { key: "diagram.target" } }),
-      });
-    }
+    const curve = across(beside ?? start, y, loss.x - loss.w / 2, loss.y);
+    const ends = { from: { layer, unit }, to: { layer: layer + 1 }, style: "plain" };
+    scene.wires.push({ ...ends, curve, forward: () => numberAt(a), backward: () => numberAt(gradOf(a)) });
+    if (beside !== undefined) scene.wires.push({ ...ends, curve: straight(start, y, beside, y) });
+  }
+  if (targetX === undefined) return;
+  if (targets.row < 22)
+    return network.targets && drawStrip(drawing, targets, addressIn(series, sample, 0, 0), targetX, 16);
+  const turned = paired ? morph : 0;
+  for (let unit = targets.first; unit < targets.end; unit++) {
+    const box = { x: targetX, y: yOf(targets, unit), w: slot - 4, h: Math.min(26, targets.row - 3), font };
+    const address = addressIn(series, sample, 0, unit);
+    const { a } = addressesOf(drawing, layer, unit);
+    if (turned < 1) scene.marks.push({ ...box, address, style: "target", opacity: 1 - turned });
+    if (turned > 0) scene.marks.push({ ...box, address: gradOf(a), style: "grad", opacity: turned });
+    const own = symbolOf(network, turned > 0.5 ? a : address, { below: unit + 1 });
+    const [symbol, style] = turned > 0.5 ? [gradientOf(network, own), "symbol of-grad"] : [own, "symbol"];
+    if (targets.row >= 64) scene.labels.push({ x: targetX, y: box.y - 28, style, symbol });
   }
 }
 
@@ -177,13 +194,14 @@ function drawHeadings({ scene, network }, { columns, gap, loss, header }, view) 
             ? "diagram.output"
             : "diagram.layer";
     scene.labels.push({ x, y: header > 80 ? 28 : 18, style: "heading", words: { key, args: { number: layer + 1 } } });
-    if (header > 80 ? layer >= 0 : room >= 66 || layer < 0) {
-      const activation = layer < 0 ? "" : { key: `function.${network.layers[layer].activation}` };
+    if (header > 80 || view.large ? layer >= 0 : room >= 66 || layer < 0) {
+      const own = network.layers[layer];
+      const activation = own ? { key: isPlain(own) ? `function.${own.activation}` : `type.${own.type}` } : "";
       const words = {
         key: layer < 0 ? "diagram.count" : units > 8 && room > 100 ? "diagram.counted" : "diagram.function",
         args: { units, activation },
       };
-      scene.labels.push({ x, y: header > 80 ? 60 : 37, style: "hint", words });
+      scene.labels.push({ x, y: header > 80 ? 60 : view.large ? 34 : 37, style: "hint", words });
     }
     scene.controls.push({ kind: header > 80 ? "column" : "heading", x, y: 0, layer, room: room * every });
     if (room >= 110 && !last)
@@ -210,7 +228,7 @@ export function layOutFeedForward(network, sample, view) {
   const places = placeColumns(network, view);
   const { columns, gap, width, height, mostZoom, detail } = places;
   const scene = Object.assign(new Scene(), { width, height, mostZoom, detail, reversed: view.morph > 0.5 });
-  const drawing = { scene, network, sample, morph: view.morph, slot: view.slot };
+  const drawing = { scene, network, sample, morph: view.morph, slot: view.slot, large: view.large };
   const shown = columns.filter(({ x, w }) => x + w + gap > 0 && x - w - gap < view.width);
 
   let allLabelled = true;
@@ -218,6 +236,10 @@ export function layOutFeedForward(network, sample, view) {
     const firstMark = scene.marks.length;
     drawColumn(drawing, column);
     if (at === 0) return;
+    if (!isPlain(network.layers[column.layer])) {
+      drawTypedLayer(drawing, shown[at - 1], column);
+      return;
+    }
     const wires = wiresBetween(
       drawing,
       shown[at - 1],
@@ -235,18 +257,18 @@ export function layOutFeedForward(network, sample, view) {
   drawHeadings(drawing, places, view);
 
   scene.wireOf = ({ layer = -1, name, index: [i, j] }) =>
-    layer >= 0 && name === parameterFor(network.layers[layer], "input")
+    network.layers[layer] && name === parameterFor(network.layers[layer], "input")
       ? wire(drawing, columns[layer], columns[layer + 1], j, i)
       : undefined;
   scene.positionOf = ({ layer }) =>
     layer === undefined ? undefined : (columns[layer + 1]?.x ?? places.loss.x) + view.left;
   scene.strongest = (backward) => {
-    const { layers, inputs } = live.value;
+    const { layers } = live.value;
     const found = traced.value?.trace.layers ?? [];
     const sizes = found.map((_, at) => {
-      const { z, a } = addressesOf(drawing, at, 0);
-      const carried = backward ? found[at].grads[z.name] : at ? found[at - 1].values[a.name] : inputs[sample];
-      return largest(carried, true) * largest(layers[at][parameterFor(layers[at], "input") ?? ""]);
+      const { z } = addressesOf(drawing, at, 0);
+      const carried = backward ? found[at].grads[z.name] : numbersOf(outputSeries(network, at - 1), sample, "value");
+      return largest(carried, true) * (largest(layers[at][parameterFor(layers[at], "input") ?? ""]) || 1);
     });
     return Math.max(0, ...sizes);
   };

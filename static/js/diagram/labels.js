@@ -23,7 +23,17 @@ const SHIFT = { "^": -0.4, _: 0.26 };
 
 /** About how wide some of a symbol is, in ems. @param {string} text */
 const emsOf = (text) =>
-  d3.sum(text, (one) => (/[[\],′ ifl]/.test(one) ? 0.29 : /[()t]/.test(one) ? 0.38 : /[WM…⹿-￿]/.test(one) ? 1 : /[A-Z]/.test(one) ? 0.72 : 0.52));
+  d3.sum(text, (one) =>
+    /[[\],′ ifl]/.test(one)
+      ? 0.29
+      : /[()t]/.test(one)
+        ? 0.38
+        : /[WM…⹿-￿]/.test(one)
+          ? 1
+          : /[A-Z]/.test(one)
+            ? 0.72
+            : 0.52,
+  );
 
 /** A symbol's runs as tspans. A subscript after a superscript steps back to stand under it. @param {string[]} symbol */
 function runsOf(symbol) {
@@ -56,10 +66,10 @@ export function paintLabels(layer, labels) {
     .attr("x", ({ x }) => x)
     .attr("y", ({ y }) => y + 4.5)
     .attr("opacity", ({ opacity = 1 }) => (opacity < 1 ? opacity : null))
-    .each(function ({ words, symbol = [] }) {
+    .each(function ({ words, text = words && say(words), symbol = [] }) {
       d3.select(this)
         .selectAll("tspan")
-        .data(words ? [{ text: say(words), dx: 0, dy: 0, size: 1, upright: false }] : runsOf(symbol))
+        .data(text ? [{ text, dx: 0, dy: 0, size: 1, upright: false }] : runsOf(symbol))
         .join("tspan")
         .attr("class", ({ upright }) => (upright ? "upright" : null))
         .attr("dx", ({ dx }) => `${dx}em`)

@@ -1,5 +1,6 @@
 // Paints the numbers of a scene.
 
+import * as d3 from "d3";
 import { addressKey, placeKey } from "../model/address.js";
 import { givenAt, isGiven } from "../model/network.js";
 import { formatWithin } from "../model/numbers.js";
@@ -9,9 +10,9 @@ import { isHidden, resting, revealedUpTo, timeline } from "../state/playback.js"
 import { digits } from "../state/preferences.js";
 import { numberAt } from "../state/trace.js";
 import { afterUpdate } from "../state/update.js";
-import { isAmong, labelsAsked, pointedAt } from "./attention.js";
-import { concealed, edgeLabels, highlight, hover, selection } from "../state/view.js";
+import { concealed, highlight, hover, selection } from "../state/view.js";
 import { t } from "../state/words.js";
+import { isAmong, labelsAsked, labelsAtRest, pointedAt } from "./attention.js";
 import { clamp, rounded } from "./scene.js";
 
 /** @import { Selection } from "d3" */
@@ -38,7 +39,7 @@ const CORNERS = {
 /**
  * What a mark shows now. A parameter's label turns into its gradient, and then its new value, as playback gets there.
  * @param {Mark} mark
- * @returns {{address: Address, value: number | undefined, prefix: string, hidden: boolean}}
+ * @returns {{address: Address, value: number | undefined, prefix: string, hidden: boolean, part?: string}}
  */
 export function shownBy(mark) {
   const { address, prefix = "" } = mark;
@@ -47,10 +48,18 @@ export function shownBy(mark) {
     const updated = { ...address, updated: true };
     const reached = (/** @type {Address} */ what) =>
       !resting.value && revealedUpTo.value >= timeline.value.appearsAt(what);
-    const asked = resting.value ? edgeLabels.value : labelsAsked.value;
+    const asked = resting.value ? labelsAtRest.value : labelsAsked.value;
     if (!asked && reached(updated))
       return { address: updated, value: afterUpdate(address), prefix, hidden: !!concealed.value?.(updated) };
-    if (asked ? asked === "gradients" : reached(grad)) {
+    if (asked === "shares" && mark.share)
+      return {
+        address: grad,
+        value: mark.share(),
+        prefix: prefix && `∂${address.name} `,
+        hidden: isHidden(grad),
+        part: "share",
+      };
+    if (asked ? asked !== "weights" : reached(grad)) {
       return { address: grad, value: numberAt(grad), prefix: prefix && `∂${address.name} `, hidden: isHidden(grad) };
     }
   }
@@ -59,6 +68,7 @@ export function shownBy(mark) {
     value: mark.read ? mark.read() : numberAt(address),
     prefix,
     hidden: isHidden(mark.knownWith ?? address),
+    part: mark.part ?? (mark.knownWith && "slope"),
   };
 }
 
@@ -67,6 +77,38 @@ const digitsToTell = (value, old = 0) =>
   value === old
     ? digits.value
     : clamp(Math.ceil(Math.log10(Math.abs(value / (value - old)))) + 2 || 0, digits.value + 1, 15);
+
+/** @param {Mark} mark @param {ReturnType<typeof shownBy>} shown */
+function written(mark, { address, value, prefix, hidden }) {
+  if (hidden) return "?";
+  if (value === undefined) return isGiven(network.value, address) ? "–" : "";
+  const room = Math.floor((mark.w - 5) / (SMALLEST_FONT * CHARACTER)) - prefix.length;
+  return formatWithin(
+    value,
+    address.updated ? digitsToTell(value, givenAt(network.value, address)) : digits.value,
+    room,
+  );
+}
+
+/** The places of the numbers of each list that fits on one line, with commas between. @param {Mark[]} marks @param {string[]} numbers */
+function closedUp(marks, numbers) {
+  /** @type {Map<Mark, {x: number, y: number, w: number, comma: string}>} */
+  const places = new Map();
+  for (const [list, members] of d3.group(d3.range(marks.length), (at) => marks[at].list)) {
+    if (!list) continue;
+    const commas = members.map((_, at) => (at < members.length - 1 ? "," : ""));
+    const widths = members.map(
+      (member, at) => (numbers[member] + commas[at]).length * (marks[member].font ?? 0) * CHARACTER + 5,
+    );
+    const spare = list.w - d3.sum(widths);
+    let x = list.x + (list.centred ? spare / 2 : 0);
+    for (const [at, w] of spare < 0 ? [] : widths.entries()) {
+      places.set(marks[members[at]], { x: x + w / 2, y: list.y, w, comma: commas[at] });
+      x += w;
+    }
+  }
+  return places;
+}
 
 /** @typedef {SVGGElement & {painted?: string}} MarkElement */
 
@@ -84,7 +126,6 @@ export function placeMarks(layer, marks) {
       group.append("text");
       return group;
     })
-    .attr("transform", ({ x, y }) => `translate(${x},${y})`)
     .attr("opacity", ({ opacity = 1 }) => (opacity < 1 ? opacity : null))
     .attr("tabindex", ({ font, part }) => (font && !part ? 0 : -1));
 }
@@ -111,20 +152,17 @@ export function paintMarks(layer) {
   const document = network.value;
   const words = [t("name.comma"), document.inputs.length > 1];
 
+  const numbers = marks.map((mark, at) => written(mark, shown[at]));
+  const listed = closedUp(marks, numbers);
+
   groups.each(function (mark, at) {
-    const { address, value, prefix, hidden } = shown[at];
+    const { address, value, prefix, hidden, part } = shown[at];
     const key = addressKey(address);
     const given = isGiven(document, address);
     const parameter = mark.style.startsWith("parameter");
-    const room = Math.floor((mark.w - 5) / (SMALLEST_FONT * CHARACTER)) - prefix.length;
-    const number = hidden
-      ? "?"
-      : value === undefined
-        ? given
-          ? "–"
-          : ""
-        : formatWithin(value, address.updated ? digitsToTell(value, givenAt(document, address)) : digits.value, room);
-    const text = mark.font ? prefix + number : "";
+    const number = numbers[at];
+    const { x, y, w: room, comma } = listed.get(mark) ?? { ...mark, comma: "" };
+    const text = mark.font ? prefix + number + comma : "";
     const level =
       hidden || !value ? 0 : Math.min(1, Math.sqrt(Math.abs(value) / most[address.grad ? "grad" : "value"])) || 0;
     const classes = [
@@ -144,26 +182,27 @@ export function paintMarks(layer) {
         "selected",
       (lit.has(key) || (parameter && (lit.has(placeKey(address)) || lit.has(`${placeKey(address)}:grad`)))) && "lit",
     ].filter(Boolean);
-    const painted = [key, text, number, level.toFixed(2), classes, mark.w, mark.h, mark.font, words].join();
+    const painted = [key, part, text, number, level.toFixed(2), classes, x, y, room, mark.h, mark.font, words].join();
     if (painted === this.painted) return;
     this.painted = painted;
 
     const [path, label] = this.children;
-    const font = Math.min(
-      mark.font ?? 0,
-      (mark.w - (mark.style.startsWith("sum") ? 9 : 5)) / (text.length * CHARACTER),
-    );
-    const w = mark.snug ? Math.min(mark.w, Math.max(24, text.length * font * CHARACTER + 10)) : mark.w;
+    const font = Math.min(mark.font ?? 0, (room - (mark.style.startsWith("sum") ? 9 : 5)) / (text.length * CHARACTER));
+    const w = mark.snug ? Math.min(mark.w, Math.max(24, text.length * font * CHARACTER + 10)) : room;
     const [left = 6, right = left] = CORNERS[mark.style.split(" ")[0]] ?? [];
     path.setAttribute("d", rounded({ x: 0, y: 0, w, h: mark.h }, left, right));
     label.textContent = text;
     label.setAttribute("font-size", font.toFixed(1));
     label.setAttribute("x", mark.style === "sum" ? "2" : mark.style === "output" ? "-1" : "0");
     label.setAttribute("y", mark.style === "loss" ? String(mark.h * 0.18) : "0");
+    this.setAttribute("transform", `translate(${x},${y})`);
     this.setAttribute("class", classes.join(" "));
     this.setAttribute(mark.part ? `data-${mark.part}` : "data-address", key);
-    const [of, part] = mark.knownWith ? [mark.knownWith, mark.part ?? "slope"] : [address, mark.part];
-    this.setAttribute("aria-label", `${part ? t(`diagram.${part}_of`, { of: nameOf(of) }) : nameOf(of)}: ${text || number}`);
+    const of = mark.knownWith ?? address;
+    this.setAttribute(
+      "aria-label",
+      `${part ? t(`diagram.${part}_of`, { of: nameOf(of) }) : nameOf(of)}: ${prefix}${number}`,
+    );
     this.style.setProperty("--level", level.toFixed(2));
   });
 }

@@ -1,11 +1,12 @@
 // What floats over the diagram: the edit box, the pointer's tip, and the two numbers that meet on a selected weight.
 
 import { useRef } from "preact/hooks";
+import { catalog } from "../boot.js";
 import { html } from "../controls/html.js";
 import { NumberField } from "../controls/number-field.js";
 import { addressKey, placeKey, sameAddress } from "../model/address.js";
 import { withTarget } from "../model/edits.js";
-import { cellOf, givenAt, hasAddress, isRecurrent, totalLetter } from "../model/network.js";
+import { cellOf, givenAt, hasAddress, scoresSteps, totalLetter } from "../model/network.js";
 import { edit, editNumber, network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { isHidden, resting } from "../state/playback.js";
@@ -15,6 +16,7 @@ import { show } from "../state/words.js";
 import { editedAt } from "./handling.js";
 import { shownBy } from "./marks.js";
 import { clamp, times } from "./scene.js";
+import { addressIn, outputSeries } from "./series.js";
 
 /** @import { Address } from "../model/types.js" */
 /** @import { Handling } from "./handling.js" */
@@ -46,7 +48,7 @@ export function EditBox({ handling }) {
     if (how !== "blur") /** @type {SVGElement | null | undefined} */ (own)?.focus({ preventScroll: true });
   }
   const value = givenAt(document, address);
-  const clear = () => edit(withTarget(network.peek(), address.index.slice(0, -1), false));
+  const clear = () => edit(withTarget(network.peek(), address.index.slice(0, 2), false));
   const width = clamp(String(value).length * 8.5 + 18, 72, 200) * scale;
   const left = clamp(mark.x * scale, width / 2 + 2, camera.size.value.width - width / 2 - 2);
   // Where playback has put the gradient on the label, the box goes under it and says what it holds.
@@ -55,7 +57,7 @@ export function EditBox({ handling }) {
   return html`<div class="edit-box" key=${addressKey(address)} style=${{ left: `${left - width / 2}px`, top: `${top}px` }}>
     ${under && html`<span class="symbol" aria-hidden="true">${address.name} =</span>`}
     <${NumberField} value=${value} label=${nameOf(address)} typed=${open.typed} onDone=${onDone}
-      onClear=${address.name === "targets" && isRecurrent(document) ? clear : undefined}
+      onClear=${address.name === "targets" && scoresSteps(document) ? clear : undefined}
       attributes=${{ style: { width: `${width}px`, height: `${28 * scale}px`, fontSize: `${14 * scale}px` } }}
       onChange=${(/** @type {number} */ next, /** @type {unknown} */ gesture) => editNumber(address, next, gesture)} />
   </div>`;
@@ -84,15 +86,15 @@ export function meetingOn(camera) {
   if (!wire || !weight || isHidden({ ...weight, grad: true })) return undefined;
   const { layers } = network.value;
   const { from, to, curve } = wire;
-  const index = (unit = 0) => [sample.value, unit];
-  /** @type {Address} */
-  const a =
-    from.layer < 0
-      ? { name: "inputs", index: index(from.unit) }
-      : { layer: from.layer, name: cellOf(layers[from.layer]).output, index: index(from.unit) };
-  const z = { layer: to.layer, name: cellOf(layers[to.layer]).equations[0].name, index: index(to.unit), grad: true };
+  const a = addressIn(outputSeries(network.value, from.layer), sample.value, 0, from.unit ?? 0);
+  const z = {
+    layer: to.layer,
+    name: cellOf(layers[to.layer]).equations[0].name,
+    index: [sample.value, to.unit ?? 0],
+    grad: true,
+  };
   const [forward, backward] = [a, z].map((address) => (isHidden(address) ? "?" : show(numberAt(address))));
-  const symbols = [from.layer < 0 ? "x" : a.name, `∂${totalLetter(network.value)}/∂${z.name}`];
+  const symbols = [from.layer < 0 ? catalog.notation.inputs : a.name, `∂${totalLetter(network.value)}/∂${z.name}`];
   return { key: placeKey(weight), curve, forward, backward, symbols, product: show(times(numberAt(a), numberAt(z))) };
 }
 

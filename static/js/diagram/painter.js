@@ -6,11 +6,11 @@ import { network } from "../state/document.js";
 import { beat, progress } from "../state/playback.js";
 import { hover, openCell, sample, selection } from "../state/view.js";
 import { isAmong, pointedAt } from "./attention.js";
-import { addressIn, outputSeries } from "./series.js";
 import { paintLabels, paintShapes } from "./labels.js";
 import { paintMarks, placeMarks } from "./marks.js";
 import { paintPulses, pulsesOf } from "./pulses.js";
 import { rounded } from "./scene.js";
+import { addressIn, outputSeries } from "./series.js";
 import { cellsOf, hiddenParts, paintStrips } from "./strips.js";
 import { hasManyWires, paintManyWires, paintWires } from "./wires.js";
 
@@ -107,7 +107,9 @@ export function paint(figure, camera) {
       const looked = [selection.value ?? [], hover.value ?? []].flat();
       const { layer, names = [] } = pointedAt.value ?? {};
       const lit = [...looked, ...names.map((name) => ({ layer, name }))];
-      labels.selectAll(".matrix").classed("lit", (label) => lit.some((one) => isAmong(/** @type {Label} */ (label).matrices, one)));
+      labels
+        .selectAll(".matrix")
+        .classed("lit", (label) => lit.some((one) => isAmong(/** @type {Label} */ (label).matrices, one)));
     }),
     effect(() => {
       if (placed !== scene.value) placeMarks(marks, scene.value.marks);

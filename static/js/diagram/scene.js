@@ -17,16 +17,19 @@
  * @property {() => number | undefined} [read] Its number, where that is not the trace's at `address`.
  * @property {Address} [knownWith] The number that it appears together with, if not its own.
  * @property {"above" | "later" | "factor" | "jacobian"} [part] What it is of the gradient at `address`, if not the whole.
+ * @property {List} [list] Where it and its fellows close up into one line, if their numbers are short enough.
  * @property {() => number | undefined} [share] For a parameter: the shown sample's share of its gradient.
  * @property {() => void} [choose] What a click does, if not to select `address`.
  * @typedef {Box & MarkParts} Mark
  */
 
+/** @typedef {{x: number, y: number, w: number, centred: boolean}} List A line from x, of a width up to w. */
+
 /** @typedef {{d: string, style: string, opacity?: number}} Shape */
 
 /**
- * Words, or a symbol as runs of text: "z", "^1", "_2". A run that starts with "=" is upright.
- * @typedef {{x: number, y: number, style: string, words?: Message, symbol?: string[], matrices?: Matrices, opacity?: number}} Label
+ * Words, a user's text, or a symbol as runs of text: "z", "^1", "_2". A run that starts with "=" is upright.
+ * @typedef {{x: number, y: number, style: string, words?: Message, text?: string, symbol?: string[], matrices?: Matrices, opacity?: number}} Label
  */
 
 /** @typedef {{layer: number, names: string[]}} Matrices The parameters that a label names. */
@@ -62,7 +65,7 @@
  * @typedef {Box & StripParts} Strip
  */
 
-/** @typedef {{kind: string, x: number, y: number, layer?: any, t?: number, room?: number}} Control Where an HTML control goes. */
+/** @typedef {{kind: string, x: number, y: number, layer?: number, t?: number, room?: number}} Control Where an HTML control goes. */
 
 /**
  * The part of the diagram that is to be drawn, in pixels before scaling.
@@ -122,7 +125,9 @@ export function arrow(curve, way) {
   const [tip, near] = way === "forward" ? [6, 4] : [0, 2];
   const [dx, dy] = [0, 1].map((axis) => curve[near + axis] - curve[tip + axis]);
   const part = (HEAD + 1) / Math.hypot(dx, dy) || 0;
-  const moved = curve.map((along, at) => (at - (at % 2) === tip || at - (at % 2) === near ? along + (at % 2 ? dy : dx) * part : along));
+  const moved = curve.map((along, at) =>
+    at - (at % 2) === tip || at - (at % 2) === near ? along + (at % 2 ? dy : dx) * part : along,
+  );
   return { curve: moved, way };
 }
 

@@ -41,7 +41,10 @@ export function addressIn({ place, shared, stepped, shape }, sample, t, unit) {
 export function findIn({ place, stepped, shape }, { layer, name, index }) {
   if (layer !== place.layer || name !== place.name) return undefined;
   const first = index.length - shape.length;
-  return { t: stepped ? index[first - 1] : 0, unit: shape.reduce((unit, size, axis) => unit * size + index[first + axis], 0) };
+  return {
+    t: stepped ? index[first - 1] : 0,
+    unit: shape.reduce((unit, size, axis) => unit * size + index[first + axis], 0),
+  };
 }
 
 /**

@@ -1,30 +1,38 @@
 // One column of a feed-forward network, drawn at its level of detail.
 
-import { cellOf, parameterFor } from "../model/network.js";
+import { catalog } from "../boot.js";
+import { cellOf, isPlain, parameterFor } from "../model/network.js";
 import { largest } from "../model/numbers.js";
-import { givenSamples } from "../state/document.js";
 import { numberAt, traced } from "../state/trace.js";
 import { yOf } from "./columns.js";
 import { rounded } from "./scene.js";
+import { addressIn, findIn, numbersOf, outputSeries, seriesOf } from "./series.js";
+import { drawCollector } from "./softmax.js";
+import { gradientOf, symbolOf } from "./symbols.js";
 
 /** @import { Address, Network } from "../model/types.js" */
 /** @import { Column } from "./columns.js" */
 /** @import { Box, Scene } from "./scene.js" */
 
-/** @typedef {{scene: Scene, network: Network, sample: number, morph: number, slot: number}} Drawing */
+/** @typedef {{scene: Scene, network: Network, sample: number, morph: number, slot: number, large: boolean}} Drawing */
 
 /**
- * The addresses of a unit's weighted sum and output. An input is both.
+ * The addresses of a unit's weighted sum and output. An input is both, and so is what a typed layer gives.
  * @param {Drawing} drawing
  * @param {number} layer
  * @param {number} unit
  * @returns {{z: Address, a: Address}}
  */
 export function addressesOf({ network, sample }, layer, unit) {
-  const index = [sample, unit];
-  if (layer < 0) return { z: { name: "inputs", index }, a: { name: "inputs", index } };
-  const cell = cellOf(network.layers[layer]);
-  return { z: { layer, name: cell.equations[0].name, index }, a: { layer, name: cell.output, index } };
+  const a = addressIn(outputSeries(network, layer), sample, 0, unit);
+  const own = network.layers[layer];
+  return { z: own && isPlain(own) ? { ...a, name: cellOf(own).equations[0].name } : a, a };
+}
+
+/** The symbol of an activation's slope, to be followed by its argument. @param {string} activation */
+function slopeSymbol(activation) {
+  const tex = catalog.functions[activation];
+  return [tex.includes("sigma") ? "σ" : `=${/\{([^{}]+)\}/.exec(tex)?.[1] ?? tex.replace("\\", "")}`, "^′"];
 }
 
 /** @param {Address} address @returns {Address} */
@@ -46,10 +54,10 @@ function amplifier({ x, y, w, h }, morph) {
 
 /** @param {Drawing} drawing @param {Column} column @param {number} unit */
 function drawInput(drawing, column, unit) {
-  const { scene, morph } = drawing;
+  const { scene, network, morph, large } = drawing;
   const { a } = addressesOf(drawing, -1, unit);
   const box = { x: column.x, y: yOf(column, unit), w: column.w, h: Math.min(44, column.row - 5, column.w * 0.8) };
-  if (morph < 1) scene.marks.push({ ...box, address: a, style: "given", font: 14, opacity: 1 - morph });
+  if (morph < 1) scene.marks.push({ ...box, address: a, style: "given", font: large ? 15 : 14, opacity: 1 - morph });
   if (morph > 0)
     scene.marks.push({
       ...box,
@@ -57,23 +65,26 @@ function drawInput(drawing, column, unit) {
       w: box.w,
       address: gradOf(a),
       style: "grad",
-      font: 13,
+      font: large ? 15 : 13,
       opacity: morph,
     });
   if (column.row >= 88) {
-    const symbol = morph > 0.5 ? ["=∂", drawing.network.inputs.length > 1 ? "L" : "C", "=/∂", "x"] : ["x"];
-    scene.labels.push({ x: box.x, y: box.y - box.h / 2 - 14, style: "symbol", symbol: [...symbol, `_${unit + 1}`] });
+    const own = symbolOf(network, a, { below: unit + 1 });
+    const symbol = morph > 0.5 ? gradientOf(network, own) : own;
+    scene.labels.push({ x: box.x, y: box.y - box.h / 2 - 14, style: "symbol", symbol });
   }
 }
 
 /** @param {Drawing} drawing @param {Column} column @param {number} unit */
 function drawUnit(drawing, column, unit) {
-  const { scene, network, morph } = drawing;
+  const { scene, network, large } = drawing;
   const { layer, level, x, w } = column;
   const { z, a } = addressesOf(drawing, layer, unit);
+  const { activation } = network.layers[layer];
+  const morph = z === a ? 0 : drawing.morph;
   const roomy = column.row >= 116 && level !== "output";
-  const h = level === "full" ? 48 : roomy ? 42 : column.row >= 70 ? 33 : 24;
-  const font = h > 30 ? 14 : 12.5;
+  const h = level === "full" && !large ? 48 : roomy ? 42 : column.row >= 70 ? 33 : 24;
+  const font = large && h > 30 ? 15 : h > 30 ? 14 : 12.5;
   const y = yOf(column, unit);
   const pill = { w: Math.min(w + 4, drawing.slot + 32), h: roomy ? 25 : 19 };
   const opacity = 1 - morph;
@@ -85,29 +96,37 @@ function drawUnit(drawing, column, unit) {
       scene.marks.push({ x: x + w / 4, y, w: w / 2, h, address: a, style: "output", font, opacity });
     }
   }
-  scene.outlines.push({
-    d: morph ? amplifier({ x, y, w, h }, morph) : rounded({ x, y, w, h }, h),
-    style: morph > 0.5 ? "amplifier" : "unit",
-  });
-  if (morph > 0) {
+  const collects = morph > 0 && activation === "softmax";
+  if (collects) drawCollector(drawing, column, unit, { x, y, w, h }, (other) => addressesOf(drawing, layer, other));
+  else
+    scene.outlines.push({
+      d: morph ? amplifier({ x, y, w, h }, morph) : rounded({ x, y, w, h }, h),
+      style: morph > 0.5 ? "amplifier" : "unit",
+    });
+  if (morph > 0 && !collects) {
     const read = () => traced.value?.trace.slopes?.[layer][a.name]?.[0][unit];
     const inside = { x: x + w * 0.17, y, w: w * 0.62, h: Math.min(22, h - 6), opacity: morph };
-    if (network.layers[layer].activation === "softmax")
-      scene.labels.push({ ...inside, style: "symbol", symbol: ["=× ", "J"] });
-    else
-      scene.marks.push({
-        ...inside,
-        address: gradOf(z),
-        knownWith: a,
-        read,
-        style: "slope",
-        prefix: w > 80 ? "×" : "",
-        font: w > 80 ? 13 : 10,
-      });
+    scene.marks.push({
+      ...inside,
+      address: gradOf(z),
+      knownWith: a,
+      read,
+      style: "slope",
+      prefix: w > 80 ? "×" : "",
+      font: w > 80 ? (large ? 15 : 13) : 10,
+    });
   }
   if (network.targets) {
-    const below = h / 2 + (level === "full" ? 12 : roomy ? 6 : 2 + Math.min(4, column.row - 46) * morph) + pill.h / 2;
-    scene.marks.push({ ...pill, x, y: y + below, address: gradOf(z), style: "grad", font: roomy ? 14 : 12 });
+    const below =
+      h / 2 +
+      (level === "full" && (morph || !large) ? 12 : roomy ? 6 : 2 + Math.min(4, column.row - 46) * morph) +
+      pill.h / 2;
+    const box = collects ? { ...pill, x: x - (w - Math.min(w, 74)) / 2, w: Math.min(w, 74) } : { ...pill, x };
+    scene.marks.push({ ...box, y: y + below, address: gradOf(z), style: "grad", font: roomy ? font : 12 });
+    if (z === a && column.row >= 110) {
+      const symbol = gradientOf(network, symbolOf(network, a, { below: unit + 1 }));
+      scene.labels.push({ x, y: y + below + 22, style: "symbol of-grad", symbol });
+    }
   }
 
   if (column.units > 12 && level !== "output" && level !== "full") {
@@ -118,22 +137,20 @@ function drawUnit(drawing, column, unit) {
       words: { key: "diagram.number", args: { number: unit + 1 } },
     });
   }
-  const scripts = [`^${layer + 1}`, `_${unit + 1}`];
-  if (level === "full" && morph < 0.5) {
-    scene.labels.push({ x: x - w / 4 + 2, y: y - 41, style: "symbol", symbol: [z.name, ...scripts], opacity });
-    scene.labels.push({ x: x + w / 4 - 4, y: y - 41, style: "symbol", symbol: [a.name, ...scripts], opacity });
-  } else if (level === "full") {
-    scene.labels.push({
-      x,
-      y: y - 48,
-      style: "symbol",
-      symbol: ["σ", "^′", "=(", z.name, ...scripts, "=)"],
-      opacity: morph,
-    });
+  /** @param {Address} address */
+  const symbol = (address) => symbolOf(network, address, { below: unit + 1 });
+  const over = y - h / 2 - (large ? 13 : 17);
+  if (z === a && column.row >= 110) scene.labels.push({ x, y: over, style: "symbol", symbol: symbol(a) });
+  else if (level === "full" && morph < 0.5) {
+    scene.labels.push({ x: x - w / 4 + 2, y: over, style: "symbol", symbol: symbol(z), opacity });
+    scene.labels.push({ x: x + w / 4 - 4, y: over, style: "symbol", symbol: symbol(a), opacity });
+  } else if (level === "full" && !collects) {
+    const slope = [...slopeSymbol(activation), "=(", ...symbol(z), "=)"];
+    scene.labels.push({ x, y: over - 9, style: "symbol", symbol: slope, opacity: morph });
   }
   const bias = parameterFor(network.layers[layer], "nothing");
   if (bias && morph < 1 && (level === "full" || level === "bias")) {
-    const box = { x, y: y - (level === "full" ? 72 : roomy ? 37 : 29), w: w - 4, h: roomy ? 22 : 19 };
+    const box = { x, y: y - (level === "full" ? (large ? 60 : 72) : roomy ? 37 : 29), w: w - 4, h: roomy ? 22 : 19 };
     const share = () => numberAt(gradOf(z));
     const style = network.layers[layer].frozen?.includes(bias) ? "parameter frozen" : "parameter";
     scene.marks.push({
@@ -141,7 +158,7 @@ function drawUnit(drawing, column, unit) {
       address: { layer, name: bias, index: [unit] },
       style,
       prefix: `${bias} = `,
-      font: 12.5,
+      font: large ? 15 : 12.5,
       snug: true,
       share,
       opacity,
@@ -167,16 +184,15 @@ function drawDot(drawing, column, unit) {
 
 /**
  * The units in view as a strip of colours.
- * @param {Scene} scene
+ * @param {Drawing} drawing
  * @param {Column} column
  * @param {Address} address Of any unit.
  * @param {number} x
  * @param {number} w
  */
-export function drawStrip(scene, column, address, x, w) {
+export function drawStrip({ scene, network, sample }, column, { layer, name, grad }, x, w) {
   const { first, end, row } = column;
-  const [sample] = address.index;
-  const { layer, name, grad } = address;
+  const series = seriesOf(network, layer === undefined ? { name } : { layer, name });
   const h = (end - first) * row;
   const box = { x, y: column.top + first * row + h / 2, w, h };
   scene.strips.push({
@@ -184,14 +200,13 @@ export function drawStrip(scene, column, address, x, w) {
     columns: 1,
     rows: end - first,
     tone: grad ? "grad" : "value",
-    addressAt: (_, at) => ({ ...address, index: [sample, first + at] }),
-    cellOf: (other) =>
-      other.layer === layer && other.name === name && !other.grad === !grad ? [0, other.index[1] - first] : undefined,
+    addressAt: (_, at) => ({ ...addressIn(series, sample, 0, first + at), ...(grad && { grad }) }),
+    cellOf(other) {
+      const found = !other.grad === !grad ? findIn(series, other) : undefined;
+      return found && [0, found.unit - first];
+    },
     numbers() {
-      const all =
-        layer === undefined
-          ? givenSamples[name].value?.[sample]
-          : traced.value?.trace.layers[layer][grad ? "grads" : "values"][name]?.[0];
+      const all = numbersOf(series, sample, grad ? "grad" : "value")?.[0];
       return all && { at: (_, at) => all[first + at], most: largest(all, true) };
     },
   });
@@ -203,9 +218,9 @@ export function drawColumn(drawing, column) {
   const { x, w, layer, level } = column;
   if (level === "strip") {
     const { z, a } = addressesOf(drawing, layer, 0);
-    if (layer < 0 || !drawing.network.targets) return drawStrip(drawing.scene, column, a, x, w);
-    drawStrip(drawing.scene, column, a, x - w / 4 - 0.5, w / 2 - 1);
-    return drawStrip(drawing.scene, column, gradOf(z), x + w / 4 + 0.5, w / 2 - 1);
+    if (layer < 0 || !drawing.network.targets) return drawStrip(drawing, column, a, x, w);
+    drawStrip(drawing, column, a, x - w / 4 - 0.5, w / 2 - 1);
+    return drawStrip(drawing, column, gradOf(z), x + w / 4 + 0.5, w / 2 - 1);
   }
   const draw = level === "dot" ? drawDot : layer < 0 ? drawInput : drawUnit;
   for (let unit = column.first; unit < column.end; unit++) draw(drawing, column, unit);

@@ -9,8 +9,8 @@ import { largest } from "../model/numbers.js";
 import { network } from "../state/document.js";
 import { beat, resting } from "../state/playback.js";
 import { numberAt } from "../state/trace.js";
-import { concealed, edgeLabels, followedLoss, highlight, hover, selection } from "../state/view.js";
-import { copiesOf, pathOf, pointedAt, pulseOn, wiresAmong, wiresOf } from "./attention.js";
+import { concealed, followedLoss, highlight, hover, selection } from "../state/view.js";
+import { copiesOf, labelsAtRest, pathOf, pointedAt, pulseOn, wiresAmong, wiresOf } from "./attention.js";
 import { pointOn } from "./scene.js";
 
 /** @import { Selection } from "d3" */
@@ -27,7 +27,7 @@ const drawn = (scene) => scene.wires.filter(({ style }) => style !== "unseen");
 
 /** Whether the wires stand for their weights' gradients, as their labels then do. */
 export const wiresShowGradients = computed(
-  () => edgeLabels.value === "gradients" && resting.value && !concealed.value && !!network.value.targets,
+  () => labelsAtRest.value !== "weights" && resting.value && !concealed.value && !!network.value.targets,
 );
 
 /** Each wire's number, and its size from 0 to 1. Among a few wires only large weights change the scale. @param {Wire[]} wires */
@@ -37,7 +37,9 @@ function sizesOf(wires) {
   const numbers = wires.map(
     ({ weight, share }) =>
       weight &&
-      (gradients ? ((share ? share() : numberAt({ ...weight, grad: true })) ?? 0) : givenAt(document, weight)),
+      (gradients
+        ? ((share && labelsAtRest.value === "shares" ? share() : numberAt({ ...weight, grad: true })) ?? 0)
+        : givenAt(document, weight)),
   );
   const most = Math.max(gradients || wires.length > 60 ? Number.MIN_VALUE : 4, largest(numbers, true));
   return { numbers, sizeOf: (/** @type {number} */ number) => Math.min(1, Math.abs(number) / most) || 0 };

@@ -44,6 +44,8 @@
  * @property {{values: Record<string, any>, grads: Record<string, any>}[]} layers
  * @property {{values: Record<string, any>, grads: Record<string, any>}} [loss_layer]
  * @property {Record<string, any>[]} [slopes]
+ * @property {Record<string, any>[]} [jacobians]
+ * @property {Record<string, {above: any, later: any}>[]} [arriving]
  * @property {{of: Address, message: Message}} [domain_error]
  * @property {{of: Address, message: Message}} [overflow]
  */

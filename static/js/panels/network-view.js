@@ -6,13 +6,15 @@ import { Counter, Menu, Segmented } from "../controls/choices.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { NumberField } from "../controls/number-field.js";
+import { Tex } from "../controls/tex.js";
+import { hasShares, labelsAsked, labelsAtRest } from "../diagram/attention.js";
 import { Diagram, useHandling, Zoom } from "../diagram/diagram.js";
 import { meetingOn } from "../diagram/overlays.js";
 import { hasManyWires, wiresShowGradients } from "../diagram/wires.js";
 import { withCopiedSample, withoutSample, withSteps } from "../model/edits.js";
-import { isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
+import { isPlain, isRecurrent, isStepped, stepsOf, totalLetter } from "../model/network.js";
 import { edit, network, startOf } from "../state/document.js";
-import { isHidden, resting, seek } from "../state/playback.js";
+import { isHidden, resting } from "../state/playback.js";
 import { narrow } from "../state/preferences.js";
 import { numberAt } from "../state/trace.js";
 import * as view from "../state/view.js";
@@ -49,18 +51,14 @@ export function SampleChoice() {
   </div>`;
 }
 
+/** During playback the choice holds for one beat, and shows no gradient before its turn. */
 function LabelChoice() {
-  if (!network.value.targets || !network.value.layers.some(isPlain)) return null;
-  /** @param {"weights" | "gradients"} next */
-  function choose(next) {
-    view.edgeLabels.value = next;
-    if (!resting.peek()) seek(null);
-  }
-  const options = [
-    { value: "weights", label: t("labels.weights") },
-    { value: "gradients", label: t("labels.gradients") },
-  ];
-  return html`<${Segmented} label=${t("labels.label")} value=${view.edgeLabels.value} options=${options} onChange=${choose} />`;
+  if (!network.value.targets) return null;
+  const choice = resting.value ? view.edgeLabels : labelsAsked;
+  const choices = ["weights", "gradients", ...(hasShares.value ? ["shares"] : [])];
+  const options = choices.map((value) => ({ value, label: t(`labels.${value}`) }));
+  return html`<${Segmented} label=${t("labels.label")} value=${resting.value ? labelsAtRest.value : choice.value} options=${options}
+    onChange=${(/** @type {typeof view.edgeLabels.value} */ next) => (choice.value = next)} />`;
 }
 
 /** @param {{state: import("@preact/signals").Signal<boolean>, name: string}} props */
@@ -77,20 +75,22 @@ function Legend({ camera }) {
     return html`<p class="legend product computed">
       <span class="value">${t("meeting.forward", { symbol: symbols[0] })} <b>${forward}</b></span>×
       <span class="grad">${t("meeting.backward", { symbol: symbols[1] })} <b>${backward}</b></span>=
-      <span class="grad">${letter === "C" ? "∂C/∂w" : t("meeting.share")} <b>${product}</b></span>
+      <span class="grad">${inputs.length === 1 ? `∂${letter}/∂w` : t("meeting.share", { letter })} <b>${product}</b></span>
     </p>`;
   }
   const scene = camera.scene.value;
-  const meaning = wiresShowGradients.value
-    ? inputs.length > 1
-      ? "legend.shares"
-      : "legend.gradients"
-    : "legend.wires";
+  const asked = resting.value ? labelsAtRest.value : labelsAsked.value;
+  const { layers } = network.value;
+  const collects = view.reversed.value && layers.some(({ activation }) => activation === "softmax");
+  const gradients = inputs.length > 1 ? "legend.whole" : "legend.gradients";
+  const meaning = asked === "shares" ? "legend.shares" : wiresShowGradients.value ? gradients : "legend.wires";
+  if (collects)
+    return html`<p class="legend note wraps"><span><${Tex} tex=${"J_{ki}=\\partial a_k/\\partial z_i=a_k(\\delta_{ki}-a_i)"} /> ${t("legend.jacobian")}</span></p>`;
   const wires = scene.omitted ? "legend.strongest" : hasManyWires(scene) ? "legend.signs" : meaning;
   return html`<p class="legend note">
     <span><i class="value"></i>${t("legend.value")}</span>
-    <span><i class="grad"></i>∂${letter}/∂z${inputs.length > 1 && reduction === "mean" ? t("legend.mean", { count: inputs.length }) : ""}</span>
-    <span class="wide-only" title=${t(wires)}>${t(wires)}</span>
+    <span><i class="grad"></i>${layers.every(isPlain) ? `∂${letter}/∂z` : t("legend.gradient")}${inputs.length > 1 && reduction === "mean" ? t("legend.mean", { count: inputs.length }) : ""}</span>
+    <span class="wide-only" title=${t(wires, { letter })}>${t(wires, { letter })}</span>
   </p>`;
 }
 
@@ -103,32 +103,43 @@ function Steps() {
 
 function Total() {
   const address = { name: "loss", index: [] };
-  if (!network.value.targets) return null;
+  if (!network.value.targets || view.followedLoss.value) return null;
   return html`<button type="button" class="button small total-loss computed" data-address=":loss:" onClick=${() => view.select(address)}>
     ${totalLetter(network.value)} = ${isHidden(address) ? "?" : show(numberAt(address))}
   </button>`;
 }
 
+/** While the diagram shows one loss's gradients, this says so and is the way back to the total's. */
+function Followed() {
+  const step = view.followedLoss.value?.t;
+  if (step === undefined) return null;
+  return html`<button type="button" class="button small followed" title=${t("followed.stop")} onClick=${() => (view.chosenLoss.value = null)}>
+    ${t("followed.only", { number: step + 1 })}<${Icon} name="close" />
+  </button>`;
+}
+
 export function NetworkView() {
   const handling = useHandling(false);
+  const stepped = useComputed(() => isStepped(network.value)).value;
   const recurrent = useComputed(() => isRecurrent(network.value)).value;
   const backward = useComputed(() => !!network.value.targets).value;
   const layers = useComputed(() => network.value.layers.length).value;
-  if (!recurrent) {
+  const drawer = html`<${Drawer} camera=${handling.camera} />`;
+  if (!stepped) {
     return html`<${Diagram} handling=${handling} />
       <div class="toolbar">
         <${Legend} camera=${handling.camera} /><${SampleChoice} /><${LabelChoice} />
         ${backward && html`<${Toggle} state=${view.reversed} name="reversed" />`}
         <${Zoom} handling=${handling} />
-      </div>`;
+      </div>
+      ${drawer}`;
   }
   return html`<div class="toolbar">
-      <${Steps} /><${SampleChoice} /><${TruncationControl} />
-      
+      <${Steps} /><${SampleChoice} />${recurrent && html`<${TruncationControl} />`}
       <span class="spacer"></span>
-      <${LabelChoice} /><${Toggle} state=${view.folded} name="folded" /><${Zoom} handling=${handling} /><${Total} />
+      <${LabelChoice} />${recurrent && html`<${Toggle} state=${view.folded} name="folded" />`}<${Zoom} handling=${handling} /><${Total} /><${Followed} />
       ${narrow.value && html`<div class="row tight editing layer-buttons">${Array.from({ length: layers + 2 }, (_, at) => html`<${SettingsButton} layer=${at - 1} />`)}</div>`}
     </div>
     <${Diagram} handling=${handling} />
-    <${Drawer} />`;
+    ${drawer}`;
 }

@@ -12,7 +12,7 @@ export function present() {
   batch(() => {
     presenting.value = true;
     tab.value = "trace";
-    timePanel.value = false;
+    timePanel.value = null;
     select(null);
     seek(0);
   });
@@ -21,7 +21,7 @@ export function present() {
 export function stopPresenting() {
   batch(() => {
     presenting.value = false;
-    timePanel.value = true;
+    timePanel.value = null;
     seek(null);
   });
 }

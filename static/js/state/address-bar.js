@@ -50,7 +50,7 @@ export function choiceInLink(name, state, choices) {
 const counts = (text) => (text && /^\d{1,6}(,\d{1,6})?$/.test(text) ? text.split(",").map(Number) : []);
 
 choiceInLink("tab", view.tab, view.TABS);
-choiceInLink("labels", view.edgeLabels, ["weights", "gradients"]);
+choiceInLink("labels", view.edgeLabels, ["weights", "gradients", "shares"]);
 choiceInLink("by", grain, ["layer", "unit"]);
 choiceInLink("reversed", view.reversed, [false, true]);
 choiceInLink("folded", view.folded, [false, true]);

@@ -67,7 +67,9 @@ export const revealedUpTo = computed(() => {
 export function isHidden(address) {
   if (isGiven(network.value, address)) return false;
   if (concealed.value?.(address)) return true;
-  return !resting.value && !address.updated && revealedUpTo.value < timeline.value.appearsAt(address);
+  // A weight's new value would give its gradient away.
+  const told = address.updated ? { ...address, updated: false, grad: true } : address;
+  return !resting.value && revealedUpTo.value < timeline.value.appearsAt(told);
 }
 
 /** Where the playhead is heading; null when it stands still. @type {Signal<number | null>} */

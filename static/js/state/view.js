@@ -2,7 +2,7 @@
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { hasAddress, isRecurrent, isStepped, rowOf, samplesOf, stepsOf } from "../model/network.js";
-import { isTyped } from "../model/structure.js";
+import { isTyped, lossText } from "../model/structure.js";
 import { network, openings } from "./document.js";
 
 /** @import { Signal } from "@preact/signals" */
@@ -11,14 +11,14 @@ import { network, openings } from "./document.js";
 export const TABS = ["trace", "weights", "data", "train", "check"];
 export const tab = signal("trace");
 
-/** @type {Signal<"weights" | "gradients">} */
+/** @type {Signal<"weights" | "gradients" | "shares">} */
 export const edgeLabels = signal("weights");
 /** Whether the diagram shows the backward pass as a network of its own. */
 export const reversed = signal(false);
 /** Whether a recurrent network is drawn as a loop. */
 export const folded = signal(false);
-/** Whether the panel on time is open under an unrolled network. */
-export const timePanel = signal(true);
+/** Whether the panel on time is open under an unrolled network; null leaves that to the room there is. */
+export const timePanel = signal(/** @type {boolean | null} */ (null));
 export const presenting = signal(false);
 /** Whether the page is in another's frame, without its header and editing controls. */
 export const embedded = signal(false);
@@ -77,6 +77,8 @@ export const chosenCell = signal(null);
 /** The step of a gated or typed layer whose inside is shown. */
 export const openCell = computed(() => {
   const { value } = chosenCell;
+  if (value && value.layer === network.value.layers?.length)
+    return lossText(network.value) === undefined ? null : value;
   const possible =
     value &&
     network.value.layers?.[value.layer] &&

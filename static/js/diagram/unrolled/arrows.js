@@ -9,7 +9,7 @@ import { arrow, straight, times } from "../scene.js";
 import { addressIn, numbersOf, seriesOf } from "../series.js";
 import { symbolOfAll } from "../symbols.js";
 import { matricesOn } from "./matrices.js";
-import { fontFor, isScored, pathEnder, stepsIn, xIn, yIn } from "./nodes.js";
+import { isScored, pathEnder, stepsIn, xIn, yIn } from "./nodes.js";
 import { APART, besideArrow, CARRIED, NAME } from "./rows.js";
 
 /** @import { Series } from "../series.js" */
@@ -34,7 +34,7 @@ function passage({ network }, { layer, lanes }, source, state) {
   const { names, more } = own ? matricesOn(own, state) : { names: [], more: false };
   const single = own && isPlain(own) && lanes[0].series.units * source.units === 1;
   const weight = single ? { layer, name: names[0], index: [0, 0] } : undefined;
-  const symbol = names.length ? [...symbolOfAll(network, layer, names), ...(more ? ["=, …"] : [])] : undefined;
+  const symbol = names.length ? [...symbolOfAll(network, layer, names), ...(more ? ["=,…"] : [])] : undefined;
   return {
     weight,
     wire: weight ? { weight } : { carries: names, style: "plain" },
@@ -49,23 +49,31 @@ function passage({ network }, { layer, lanes }, source, state) {
  * @param {Lane} lane
  * @param {"above" | "later"} part
  * @param {number} t −1 for the initial state, whose whole gradient comes from later.
- * @param {{left: number, top: number, columns: number, w: number}} grid
+ * @param {{left: number, top: number, columns: number, w: number, room: number}} grid
  */
-function carry(drawing, lane, part, t, { left, top, columns, w }) {
+function carry(drawing, lane, part, t, { left, top, columns, w, room }) {
   const { scene, network, sample, view } = drawing;
   const { layer, name } = lane.series.place;
   const series = t < 0 ? seriesOf(network, { layer, name: `${name}0` }) : lane.series;
   const step = Math.max(0, t);
+  const centred = part === "later";
+  const list = {
+    x: left,
+    y: top + (centred ? 0.5 : Math.ceil(series.units / columns) / 2) * CARRIED,
+    w: room,
+    centred,
+  };
   for (let unit = 0; unit < series.units; unit++) {
     scene.marks.push({
+      list,
       x: left + ((unit % columns) + 0.5) * w,
       y: top + (Math.floor(unit / columns) + 0.5) * CARRIED,
-      w: w + 2,
+      w,
       h: CARRIED,
       address: { ...addressIn(series, sample, step, unit), grad: true },
       part,
       style: "carried",
-      font: view.large ? 15 : Math.min(13.5, fontFor(w + 2)),
+      font: view.large ? 15 : 13.5,
       opacity: drawing.opacityOf(t),
       read: () => numbersOf(series, sample, t < 0 ? "grad" : part)?.[step][unit],
       choose: pathEnder(drawing, step),
@@ -85,8 +93,8 @@ function arrive(drawing, row, lane, t, curve, middle) {
     backward: () => sizeAt(drawing, series, state ? "above" : "grad", t),
   });
   if (!lane.over) return;
-  const { columns, w, h } = besideArrow(series.units, drawing.places);
-  carry(drawing, lane, "above", t, { left: curve[0] + 5, top: middle - h / 2, columns, w });
+  const { columns, w, h, room } = besideArrow(series.units, drawing.places);
+  carry(drawing, lane, "above", t, { left: curve[0] + 5, top: middle - h / 2, columns, w, room });
 }
 
 /** The arrows between a row and the one below it. @param {Unrolling} drawing @param {Row} below @param {Row} row */
@@ -126,10 +134,9 @@ export function drawBetween(drawing, below, row) {
 /** Within a cell, the arrow to each further state from the rest of its own step. @param {Unrolling} drawing @param {Row} row */
 export function drawWithin(drawing, row) {
   row.lanes.forEach((lane, at) => {
-    const over = row.lanes[at - 1];
-    for (const t of over && lane.over ? stepsIn(drawing, lane.series) : []) {
+    for (const t of at && lane.over ? stepsIn(drawing, lane.series) : []) {
       const x = drawing.xOf(t) + besideArrow(1, drawing.places).apart;
-      arrive(drawing, row, lane, t, straight(x, lane.top, x, over.top + over.h), lane.top - lane.over / 2);
+      arrive(drawing, row, lane, t, straight(x, lane.top, x, lane.top - lane.over - 4), lane.top - lane.over / 2);
     }
   });
 }
@@ -156,8 +163,8 @@ function bringState(drawing, row, lane, t, curve) {
   return found;
 }
 
-/** The arrow from step t back to the state before, which ends at x1. @param {Unrolling} drawing @param {Lane} lane @param {number} t @param {number} x1 @param {number} x2 */
-function sendBack(drawing, lane, t, x1, x2) {
+/** The arrow from step t back to the state before, which ends at x1. @param {Unrolling} drawing @param {Row} row @param {Lane} lane @param {number} t @param {number} x1 @param {number} x2 */
+function sendBack(drawing, row, lane, t, x1, x2, labelled = true) {
   const { scene, places, view } = drawing;
   const { series, columns } = lane;
   const { layer } = series.place;
@@ -169,10 +176,15 @@ function sendBack(drawing, lane, t, x1, x2) {
     opacity: drawing.opacityOf(view.morph === 1 ? t - 1 : -1),
     backward: () => (t ? sizeAt(drawing, series, "later", t - 1) : undefined),
   });
-  if (!lane.under || (!t && drawing.startsAt === undefined)) return;
-  const w = Math.min(places.cell - 8, (places.pitch - 2 * besideArrow(1, places).apart - 10) / columns);
-  const top = columns * w + 6 < x2 - x1 ? y + 5 : lane.top + lane.h + 1;
-  carry(drawing, lane, "later", t - 1, { left: (x1 + x2 - columns * w) / 2, top, columns, w });
+  if (!lane.under || !labelled) return;
+  const free = places.pitch - 2 * besideArrow(1, places).apart - 10;
+  const w = Math.min(places.cell - 4, free / columns);
+  const fits = columns * w + 6 < x2 - x1;
+  // All of the initial state's gradient comes along this arrow, so that where room is short it is not said twice.
+  if (!t && !fits) return;
+  const top = fits ? y + 5 : lane.top + lane.h + (lane === row.lanes.at(-1) ? row.pad : 0) + 1;
+  const room = fits ? x2 - x1 : free;
+  carry(drawing, lane, "later", t - 1, { left: (x1 + x2 - columns * w) / 2, top, columns, w, room });
 }
 
 /** The arrows from each step to the next and back. @param {Unrolling} drawing @param {Row} row @param {Lane} lane */
@@ -187,9 +199,12 @@ export function drawRecurrence(drawing, row, lane) {
     const { weight, label, width } = bringState(drawing, row, lane, t, straight(x1, y, x2, y));
     const [x, opacity] = [(x1 + x2) / 2, drawing.opacityOf(-1)];
     const inView = t < end && (t > first || started);
-    if (label && inView && half && x2 - x1 >= width - 6) scene.labels.push({ ...label, x: x - 1, y: y - 14, opacity });
+    // The row tells the layer, so in a narrow gap the name does without its mark.
+    const name = label && (x2 - x1 >= width + 4 ? label.symbol : label.symbol.filter((run) => run[0] !== "^"));
+    if (name && inView && half && x2 - x1 >= widthOf(name) - 6)
+      scene.labels.push({ ...label, symbol: name, x: x - 1, y: y - 14, opacity });
     if (!lane.paired || isCut(drawing, t) || (!t && !started)) continue;
-    sendBack(drawing, inView ? lane : { ...lane, under: 0 }, t, x1, x2);
+    sendBack(drawing, row, lane, t, x1, x2, inView);
     if (weight && t > first && t < end && followed !== undefined && t <= followed && x2 - x1 >= 44 && lane.columns) {
       const { output } = cellOf(network.layers[row.layer]);
       scene.marks.push({
@@ -212,7 +227,8 @@ export function drawLoop(drawing, row, lane) {
   const [x, y] = [drawing.xOf(first) - row.w / 2, yIn(lane, false)];
   const { label, width } = bringState(drawing, row, lane, first, [x, y + 7, x - 70, y + 36, x - 70, y - 36, x, y - 7]);
   if (label) scene.labels.push({ ...label, x: x - 60 - width / 2, y: y - 8 });
-  if (x - 170 > drawing.places.gutter) scene.labels.push({ x: x - 104, y: y + 14, style: "hint", words: { key: "diagram.loop" } });
+  if (x - 90 > drawing.places.gutter)
+    scene.labels.push({ x: x - 48, y: y + 26, style: "hint", words: { key: "diagram.loop" } });
   if (!lane.paired || first + 1 === stepsOf(network) || isCut(drawing, first + 1)) return;
-  sendBack(drawing, lane, first + 1, x + row.w, Math.min(scene.width - 4, x + row.w + lane.w + 30));
+  sendBack(drawing, row, lane, first + 1, x + row.w, Math.min(scene.width - 4, x + row.w + lane.w + 30));
 }

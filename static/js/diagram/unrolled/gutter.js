@@ -11,7 +11,7 @@ import { symbolOf } from "../symbols.js";
 /** @import { Row } from "./rows.js" */
 
 export const LEAST_GUTTER = 168;
-export const WIDEST_GUTTER = 236;
+export const WIDEST_GUTTER = 264;
 const EDGE = 10;
 const BUTTON = 28;
 const [ENTRY, LINE] = [40, 22];
@@ -32,7 +32,7 @@ function gridsOf(network, layer, width) {
     const named = Math.max(22, widthOf(symbolOf(network, { layer, name })) + 4);
     const w = named + columns * ENTRY;
     if (shape.length > 2 || lines > MOST_LINES || EDGE + w > width) return { grids: [], h: BUTTON };
-    if (x + w > width) [x, y] = [EDGE, bottom];
+    if (x + w > width || cellOf(own).parameters[name] === "input") [x, y] = [EDGE, bottom];
     grids.push({ name, shape, columns, lines, x, y, named });
     x += w + 5;
     bottom = Math.max(bottom, y + lines * LINE + 4);
@@ -50,7 +50,9 @@ function gridsOf(network, layer, width) {
  * @returns {Block[]}
  */
 export function placeGutter(network, rows, width, height, scrolled) {
-  const blocks = rows.toReversed().map(({ layer, top, h }) => ({ layer, top: top + h / 2, ...gridsOf(network, layer, width) }));
+  const blocks = rows
+    .toReversed()
+    .map(({ layer, top, h }) => ({ layer, top: top + h / 2, ...gridsOf(network, layer, width) }));
   for (const block of d3.sort(blocks, ({ h }) => -h)) {
     if (d3.sum(blocks, ({ h }) => h + 2) > height) Object.assign(block, { grids: [], h: BUTTON });
   }
@@ -70,13 +72,15 @@ export function placeGutter(network, rows, width, height, scrolled) {
 /** @param {Network} network @param {number} layer */
 function kindOf(network, layer) {
   const own = network.layers[layer];
-  if (!own) return { key: lossText(network) === undefined ? `loss.${network.loss}` : "diagram.typed_loss" };
+  if (!own) return { key: lossText(network) === undefined ? `loss.${network.loss}` : "loss.equations" };
   const type = { key: `type.${own.type}` };
-  return own.activation ? { key: "diagram.kind", args: { type, activation: { key: `function.${own.activation}` } } } : type;
+  return own.activation
+    ? { key: "diagram.kind", args: { type, activation: { key: `function.${own.activation}` } } }
+    : type;
 }
 
-/** @param {Scene} scene @param {Network} network @param {Block} block */
-export function drawBlock(scene, network, { layer, grids, top }) {
+/** @param {Scene} scene @param {Network} network @param {Block} block @param {number} font */
+export function drawBlock(scene, network, { layer, grids, top }, font) {
   const y = top + BUTTON / 2 - 1;
   scene.controls.push({ kind: "row", x: EDGE + 2, y, layer });
   // The layer's name lies under its button, for the pictures that have no buttons.
@@ -92,7 +96,7 @@ export function drawBlock(scene, network, { layer, grids, top }) {
     const style = network.layers[layer].frozen?.includes(name) ? "parameter frozen" : "parameter";
     for (const [i, j] of d3.cross(d3.range(lines), d3.range(columns))) {
       const box = { x: at.x + named + (j + 0.5) * ENTRY, y: top + at.y + (i + 0.5) * LINE, w: ENTRY - 2, h: LINE - 2 };
-      scene.marks.push({ ...box, address: { layer, name, index: [i, j].slice(2 - shape.length) }, style, font: 13.5 });
+      scene.marks.push({ ...box, address: { layer, name, index: [i, j].slice(2 - shape.length) }, style, font });
     }
   }
 }

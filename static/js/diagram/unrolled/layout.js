@@ -29,7 +29,8 @@ export function layOutUnrolled(network, sample, view, { followed, at }) {
   const centre = (gutter + view.width) / 2;
   const first = folded ? at : clamp(Math.ceil((gutter - left) / pitch - 0.1), 0, steps - 1);
   const end = folded ? at + 1 : clamp(Math.ceil((view.width - left) / pitch), first + 1, steps);
-  const initial = d3.max(rows, ({ lanes }) => d3.max(lanes, ({ state, columns, w }) => (state && columns ? w : 0))) ?? 0;
+  const initial =
+    d3.max(rows, ({ lanes }) => d3.max(lanes, ({ state, columns, w }) => (state && columns ? w : 0))) ?? 0;
   /** @type {import("./nodes.js").Unrolling} */
   const drawing = {
     ...{ scene, network, places, view, sample, followed, first, end },
@@ -41,7 +42,7 @@ export function layOutUnrolled(network, sample, view, { followed, at }) {
   const inView = (/** @type {{top: number, h: number}} */ { top, h }) => top + h > -90 && top < view.height + 90;
   rows.forEach((row, position) => {
     const block = places.blocks.find(({ layer }) => layer === row.layer);
-    if (block && inView(block)) drawBlock(scene, network, block);
+    if (block && inView(block)) drawBlock(scene, network, block, view.large ? 15 : 12.5);
     if (!inView(row)) return;
     drawRow(drawing, row);
     if (position > 0 && pitch >= APART) drawBetween(drawing, rows[position - 1], row);

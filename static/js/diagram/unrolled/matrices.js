@@ -16,7 +16,11 @@ export function matricesOn(layer, state) {
   const uses = nodes
     ? [...nodes.values()]
         .filter(({ args }) => args.some((arg) => (state ? arg.state === state : arg.kind === "input")))
-        .map(({ op, args }) => op === "matmul" && args.find(({ kind, name = "" }) => kind === "node" && Object.hasOwn(parameters, name))?.name)
+        .map(
+          ({ op, args }) =>
+            op === "matmul" &&
+            args.find(({ kind, name = "" }) => kind === "node" && Object.hasOwn(parameters, name))?.name,
+        )
     : equations
         .flatMap(({ terms = [] }) => terms)
         .filter(({ of, left, right }) => [of, left, right].includes(source))

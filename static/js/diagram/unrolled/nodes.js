@@ -40,8 +40,8 @@ export const xIn = ({ first, end, xOf }, { stepped }, t) => xOf(stepped ? t : (f
 /** The middle of a lane's values, or of its gradients. @param {Lane} lane @param {boolean} grad */
 export const yIn = ({ top, block }, grad) => top + block / 2 + (grad ? block + 2 : 0);
 
-/** All numbers are of one size, at which six characters fit. @param {number} w */
-export const fontFor = (w) => Math.min(15, (w - 4) / 3.5);
+/** The size at which most numbers fit a width. @param {number} w */
+export const fontFor = (w) => Math.min(15, (w - 4) / 3.4);
 
 /** Whether a step has a loss. @param {Unrolling} drawing @param {number} t */
 export function isScored({ network, sample, places }, t) {
@@ -87,7 +87,11 @@ function drawBand(drawing, series, grad, { y, w, h }) {
       },
       choose: following ? (address) => pathEnder(drawing, findIn(series, address)?.t ?? 0)?.() : undefined,
     });
-    scene.outlines.push({ d: rounded(box, 2), style: grad ? "strip-grad" : "strip-value", opacity: drawing.opacityOf(from) });
+    scene.outlines.push({
+      d: rounded(box, 2),
+      style: grad ? "strip-grad" : "strip-value",
+      opacity: drawing.opacityOf(from),
+    });
   }
 }
 
@@ -96,7 +100,12 @@ function drawNode(drawing, lane, series, t, x, style) {
   const { scene, sample, followed } = drawing;
   const { columns, line, w } = lane;
   const cell = w / columns;
-  const size = { w: cell - 2, h: line - 2, font: fontFor(cell), opacity: drawing.opacityOf(series === lane.series ? t : -1) };
+  const size = {
+    w: cell - 2,
+    h: line - 2,
+    font: fontFor(cell),
+    opacity: drawing.opacityOf(series === lane.series ? t : -1),
+  };
   for (const grad of lane.paired ? [false, true] : [false]) {
     for (let unit = 0; unit < series.units; unit++) {
       const address = addressIn(series, sample, t, unit);
@@ -123,7 +132,12 @@ function drawStart(drawing, lane, series = lane.series) {
     const x = startsAt - lane.w / 2;
     drawNode(drawing, lane, seriesOf(network, { layer, name: `${name}0` }), 0, x, "given");
     const symbol = symbolOf(network, series.place, { below: 0 });
-    return scene.labels.push({ x, y: lane.top - 12, style: "symbol", symbol, opacity: drawing.opacityOf(-1) });
+    const opacity = drawing.opacityOf(-1);
+    scene.labels.push({ x, y: lane.top - 12, style: "symbol", symbol, opacity });
+    const grad = gradientOf(network, symbol, followed);
+    const under = { x: Math.min(x, startsAt - widthOf(grad, 14) / 2), y: lane.top + lane.h + 8 };
+    if (lane.under) scene.labels.push({ ...under, style: "symbol of-grad", symbol: grad, opacity });
+    return;
   }
   const beside = xIn(drawing, series, first) - Math.max(places.pitch < APART ? places.pitch : 0, lane.w) / 2 - 12;
   const right = view.morph ? places.gutter - 4 : lane.state && places.pitch >= APART ? places.gutter - 2 : beside + 4;
@@ -137,9 +151,9 @@ function drawStart(drawing, lane, series = lane.series) {
 /** Each step's own symbol, over the corner of a state, where that is free. @param {Unrolling} drawing @param {Row} row @param {Lane} lane */
 function nameSteps(drawing, row, lane) {
   const { scene, network, places, xOf } = drawing;
-  const { apart, columns, w, crowded } = besideArrow(lane.series.units, places);
-  const corner = row.w / 2 + 6;
-  const free = places.pitch - corner - 18 > apart + 6 + columns * w && places.pitch - row.w >= 76;
+  const { apart, room, crowded } = besideArrow(lane.series.units, places);
+  const corner = row.w / 2 + (row.pad ? 14 : 6);
+  const free = places.pitch - corner - 14 > apart + 6 + room && places.pitch - row.w >= 76;
   if (!free || crowded || row.gap < 46 || drawing.view.morph) return;
   for (const t of stepsIn(drawing, lane.series)) {
     const symbol = symbolOf(network, lane.series.place, { below: t + 1 });
@@ -153,13 +167,22 @@ function drawBoxes(drawing, row) {
   const { layer, top, h, whole } = row;
   const [{ series }] = row.lanes;
   const together = whole || places.pitch < APART;
-  const w = together ? xOf(end - 1) - xOf(first) + (places.pitch < APART ? places.pitch : Math.max(row.w, 150 / (end - first))) : row.w;
+  const w = together
+    ? xOf(end - 1) - xOf(first) + (places.pitch < APART ? places.pitch : Math.max(row.w, 150 / (end - first)))
+    : row.w;
   for (const t of together ? [end - 1] : stepsIn(drawing, series)) {
     const x = together ? xOf((first + end - 1) / 2) : xIn(drawing, series, t);
     const d = rounded({ x, y: top + h / 2, w, h }, 8);
     if (row.pad) scene.backdrop.push({ d, style: "box", opacity: drawing.opacityOf(t) });
     if (whole) scene.labels.push({ x, y: top + h - 12, style: "hint", words: { key: "diagram.whole" } });
-    if (view.morph % 1 === 0) scene.controls.push({ kind: "cell", x: x + w / 2 + 1, y: top - 5, layer, t: whole ? 0 : t });
+    if (view.morph % 1 === 0)
+      scene.controls.push({
+        kind: "cell",
+        x: together ? x + w / 2 - 2 : x - w / 2 + 12,
+        y: top - 6,
+        layer,
+        t: whole ? 0 : t,
+      });
   }
 }
 
@@ -180,10 +203,11 @@ function drawLosses(drawing, row) {
     scene.marks.push({ ...box, address: addressIn(series, sample, t, 0), style, font: fontFor(box.w), opacity });
     const ends = { from: { layer: row.layer, t }, to: { layer: row.layer, t } };
     scene.wires.push({ ...ends, curve: straight(x, lane.top + lane.h - 1, x, y - LOSS / 2), way: "neither", opacity });
-    const spare = !view.morph && places.pitch >= w + 40;
-    if (spare && isRecurrent(network) && series.stepped) scene.controls.push({ kind: "drop-loss", x: x - w / 2 - 11, y, t });
+    const spare = !view.morph && lane.columns > 0 && places.pitch >= lane.w + 26;
+    if (spare && isRecurrent(network) && series.stepped)
+      scene.controls.push({ kind: "drop-loss", x: x + lane.w / 2 + 10, y: yIn(lane, false), t });
     if (lossText(network) !== undefined && view.morph % 1 === 0)
-      scene.controls.push({ kind: "cell", x: x + box.w / 2 + 4, y: y - 6, layer: "loss", t });
+      scene.controls.push({ kind: "cell", x: x + box.w / 2 + 4, y: y - 6, layer: row.layer, t });
   }
 }
 
@@ -198,7 +222,8 @@ export function drawRow(drawing, row) {
     if (lane.columns) {
       for (const t of stepsIn(drawing, series)) drawNode(drawing, lane, series, t, xIn(drawing, series, t), style);
     } else if (row.layer < network.layers.length || network.targets) {
-      for (const grad of lane.paired ? [false, true] : [false]) drawBand(drawing, series, grad, { y: yIn(lane, grad), w, h: block - 1 });
+      for (const grad of lane.paired ? [false, true] : [false])
+        drawBand(drawing, series, grad, { y: yIn(lane, grad), w, h: block - 1 });
     }
     if (lane.state && lane.columns && (lane.over || lane === row.lanes[0])) nameSteps(drawing, row, lane);
   }

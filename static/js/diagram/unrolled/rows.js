@@ -90,7 +90,7 @@ function contentsOf(network) {
  * @param {number} steps
  * @param {Viewport} view
  */
-function widthsFor(contents, { most, carried }, room, steps, { slot, width }) {
+function widthsFor(contents, { most, carried }, room, steps, { slot, width, large }) {
   const lanes = contents.filter(({ units }) => units <= most).flatMap((row) => row.lanes);
   const between = carried ? 30 : width < 600 ? 12 : 18;
   const fitted = (/** @type {number} */ start) => ({ start, pitch: Math.min(250, (room - start) / steps) });
@@ -99,7 +99,9 @@ function widthsFor(contents, { most, carried }, room, steps, { slot, width }) {
     const widest = (/** @type {typeof lanes} */ some) => d3.max(some, ({ series }) => columnsOf(series, across)) ?? 0;
     const [node, state] = [widest(lanes), widest(lanes.filter((lane) => lane.state))];
     const shared = (room - (steps + 0.5) * between) / (steps * node + state);
-    const cell = Math.min(slot + 6, shared, ((room - SYMBOLS) / steps - between) / node);
+    // Spare width goes to the arrows first, and only then to wider numbers.
+    const airy = Math.max(slot + (large ? 2 : -6), (room - (steps + 0.5) * 70) / (steps * node + state));
+    const cell = Math.min(slot + 6, shared, airy, ((room - SYMBOLS) / steps - between) / node);
     if (cell < slot - (width < 600 ? 20 : 12)) continue;
     // The initial state is as far from the first step as the steps are from each other.
     const gap = Math.min(250 - node * cell, (room - (steps * node + state) * cell) / (steps + 0.5));
@@ -119,11 +121,11 @@ const columnsOf = ({ units }, across) => Math.ceil(units / Math.ceil(units / acr
 export function besideArrow(units, { pitch, cell }) {
   const apart = pitch < 130 ? 7 : 12;
   const room = pitch / 2 + MARGIN - apart - 6;
-  const columns = units * Math.max(44, cell - 14) <= room ? units : Math.ceil(units / 4);
+  const columns = units * Math.max(50, cell - 6) <= room ? units : Math.ceil(units / 4);
   const w = Math.min(cell, room / columns);
   // Where they reach the next step's name for its matrix, that stands higher.
-  const crowded = 2 * apart + 8 + columns * w + NAME > pitch;
-  return { apart, columns, w, h: Math.ceil(units / columns) * CARRIED, crowded };
+  const crowded = 2 * apart + 8 + room + NAME > pitch;
+  return { apart, room, columns, w, h: Math.ceil(units / columns) * CARRIED, crowded };
 }
 
 /**
@@ -160,7 +162,7 @@ function rowsFor(network, contents, { most, carried, brief }, widths) {
 function stack(network, row, top) {
   let y = top + row.pad;
   row.lanes.forEach((lane, at) => {
-    if (at) y += Math.max(4, row.lanes[at - 1].under + lane.over);
+    if (at) y += Math.max(lane.columns ? 24 : 4, row.lanes[at - 1].under + lane.over);
     lane.top = y;
     y += lane.h;
   });
@@ -189,14 +191,21 @@ export function placeRows(network, view, shown = stepsOf(network)) {
   const plainest = possible[possible.length - 1];
   const chosen = possible.find(({ rows }) => heightOf(rows) <= view.height * view.zoom) ?? plainest;
   const { rows, pitch, start, cell } = chosen;
-  const heights = { least: heightOf(plainest.rows), needed: heightOf(rows), easy: heightOf(rows, pitch < APART ? 24 : EASY_GAP) };
+  const heights = {
+    least: heightOf(plainest.rows),
+    needed: heightOf(rows),
+    easy: heightOf(rows, pitch < APART ? 24 : EASY_GAP),
+  };
   const tallest = heightOf(possible[0].rows);
   const height = Math.max(view.height, heights.needed);
 
   // Pictures take up some of the spare height, and the wires between the rows the rest.
-  const growing = rows.flatMap(({ lanes }) => lanes.filter(({ columns, series }) => !columns && series.place.layer !== undefined));
+  const growing = rows.flatMap(({ lanes }) =>
+    lanes.filter(({ columns, series }) => !columns && series.place.layer !== undefined),
+  );
   const growth = Math.min(70, ((height - heights.needed) * 0.6) / growing.length);
-  for (const lane of growing) Object.assign(lane, { h: lane.h + growth, block: lane.block + growth / (lane.paired ? 2 : 1) });
+  for (const lane of growing)
+    Object.assign(lane, { h: lane.h + growth, block: lane.block + growth / (lane.paired ? 2 : 1) });
   for (const row of rows) stack(network, row, 0);
   const gap = d3.range(84, 0, -2).find((even) => heightOf(rows, even) <= height) ?? 0;
   let y = (height + heightOf(rows, gap)) / 2 - FOOT - view.top;
@@ -216,7 +225,11 @@ export function placeRows(network, view, shown = stepsOf(network)) {
     /** Where step 0's column begins. */
     left: left - view.left,
     top: rows[rows.length - 1].top - 5,
-    mostZoom: Math.max(1, chosen === possible[0] && cell >= view.slot - 4 ? 1 : roomy / view.width, tallest / view.height),
+    mostZoom: Math.max(
+      1,
+      chosen === possible[0] && cell >= view.slot - 7 ? 1 : roomy / view.width,
+      tallest / view.height,
+    ),
     detail:
       d3.sum(numeric, ({ series, columns }) => (columns < series.units ? 7 : 8)) +
       (chosen.brief ? 0 : 2) +

@@ -3,7 +3,7 @@
 import * as d3 from "d3";
 import { stepsOf } from "../../model/network.js";
 import { rounded } from "../scene.js";
-import { isCut, } from "./arrows.js";
+import { isCut } from "./arrows.js";
 import { yIn } from "./nodes.js";
 import { APART } from "./rows.js";
 
