@@ -3,14 +3,14 @@
 import { computed, effect, signal } from "@preact/signals";
 import * as d3 from "d3";
 import { isRecurrent, isStepped, rowOf, scoresSteps, stepsOf } from "../model/network.js";
-import { structureOf } from "../model/structure.js";
+import { isDescribed, structureOf } from "../model/structure.js";
 import { network, openings } from "../state/document.js";
 import { beat } from "../state/playback.js";
 import { digits, reducedMotion } from "../state/preferences.js";
 import { shape } from "../state/trace.js";
 import { embedded, folded, followedLoss, openCell, presenting, reversed, sample, selection } from "../state/view.js";
 import { layOutFeedForward } from "./feed-forward.js";
-import { clamp } from "./scene.js";
+import { clamp, Scene } from "./scene.js";
 import { layOutUnrolled } from "./unrolled/layout.js";
 
 const MORPH_MS = 600;
@@ -18,6 +18,7 @@ const MORPH_MS = 600;
 /** Everything but the numbers that a layout depends on, so that a drag does not lay the diagram out again. */
 const structure = computed(() => {
   const { layers, targets, truncation } = network.value;
+  if (!layers || !isDescribed(network.value)) return null;
   const scored =
     scoresSteps(network.value) && targets?.[sample.value].map((/** @type {unknown} */ row) => row !== null);
   return JSON.stringify([
@@ -89,7 +90,8 @@ export class Camera {
    * @param {number} at
    */
   layOut(scale, zoom, { left, top }, morph, at, { width, height } = this.size.value) {
-    structure.value;
+    // Another kind of document may come a moment before this diagram is taken down.
+    if (!structure.value) return new Scene();
     const document = network.peek();
     const slot = 56 + 8 * clamp(digits.value - 3, 0, 3);
     const box = { width: width / scale, height: height / scale, left: left / scale, top: top / scale };

@@ -2,7 +2,7 @@
 
 import * as d3 from "d3";
 import { addressKey, placeKey } from "../model/address.js";
-import { givenAt, isGiven } from "../model/network.js";
+import { givenAt, isGiven, samplesOf } from "../model/network.js";
 import { formatWithin } from "../model/numbers.js";
 import { network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
@@ -150,7 +150,7 @@ export function paintMarks(layer) {
   const selectedPlace = selection.value && placeKey(selection.value);
   const lit = new Set([...highlight.value, hover.value ?? []].flat().map(addressKey));
   const document = network.value;
-  const words = [t("name.comma"), document.inputs.length > 1];
+  const words = [t("name.comma"), samplesOf(document) > 1];
 
   const numbers = marks.map((mark, at) => written(mark, shown[at]));
   const listed = closedUp(marks, numbers);

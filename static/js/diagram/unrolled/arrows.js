@@ -58,7 +58,7 @@ function carry(drawing, lane, part, t, { left, top, columns, w, room }) {
   const step = Math.max(0, t);
   const centred = part === "later";
   const list = {
-    x: left,
+    x: left - (centred ? (room - columns * w) / 2 : 0),
     y: top + (centred ? 0.5 : Math.ceil(series.units / columns) / 2) * CARRIED,
     w: room,
     centred,
@@ -226,7 +226,7 @@ export function drawLoop(drawing, row, lane) {
   const { scene, network, first } = drawing;
   const [x, y] = [drawing.xOf(first) - row.w / 2, yIn(lane, false)];
   const { label, width } = bringState(drawing, row, lane, first, [x, y + 7, x - 70, y + 36, x - 70, y - 36, x, y - 7]);
-  if (label) scene.labels.push({ ...label, x: x - 60 - width / 2, y: y - 8 });
+  if (label && x - 60 - width > drawing.places.gutter) scene.labels.push({ ...label, x: x - 60 - width / 2, y: y - 8 });
   if (x - 90 > drawing.places.gutter)
     scene.labels.push({ x: x - 48, y: y + 26, style: "hint", words: { key: "diagram.loop" } });
   if (!lane.paired || first + 1 === stepsOf(network) || isCut(drawing, first + 1)) return;

@@ -227,7 +227,7 @@ export function placeRows(network, view, shown = stepsOf(network)) {
     top: rows[rows.length - 1].top - 5,
     mostZoom: Math.max(
       1,
-      chosen === possible[0] && cell >= view.slot - 7 ? 1 : roomy / view.width,
+      view.zoom === 1 && chosen.most === 16 && chosen.carried && cell >= view.slot - 7 ? 1 : roomy / view.width,
       tallest / view.height,
     ),
     detail:

@@ -50,8 +50,11 @@ export function Efforts({ effort, byDepth, recurrent }) {
       ([method, tone]) =>
         html`<dt>${t(`inspector.effort.${method}`)}</dt><dd class=${tone}>${countText(effort[method])}</dd>`,
     )}</dl>
-    <${Plot} name="multiplications" label=${t("inspector.effort")} height=${14} margins=${[0.9, 1.2, 3.1, 3]}
-      across=${[1, last.depth]} up=${[Math.floor(byDepth[0].backpropagation.log10), top]} draw=${draw} />
+    ${
+      last.depth > 1 &&
+      html`<${Plot} name="multiplications" label=${t("inspector.effort")} height=${14} margins=${[0.9, 1.2, 3.1, 3]}
+      across=${[1, last.depth]} up=${[Math.floor(byDepth[0].backpropagation.log10), top]} draw=${draw} />`
+    }
     <p class="note">${t("inspector.effort.why")}</p>
   </section>`;
 }

@@ -8,6 +8,7 @@ import { Tex } from "../../controls/tex.js";
 import { addressKey } from "../../model/address.js";
 import { givenAt, hasAddress, isGiven, totalLetter } from "../../model/network.js";
 import { format } from "../../model/numbers.js";
+import { isGraph } from "../../model/structure.js";
 import { editNumber, network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
 import { isHidden } from "../../state/playback.js";
@@ -19,6 +20,7 @@ import { concealed } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
 import { TermView } from "../time/term-view.js";
 import { ActivationCurve } from "./activation-curve.js";
+import { Arrivals } from "./arrivals.js";
 import { Formula, pageStyle, Rule, symbolLink, toneOf, WorkedOut } from "./formula.js";
 import { Shares } from "./shares.js";
 import { digitsFor, longestSum, SHORT_SUM, Speller } from "./spelling.js";
@@ -28,6 +30,7 @@ import { Tools } from "./tools.js";
 /** @import { Explanation, Factor } from "./types.js" */
 
 const FEW_USERS = 6;
+const FEW_SLOPES = 4;
 
 /** The last explanation stays a moment while the next is fetched, so that the panel does not flash. @param {{address: Address}} props */
 export function Explained({ address }) {
@@ -59,7 +62,7 @@ function Explanation({ explanation }) {
   const [unfolded, setUnfolded] = useState(false);
   const given = isGiven(network.value, of);
   // With marks for samples or steps, a symbol is worth saying in words.
-  const manyMarks = totalLetter(network.value) === "L" && of.name !== "loss";
+  const manyMarks = !isGraph(network.value) && totalLetter(network.value) === "L" && of.name !== "loss";
   const withheld = isHidden(of);
   // A slope, a share or a note may give away another number that is an exercise's answer.
   const candid = !withheld && !concealed.value;
@@ -71,9 +74,18 @@ function Explanation({ explanation }) {
     ${manyMarks && !of.term && html`<p class="spoken">${nameOf(of)}</p>`}
     <p class="meaning">${say(meaning)}</p>
     ${of.term ? candid && html`<${TermView} explanation=${explanation} />` : !given && html`<${Working} ...${{ explanation, withheld, unfolded, setUnfolded }} />`}
+    ${candid && !of.term && html`<${Arrivals} address=${of} />`}
     ${candid && curve && html`<${ActivationCurve} curve=${curve} />`}
     ${candid && !of.term && notes.map((note) => html`<${Remark} note=${note} />`)}
     ${candid && shares && html`<${Shares} shares=${shares} total=${value} />`}
+    ${
+      explanation.matrix &&
+      html`<section class="as-matrices">
+        <h3 class="label">${t("inspector.matrix")}</h3>
+        <${Rule} tex=${explanation.matrix.rule} gradient=${of.grad ? tex : ""} />
+        <div class="rule shapes"><${Tex} tex=${explanation.matrix.shapes.replaceAll("\\quad", "\\quad\\allowbreak ")} /></div>
+      </section>`
+    }
     <${UsedBy} users=${explanation.users} incomplete=${explanation.more_users} />
     ${!withheld && !given && html`<${Tools} explanation=${explanation} unfolded=${unfolded} />`}
   </article>`;
@@ -89,18 +101,29 @@ function Given({ address }) {
 
 /** @param {{explanation: Explanation, withheld: boolean, unfolded: boolean, setUnfolded: (to: boolean) => void}} props */
 function Working({ explanation, withheld, unfolded, setUnfolded }) {
-  const { of, rule, terms, value, steps = [] } = explanation;
+  const { of, rule, terms, value, steps = [], slopes = [] } = explanation;
   const { length, complete } = longestSum(terms);
   const more = complete ? t("inspector.all", { count: length }) : t("inspector.largest", { count: length - 1 });
-  return html`${steps.map(
-    (step) => html`<section class="step">
-        <${Rule} tex=${`${step.tex}=${step.rule}`} />
-        ${!withheld && !concealed.value && html`<${WorkedOut} terms=${step.terms} value=${step.value} tone="plain" />`}
-      </section>`,
-  )}
+  /** @param {import("./types.js").Working} step */
+  const aside = (step) => html`<section class="step">
+    <${Rule} tex=${`${step.tex}=${step.rule}`} />
+    ${!withheld && !concealed.value && html`<${WorkedOut} terms=${step.terms} value=${step.value} tone="plain" />`}
+  </section>`;
+  /** A slope that is one number as it stands needs no working. @param {import("./types.js").Working} slope */
+  function brief(slope) {
+    const [first, ...others] = slope.terms.flatMap(({ factors }) => factors);
+    if (others.length || first?.form || first?.terms) return aside(slope);
+    const told = first?.of && !withheld && !concealed.value;
+    const pieces = [
+      `\\displaystyle ${slope.tex}=${slope.rule}`,
+      ...(told ? [`{}=${new Speller(pageStyle()).number(first, true)}`] : []),
+    ];
+    return html`<section class="step"><${Formula} pieces=${pieces} /></section>`;
+  }
+  return html`${steps.map(aside)}
     <section>
       <h3 class="label">${t("inspector.rule")}</h3>
-      <${Rule} tex=${rule} />
+      <${Rule} tex=${rule} gradient=${of.grad ? explanation.tex : ""} />
     </section>
     <section class="numbers">
       <h3 class="label">${t("inspector.numbers")}
@@ -110,7 +133,8 @@ function Working({ explanation, withheld, unfolded, setUnfolded }) {
         }
       </h3>
       <${WorkedOut} ...${{ terms, value, withheld, unfolded }} tone=${toneOf(of)} places=${digitsFor(explanation, digits.value)} />
-    </section>`;
+    </section>
+    ${slopes.length > 0 && html`<section class="slopes"><h3 class="label">${t("inspector.slopes")}</h3>${slopes.slice(0, FEW_SLOPES).map(brief)}${slopes.length > FEW_SLOPES && "⋯"}</section>`}`;
 }
 
 /** @param {{note: Explanation["notes"][number]}} props */

@@ -6,6 +6,7 @@ import { html } from "../../controls/html.js";
 import { renderTex, Tex } from "../../controls/tex.js";
 import { addressKey, fromKey } from "../../model/address.js";
 import { kindOf } from "../../model/network.js";
+import { isGraph } from "../../model/structure.js";
 
 import { network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
@@ -23,13 +24,15 @@ import { follow } from "./trail.js";
 export function toneOf(address) {
   if (address.grad) return "grad";
   if (address.updated) return "updated";
-  const plain = address.name === "targets" || ["parameter", "loss"].includes(kindOf(network.peek(), address) ?? "");
+  const kind = kindOf(network.peek(), address);
+  const plain =
+    kind === "data" ? address.name !== "inputs" : kind === "loss" || (kind === "parameter" && !isGraph(network.peek()));
   return plain ? "plain" : "value";
 }
 
-/** KaTeX splits its data at commas, so they travel as dots. @param {string} tex @param {Address} address */
+/** A key may hold what means something to TeX, so it travels as its code points. @param {string} tex @param {Address} address */
 export const linked = (tex, address) =>
-  `\\htmlData{link=${addressKey(address).replaceAll(",", ".")}}{\\htmlClass{${toneOf(address)}}{${tex}}}`;
+  `\\htmlData{link=${Array.from(addressKey(address), (letter) => letter.codePointAt(0)).join(".")}}{\\htmlClass{${toneOf(address)}}{${tex}}}`;
 
 /** @param {Partial<import("./spelling.js").Style>} more */
 export const pageStyle = (more = {}) => ({
@@ -77,7 +80,7 @@ function piece(tex) {
   element.querySelector(".katex-mathml")?.remove();
   element.querySelector(".katex-html")?.removeAttribute("aria-hidden");
   for (const link of /** @type {NodeListOf<HTMLElement>} */ (element.querySelectorAll("[data-link]"))) {
-    const address = fromKey(link.dataset.link?.replaceAll(".", ",") ?? "");
+    const address = fromKey(String.fromCodePoint(...(link.dataset.link ?? "").split(".").map(Number)));
     if (!address) continue;
     const name = nameOf(address);
     Object.assign(link, { role: "link", tabIndex: 0, title: name });
@@ -117,9 +120,9 @@ export function Formula({ pieces, class: name = "" }) {
 /** A number's symbol as a link. @param {Factor} factor */
 export const symbolLink = ({ tex, of }) => (of ? linked(`\\htmlClass{symbol}{\\displaystyle ${tex}}`, of) : tex);
 
-/** @param {{tex: string}} props */
-export const Rule = ({ tex }) =>
-  html`<div class="rule"><${Tex} tex=${`\\displaystyle ${withGradientsMarked(tex)}`} /></div>`;
+/** @param {{tex: string, gradient?: string}} props `gradient` is the symbol of any one, which tells what the loss is called. */
+export const Rule = ({ tex, gradient }) =>
+  html`<div class="rule"><${Tex} tex=${`\\displaystyle ${withGradientsMarked(tex, gradient)}`} /></div>`;
 
 /**
  * A sum of products with its numbers put in, worked out line by line.

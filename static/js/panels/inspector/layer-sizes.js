@@ -4,6 +4,7 @@ import { useState } from "preact/hooks";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { withLayerSettings } from "../../model/edits.js";
+import { layersOf } from "../../model/structure.js";
 import { edit, network } from "../../state/document.js";
 import { say, show, t } from "../../state/words.js";
 import { Axes, Legend, lineThrough, Plot, powerOfTen, wholeTicks } from "./plot.js";
@@ -15,7 +16,11 @@ const DEEP = 5;
 
 /** @param {Network} document */
 const hiddenActivations = (document) => [
-  ...new Set(document.layers.slice(0, -1).flatMap((layer) => layer.activation ?? [])),
+  ...new Set(
+    layersOf(document)
+      .slice(0, -1)
+      .flatMap((layer) => layer.activation ?? []),
+  ),
 ];
 
 /** The activation worth comparing with, if the hidden layers have any. @param {Network} document */
@@ -38,7 +43,7 @@ export function LayerSizes() {
   const [asked, setAsked] = useState(/** @type {boolean | null} */ (null));
   const { data, query, error } = useLive(() => {
     const rival = rivalOf(network.value);
-    const compare = rival && (asked ?? network.value.layers.length >= DEEP) ? [rival] : [];
+    const compare = rival && (asked ?? layersOf(network.value).length >= DEEP) ? [rival] : [];
     return network.value.targets && { path: "api/layer-sizes", body: { network: network.value, compare } };
   }, [asked]);
   if (error) return html`<p class="note">${say(error.said)}</p>`;

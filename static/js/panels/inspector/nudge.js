@@ -8,6 +8,7 @@ import { Icon } from "../../controls/icon.js";
 import { Tex } from "../../controls/tex.js";
 import { cellOf, hasAddress, kindOf } from "../../model/network.js";
 import { formatTex } from "../../model/numbers.js";
+import { layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { say, t } from "../../state/words.js";
 import { closely, GradientCheck } from "./gradient-check.js";
@@ -23,9 +24,10 @@ const WIDEST = 1e6;
 export function canNudge(address) {
   const document = network.value;
   if (!hasAddress(document, address) || kindOf(document, address) === "loss") return false;
-  const last = document.layers.length - 1;
-  const isOutput = address.layer === last && address.name === cellOf(document.layers[last]).output;
-  return !(isOutput && catalog.losses[document.loss].after);
+  const layers = layersOf(document);
+  const last = layers.length - 1;
+  const isOutput = address.layer === last && address.name === cellOf(layers[last]).output;
+  return !(isOutput && catalog.losses[document.loss]?.after);
 }
 
 /** It is keyed by its address, so that an answer is never that of another number. @param {{address: Address}} props */

@@ -1,14 +1,15 @@
 // What the inspector shows while nothing is selected: where to begin, and the gradients as a whole.
 
 import { html } from "../../controls/html.js";
-import { cellOf, firstAt, hasLoss, stepsOf } from "../../model/network.js";
-import { layersOf } from "../../model/structure.js";
+import { cellOf, firstAt, hasLoss, isRecurrent, stepsOf } from "../../model/network.js";
+import { isGraph, layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { resting } from "../../state/playback.js";
 import { concealed, sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { GradientCheck } from "./gradient-check.js";
 import { LayerSizes } from "./layer-sizes.js";
+import { OverTime } from "./over-time.js";
 import { follow } from "./trail.js";
 
 /** @import { Address } from "../../model/types.js" */
@@ -25,20 +26,21 @@ export function Overview() {
     const [name = cellOf(layers[0]).output] = Object.keys(cellOf(layers[0]).parameters);
     starts.push(
       ["loss", "plain", { name: "loss", index: [] }],
-      ["gradient", "grad", { ...first(0, name), grad: true }],
+      [isGraph(document) ? "given" : "gradient", "grad", { ...first(0, name), grad: true }],
     );
   }
+  const stepwise = isRecurrent(document) && !layers.some((layer) => cellOf(layer).readsSequence);
   const open = targets && !concealed.value && resting.value;
   return html`<section class="overview">
       <h2>${t("inspector.welcome")}</h2>
-      <p class="meaning">${t("inspector.welcome.how")}</p>
+      <p class="meaning">${t(isGraph(document) ? "inspector.welcome.graph" : "inspector.welcome.how")}</p>
       <div class="row">${starts.map(
         ([name, tone, address]) =>
           html`<button type="button" class="button small start ${tone}" onClick=${() => follow(address)}>${t(`inspector.start.${name}`)}</button>`,
       )}</div>
-      ${!targets && html`<p class="remark">${t("error.no_targets")}</p>`}
+      ${!targets && !isGraph(document) && html`<p class="remark">${t("error.no_targets")}</p>`}
     </section>
-    ${open && layers.length > 1 && html`<${LayerSizes} />`}
+    ${open && (stepwise ? html`<${OverTime} />` : layers.length > 1 && html`<${LayerSizes} />`)}
     ${
       open &&
       html`<div class="trust">

@@ -5,7 +5,7 @@ import { Counter } from "../../controls/choices.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
-import { isRecurrent, stepsOf } from "../../model/network.js";
+import { cellAt, isRecurrent, rowsAt, samplesOf, stepsOf } from "../../model/network.js";
 import { network } from "../../state/document.js";
 import { shape } from "../../state/trace.js";
 import { highlight, sample } from "../../state/view.js";
@@ -22,7 +22,10 @@ const MANY = 32;
 
 /** It is keyed by its address and the network's shape. @param {{address: Address}} props */
 export function Paths({ address }) {
-  const steps = stepsOf(network.peek());
+  const document = network.peek();
+  // A layer that reads the whole sequence, or comes after its steps have been pooled, uses its parameters once.
+  const output = { layer: address.layer, name: cellAt(document, address.layer)?.output ?? "" };
+  const steps = rowsAt(document, output) === "step" ? stepsOf(document) : 1;
   // At the first step the previous state is usually 0, and with it every path from a state's weight.
   const [step, setStep] = useState(Math.min(1, steps - 1));
   const [most, setMost] = useState(FEW);
@@ -63,10 +66,10 @@ export function Paths({ address }) {
   }));
   const complete = data.count.exact === paths.length;
   if (!complete) bars.push({ label: t("inspector.paths.rest"), value: data.rest });
-  const { inputs } = query.body.network;
-  const whole = inputs.length * steps === 1;
+  const samples = samplesOf(query.body.network);
+  const whole = samples * steps === 1;
   const where = { sample: query.body.sample + 1, step: query.body.step + 1 };
-  const scope = whole ? "whole" : steps === 1 ? "sample" : inputs.length === 1 ? "step" : "both";
+  const scope = whole ? "whole" : steps === 1 ? "sample" : samples === 1 ? "step" : "both";
 
   return html`<section class="paths">
       <h3 class="label">${t("inspector.paths.title", { count: data.count.exact ?? 2, shown: countText(data.count) })}

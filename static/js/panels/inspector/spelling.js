@@ -1,6 +1,6 @@
 // Writes a sum of products as TeX with its numbers put in. No DOM: the page and "Copy LaTeX" both use it.
 
-import { formatTex } from "../../model/numbers.js";
+import { formatTex, largest } from "../../model/numbers.js";
 
 /** @import { Address } from "../../model/types.js" */
 /** @import { Factor, Term, Working } from "./types.js" */
@@ -49,6 +49,28 @@ export function digitsFor({ of, terms, value }, digits) {
   return needed > digits && needed <= 15 ? needed : digits;
 }
 
+const MOST_DIGITS = 15;
+
+/** How many leading digits go when numbers as large as `size` leave only `rest`. None if the rest is rounding. @param {number} size @param {number} rest */
+function digitsLost(size, rest) {
+  const lost = Math.round(Math.log10(Math.abs(size / rest)));
+  return lost > 0 && lost < MOST_DIGITS ? lost : 0;
+}
+
+/** The digits that a sum loses by cancelling. @param {{value: number}[]} terms */
+export const lostInSum = (terms) =>
+  digitsLost(
+    largest(terms.map(({ value }) => value)),
+    terms.reduce((sum, { value }) => sum + value, 0),
+  );
+
+/** The digits that a formula with a minus may lose between two of its operands, or between one and a 1. @param {Factor} factor */
+function lostInForm({ form = "", operands = [] }) {
+  if (!form.includes("-")) return 0;
+  const sizes = [...operands.map(({ value }) => Math.abs(value)), ...(/1 ?-|- ?1/.test(form) ? [1] : [])];
+  return Math.max(0, ...sizes.flatMap((one, at) => sizes.slice(at + 1).map((other) => digitsLost(one, one - other))));
+}
+
 /**
  * @typedef {object} Style
  * @property {number} digits
@@ -63,6 +85,12 @@ export class Speller {
   /** @param {Style} style */
   constructor(style) {
     this.style = style;
+  }
+
+  /** A speller for the numbers of a difference, with the digits that it loses. @param {number} lost */
+  closer(lost) {
+    const { digits } = this.style;
+    return lost ? new Speller({ ...this.style, digits: Math.max(digits, Math.min(MOST_DIGITS, digits + lost)) }) : this;
   }
 
   /** @param {number} value @param {boolean} bare Whether it may stand without brackets even if it is negative. */
@@ -88,7 +116,7 @@ export class Speller {
     const filled = form.replace(/#(\d)/g, (slot, at, place) => {
       const opens = /(\(|\{|\\lvert )$/.test(form.slice(0, place));
       const raised = /^\}?\^/.test(form.slice(place + slot.length));
-      return this.number(operands[at], opens && !raised);
+      return this.closer(lostInForm(factor)).number(operands[at], opens && !raised);
     });
     // Braces keep a short formula on one line.
     return form.length <= SHORT_FORM ? `{${filled}}` : filled;
@@ -101,6 +129,11 @@ export class Speller {
    * @returns {string[]}
    */
   sum(terms, stage) {
+    return this.closer(lostInSum(terms)).spelled(terms, stage);
+  }
+
+  /** @param {Term[]} terms @param {0 | 1 | 2} stage @returns {string[]} */
+  spelled(terms, stage) {
     const short = this.style.unfolded || terms.length <= SHORT_SUM + 1;
     const { kept, rest, folded } = largestOf(terms, short ? terms.length : SHORT_SUM);
     const pieces = kept.flatMap((term, at) => {
@@ -170,8 +203,11 @@ export function latexOf(workings, style) {
   return `\\begin{aligned}\n${rows.join(" \\\\\n")}\n\\end{aligned}`;
 }
 
-/** Marks each ∂C/∂… in a rule as a gradient. @param {string} rule */
-export function withGradientsMarked(rule) {
-  const group = String.raw`\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}`;
-  return rule.replace(new RegExp(String.raw`\\frac(?=\{\\partial [CL])${group}${group}`, "g"), "\\htmlClass{grad}{$&}");
+/** Marks each ∂C/∂… in a rule as a gradient. @param {string} rule @param {string} gradient The symbol of one, where the loss is neither C nor L. */
+export function withGradientsMarked(rule, gradient = "") {
+  const group = String.raw`\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\})*\}`;
+  const fraction = new RegExp(String.raw`\\frac(${group})${group}`, "g");
+  const [own] = gradient.matchAll(fraction);
+  const isLoss = (/** @type {string} */ over) => (own ? over === own[1] : false) || /^\{\\partial [CL][_^}]/.test(over);
+  return rule.replace(fraction, (whole, over) => (isLoss(over) ? `\\htmlClass{grad}{${whole}}` : whole));
 }

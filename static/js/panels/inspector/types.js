@@ -28,6 +28,8 @@
  * @property {Curve} [curve]
  * @property {Share[]} [shares]
  * @property {Working[]} [steps]
+ * @property {Working[]} [slopes]
+ * @property {{rule: string, shapes: string}} [matrix]
  */
 
 /** @typedef {Working & Details} Explanation */

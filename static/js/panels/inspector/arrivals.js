@@ -1,0 +1,25 @@
+// A state is used twice, at its own step and at the next, so its gradient is the sum of what comes back from each.
+
+import { html } from "../../controls/html.js";
+import { entryAt, stepsOf } from "../../model/network.js";
+import { network } from "../../state/document.js";
+import { numberAt, traced } from "../../state/trace.js";
+import { t } from "../../state/words.js";
+import { SignedBars } from "./signed-bars.js";
+
+/** @param {{address: import("../../model/types.js").Address}} props */
+export function Arrivals({ address }) {
+  const { layer, name, index, grad } = address;
+  const parts = grad && traced.value?.sample === index[0] && traced.value?.trace.arriving?.[layer]?.[name];
+  if (!parts) return null;
+  const [above, later] = [parts.above, parts.later].map((part) => entryAt(part, index.with(0, 0)));
+  const isLast = index[1] + 1 === stepsOf(network.value);
+  const bars = [
+    { label: t("inspector.arrives.above"), value: above },
+    { label: t(isLast ? "inspector.arrives.none" : "inspector.arrives.later", { step: index[1] + 2 }), value: later },
+  ];
+  return html`<section class="arrivals">
+    <h3 class="label">${t("inspector.arrives")}</h3>
+    <${SignedBars} bars=${bars} total=${{ label: t("inspector.arrives.together"), value: numberAt(address) }} />
+  </section>`;
+}
