@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from browser.driving import settle, state, visit
 from playwright.sync_api import expect
+from typed import NETWORKS
 
 from backpath import examples
 
@@ -29,7 +30,9 @@ EXTREMES = {
     "50 layers": dense(*[4] * 51),
     "1,000 steps": recurrent("lstm", 16, 1000),
     "stack": recurrent("gru", 3, 5, depth=3),
+    **{name: NETWORKS[name] for name in ("stacked", "state_then_sequence", "delay", "skip", "window")},
 }
+EXAMPLES = {name: found for name in examples.NAMES if "layers" in (found := examples.read_example(name))}
 
 
 def assert_legible(page, what):
@@ -44,7 +47,7 @@ def assert_legible(page, what):
 def test_no_labels_overlap(new_page, width, height, locale):
     page = new_page(viewport={"width": width, "height": height}, locale=locale, reduced_motion="reduce")
     visit(page)
-    for name, network in {**{name: examples.read_example(name) for name in examples.NAMES}, **EXTREMES}.items():
+    for name, network in (EXAMPLES | EXTREMES).items():
         state(page, "state/document", f"m.open(await m.complete({json.dumps(network)}))")
         settle(page)
         assert_legible(page, name)

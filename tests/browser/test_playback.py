@@ -97,7 +97,7 @@ def test_pulses_carry_the_products_and_fade_with_the_gradient(page):
 
 def test_edge_labels_switch_to_the_shown_samples_share_of_the_gradient(page):
     visit(page, "xor", sample="2")
-    page.get_by_role("button", name="Gradients", exact=True).click()
+    page.get_by_role("button", name="Sample’s share").click()
     alone = document(page) | {"inputs": [[1, 1]], "targets": [[0]]}
     expected = backpath.trace(backpath.load(alone)).layers[1].grads["W"][0, 0]
     assert read(mark(page, "1:W:0,0:grad")) == pytest.approx(expected, rel=5e-3)
@@ -107,7 +107,7 @@ def test_touching_a_shared_weight_lights_every_copy(page):
     visit(page, "tanh_rnn")
     mark(page, "0:W:0,1").hover()
     expect(page.locator(".wire.lit-value")).to_have_count(4)
-    expect(page.locator('.wire.lit-value[data-weight="0:W:0,1"]')).to_have_count(4)
+    expect(page.locator('.matrix.lit[data-matrix="0:W"]')).to_have_count(5)
 
 
 def test_a_selected_weight_shows_its_two_numbers_meeting(page):

@@ -67,6 +67,7 @@ export const caption = computed(() => {
     loss: t(`loss.${lossText(document) !== undefined ? "equations" : document.loss}`),
     step: (now.t ?? 0) + 1,
     from: (followedLoss.value?.t ?? 0) + 1,
+    count: document.inputs.length,
     k: document.truncation?.steps,
   };
   if (phase === "loss") return t(letter === "C" ? "caption.loss" : `caption.loss_${document.reduction}`, args);
@@ -77,9 +78,11 @@ export const caption = computed(() => {
         ? "caption.weights_shared"
         : isTyped(document.layers[layer ?? 0])
           ? "caption.weights_lines"
-          : layer === undefined
-            ? "caption.weights_all"
-            : "caption.weights",
+          : document.inputs.length > 1
+            ? "caption.weights_batch"
+            : layer === undefined
+              ? "caption.weights_all"
+              : "caption.weights",
       args,
     );
   }

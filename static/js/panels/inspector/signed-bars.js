@@ -1,7 +1,9 @@
 // Parts of a sum as bars to either side of zero, above their total.
 
 import { html } from "../../controls/html.js";
-import { show } from "../../state/words.js";
+import { format } from "../../model/numbers.js";
+import { digits } from "../../state/preferences.js";
+import { lostInSum } from "./spelling.js";
 
 /**
  * @typedef {object} Bar
@@ -17,17 +19,19 @@ export function SignedBars({ bars, total }) {
   const values = [...bars, total].map(({ value }) => value).filter(Number.isFinite);
   const least = Math.min(0, ...values);
   const span = Math.max(0, ...values) - least || 1;
+  const lost = lostInSum(bars);
   const percent = (/** @type {number} */ length) => `${(100 * length) / span}%`;
 
   /** @param {Bar} bar */
-  function cells({ label, value }) {
+  function cells(bar) {
+    const { label, value } = bar;
     const drawn = Number.isFinite(value) ? value : 0;
     return html`<span class="name">${label}</span>
       <span class="track">
         <span class="zero" style=${{ left: percent(-least) }}></span>
         <span class="fill ${value < 0 ? "negative" : ""}" style=${{ left: percent(Math.min(0, drawn) - least), width: percent(Math.abs(drawn)) }}></span>
       </span>
-      <span class="amount">${show(value)}</span>`;
+      <span class="amount">${format(value, Math.min(15, digits.value + (bar === total ? 0 : lost)))}</span>`;
   }
 
   /** @param {Bar} bar */
