@@ -39,7 +39,8 @@ class TraceQuery(Schema):
     """Whether `values` repeats the parameters."""
     slopes: bool = False
     """Adds `slopes`: for each layer that ends in an elementwise activation, σ′(z) under the name of its output.
-    And `arriving`: for each layer, each state's gradient in two parts, from `above` and from `later`."""
+    And `arriving`: for each layer, each state's gradient in two parts, from `above` and from `later`.
+    With `sample`, also `jacobians`: ∂aₖ/∂zᵢ of each softmax of up to 8 units that has no steps."""
 
 
 WHOLE = TraceQuery()

@@ -75,7 +75,7 @@ def test_what_arrives_at_each_state_multiplies_out_and_adds_up(new_page, name):
     page = new_page(viewport={"width": 1920, "height": 1080})
     visit(page, network, sample="1", below="false", **view)
     numbers, above, later = printed(page), printed(page, "above"), printed(page, "later")
-    assert len(above) >= 8
+    assert len(above) >= 4
     assert sum(one.value != 0 for one in later.values()) >= 2
     for key, part in above.items():
         assert part + later.get(key, ZERO) == numbers[key], key

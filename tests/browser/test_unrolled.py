@@ -152,11 +152,11 @@ def test_a_typed_layer_or_loss_opens_into_its_graph(page, name, button, key):
     layer, line, index = key.split(":")
     traced = backpath.trace(backpath.load(NETWORKS[name]))
     values = (traced.loss_layer if layer == "loss" else traced.layers[int(layer)]).values
-    shown = page.locator(f'.opened-layer [data-address="{key}"]').first
+    shown = page.locator(f'.cell-view [data-address="{key}"]').first
     expect(shown).to_be_attached()
     assert read(shown) == pytest.approx(values[line][tuple(map(int, index.split(",")))], rel=5e-2)
     page.keyboard.press("Escape")
-    expect(page.locator(".opened-layer")).to_have_count(0)
+    expect(page.locator(".cell-view")).to_have_count(0)
 
 
 def test_layers_samples_and_targets_cannot_be_read_as_powers_or_outputs(page):

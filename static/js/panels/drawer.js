@@ -7,7 +7,6 @@ import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { CellView } from "../diagram/cell/cell-view.js";
 import { isRecurrent, isStepped } from "../model/network.js";
-import { isTyped } from "../model/structure.js";
 import { choiceInLink } from "../state/address-bar.js";
 import { network } from "../state/document.js";
 import { revealedUpTo, timeline } from "../state/playback.js";
@@ -15,7 +14,6 @@ import { narrow } from "../state/preferences.js";
 import { comparing, TIME_VIEWS, timeView } from "../state/through-time.js";
 import { embedded, followedLoss, onOpening, openCell, presenting, timePanel } from "../state/view.js";
 import { t } from "../state/words.js";
-import { OpenedLayer } from "./opened-layer.js";
 import { ThroughTime } from "./time/through-time.js";
 
 /** @import { Camera } from "../diagram/camera.js" */
@@ -67,11 +65,7 @@ function useRoom(camera) {
 /** @param {{camera: Camera}} props */
 export function Drawer({ camera }) {
   const { ref, fits } = useRoom(camera);
-  if (openCell.value) {
-    const own = network.value.layers[openCell.value.layer];
-    const inside = own && !isTyped(own) ? html`<${CellView} />` : html`<${OpenedLayer} ...${openCell.value} />`;
-    return html`<div class="below cell-open" ref=${ref}>${inside}</div>`;
-  }
+  if (openCell.value) return html`<div class="below cell-open" ref=${ref}><${CellView} /></div>`;
   if (!recurrent.value) return html`<div hidden ref=${ref}></div>`;
   const open = timePanel.value ?? (!presenting.value && (wanted.value || (fits && !embedded.value)));
   const toggle = html`<button type="button" class="button small quiet below-toggle" aria-expanded=${open} aria-label=${t(open ? "below.hide" : "below.show")}

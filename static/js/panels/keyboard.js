@@ -2,15 +2,16 @@
 
 import { redo, undo } from "../state/document.js";
 import { seek, stepBack, stepForward, timeline, togglePlay } from "../state/playback.js";
-import { chosenCell, chosenLoss, openCell, presenting, select, selection } from "../state/view.js";
+import { chosenCell, chosenLoss, formulas, openCell, presenting, select, selection } from "../state/view.js";
 import { save } from "./files.js";
 import { stopPresenting } from "./presenter.js";
 
 /** Undoes one level of attention at a time. */
 function stepOut() {
-  if (presenting.peek()) stopPresenting();
-  else if (selection.peek()) select(null);
+  if (selection.peek()) select(null);
   else if (openCell.peek()) chosenCell.value = null;
+  else if (presenting.peek() && formulas.peek()) formulas.value = false;
+  else if (presenting.peek()) stopPresenting();
   else {
     chosenLoss.value = null;
     seek(null);
