@@ -1,5 +1,6 @@
 // What a document's samples mean: their names and classes.
 
+import { catalog } from "../boot.js";
 import { featuresOf, sizeOf, targetShape, unitsOf } from "./network.js";
 
 /** @import { Network } from "./types.js" */
@@ -35,7 +36,11 @@ export function inputNames(network) {
 /** @param {Network} network */
 export function outputNames(network) {
   const { output_names: given, vocabulary } = network.data ?? {};
-  return namesOr(given ?? vocabulary?.map(visible), sizeOf(targetShape(network)), "ŷ");
+  return namesOr(
+    given ?? vocabulary?.map(visible),
+    sizeOf(targetShape(network)),
+    catalog.notation.targets.replace("^", ""),
+  );
 }
 
 /** A single output unit stands for two classes. @param {Network} network @returns {string[]} */

@@ -1,12 +1,14 @@
 // The overview of a recurrent network: a gradient as a double sum, and how it changes with the distance from its loss.
 
 import * as d3 from "d3";
+import { catalog } from "../../boot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
-import { cellOf, samplesOf, stepsOf } from "../../model/network.js";
-import { scoredSteps } from "../../model/through-time.js";
+import { cellOf, isRecurrent, samplesOf, stepsOf } from "../../model/network.js";
+import { layersOf } from "../../model/structure.js";
+import { hasState, scoredSteps } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
-import { askAboutTime, entry, stateLayer, timeView } from "../../state/through-time.js";
+import { entry, timeView } from "../../state/through-time.js";
 import { chosenCell, followedLoss, tab, timePanel } from "../../state/view.js";
 import { say, show, t } from "../../state/words.js";
 import { Rule } from "./formula.js";
@@ -17,17 +19,28 @@ import { SignedBars } from "./signed-bars.js";
 const MOST_STEPS = 16;
 const MOST_BARS = 4;
 
+/** Whether a network's gradients can be taken apart step by step. @param {import("../../model/types.js").Network} document */
+export const isStepwise = (document) =>
+  isRecurrent(document) && !!document.targets && !document.layers.some((layer) => cellOf(layer).readsSequence);
+
+/** Another kind of network may come a moment before the overview is taken down. @param {string} path @param {object} body */
+const ask = (path, body) => (isStepwise(network.value) ? { path, body: { network: network.value, ...body } } : null);
+
 /** The terms of the chosen entry's gradient, added up by how far back each goes. */
 function DoubleSum() {
-  const symbol = useLive(() => askAboutTime("api/explain", { of: { ...entry.value, grad: true } })).data?.tex;
+  const symbol = useLive(() => (entry.value.name ? ask("api/explain", { of: { ...entry.value, grad: true } }) : null))
+    .data?.tex;
   const { data } = useLive(() => {
     const { layer, name: parameter, index } = entry.value;
-    return stepsOf(network.value) <= MOST_STEPS ? askAboutTime("api/bptt", { layer, parameter, index }) : null;
+    return parameter && stepsOf(network.value) <= MOST_STEPS ? ask("api/bptt", { layer, parameter, index }) : null;
   });
   if (!symbol) return null;
   const document = network.value;
   const [many, mean] = [samplesOf(document) > 1, document.reduction === "mean"];
-  const term = symbol.replace(/\\partial [LC]/, `\\partial C${many ? "^{(n)}" : ""}_t`);
+  const term = symbol.replace(
+    /\\partial [LC]/,
+    `\\partial C${many ? `^{${catalog.notation.sample.replace("#", "n")}}` : ""}_t`,
+  );
   const rule = `${symbol}=${mean ? "\\frac1N" : ""}${many ? "\\sum_n" : ""}\\sum_t\\sum_{s\\le t}\\left.${term}\\right|_s`;
   /** @type {number[]} */
   const sums = [];
@@ -54,11 +67,13 @@ function DoubleSum() {
 function ByDistance() {
   const { data, query, error } = useLive(() => {
     const last = followedLoss.value?.t ?? scoredSteps(network.value, undefined).at(-1);
-    return last ? askAboutTime("api/bptt", { layer: stateLayer.value, t: last }) : null;
+    const layers = layersOf(network.value);
+    const layer = hasState(layers[entry.value.layer]) ? entry.value.layer : layers.findIndex(hasState);
+    return last ? ask("api/bptt", { layer, t: last }) : null;
   });
   if (error) return html`<p class="note">${say(error.said)}</p>`;
   if (!data || !query) return null;
-  const { t: last, layer, network: asked } = query.body;
+  const { t: last, layer, network: asked } = /** @type {any} */ (query.body);
   const { output, states } = cellOf(asked.layers[layer]);
   const series = [
     { tone: "grad", label: output, row: data.flow },

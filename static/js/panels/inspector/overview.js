@@ -1,7 +1,7 @@
 // What the inspector shows while nothing is selected: where to begin, and the gradients as a whole.
 
 import { html } from "../../controls/html.js";
-import { cellOf, firstAt, hasLoss, isRecurrent, stepsOf } from "../../model/network.js";
+import { cellOf, firstAt, hasLoss, stepsOf } from "../../model/network.js";
 import { isGraph, layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { resting } from "../../state/playback.js";
@@ -9,7 +9,7 @@ import { concealed, sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { GradientCheck } from "./gradient-check.js";
 import { LayerSizes } from "./layer-sizes.js";
-import { OverTime } from "./over-time.js";
+import { isStepwise, OverTime } from "./over-time.js";
 import { follow } from "./trail.js";
 
 /** @import { Address } from "../../model/types.js" */
@@ -29,7 +29,6 @@ export function Overview() {
       [isGraph(document) ? "given" : "gradient", "grad", { ...first(0, name), grad: true }],
     );
   }
-  const stepwise = isRecurrent(document) && !layers.some((layer) => cellOf(layer).readsSequence);
   const open = targets && !concealed.value && resting.value;
   return html`<section class="overview">
       <h2>${t("inspector.welcome")}</h2>
@@ -40,7 +39,7 @@ export function Overview() {
       )}</div>
       ${!targets && !isGraph(document) && html`<p class="remark">${t("error.no_targets")}</p>`}
     </section>
-    ${open && (stepwise ? html`<${OverTime} />` : layers.length > 1 && html`<${LayerSizes} />`)}
+    ${open && (isStepwise(document) ? html`<${OverTime} />` : layers.length > 1 && html`<${LayerSizes} />`)}
     ${
       open &&
       html`<div class="trust">
