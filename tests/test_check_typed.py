@@ -6,7 +6,7 @@ from math import exp, log, tanh
 import numpy as np
 import pytest
 from test_solution import evaluated
-from typed import EVERYTHING, GRAPHS, NETWORKS, graph
+from typed import GRAPHS, NETWORKS, WITH_BLOCKS, graph
 
 import backpath
 from backpath.check.by_hand import Precision, Roundings, from_outputs
@@ -82,9 +82,9 @@ def test_a_long_graph_is_cut_short_and_says_so():
     assert [said["key"] for said in sheet.abridged] == ["sheet.cut"]
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+@pytest.mark.parametrize("name", WITH_BLOCKS)
 def test_every_line_of_a_solution_adds_up_and_uses_only_what_came_before(name):
-    network = backpath.load(EVERYTHING[name])
+    network = backpath.load(WITH_BLOCKS[name])
     solution = solve(network, SolutionOptions.read({"digits": 12}))
     every = [line.split(" = ") for section in solution.sections for line in section.lines]
     lines = {line[0]: line for line in every}
@@ -92,15 +92,17 @@ def test_every_line_of_a_solution_adds_up_and_uses_only_what_came_before(name):
         for worked in filter(lambda value: value is not None, map(evaluated, line[1:-1])):
             assert worked == pytest.approx(evaluated(line[-1]), rel=1e-8, abs=1e-9), line
 
-    listed = boxes(sheet_of(EVERYTHING[name]))
+    listed = boxes(sheet_of(WITH_BLOCKS[name]))
     listed = [box for box in listed if box["of"]["name"] != "λ"]  # It is written as `lambda` is.
     assert len({box["tex"] for box in listed}) == len(listed)
     texts = [lines[box["tex"]][-1].replace(r"\infty", "∞") for box in listed]
     answers = [
-        {"of": box["of"], "value": text if "∞" in text else f"{evaluated(text):.8e}"}
+        {"of": box["of"], "value": text if "∞" in text else f"{evaluated(text):.11e}"}
         for box, text in zip(listed, texts, strict=True)
     ]
-    assert all(mark.correct for mark in backpath.check(network, answers).answers)
+    for one, mark in zip(answers, backpath.check(network, answers).answers, strict=True):
+        # Where a gradient is 0 but for rounding, two ways of computing it share no digit.
+        assert mark.correct or max(abs(mark.expected), abs(mark.read)) < 1e-15, one
 
     places = {repr(box["of"]): at for at, box in enumerate(listed)}
     for at in range(0, len(listed), 1 + len(listed) // 25):
@@ -108,14 +110,18 @@ def test_every_line_of_a_solution_adds_up_and_uses_only_what_came_before(name):
         assert all(places.get(repr(factor.of), -1) < at for factor in factors), listed[at]
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+@pytest.mark.parametrize("name", WITH_BLOCKS)
 @quietly
 def test_with_nothing_varied_the_numbers_are_the_traced_ones_and_every_slip_runs(name):
-    network = backpath.load(EVERYTHING[name])
-    answers = [{"of": box["of"], "value": ""} for box in boxes(sheet_of(EVERYTHING[name], optimizer=SGD))]
+    network = backpath.load(WITH_BLOCKS[name])
+    answers = [{"of": box["of"], "value": ""} for box in boxes(sheet_of(WITH_BLOCKS[name], optimizer=SGD))]
+    answers += [
+        {"of": of(f"∂{name}", *[0] * (1 + len(network.graph.traced[0][name].shape))), "value": ""}
+        for name in network.layers[0].initial
+    ]
     if network.recurrent and not network.graph.mixes_steps:
         terms = [one["of"] | {"term": (2, 1)} for one in answers if one["of"]["grad"]]
-        answers += [{"of": of, "value": ""} for of in terms if of["name"] in network.layers[0].parameters][-4:]
+        answers += [{"of": term, "value": ""} for term in terms if term["name"] in network.layers[0].parameters][-4:]
     marking = Marking(network, CheckOptions.read({"answers": answers, "optimizer": SGD}))
     expected = [mark.expected for mark in marking.run().answers]
     sweep = VariedSweep(network, marking.spots, marking.update)
@@ -244,7 +250,7 @@ def test_a_slip_in_a_typed_cell_or_loss_is_named_with_its_place(planted, slip, p
 
 @pytest.mark.parametrize("name", ["classifier", "attention", "network_highway", "network_stacked"])
 def test_a_made_up_number_gets_no_slip(name):
-    document = EVERYTHING[name]
+    document = WITH_BLOCKS[name]
     address = [box["of"] for box in boxes(sheet_of(document)) if box["of"]["grad"]][-1]
     assert slips(document, address, 0.864213) == {}
 
@@ -259,3 +265,12 @@ def test_a_typed_loss_is_written_out_and_worked_in_the_loss_phase():
 def test_a_graph_without_a_loss_or_without_givens_is_marked():
     assert slips(graph("y = w * x + b", w=[0.3, 0.9], x=1.7, b=0.2), of("y", 1), 0.9 * 1.7) == {"no_bias": "b"}
     assert slips(graph("k = 3.1\nf = k * k"), of("∂k"), 3.1)["missed_path"] == "k"
+
+
+def test_a_block_gives_its_mask_its_running_statistics_and_its_direction():
+    assert r"z_{t} = U\,x_{t}+W\,h_{t+1}+b" in formulas(WITH_BLOCKS["block_backward"])
+    assert any(r"\text{batch}" in formula for formula in formulas(WITH_BLOCKS["block_normalised"]))
+    assert any("1.666667" in formula for formula in formulas(WITH_BLOCKS["block_dropout"]))
+    evaluating = WITH_BLOCKS["block_evaluated"]
+    first, second = backpath.load(evaluating).layers[0].buffers["running_var"]
+    assert rf"\mathit{{running}}^{{[1]}}_{{var}} = ({first},{second})" in formulas(evaluating)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from networks import random_network
 from reference import reference_trace
-from typed import EVERYTHING, GRAPHS, graph
+from typed import GRAPHS, WITH_BLOCKS, graph
 
 import backpath
 from backpath import examples, gradcheck, nudge
@@ -166,9 +166,9 @@ def test_a_nudge_tells_the_truncated_gradient_from_the_full_one():
     assert found.note["key"] == "nudge.truncated"
 
 
-@pytest.mark.parametrize("name", EVERYTHING)
+@pytest.mark.parametrize("name", WITH_BLOCKS)
 def test_whatever_is_typed_passes_and_any_of_its_numbers_can_be_nudged(name):
-    network = backpath.load(EVERYTHING[name])
+    network = backpath.load(WITH_BLOCKS[name])
     found = gradcheck(network)
     assert found.ok
     assert set(found.counts) <= {"agrees", "tiny"}
@@ -222,7 +222,7 @@ def test_a_graph_with_nothing_to_move_is_not_ok():
 
 
 def test_layer_sizes_can_try_another_activation_beside_a_typed_layer():
-    document = EVERYTHING["network_stacked"]
+    document = WITH_BLOCKS["network_stacked"]
     document = document | {"layers": [*document["layers"], {"W": [[1, 2], [3, 4]]}]}
     swapped = [layer | {"activation": "relu"} if layer.get("type") == "rnn" else layer for layer in document["layers"]]
     found = backpath.layer_sizes(backpath.load(document), compare=["relu"])

@@ -7,6 +7,7 @@ from itertools import islice, product
 from ..document.symbols import node_symbol
 from ..engine.arrays import Array
 from ..engine.network import Network
+from ..engine.structures import Node
 from ..explain.update import LETTERS
 from ..messages import Message, message
 from ..train.descent import Layout, State
@@ -30,19 +31,27 @@ def array_tex(tex: str, values: Array, reach: int, within: str = "") -> list[str
     return [*lines[: 3 * reach], MORE] if len(values) > reach or len(lines) > 3 * reach else lines
 
 
+def rows_tex(network: Network, node: Node, reach: int) -> Iterator[str]:
+    """A given that each sample has, perhaps at each step."""
+    values = network.given(node).reshape(-1, network.samples, *node.shape)
+    for sample, step in product(range(min(network.samples, reach)), range(min(len(values), reach))):
+        if node.role != "targets" or network.scored is None or network.scored[step, sample]:
+            yield from array_tex(node_symbol(network, node, sample, step), values[step, sample], reach)
+
+
 def data_tex(network: Network, reach: int) -> Iterator[str]:
-    graph = network.graph
-    for node in filter(None, (graph.inputs, graph.targets)):
-        values = network.given(node).reshape(-1, network.samples, *node.shape)
-        for sample, step in product(range(min(network.samples, reach)), range(min(len(values), reach))):
-            if node is graph.inputs or network.scored is None or network.scored[step, sample]:
-                yield from array_tex(node_symbol(network, node, sample, step), values[step, sample], reach)
+    for node in filter(None, (network.graph.inputs, network.graph.targets)):
+        yield from rows_tex(network, node, reach)
     yield from [MORE] * (max(network.samples, network.steps) > reach)
 
 
 def numbers_of_layer(network: Network, at: int, reach: int) -> Iterator[str]:
-    for node in network.graph.givens(at):
+    graph = network.graph
+    for node in (*graph.givens(at), *(node for node in graph.traced[at].values() if node.role in ("buffer", "mask"))):
         values = network.given(node)
+        if node.role == "mask":
+            yield from rows_tex(network, node, reach)
+            continue
         by_sample = values.ndim > len(node.shape)
         for sample, own in enumerate(values[:reach]) if by_sample else [(None, values)]:
             yield from array_tex(node_symbol(network, node, sample), own, reach)

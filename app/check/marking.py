@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import cached_property
-from math import isfinite
+from math import isclose, isfinite
 from typing import Annotated, Any, cast
 
 from pydantic import BeforeValidator, Field
@@ -25,7 +25,7 @@ from .diagnosis import Attempt, Diagnosis, Verdict
 from .slips import Slip
 from .spots import Spot, Stage, spot_of
 from .trials import Trials, likely_work
-from .typed import Typed, readings
+from .typed import NOISE, Typed, readings
 from .variation import Parameters
 
 MOST_ANSWERS = 2000
@@ -160,7 +160,9 @@ class Marking:
         if verdict != "wrong" and isfinite(expected) and not typed.equals(expected):
             before = [layer.parameters for layer in self.network.layers]
             old = entry_of(before, answer.of) if answer.of.updated else expected
-            if too_few_digits(typed, expected, spot) or (old != expected and typed.matches(old)):
+            if too_few_digits(typed, expected, spot) or (
+                not isclose(old, expected, rel_tol=NOISE) and typed.matches(old)
+            ):
                 verdict = "more_digits"
         return Attempt(at, spot, typed, expected, verdict)
 

@@ -10,7 +10,6 @@ import numpy as np
 
 from ..engine.arrays import Array
 from ..engine.language.cell import INPUT, SEQUENCE
-from ..engine.layers import TYPED
 from ..engine.network import Network
 from ..engine.structures import Node, Place, Previous, Regroup
 from .spots import Site, Stage
@@ -83,7 +82,7 @@ class Equations:
         self.network, self.at, self.nodes, self.moved, self.rate = network, at, nodes, moved, rate
         self.sites, self.widest = sites_of(network.graph), WIDEST if len(network.layers) <= WIDEST else 2
         self.layer = network.layers[at] if isinstance(at, int) else None
-        self.built_in = self.layer is not None and self.layer.type != TYPED
+        self.built_in = self.layer is not None and not self.layer.in_full
         self.paths = Counter(share.like for node in nodes for share in self.shares(node))
         """Along how many of their edges each node's gradient comes."""
         self.paths.update(node.args[0] for node in nodes if isinstance(node.op, Previous))

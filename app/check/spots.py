@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from ..document.address import Address, Kind, coordinates, number_of
 from ..engine.network import Network
-from ..engine.structures import Node
+from ..engine.structures import Node, Previous
 from .order import turn
 
 
@@ -61,11 +61,13 @@ def spot_of(network: Network, address: Address, kind: Kind) -> Spot:
         return Spot(Stage.FORWARD, Site("value", node), position, order)
     if kind in ("loss", "losses"):
         return Spot(Stage.GIVEN)
-    # The inputs' gradient comes out of the first layer, and an initial state's out of the first step.
-    stretch, when, layer = turn(network, graph.outputs[0] if kind == "inputs" else node, step)
+    # The inputs' gradient comes out of the first layer, and an initial state's out of the first step that is taken.
+    if kind == "state":
+        node = next(previous for previous in graph.previous.values() if previous.args[1] is node)
+        step = 0 if node.op == Previous() else network.steps - 1
+        position += step * network.samples * node.size
+    stretch, when, layer = turn(network, graph.nodes[1] if kind == "inputs" else node, step)
     if kind != "parameter":
-        if kind == "state":
-            node = next(previous for previous in graph.previous.values() if previous.args[1] is node)
         at = 1 if kind in ("inputs", "state") else -graph.position[node]
         order = Stage.BACKWARD, -stretch, -when, -layer, at, *address.index
         return Spot(Stage.BACKWARD, Site("grad", node), position, order)

@@ -77,7 +77,7 @@ def equations_tex(network: Network, layer: Place, reach: int) -> tuple[list[str]
     def spelled(node: Node, inside: bool) -> Formula:
         """With `inside`, unnamed operations are written out."""
         if isinstance(node.op, Previous):
-            return Formula(node_symbol(network, node.args[0], None, f"t{-node.op.direction:+}"))
+            return Formula(node_symbol(network, node.args[0], None, "t-1" if node.op.direction > 0 else "t+1"))
         if isinstance(node.op, Regroup) and node.op.into == "sample":
             return Formula(node_symbol(network, source_of(node), None, f"1{{:}}{network.steps}"))
         if node.traced and not (inside and not node.named and node in full and len(full[node].tex) <= LONGEST_PART):
@@ -115,11 +115,11 @@ def formula_of(node: Node, parts: list[Formula], reach: int) -> Formula:
         return filled(form.replace(r"\cdot", r"\odot") if all(arg.shape for arg in args) else form, parts)
     if isinstance(op, Product):
         return multiplied(op, *parts)
-    if isinstance(op, Fold) and 0 in op.axes:
-        return called(function_tex(f"batch_{op.name}"), parts, axis=tuple(axis - 1 for axis in op.axes[1:]) or None)
     if isinstance(op, Fold):
-        every, axes = len(op.axes) == len(args[0].shape), tuple(axis - 1 for axis in op.axes)
-        return called(FOLDS[op.name].tex, parts, axis=None if every else axes)
+        every = len(op.axes) == len(args[0].shape)
+        over = r"\text{batch}" if 0 in op.axes else None
+        axes = tuple(axis - 1 for axis in op.axes if axis)
+        return called(FOLDS[op.name].tex, parts, over=over, axis=axes if axes and (over or not every) else None)
     if isinstance(op, Normalise):
         return called(function_tex(op.name), parts, axis=None if op.axis == len(node.shape) else op.axis - 1)
     if isinstance(op, Lookup):

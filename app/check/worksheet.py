@@ -20,7 +20,7 @@ from ..messages import Message, message
 from ..train.descent import State
 from ..train.options import UpdateOptions
 from .givens import Given, givens
-from .order import turn
+from .order import stretches, turn
 
 MOST_BOXES = 400
 REACHES = (1_000_000, 12, 8, 6, 4, 3, 2, 1)
@@ -91,7 +91,8 @@ class Outline:
         found: defaultdict[tuple[int, ...], list[tuple[Node, int | None, int | None]]] = defaultdict(list)
         for node in nodes[::way]:
             for sample, step in self._rows(node):
-                first = (-way, 0) if sample is None else (0, sample)
+                batches = way * stretches(self.network.graph)[node].batches
+                first = (batches, -way, 0) if sample is None else (batches, 0, sample)
                 found[*first, *(way * part for part in turn(self.network, node, step))].append((node, sample, step))
         for _, rows in sorted(found.items()):
             node, sample, step = rows[0]
