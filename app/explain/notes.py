@@ -54,7 +54,7 @@ def typed_meaning(traced: Traced, number: Number, grad: bool) -> Message:
         return sentence(f"meaning.typed.{name}", name=node.name, line=node.line)
     routes = list(traced.onward(number))
     uses = sum(len(route.slopes) for route in routes)
-    name = "unused" if not uses else "used_once" if uses == 1 else "used_often"
+    name = {0: "unused", 1: "used_once", 2: "used_twice"}.get(uses, "used_often")
     name = "output" if uses == 1 and ends_the_pass(traced, routes[0]) else name
     return sentence(f"meaning.typed.{name}", name=node.name, count=uses)
 

@@ -14,7 +14,7 @@ from .lowering import Passing, value_call
 from .slots import Call, Slot, call
 
 Style = Literal["fast", "plain", "written"]
-"""`plain` keeps every value, slope, share and gradient in an array of its own, to be looked at or changed. `written`
+"""`plain` keeps every value, slope and share in an array of its own, to be looked at or changed. `written`
 also takes each logarithm as it was typed, and not together with the sigmoid or softmax before it."""
 
 
