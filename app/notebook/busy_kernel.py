@@ -7,8 +7,9 @@ its own. ipykernel 6 receives them on the thread that runs the cell, and so only
 
 import sys
 import threading
+import time
 from collections.abc import Callable, Sequence
-from functools import cache
+from functools import cache, partial
 from typing import Any, cast
 
 Receiver = Callable[[dict[str, Any], Sequence[Any]], None]
@@ -16,6 +17,11 @@ Receiver = Callable[[dict[str, Any], Sequence[Any]], None]
 
 MARK = b'"backpath"'
 """A key of each of the page's messages."""
+
+SHARE = 0.1
+"""Of a loop's time, how much may go to waiting for the page, where it cannot be heard otherwise."""
+QUIET_SECONDS = 0.3
+MOST_SECONDS = 1.0
 
 
 class Listener:
@@ -28,6 +34,7 @@ class Listener:
         self.stream = cast(Any, getattr(kernel, "shell_stream", None))
         # `on_recv` neither tells what it replaces, nor may be called from another thread than the stream's.
         self.pass_on: Any = getattr(self.stream, "_recv_callback", None)
+        self.heard = self.waited = time.monotonic()
         if self.pass_on:
             self.stream._recv_callback = self.sort
 
@@ -50,14 +57,26 @@ class Listener:
         # The notebook keeps a message until it hears "idle" about it, which it would take for the end of the cell.
         idle = self.kernel.iopub_socket, "status", {"execution_state": "idle"}, message["header"]
         self.when_free(lambda: session.send(*idle))
+        self.heard = time.monotonic()
         receiver(content["data"]["content"], message["buffers"])
         return True
 
-    def listen(self) -> None:
-        """Receive what has come, if nothing else will while the cell runs."""
+    def listen(self, wait: bool = False) -> None:
+        """Receive what has come, if nothing else will while the cell runs.
+
+        The page needs several calls in a row to show a network. With `wait`, a slow loop gives it time for them.
+        """
         has_thread = getattr(self.kernel, "shell_channel_thread", None)
-        if self.pass_on and not has_thread and threading.current_thread() is threading.main_thread():
-            self.stream.flush(sys.modules["zmq"].POLLIN)
+        if not self.pass_on or has_thread or threading.current_thread() is not threading.main_thread():
+            return
+        began, receive = time.monotonic(), partial(self.stream.flush, sys.modules["zmq"].POLLIN)
+        receive()
+        if wait and (seconds := min(SHARE * (began - self.waited), MOST_SECONDS)) > 0.01:
+            while time.monotonic() < min(began + seconds, max(began, self.heard) + QUIET_SECONDS):
+                time.sleep(0.002)
+                receive()
+        if wait:
+            self.waited = time.monotonic()
 
     def when_free(self, action: Callable[[], object]) -> None:
         """Do something on the thread that runs cells, once none is running."""

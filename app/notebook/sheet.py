@@ -35,7 +35,7 @@ class Sheet:
     parts: list[str | Formula | Table]
 
     def text(self) -> str:
-        return "\n".join([self.title, *map(as_text, self.parts)])
+        return "\n".join(map(as_text, [self.title, *self.parts]))
 
     def rich(self) -> dict[str, str]:
         """Only in Markdown does every kind of notebook typeset a formula."""
@@ -124,6 +124,6 @@ def plain(tex: str) -> str:
         if name in ("left", "right") and tokens[-1:] == ["."]:
             tokens.pop()
         sign = SIGNS.get(name, name)
-        return "" if ONLY_STYLE.fullmatch(name) else sign + " " * (name in ("cdot", "times") and token[-1] == " ")
+        return "" if ONLY_STYLE.fullmatch(name) else sign + " " * (token == r"\cdot ")
 
     return group()

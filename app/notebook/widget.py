@@ -1,12 +1,14 @@
 """The page as a notebook's widget, with a network that both the page and Python can change.
 
 Neither the page's files nor the network are part of the widget's state, which a notebook may save: the page asks for
-them. Python only says that there is a newer network, and says so once, so a loop may assign as fast as it likes.
+them. Python only says that there is a newer network, and waits to be asked, so a loop may assign as fast as it likes.
 """
 
 import threading
+import time
 from collections.abc import Sequence
 from functools import partial
+from math import inf
 from typing import Any
 
 import traitlets
@@ -28,6 +30,8 @@ from .source import Source
 
 USUAL_SITE = "http://127.0.0.1:8000/"
 """Where the command `backpath` serves the page."""
+REMINDER_SECONDS = 1
+"""A message may be lost with the connection."""
 
 
 class SharedNetwork(traitlets.TraitType[Network, Any]):
@@ -56,8 +60,8 @@ class Widget(AnyWidget):
     def __init__(self, network: Any, *data: Any, height: int = 720, site: str = USUAL_SITE, **options: Any) -> None:
         self._source = Source(network, data, options)
         self._newest, self._version = self._source.read(network), 0
-        self._announced = True
-        """Whether the pages know that they must ask for the network."""
+        self._announced = time.monotonic()
+        """When the pages were told to ask for the network, if none has since."""
         self._changing = threading.Lock()
         self._site = site
         self._listener = listener_of(getattr(get_ipython(), "kernel", None))
@@ -68,7 +72,7 @@ class Widget(AnyWidget):
         self._listener.receivers[self.model_id] = self._channel.receive
 
     def __repr__(self) -> str:
-        return f"<Backpath widget: {say(message('notebook.waiting'))}>"
+        return f"Widget({self._newest!r})"
 
     def close(self) -> None:
         if getattr(self, "comm", None) is not None:
@@ -81,10 +85,10 @@ class Widget(AnyWidget):
 
     def _assign(self, given: Any) -> None:
         self._replace(self._source.read(given))
-        self._catch_up()
+        self._catch_up(wait=True)
 
-    def _catch_up(self) -> None:
-        self._listener.listen()
+    def _catch_up(self, wait: bool = False) -> None:
+        self._listener.listen(wait)
         self._adopt()
 
     def _adopt(self) -> None:
@@ -96,10 +100,11 @@ class Widget(AnyWidget):
             if only_version not in (None, self._version):
                 return None
             self._newest, self._version = network, self._version + 1
-            # Every edit is announced, since the page that made it will not ask, and so must be told again.
-            if not self._announced or only_version is not None:
+            edited, now = only_version is not None, time.monotonic()
+            if edited or now > self._announced + REMINDER_SECONDS:
                 self.send({"newest": self._version})
-            self._announced = only_version is None
+                # The page that made an edit will not ask for it, and so must be told of the next change.
+                self._announced = -inf if edited else now
             return self._version
 
     def _accept(self, address: str, body: bytes) -> Work:
@@ -112,7 +117,7 @@ class Widget(AnyWidget):
 
     def _current(self) -> Answer:
         with self._changing:
-            network, version, self._announced = self._newest, self._version, False
+            network, version, self._announced = self._newest, self._version, -inf
         return Answer(200, JSON, encode({"version": version, "network": write_document(network), "site": self._site}))
 
     def _edit(self, of_version: int, document: bytes) -> Answer:
@@ -121,7 +126,7 @@ class Widget(AnyWidget):
         except InputError as error:
             return refusal(error)
         self._listener.when_free(self._adopt)
-        return Answer(409 if version is None else 200, JSON, encode({"version": version}))
+        return Answer(200, JSON, encode({"version": version}))
 
 
 def answer_to(path: str, query: str, body: bytes) -> Answer:
@@ -151,6 +156,9 @@ class ShownWidget(Widget, str):
 
     def __eq__(self, other: object) -> bool:
         return self is other if isinstance(other, Widget) else str.__eq__(self, other)
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
 
     __hash__ = str.__hash__
 

@@ -3,10 +3,11 @@
 import { effect, untracked } from "@preact/signals";
 import { stringify } from "../model/json.js";
 import { structureKey } from "../model/structure.js";
+import { call, fetchText } from "../state/api.js";
 import { edit, network, open } from "../state/document.js";
 import { current, refusal, tracePath } from "../state/trace.js";
 import { sample } from "../state/view.js";
-import { kernel, send, sendEarly } from "../transports/notebook.js";
+import { answerEarly, kernel } from "../transports/notebook.js";
 
 /** @import { Network } from "../model/types.js" */
 
@@ -15,6 +16,18 @@ const REST_MS = 50;
 
 /** @param {Network} a @param {Network} b */
 const alike = (a, b) => a.title === b.title && structureKey(a) === structureKey(b);
+
+/**
+ * Keeps new weights from standing beside the old ones' results, as they would for most of a loop.
+ * @param {Network} next
+ * @returns {Promise<boolean>} Whether it can be run.
+ */
+async function traceEarly(next) {
+  const [path, body] = [tracePath(sample.peek()), stringify(next)];
+  const text = await fetchText(path, body).catch(() => null);
+  if (text) answerEarly(path, body, text);
+  return !!text;
+}
 
 /**
  * @param {Network} agreed What Python is known to have, as of `version`.
@@ -26,19 +39,19 @@ export function share(agreed, version, newest) {
 
   async function give() {
     agreed = network.peek();
-    const { status, text } = await send(`notebook/edit?${version}`, stringify(agreed));
-    if (status === 200) version = JSON.parse(text).version;
-    if (status === 409) newest = Math.max(newest, version + 1);
+    // What Python cannot open, the page is refused too, and says so itself.
+    const taken = await call(`notebook/edit?${version}`, agreed).catch(() => ({ version }));
+    if (taken.version === null) newest = Math.max(newest, version + 1);
+    else version = taken.version;
   }
 
   async function take() {
-    const found = JSON.parse((await send("notebook/network")).text);
-    // New weights are not to stand beside the old ones' results, as they would for most of a loop.
-    if (alike(found.network, network.peek())) await sendEarly(tracePath(sample.peek()), stringify(found.network));
+    const found = JSON.parse(await fetchText("notebook/network"));
+    const follows = alike(found.network, network.peek()) && (await traceEarly(found.network));
     [agreed, version] = [found.network, found.version];
     // New weights keep the selection and the playhead, and a whole loop of them undoes as one edit.
     if (stringify(agreed) === stringify(network.peek())) agreed = network.peek();
-    else if (alike(agreed, network.peek())) edit(agreed, share);
+    else if (follows) edit(agreed, share);
     else open(agreed, false);
     await new Promise((resolve) => setTimeout(resolve, REST_MS));
   }

@@ -6,9 +6,9 @@ export const kernel = /** @type {any} */ (frameElement).kernel;
 /** @type {{path: string, body: string, reply: {status: number, text: string}} | undefined} */
 let early;
 
-/** Makes a call that the page is about to make, which then need not wait. @param {string} path @param {string} body */
-export async function sendEarly(path, body) {
-  early = { path, body, reply: await send(path, body) };
+/** Answers a call that the page is about to make, without a wait. @param {string} path @param {string} body @param {string} text */
+export function answerEarly(path, body, text) {
+  early = { path, body, reply: { status: 200, text } };
 }
 
 /**
