@@ -20,6 +20,7 @@ from .measure.layer_sizes import layer_sizes
 from .measure.nudge import nudge
 from .measure.trace import Trace, trace
 from .messages import InputError
+from .notebook import forms  # noqa: F401  It gives results their readable forms.
 from .showing import show
 from .time.jacobian_sizes import jacobians
 from .time.rivals import compare_cells

@@ -8,7 +8,7 @@ from pathlib import Path
 APP = Path(__file__).parent.parent / "app"
 ROWS = [
     {"__init__", "__main__", "cli", "showing"},
-    {"web"},
+    {"notebook", "web"},
     {"page"},
     {"calls"},
     {"exchange"},
@@ -17,7 +17,7 @@ ROWS = [
     {"measure", "train"},
     {"document", "data", "examples"},
     {"engine"},
-    {"messages", "shipped"},
+    {"messages", "readable", "shipped"},
 ]
 """Folders and files in one row may import each other."""
 ROW_OF = {name: row for row, names in enumerate(ROWS) for name in names}

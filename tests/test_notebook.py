@@ -5,6 +5,7 @@ import json
 import queue
 import re
 import sys
+from base64 import b64decode, b64encode
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import urlsplit
@@ -45,13 +46,13 @@ class Paged(widget.Widget):
         if "newest" in content:
             self.announced.append(content["newest"])
         else:
-            self.answers.put((content, buffers[0]))
+            self.answers.put((content, b64decode(content["piece"])))
 
     def ask(self, path, body=b""):
         body = body if isinstance(body, bytes) else json.dumps(body).encode()
         for start in range(0, len(body) or 1, PIECE):
             content = {"backpath": "1", "path": path, "last": start + PIECE >= len(body)}
-            self._handle_custom_msg(content, [memoryview(body)[start : start + PIECE]])
+            self._handle_custom_msg(content | {"piece": b64encode(body[start : start + PIECE]).decode()}, [])
         pieces = [self.answers.get(timeout=60)]
         while not pieces[-1][0]["last"]:
             pieces.append(self.answers.get(timeout=60))

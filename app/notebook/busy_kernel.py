@@ -8,12 +8,12 @@ its own. ipykernel 6 receives them on the thread that runs the cell, and so only
 import sys
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from functools import cache, partial
 from typing import Any, cast
 
-Receiver = Callable[[dict[str, Any], Sequence[Any]], None]
-"""Takes a custom message's content and its buffers, on any thread."""
+Receiver = Callable[[dict[str, Any]], None]
+"""Takes a custom message's content, on any thread."""
 
 MARK = b'"backpath"'
 """A key of each of the page's messages."""
@@ -39,7 +39,7 @@ class Listener:
             self.stream._recv_callback = self.sort
 
     def sort(self, frames: list[Any]) -> Any:
-        if not any(MARK in frame.bytes[:1000] for frame in frames) or not self.take(frames):
+        if not any(MARK in frame.bytes for frame in frames) or not self.take(frames):
             return self.pass_on(frames)
         return None
 
@@ -58,7 +58,7 @@ class Listener:
         idle = self.kernel.iopub_socket, "status", {"execution_state": "idle"}, message["header"]
         self.when_free(lambda: session.send(*idle))
         self.heard = time.monotonic()
-        receiver(content["data"]["content"], message["buffers"])
+        receiver(content["data"]["content"])
         return True
 
     def listen(self, wait: bool = False) -> None:

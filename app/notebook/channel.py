@@ -1,11 +1,12 @@
 """Requests and answers as a widget's messages. `static/js/notebook/widget.js` is the other end.
 
-A request is `{"backpath": id, "path", "last"}` and its answer `{"backpath": id, "status", "last"}`, each with a piece
-of the body as its buffer. `{"backpath": id}` alone takes a request back.
+A request is one or more of `{"backpath": id, "path", "piece", "last"}`; in its answer "status" replaces "path".
+The pieces are in base64, since Colab drops a message's binary buffers. `{"backpath": id}` alone takes a request back.
 """
 
 import logging
-from collections.abc import Callable, Sequence
+from base64 import b64decode, b64encode
+from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
@@ -22,13 +23,13 @@ Work = Callable[[], Answer]
 
 
 class Channel:
-    def __init__(self, send: Callable[[dict[str, Any], list[bytes]], None], accept: Callable[[str, bytes], Work]):
+    def __init__(self, send: Callable[[dict[str, Any]], None], accept: Callable[[str, bytes], Work]):
         """`accept` is given each path and body in the order that they come, and returns the work for a thread."""
         self.send, self.accept = send, accept
         self.arriving: dict[str, bytearray] = {}
         self.waiting: dict[str, Future[None]] = {}
 
-    def receive(self, content: dict[str, Any], buffers: Sequence[Any]) -> None:
+    def receive(self, content: dict[str, Any]) -> None:
         ticket = content["backpath"]
         if "path" not in content:
             self.arriving.pop(ticket, None)
@@ -37,7 +38,7 @@ class Channel:
             return
         body = self.arriving.setdefault(ticket, bytearray())
         if len(body) <= LIMITS["body"]:
-            body += b"".join(buffers)
+            body += b64decode(content["piece"])
         if content["last"]:
             del self.arriving[ticket]
             work = too_big if len(body) > LIMITS["body"] else self.accept(content["path"], bytes(body))
@@ -53,8 +54,8 @@ class Channel:
             logging.getLogger(__name__).exception("A call failed")
             status, content = 500, b""
         for start in range(0, len(content) or 1, PIECE):
-            last = start + PIECE >= len(content)
-            self.send({"backpath": ticket, "status": status, "last": last}, [content[start : start + PIECE]])
+            piece, last = b64encode(content[start : start + PIECE]).decode(), start + PIECE >= len(content)
+            self.send({"backpath": ticket, "status": status, "piece": piece, "last": last})
 
 
 def too_big() -> Answer:

@@ -1,6 +1,5 @@
 """What a trace, an explanation and a check say when they are printed. Whatever their size, it is about a screenful."""
 
-from functools import singledispatch
 from math import isnan
 from typing import Any
 
@@ -15,6 +14,7 @@ from ..explain.explanation import Explanation, Term, number_tex
 from ..measure.gradcheck import GradientCheck
 from ..measure.trace import Trace
 from ..messages import say
+from ..readable import form_of
 from .sheet import Formula, Sheet, Table, plain
 
 DIGITS = 4
@@ -22,11 +22,6 @@ MOST_NUMBERS = 48
 """In an array that is written out whole."""
 MOST_ROWS = 40
 MOST_TERMS = 6
-
-
-@singledispatch
-def sheet_of(result: object) -> Sheet:
-    raise TypeError(f"{type(result).__name__} has no readable form.")
 
 
 def number(value: float) -> str:
@@ -53,7 +48,7 @@ def shortened(heads: list[str], rows: list[list[str]]) -> list[str | Formula | T
     return [Table(heads, rows[:MOST_ROWS]), *[f"… and {len(rows) - MOST_ROWS:,} more."] * (len(rows) > MOST_ROWS)]
 
 
-@sheet_of.register
+@form_of.register
 def _(trace: Trace) -> Sheet:
     title = trace.network and trace.network.about.get("title")
     outcome = "forward only" if trace.loss is None else f"loss = {number(trace.loss)}"
@@ -84,7 +79,7 @@ def largest(terms: list[Term]) -> tuple[list[Term], list[Term]]:
     return [terms[at] for at in sorted(kept)], [term for at, term in enumerate(terms) if at not in kept]
 
 
-@sheet_of.register
+@form_of.register
 def _(found: Explanation) -> Sheet:
     speller, (shown, others) = Speller(DIGITS), largest(found.terms)
     working = speller.sum(shown, False)
@@ -102,7 +97,7 @@ def _(found: Explanation) -> Sheet:
     return Sheet(f"Explanation of {plain(found.tex)}", [*parts, *map(say, found.notes)])
 
 
-@sheet_of.register
+@form_of.register
 def _(checked: Checked) -> Sheet:
     network, asked = checked._asked
     right = sum(answer.correct for answer in checked.answers)
@@ -124,7 +119,7 @@ def _(checked: Checked) -> Sheet:
     return Sheet(title, parts)
 
 
-@sheet_of.register
+@form_of.register
 def _(found: GradientCheck) -> Sheet:
     counts = ", ".join(f"{status}: {count:,}" for status, count in found.counts.items() if count)
     summary = f"Of {found.parameters:,} parameters, {found.checked:,} were checked ({counts})."

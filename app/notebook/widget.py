@@ -6,7 +6,6 @@ them. Python only says that there is a newer network, and waits to be asked, so 
 
 import threading
 import time
-from collections.abc import Sequence
 from functools import partial
 from math import inf
 from typing import Any
@@ -34,10 +33,10 @@ REMINDER_SECONDS = 1
 """A message may be lost with the connection."""
 
 
-class SharedNetwork(traitlets.TraitType[Network, Any]):
+class SharedNetwork(traitlets.TraitType):  # type: ignore[type-arg]  # It is generic only from traitlets 5.10.
     """Only the thread that runs cells sets the trait, so that is where its observers run."""
 
-    def get(self, widget: Any, cls: Any = None) -> Network | None:
+    def get(self, widget: Any, cls: Any = None) -> Any:
         widget._catch_up()
         return super().get(widget, cls)
 
@@ -79,9 +78,9 @@ class Widget(AnyWidget):
             self._listener.receivers.pop(self.model_id, None)
         super().close()
 
-    def _receive(self, _: object, content: dict[str, Any], buffers: Sequence[Any]) -> None:
+    def _receive(self, _: object, content: dict[str, Any], buffers: object) -> None:
         if "backpath" in content:
-            self._channel.receive(content, buffers)
+            self._channel.receive(content)
 
     def _assign(self, given: Any) -> None:
         self._replace(self._source.read(given))

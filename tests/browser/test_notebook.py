@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 
 pytestmark = pytest.mark.xdist_group("jupyter")
 
-PATIENCE = 20_000
+PATIENCE = 60_000
 START = """
 import backpath, os, time
 from backpath.examples import example
@@ -233,7 +233,7 @@ def test_a_network_of_megabytes_crosses_both_ways_and_is_not_saved_with_the_note
     notebook.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
     saved = json.loads(notebook.file.read_bytes())
     states = saved["metadata"]["widgets"]["application/vnd.jupyter.widget-state+json"]["state"].values()
-    assert 1000 < max(len(json.dumps(state)) for state in states) < 6000
+    assert 1000 < max(len(json.dumps(state)) for state in states) < 7000
     assert len(json.dumps(saved["cells"])) < 1000
 
 

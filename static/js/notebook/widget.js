@@ -4,8 +4,22 @@
 /** Jupyter's server closes the connection at a message of 10 MB. */
 const PIECE = 1 << 20;
 
-/** @param {any} model @param {AbortSignal} closed */
-function connect(model, closed) {
+/** @param {Blob} blob @returns {Promise<string>} */
+const toBase64 = (blob) =>
+  new Promise((resolve) => {
+    const reader = new FileReader();
+    reader.onload = () => resolve(String(reader.result).split(",")[1] ?? "");
+    reader.readAsDataURL(blob);
+  });
+
+/** @param {string} base64 */
+function fromBase64(base64) {
+  const text = atob(base64);
+  return new Uint8Array(text.length).map((_, at) => text.charCodeAt(at));
+}
+
+/** @param {any} model */
+function connect(model) {
   /** @type {Map<string, {pieces: BlobPart[], resolve: (reply: {status: number, body: Blob}) => void}>} */
   const asked = new Map();
   const kernel = {
@@ -15,8 +29,12 @@ function connect(model, closed) {
     async request(path, body = "", signal = undefined) {
       // Every view of the widget hears every answer.
       const backpath = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
-      const bytes = typeof body === "string" ? new TextEncoder().encode(body).buffer : await body.arrayBuffer();
+      const text = body && (await toBase64(new Blob([body])));
       signal?.throwIfAborted();
+      const sent = [];
+      for (let at = 0; at === 0 || at < text.length; at += PIECE) {
+        sent.push({ backpath, path, last: at + PIECE >= text.length, piece: text.slice(at, at + PIECE) });
+      }
       /** @type {Promise<{status: number, body: Blob}>} */
       const reply = new Promise((resolve, reject) => {
         asked.set(backpath, { pieces: [], resolve });
@@ -25,25 +43,23 @@ function connect(model, closed) {
           if (asked.delete(backpath)) model.send({ backpath });
         });
       });
-      const pieces = Array.from({ length: Math.ceil(bytes.byteLength / PIECE) || 1 }, (_, at) =>
-        new Uint8Array(bytes, at * PIECE).slice(0, PIECE),
-      ).map(({ buffer }) => buffer);
-      for (const piece of pieces) model.send({ backpath, path, last: piece === pieces.at(-1) }, undefined, [piece]);
+      for (const content of sent) model.send(content);
+      await reply;
       // The notebook holds on to what it has sent until the running cell ends.
-      return reply.finally(() => !signal?.aborted && pieces.map((piece) => piece.transfer?.(0)));
+      for (const content of sent) content.piece = "";
+      return reply;
+    },
+    /** @param {any} content */
+    hear(content) {
+      if ("newest" in content) kernel.onNewer(content.newest);
+      const call = asked.get(content.backpath);
+      call?.pieces.push(fromBase64(content.piece));
+      if (!call || !content.last) return;
+      asked.delete(content.backpath);
+      call.resolve({ status: content.status, body: new Blob(call.pieces) });
     },
   };
-  /** @param {any} content @param {BlobPart[]} buffers */
-  function hear(content, buffers) {
-    if ("newest" in content) kernel.onNewer(content.newest);
-    const call = asked.get(content.backpath);
-    call?.pieces.push(...(buffers ?? []));
-    if (!call || !content.last) return;
-    asked.delete(content.backpath);
-    call.resolve({ status: content.status, body: new Blob(call.pieces) });
-  }
-  model.on("msg:custom", hear);
-  closed.addEventListener("abort", () => model.off("msg:custom", hear));
+  model.on("msg:custom", kernel.hear);
   return kernel;
 }
 
@@ -64,16 +80,17 @@ async function fetchPage(kernel, version) {
 export default {
   /** @param {{model: any, el: HTMLElement}} view */
   render({ model, el }) {
-    const closing = new AbortController();
-    const kernel = connect(model, closing.signal);
+    const kernel = connect(model);
     const resize = () => el.style.setProperty("height", `${model.get("height")}px`);
     el.textContent = model.get("_waiting")[navigator.language.split("-")[0]] ?? model.get("_waiting").en;
+    model.on("change:height", resize);
     fetchPage(kernel, model.get("_bundle")).then((makeFrame) => {
-      if (closing.signal.aborted) return;
       resize();
-      model.on("change:height", resize);
       el.replaceChildren(makeFrame(kernel));
     });
-    return () => closing.abort();
+    return () => {
+      model.off("msg:custom", kernel.hear);
+      model.off("change:height", resize);
+    };
   },
 };
