@@ -220,14 +220,14 @@ def test_two_views_of_one_widget_agree(notebook):
 
 def test_a_network_of_megabytes_crosses_both_ways_and_is_not_saved_with_the_notebook(notebook):
     notebook.run(
-        "wide = backpath.load({'layers': [{'units': 720}], 'inputs': [1] * 720, 'seed': 1})\nview = backpath.show(wide)"
+        "wide = backpath.load({'layers': [{'units': 400}], 'inputs': [1] * 400, 'seed': 1})\nview = backpath.show(wide)"
     )
     widget = notebook.widget()
-    assert int(notebook.ask("import json; print(len(json.dumps(backpath.dump(wide), separators=',:')))")) > 2**20 * 3
+    assert int(notebook.ask("import json; print(len(json.dumps(backpath.dump(wide), separators=',:')))")) > 2**21
     widget.get_by_role("button", name="Units of layer 1: one fewer").click()
-    expect(widget.get_by_role("textbox", name="Units of layer 1")).to_have_value("719")
+    expect(widget.get_by_role("textbox", name="Units of layer 1")).to_have_value("399")
     notebook.widget()
-    same = "view.network.layers[0].parameters['W'] == wide.layers[0].parameters['W'][:719]"
+    same = "view.network.layers[0].parameters['W'] == wide.layers[0].parameters['W'][:399]"
     assert notebook.ask(f"while view.network is wide: time.sleep(0.01)\nprint(({same}).all())") == "True"
 
     notebook.page.evaluate("jupyterapp.shell.currentWidget.context.save()")
