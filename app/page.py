@@ -13,7 +13,7 @@ from jinja2 import Environment, FileSystemLoader
 
 from . import examples
 from .calls.catalog import catalog
-from .document.encoding import dumps
+from .document.encoding import encode
 from .messages import LANGUAGES, strings
 from .shipped import STATIC, files_in
 
@@ -107,7 +107,7 @@ def render_page(boot: dict[str, Any], transport: Path = HTTP, locate: Callable[[
     named = {name: locate(path) for name, path in named_modules(transport).items()}
     own = {path: locate(path) for path in imported_by(MAIN, transport, EDITOR)}
     # Scripts import each other by their plain addresses, and the import map adds the versions.
-    import_map = dumps({"imports": {address_of(path): address for path, address in own.items()} | named}).decode()
+    import_map = encode({"imports": {address_of(path): address for path, address in own.items()} | named}).decode()
     html = templates.get_template("index.html").render(
         boot=boot,
         import_map=import_map,

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 import numpy as np
-import orjson
+
+from backpath.document.encoding import encode
 
 from .documents import dense, recurrent, written
 from .servers import megabytes, post, serving, watching_memory
@@ -87,7 +88,7 @@ def every_call() -> Iterator[tuple[str, ...]]:
             cells, connection = [], server.connect()
             for times in (1, 10):
                 size, body = draw(times)
-                content = body if isinstance(body, bytes) else orjson.dumps(body)
+                content = body if isinstance(body, bytes) else encode(body)
                 with watching_memory(server) as memory:
                     post(connection, f"/api/{call}", content)
                 seconds = min(post(connection, f"/api/{call}", content)[0] for _ in range(2))

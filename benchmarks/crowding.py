@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from statistics import median
 
-import orjson
 import psutil
 
+from backpath.document.encoding import encode
 from backpath.document.limits import LIMITS
 
 from .documents import dense, recurrent, written
@@ -66,7 +66,7 @@ REQUESTS = {
 
 
 def as_json(document) -> bytes:
-    return orjson.dumps(document, option=orjson.OPT_SERIALIZE_NUMPY)
+    return encode(document)
 
 
 def send(server: Server, call: str, body: bytes, status: int = 200) -> float:

@@ -9,10 +9,10 @@ from statistics import median, quantiles
 from typing import Any
 from urllib.parse import urlsplit
 
-import orjson
 from playwright.sync_api import Page, sync_playwright
 
 import backpath
+from backpath.document.encoding import encode
 
 from .documents import dense, recurrent, written
 from .servers import serving
@@ -61,7 +61,7 @@ def instruments(page: Page) -> Callable[..., Any]:
 
 
 def as_text(document: dict[str, Any]) -> str:
-    return orjson.dumps(written(document)).decode()
+    return encode(written(document)).decode()
 
 
 def in_the_page() -> Iterator[Row]:

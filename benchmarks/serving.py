@@ -1,13 +1,14 @@
 """The HTTP interface beside plain FastAPI."""
 
 import asyncio
+import json
 import re
 import time
 from collections.abc import Iterator
 from itertools import cycle
 from statistics import median
 
-import orjson
+from backpath.document.encoding import encode
 
 from .documents import dense, recurrent, written
 from .servers import Server, post, serving
@@ -62,7 +63,7 @@ async def answers_a_second(server: Server, path: str, bodies: list[bytes], secon
 
 
 def rates(sides: list[tuple[Server, str]], rounds: int = 7) -> list[float]:
-    bodies = [orjson.dumps(written(dense([2, 2, 2, 2], 1, "sigmoid"))) for _ in range(1000)]
+    bodies = [encode(written(dense([2, 2, 2, 2], 1, "sigmoid"))) for _ in range(1000)]
     found = [[asyncio.run(answers_a_second(*side, bodies, 0.6)) for side in sides] for _ in range(rounds)]
     return [median(side) for side in zip(*found, strict=True)]
 
@@ -71,9 +72,9 @@ def over_http() -> Iterator[Row]:
     with serving() as ours, serving(module="benchmarks.plain_fastapi") as plain:
         connections, times = (ours.connect(), plain.connect()), []
         for _ in range(31):
-            body = orjson.dumps(written(recurrent("lstm", 16, 50)))
+            body = encode(written(recurrent("lstm", 16, 50)))
             (our_time, answer), (plain_time, expected) = (post(side, "/api/trace", body) for side in connections)
-            assert orjson.loads(answer) == orjson.loads(expected)
+            assert json.loads(answer) == json.loads(expected)
             times.append((our_time, plain_time))
         seconds = tuple(median(side) for side in zip(*times, strict=True))
         yield time_row("`POST /api/trace`, LSTM, 16 units, 50 steps", "FastAPI's default encoder", seconds, 5)

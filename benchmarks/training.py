@@ -6,10 +6,10 @@ from statistics import median
 from time import perf_counter
 
 import numpy as np
-import orjson
 from playwright.sync_api import Page, sync_playwright
 
 import backpath
+from backpath.document.encoding import encode
 
 from .servers import serving
 from .timing import Row, ratio_row
@@ -73,7 +73,7 @@ def rate_alone(network: backpath.Network, steps: int) -> float:
 def compare(page: Page, name: str, document: dict) -> Row:
     """The two take turns, so that a busy machine slows both alike."""
     network = backpath.load(document | {"training": SETTINGS})
-    text = orjson.dumps(backpath.dump(network)).decode()
+    text = encode(backpath.dump(network)).decode()
     rounds = []
     for _ in range(ROUNDS):
         in_page, redraws = page.evaluate(RUN, [text, WARM_MS, TIMED_MS])

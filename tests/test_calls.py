@@ -81,7 +81,7 @@ def test_a_ceiling_ends_with_its_call():
 
 
 def test_the_longest_numbers_are_written_within_their_buffer():
-    """A vanishing gradient has 24 characters, for which orjson 3.12 and 3.13 make too little room."""
+    """A vanishing gradient has 24 characters, the most that a number can have."""
     script = """
 import json, numpy
 from backpath.document.encoding import encode

@@ -247,13 +247,15 @@ def test_a_file_as_editors_and_shells_save_it(tmp_path, encoding):
         (b"", "not valid JSON"),
         (b'{\n"layers": [1,,]}', "line 2, column 14"),
         ('{"title": "网络", "inputs": [NaN]}'.encode(), "at “NaN]}”"),
-        (b'{"inputs": [1e999]}', "not valid JSON"),
+        (b'{"layers": [{"units": 1}], "inputs": [1e999]}', "must be finite"),
+        ('{"网络": 1 x}'.encode(), "line 1, column 10, at “x}”"),
+        (b'{"layers": [1,\n2', "line 2, column 2: the text ends too soon"),
         (b'{"title": "\\ud800"}', "not valid JSON"),
         (b"[" * 100_000 + b"]" * 100_000, "not valid JSON"),
         ('{\n"title": "网络"}'.encode("gbk"), "Line 2 is not UTF-8"),
         (b"[" + b"[]," * 2_500_000 + b"0]", "Too many numbers, lists and keys"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_file_that_cannot_be_read(tmp_path, content, words):
     path = tmp_path / "network.json"

@@ -10,7 +10,7 @@ from pydantic import Field
 from .. import examples
 from ..document.address import Index
 from ..document.document import open_document, parse_json, read_document, write_document
-from ..document.encoding import dumps
+from ..document.encoding import encode
 from ..document.limits import cost_of, enforce, estimate
 from ..document.schema import Schema, place, suggestion
 from ..engine.arrays import Array, quietly
@@ -94,10 +94,10 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any
         answer["arriving"], answer["jacobians"] = parts, jacobians
         answer["slopes"] = [output_slope(*pair, rows) for pair in zip(graph.outputs, traced.layers, strict=True)]
 
-    # Searching a small trace for overflow takes longer than making it, and an answer without a null has none.
+    # Searching a small trace for overflow takes longer than making it, and an answer of finite numbers has none.
     if wanted.sample is None and traced.loss is not None and isfinite(traced.loss):
-        content = dumps(answer)
-        if b"null" not in content:
+        content = encode(answer)
+        if b'Infinity"' not in content and b'"NaN"' not in content:
             return Answer(200, JSON, content)
         del content
     for key in ("overflow", "domain_error"):

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-import orjson
+from pydantic_core import from_json
 
 from ..messages import InputError, quoted
 from .limits import LIMITS, enforce
@@ -15,10 +15,23 @@ def parse_json(content: bytes) -> Any:
         # As Python objects, a text full of "[0]," is forty times its size.
         enforce("values", sum(map(content.count, b",:[{")))
     try:
-        return orjson.loads(content.decode(json.detect_encoding(content)))
+        text = content.decode(json.detect_encoding(content))
     except UnicodeDecodeError as error:
         raise InputError((), "error.json_encoding", line=content.count(b"\n", 0, error.start) + 1) from None
-    except orjson.JSONDecodeError as error:
-        near = error.doc[error.pos : error.pos + 20].partition("\n")[0].strip()
-        where = {"line": error.lineno, "column": error.colno, "cause": error.msg, "near": quoted(near)}
-        raise InputError((), "error.json_near" if near else "error.json", **where) from None
+    try:
+        return from_json(text, allow_inf_nan=False, cache_strings="keys")
+    except ValueError as error:
+        raise syntax_error(text, str(error)) from None
+
+
+def syntax_error(text: str, said: str) -> InputError:
+    """The parser says "CAUSE at line 2 column 14", and counts its columns in bytes."""
+    cause, _, place = said.rpartition(" at line ")
+    line, column = map(int, place.split(" column "))
+    written = text.split("\n", line)[line - 1]
+    before = len(written.encode()[: max(0, column - 1)].decode(errors="ignore"))
+    if cause.startswith("EOF"):
+        return InputError((), "error.json", line=line, column=len(written) + 1, cause="the text ends too soon")
+    near = written[before : before + 20].strip()
+    where = {"line": line, "column": before + 1, "cause": cause, "near": quoted(near)}
+    return InputError((), "error.json_near" if near else "error.json", **where)

@@ -11,7 +11,7 @@ from fastapi import APIRouter, HTTPException, Response
 from fastapi.responses import FileResponse
 
 from ..document.document import write_document
-from ..document.encoding import dumps
+from ..document.encoding import encode
 from ..document.link import link_fragment
 from ..engine.network import Network
 
@@ -23,7 +23,7 @@ router = APIRouter(include_in_schema=False)
 
 def fragment_for(network: Network) -> str:
     """What to add to the page's address for it to open on this network. Call it before any worker is started."""
-    document = dumps(write_document(network))
+    document = encode(write_document(network))
     if fragment := link_fragment(document):
         return fragment
     if FOLDER not in os.environ:
