@@ -6,10 +6,13 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # A worker for each core, each with a server and a browser of its own. `make test PARALLEL=` runs in one process.
 PARALLEL ?= --numprocesses logical --maxprocesses 8 --dist loadgroup
 
-.PHONY: run test test-torch lint bench vendor browser
+.PHONY: run site test test-torch lint bench vendor browser
 
 run: .venv/.backpath
 	$(BIN)/backpath $(ARGS)
+
+site: .venv/.backpath node_modules/.package-lock.json
+	$(BIN)/python -m backpath.site $(ARGS)
 
 test: .venv/.group-test node_modules/.package-lock.json browser
 	$(BIN)/python -m pytest -m "not torch" $(PARALLEL) $(ARGS)

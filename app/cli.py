@@ -7,8 +7,10 @@ from argparse import ArgumentParser, ArgumentTypeError
 from collections.abc import Callable, Sequence
 from importlib.metadata import version
 from ipaddress import ip_address
+from pathlib import Path
 from socket import socket
 
+from .course import use_course
 from .document.document import load
 from .messages import InputError
 from .web.listening import address_of, listen, serve
@@ -28,6 +30,7 @@ def command_line() -> ArgumentParser:
     parser = ArgumentParser(prog="backpath", description="Serve Backpath's page and API, and open the page.")
     add = parser.add_argument
     add("file", nargs="?", metavar="FILE", help="a saved network to open")
+    add("--course", type=Path, metavar="FOLDER", help="your own networks and lessons, to add to the menus")
     add("--host", default="127.0.0.1", help="0.0.0.0 lets other computers in (default: %(default)s)")
     add("--port", type=whole_number(0, 65535), default=8000, help="0 picks a free one (default: %(default)s)")
     add("--workers", type=whole_number(1, 256), default=1, metavar="N", help="processes to serve with (default: 1)")
@@ -45,7 +48,11 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except InputError as error:
         sys.exit(f"backpath: {given.file}: {error}")
     try:
+        if given.course:
+            use_course(given.course)
         listener = listen(given.host, given.port)
+    except OSError as error:
+        sys.exit(f"backpath: {error.filename}: {error.strerror}.")
     except InputError as error:
         sys.exit(f"backpath: {error}")
 

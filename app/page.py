@@ -102,8 +102,13 @@ class Page(NamedTuple):
     policy: str
 
 
-def render_page(boot: dict[str, Any], transport: Path = HTTP, locate: Callable[[Path], str] = with_version) -> Page:
-    """`transport` is the module whose `send` carries the calls. `locate` gives the address of a file of `static/`."""
+def render_page(
+    boot: dict[str, Any], transport: Path = HTTP, locate: Callable[[Path], str] = with_version, headerless: bool = False
+) -> Page:
+    """`transport` is the module whose `send` carries the calls. `locate` gives the address of a file of `static/`.
+
+    A `headerless` page, which is for any host, states its policy itself.
+    """
     named = {name: locate(path) for name, path in named_modules(transport).items()}
     own = {path: locate(path) for path in imported_by(MAIN, transport, EDITOR)}
     # Scripts import each other by their plain addresses, and the import map adds the versions.
@@ -111,6 +116,7 @@ def render_page(boot: dict[str, Any], transport: Path = HTTP, locate: Callable[[
     html = templates.get_template("index.html").render(
         boot=boot,
         import_map=import_map,
+        policy=headerless and policy_for(import_map),
         icon=locate(STATIC / "icon.svg"),
         styles=map(locate, stylesheets()),
         modules=dict.fromkeys(

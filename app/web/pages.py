@@ -24,7 +24,7 @@ def send_page(page: Page, request: Request) -> Response:
 @lru_cache(maxsize=1)
 def current_page(last_change: int) -> Page:
     """`last_change` makes a reload show a script or style that was edited while the server runs."""
-    return render_page(boot_data())
+    return render_page(boot_data() | {"http": True})
 
 
 @router.get("/")

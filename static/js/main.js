@@ -5,6 +5,7 @@ import { render } from "preact";
 import { html } from "./controls/html.js";
 import { openFile } from "./panels/files.js";
 import { listenToKeys } from "./panels/keyboard.js";
+import { Loading } from "./panels/loading.js";
 import { Page } from "./panels/page.js";
 import { startAddressBar } from "./state/address-bar.js";
 import { waiting } from "./state/api.js";
@@ -15,6 +16,9 @@ import { current, refusal, stale } from "./state/trace.js";
 import { embedded, presenting } from "./state/view.js";
 import { language } from "./state/words.js";
 
+// A link may have to wait for the engine before there is anything else to show.
+const loading = document.getElementById("loading");
+if (loading) render(html`<${Loading} />`, loading);
 await startAddressBar();
 
 const root = document.documentElement;

@@ -3,7 +3,10 @@
 {
   const supported =
     typeof Map.groupBy === "function" && "popover" in HTMLElement.prototype && CSS.supports("selector(&)");
-  if (supported) {
+  const notServed = location.protocol === "file:" && document.getElementById("not-served");
+  if (notServed) {
+    notServed.removeAttribute("hidden");
+  } else if (supported) {
     const main = document.createElement("script");
     main.type = "module";
     main.src = String(/** @type {HTMLElement} */ (document.currentScript).dataset.main);

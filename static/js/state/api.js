@@ -3,6 +3,7 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { send } from "transport";
 import { parseNumbers, stringify } from "../model/json.js";
+import { loading, losesCalls } from "./engine.js";
 import { notice, notify } from "./notices.js";
 import { work } from "./work.js";
 
@@ -11,9 +12,15 @@ import { work } from "./work.js";
 /** False from a call that could not reach the server until the server answers again. */
 export const online = signal(true);
 
-const overdueCalls = signal(0);
+/** The way to cancel each overdue call. */
+const overdueCalls = signal(/** @type {(() => void)[]} */ ([]));
 /** Whether a call has gone unanswered for some seconds. */
-export const slow = computed(() => overdueCalls.value > 0);
+export const slow = computed(() => overdueCalls.value.length > 0);
+
+/** Each such call throws a `Refusal`, so an edit that takes too long to trace is taken back. */
+export function cancelOverdue() {
+  for (const cancel of overdueCalls.peek()) cancel();
+}
 
 /** How many queries and openings are waiting for an answer. */
 export const waiting = signal(0);
@@ -41,6 +48,8 @@ export class Refusal extends Error {
 const UNREACHABLE = new Refusal({ key: "server.unreachable" }, [], Infinity);
 /** What a query has in place of an answer while the server is away. */
 const WAITING = new Refusal({ key: "server.waiting" }, [], Infinity);
+
+const CANCELLED = new Refusal({ key: "server.cancelled" });
 
 const SECOND = 1000;
 const OVERDUE_SECONDS = 3;
@@ -72,19 +81,23 @@ async function waitForServer() {
  */
 async function deliver(path, body, needed) {
   let [seconds, lostAt, attempt] = [0, LOST_SECONDS, new AbortController()];
+  const cancel = () => attempt.abort(CANCELLED);
   const clock = setInterval(() => {
-    if (++seconds === OVERDUE_SECONDS) count(overdueCalls, 1);
-    if (seconds >= lostAt || (seconds >= OVERDUE_SECONDS && !needed())) attempt.abort();
+    // The bar already shows that wait, however long the connection makes it.
+    if (loading.peek() !== null && seconds < OVERDUE_SECONDS) return;
+    if (++seconds === OVERDUE_SECONDS) overdueCalls.value = [...overdueCalls.peek(), cancel];
+    if ((seconds >= lostAt && losesCalls.peek()) || (seconds >= OVERDUE_SECONDS && !needed())) attempt.abort();
   }, SECOND);
   try {
     for (; needed(); [lostAt, attempt] = [2 * seconds + LOST_SECONDS, new AbortController()]) {
       const reply = await send(path, body, attempt.signal).catch(() => null);
       if (reply || !attempt.signal.aborted) return reply;
+      if (attempt.signal.reason === CANCELLED) throw CANCELLED;
     }
     throw WAITING;
   } finally {
     clearInterval(clock);
-    if (seconds >= OVERDUE_SECONDS) count(overdueCalls, -1);
+    if (seconds >= OVERDUE_SECONDS) overdueCalls.value = overdueCalls.peek().filter((other) => other !== cancel);
   }
 }
 

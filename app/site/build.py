@@ -1,0 +1,126 @@
+"""Writes the site's folder.
+
+Every file but `index.html` and `service-worker.js` lies under `files/`, at an address that names its content. So a
+page can only ever load files of its own build, whatever a host or a browser has cached.
+"""
+
+import json
+import shutil
+from base64 import b64encode
+from hashlib import sha256
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from ..document.encoding import encode
+from ..messages import InputError
+from ..page import boot_data, named_modules, render_page
+from ..shipped import STATIC
+from .packs import make_packs
+from .prepared import OPENING_CALLS, prepare, prepared_paths
+
+TRANSPORT = STATIC / "js" / "transports" / "workers.js"
+SERVICE_WORKER = STATIC / "js" / "site" / "service-worker.js"
+SERVER_ONLY = {"swagger-ui", "docs", "locales", "lessons", "__pycache__", "__init__.py"}
+
+RUNTIME_NOTICE = """===== pyodide {version} =====
+
+Pyodide is under the Mozilla Public License 2.0 (https://mozilla.org/MPL/2.0/). Its source is at
+https://github.com/pyodide/pyodide. It holds Python, Copyright (c) 2001 Python Software Foundation, under the PSF
+License (https://docs.python.org/3/license.html)."""
+
+
+class Files(dict[str, bytes]):
+    """The site's files, by address."""
+
+    def add_folder(self, name: str, contents: dict[str, bytes]) -> str:
+        folder = f"files/{name}-{digest(contents)}/"
+        self.update({folder + file: content for file, content in contents.items()})
+        return folder
+
+    def add(self, name: str, suffix: str, content: bytes) -> str:
+        address = f"files/{name}-{digest({'': content})}{suffix}"
+        self[address] = content
+        return address
+
+
+def checksum(content: bytes) -> str:
+    return "sha256-" + b64encode(sha256(content).digest()).decode()
+
+
+def digest(contents: dict[str, bytes]) -> str:
+    return sha256(encode({name: checksum(contents[name]) for name in sorted(contents)})).hexdigest()[:12]
+
+
+def served_name(path: Path) -> str:
+    """Some hosts send ".mjs" as a download, which browsers refuse to run."""
+    renamed = path.with_suffix(".js") if path in named_modules(TRANSPORT).values() else path
+    return renamed.relative_to(STATIC).as_posix()
+
+
+def static_files() -> dict[str, bytes]:
+    found = {path: path.relative_to(STATIC).parts for path in STATIC.rglob("*") if path.is_file()}
+    wanted = (path for path, parts in found.items() if not any(part[0] == "." or part in SERVER_ONLY for part in parts))
+    return {served_name(path): path.read_bytes() for path in wanted}
+
+
+def add_engine(files: Files, pyodide: Path, cache: Path, document: bytes) -> str:
+    """Gives the address of the list from which a worker starts."""
+    packs = make_packs(pyodide, cache, OPENING_CALLS, document)
+    names = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
+    runtime = files.add_folder("pyodide", {name.replace(".mjs", ".js"): (pyodide / name).read_bytes() for name in names})
+    stdlib = files.add("python/start-stdlib", ".zip", packs.stdlib)
+    start = [files.add(f"python/start-{name}", ".zip", content) for name, content in packs.start.items()]
+    later = {files.add(f"python/{name}", ".zip", packs.later[name]): packs.modules[name] for name in packs.later}
+    notice = RUNTIME_NOTICE.format(version=json.loads((pyodide / "package.json").read_bytes())["version"])
+    files.add("python/LICENSES", ".txt", f"{notice}\n\n\n{packs.licences}\n".encode())
+    # With no packages in its lock file, Pyodide has nothing that it would fetch from elsewhere.
+    lock = json.loads((pyodide / "pyodide-lock.json").read_bytes()) | {"packages": {}}
+    size = sum(len(files[address]) for address in (runtime + "pyodide.asm.wasm", stdlib, *start))
+    engine = {"runtime": runtime, "lock": lock, "stdlib": stdlib, "start": start, "later": later, "size": size}
+    return files.add("engine", ".json", encode(engine))
+
+
+def with_own_words(boot: dict[str, Any]) -> dict[str, Any]:
+    """What the page says of a server is put in terms of the browser: "site.KEY" takes the place of "KEY"."""
+    strings = {
+        language: words | {key.removeprefix("site."): words[key] for key in words if key.startswith("site.")}
+        for language, words in boot["strings"].items()
+    }
+    return boot | {"strings": strings}
+
+
+def site_files(pyodide: Path, cache: Path) -> Files:
+    files, boot = Files(), with_own_words(boot_data())
+    static = files.add_folder("static", static_files())
+    opening = prepare("api/examples/lecture")
+    boot["site"] = {
+        "engine": add_engine(files, pyodide, cache, opening["text"].encode()),
+        "opening": opening,
+        "prepared": {path: files.add("answers/answer", ".json", encode(prepare(path))) for path in prepared_paths()},
+        "build": digest(files),
+    }
+    checksums = {address: checksum(files[address]) for address in sorted(files)}
+    page = render_page(boot, TRANSPORT, lambda path: f"./{static}{served_name(path)}", headerless=True)
+    build = encode({"name": boot["site"]["build"], "files": checksums})
+    files["service-worker.js"] = b"const BUILD = %b;\n\n%b" % (build, SERVICE_WORKER.read_bytes())
+    files["index.html"] = page.html.encode()
+    return files
+
+
+def build(folder: Path, pyodide: Path, cache: Path) -> None:
+    """Replaces an earlier build in `folder`, and nothing else there. `cache` keeps the wheels between builds."""
+    own = ("files", "service-worker.js", "index.html")
+    taken = [name for name in own if (folder / name).exists()]
+    if taken and not any(folder.glob("files/engine-*.json")):
+        raise InputError((), "error.site_folder", folder=str(folder), name=taken[0])
+    files = site_files(pyodide, cache)
+    folder.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder) as scratch:
+        for address, content in files.items():
+            Path(scratch, address).parent.mkdir(parents=True, exist_ok=True)
+            Path(scratch, address).write_bytes(content)
+        if "files" in taken:
+            shutil.rmtree(folder / "files")
+        for name in own:
+            Path(scratch, name).replace(folder / name)

@@ -1,0 +1,62 @@
+// Calls on the static site: answers that the build prepared, and Python in workers for the rest.
+
+import { effect } from "@preact/signals";
+import { boot } from "../boot.js";
+import { stringify } from "../model/json.js";
+import { Pool } from "../site/pool.js";
+import { loading, losesCalls } from "../state/engine.js";
+
+/** @typedef {{text: string, posts: Record<string, string>}} Prepared A GET's answer, and those of calls that send it on. */
+
+/** @type {{engine: string, opening: Prepared, prepared: Record<string, string>}} */
+const site = boot.site;
+
+/** By path and body. @type {Map<string, string>} */
+const known = new Map();
+
+/** @param {Prepared} prepared */
+function learn({ text, posts }) {
+  const body = stringify(JSON.parse(text));
+  for (const [path, answer] of Object.entries(posts)) {
+    // The page sends a document on as it came, or as it writes it.
+    for (const written of [text, body]) known.set(`${path} ${written}`, answer);
+  }
+  return text;
+}
+learn(site.opening);
+
+const pool = new Pool(new URL(site.engine, location.href).href);
+losesCalls.value = false;
+
+/**
+ * @param {string} path
+ * @param {string | Blob | undefined} body
+ * @param {AbortSignal} signal
+ * @returns {Promise<{status: number, text: string}>}
+ */
+export async function send(path, body, signal) {
+  const text = typeof body === "string" && body.length < 1e6 ? known.get(`${path} ${body}`) : undefined;
+  if (text !== undefined) return { status: 200, text };
+  const file = body === undefined && site.prepared[decodeURIComponent(path)];
+  if (file) {
+    const reply = await fetch(file, { signal });
+    return { status: reply.status, text: reply.ok ? learn(await reply.json()) : "" };
+  }
+  if (path !== "health") return pool.call(path, body, signal);
+  return { status: (await pool.call("api/examples", undefined, signal)).status, text: "" };
+}
+
+// Python waits for the first screen. In a frame it waits to be used, since course notes may have a dozen of them.
+const start = () => pool.keep(1);
+if (window.top === window) addEventListener("load", () => requestAnimationFrame(() => setTimeout(start)));
+// A second worker is for long calls, and only a reader who does something will make one.
+for (const use of ["pointerdown", "keydown"]) addEventListener(use, () => pool.keep(2), { capture: true, once: true });
+
+effect(() => {
+  loading.value = pool.progress.value;
+});
+effect(() => {
+  document.documentElement.toggleAttribute("data-live", pool.live.value);
+  // It fetches the whole site, which must not slow the start. Plain HTTP has no service workers.
+  if (pool.live.value) navigator.serviceWorker?.register("service-worker.js").catch(console.warn);
+});
