@@ -16,7 +16,10 @@ from backpath.web.lanes import LIGHT_WORK
 def example_of(call):
     """The path and the body of a call's documented example."""
     body = call.body.example if call.body else ""
-    return call.path.replace("{name}", "xor"), (body if isinstance(body, str) else json.dumps(body)).encode()
+    path = call.path.replace("{name}", "bptt" if "lessons" in call.path else "xor")
+    return path, (
+        body if isinstance(body, str) else json.dumps(body)
+    ).encode()
 
 
 def test_calls_need_no_web_framework():

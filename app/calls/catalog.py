@@ -5,6 +5,7 @@ from itertools import product
 from typing import Any
 
 from .. import examples
+from ..course import lessons
 from ..document.limits import LIMITS
 from ..document.symbols import NOTATION
 from ..engine.initialisation import INITIALISATIONS
@@ -58,4 +59,5 @@ def catalog() -> dict[str, Any]:
         "initialisations": list(INITIALISATIONS),
         "limits": LIMITS,
         "examples": examples.listing(),
+        "lessons": [{"name": name, "title": lesson["title"]} for name, lesson in lessons().items()],
     }

@@ -5,10 +5,10 @@ from functools import cache
 from typing import Any
 
 from ..data.columns import ColumnOptions, columns_as_dataset
+from ..data.grid import is_workbook
 from ..data.recipes import Recipe, dataset, draw
 from ..data.sets import DATA_SETS, FEATURES
 from ..data.table import TableOptions, parse_table
-from ..data.workbook import is_workbook
 from ..document.document import parse_json
 from .call import Body, Family, Job
 

@@ -6,8 +6,6 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-import chardet
-
 from ..messages import InputError
 from .cells import DATE, UNIT, is_numeral
 from .grid import MOST, Grid, Row, at_most, filled_rows
@@ -62,6 +60,9 @@ def read_text(content: bytes, encoding: str | None, delimiter_name: str | None) 
 
 def decode(content: bytes, encoding: str | None) -> str:
     if encoding is None:
+        # The static site fetches a library when it is first imported.
+        import chardet
+
         words = dict.fromkeys(word[0] for word in islice(FOREIGN_WORD.finditer(content), 100_000))
         encoding = chardet.detect(b" ".join(words), include_encodings=DETECTED)["encoding"]
     if encoding is None:

@@ -34,6 +34,13 @@ class Grid:
     """None in a workbook."""
 
 
+ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+
+
+def is_workbook(content: bytes) -> bool:
+    return content.startswith((ZIP, OLD_EXCEL))
+
+
 def at_most(what: str, found: int) -> None:
     if found > MOST[what]:
         raise InputError((), "error.body", what=message(f"table.{what}"), most=f"{MOST[what]:,}")

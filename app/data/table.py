@@ -13,11 +13,10 @@ from ..document.schema import Schema, one_of
 from ..messages import InputError
 from .cells import Cell, converted, is_word
 from .delimited import DELIMITERS, ENCODINGS, read_text
-from .grid import MOST, Grid, Row, at_most
+from .grid import MOST, Grid, Row, at_most, is_workbook
 from .guess import Kind, guess_choice, kind_of
 from .header import Top, find_header, is_comment
 from .notes import count_notes, count_summaries, is_ruled
-from .workbook import is_workbook, read_sheet
 
 MOST_LISTED = 200
 
@@ -65,6 +64,9 @@ def parse_table(content: bytes, options: TableOptions) -> Table:
     at_most("bytes", len(content))
     if not is_workbook(content):
         return table_of(read_text(content, options.encoding, options.delimiter), options, None, [])
+    # The static site fetches the reader of workbooks only for one.
+    from .workbook import read_sheet
+
     grid, sheet, sheets = read_sheet(content, options.sheet)
     try:
         return table_of(grid, options, sheet, sheets)

@@ -19,17 +19,12 @@ from python_calamine import (
 from ..document.schema import place, suggestion
 from ..messages import InputError, quoted
 from .cells import Stored
-from .grid import Grid, Row, at_most, filled_rows
+from .grid import ZIP, Grid, Row, at_most, filled_rows
 
-ZIP, OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 MOST_UNPACKED = 200 * 2**20
 MOST_SPAN = 8_000_000
 """calamine holds every cell from the first to the last, the empty ones too."""
 FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^<>]*?\br="([A-Z]{1,3})(\d{1,9})"[^<>]*+(?<!/)>(?!</)')
-
-
-def is_workbook(content: bytes) -> bool:
-    return content.startswith((ZIP, OLD_EXCEL))
 
 
 def read_sheet(content: bytes, wanted: str | None) -> tuple[Grid, str, list[str]]:

@@ -4,6 +4,7 @@ from functools import cache
 from importlib.resources import files
 from typing import Any
 
+from ..course import course
 from ..document.document import parse_json, read_document, write_document
 
 GROUPS: dict[str, tuple[str, ...]] = {
@@ -40,8 +41,15 @@ GROUPS: dict[str, tuple[str, ...]] = {
 NAMES = tuple(name for names in GROUPS.values() for name in names)
 
 
+def names() -> list[str]:
+    """With a course's own."""
+    return [*course().networks, *NAMES]
+
+
 def read_example(name: str) -> Any:
     """The file as it is written, in which weights may be left to the seed."""
+    if name in course().networks:
+        return course().networks[name]
     return parse_json((files(__package__) / f"{name}.json").read_bytes())
 
 
@@ -49,8 +57,13 @@ def example(name: str) -> dict[str, Any]:
     return write_document(read_document(read_example(name)))
 
 
-@cache
 def listing() -> list[dict[str, str]]:
+    own = [{"name": name, "title": given["title"], "group": "course"} for name, given in course().networks.items()]
+    return own + shipped_listing()
+
+
+@cache
+def shipped_listing() -> list[dict[str, str]]:
     return [
         {"name": name, "title": read_example(name)["title"], "group": group}
         for group, names in GROUPS.items()

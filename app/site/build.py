@@ -68,7 +68,9 @@ def add_engine(files: Files, pyodide: Path, cache: Path, document: bytes) -> str
     """Gives the address of the list from which a worker starts."""
     packs = make_packs(pyodide, cache, OPENING_CALLS, document)
     names = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
-    runtime = files.add_folder("pyodide", {name.replace(".mjs", ".js"): (pyodide / name).read_bytes() for name in names})
+    runtime = files.add_folder(
+        "pyodide", {name.replace(".mjs", ".js"): (pyodide / name).read_bytes() for name in names}
+    )
     stdlib = files.add("python/start-stdlib", ".zip", packs.stdlib)
     start = [files.add(f"python/start-{name}", ".zip", content) for name, content in packs.start.items()]
     later = {files.add(f"python/{name}", ".zip", packs.later[name]): packs.modules[name] for name in packs.later}

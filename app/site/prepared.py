@@ -28,4 +28,4 @@ def prepare(path: str) -> dict[str, Any]:
 
 def prepared_paths() -> list[str]:
     names = [f"api/examples/{entry['name']}" for entry in examples.listing()]
-    return names  # LESSONS
+    return names + [f"api/lessons/{name}" for name in lessons()]

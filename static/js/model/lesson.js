@@ -47,7 +47,7 @@ function faultOf(step, at) {
   const fine = {
     title: isWords(step?.title),
     text: isWords(step?.text),
-    network: network ? typeof network === "object" || /^\w+$/.test(network) : at > 0,
+    network: network ? typeof network === "object" || /^[\p{L}\p{N}_.-]+$/u.test(network) : at > 0,
 
     ...staging(step),
     ...(ask && { "ask.question": isWords(ask.question), "ask.answer": isWords(ask.answer), ...staging(ask, "ask.") }),

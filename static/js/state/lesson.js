@@ -1,6 +1,7 @@
 // The lesson under way. It drives the page through the same fields that a link has.
 
 import { batch } from "@preact/signals";
+import { catalog } from "../boot.js";
 import { readLesson, spanOf } from "../model/lesson.js";
 import { shapeOf } from "../model/network.js";
 import { isGraph } from "../model/structure.js";
@@ -16,9 +17,6 @@ import { kept, setTrail, show as showWork, trail, work } from "./work.js";
 
 /** @import { Lesson, Staging } from "../model/lesson.js" */
 /** @import { Network } from "../model/types.js" */
-
-/** The files in `static/lessons/`. */
-export const LESSONS = ["backpropagation", "bptt"];
 
 /** Whether the reader has taken a lesson or declined one, so that the page need not offer them again. */
 export const offered = preference("offered", false);
@@ -107,7 +105,7 @@ async function show({ lesson, name }, step, afresh = false) {
  */
 export async function startLesson(name, from = 0, joining = false) {
   try {
-    const lesson = await fetchToOpen(async () => readLesson(await fetchText(`static/lessons/${name}.json`)));
+    const lesson = await fetchToOpen(async () => readLesson(await fetchText(`api/lessons/${name}`)));
     if (!lesson) return;
     const step = Math.min(from, lesson.steps.length - 1);
     if (!joining) return await show({ lesson, name }, step);
@@ -156,9 +154,9 @@ inLink("lesson", {
   kept: true,
   write: () => (progress.value?.name ? `${progress.value.name},${progress.value.step + 1}` : undefined),
   read(text, { n }) {
-    const [, name, step = "1"] = /^(\w+)(?:,([1-9]\d?))?$/.exec(text ?? "") ?? [];
+    const [, name, step = "1"] = /^([^,]+)(?:,([1-9]\d?))?$/.exec(text ?? "") ?? [];
     const now = progress.peek();
-    if (LESSONS.includes(name) && (now?.name !== name || now.step !== Number(step) - 1))
+    if (catalog.lessons.some((lesson) => lesson.name === name) && (now?.name !== name || now.step !== Number(step) - 1))
       startLesson(name, Number(step) - 1, !!n);
   },
 });

@@ -114,7 +114,8 @@ effect(() => {
 async function ask(mine, from, steps) {
   const sent = withLayers(network.peek(), from.layers ?? mine.given);
   const state = stateFor(/** @type {Moment} */ (from), sent);
-  const answer = await call(TRAIN_PATH, { network: sent, steps, state, report: reportOptions(sent) });
+  const body = { network: sent, steps, state, report: reportOptions(sent) };
+  const answer = await call(TRAIN_PATH, body, () => stretch.peek() === mine);
   if (stretch.peek() !== mine) return null;
   const done = answer.losses.length;
   const moment = {

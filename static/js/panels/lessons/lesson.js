@@ -8,7 +8,6 @@ import { fromKey } from "../../model/address.js";
 import { parse, Unreadable } from "../../model/numerals.js";
 import {
   goToStep,
-  LESSONS,
   leaveLesson,
   offered,
   progress,
@@ -19,6 +18,7 @@ import {
 import { resting } from "../../state/playback.js";
 import { embedded, presenting, selection, tab } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
+import { lessonName, shipped } from "./lesson-menu.js";
 import { inLanguage, LessonText, useNumber } from "./lesson-text.js";
 
 /** @import { Ask } from "../../model/lesson.js" */
@@ -84,7 +84,7 @@ function Offer() {
   return html`<section class="lesson-offer" aria-label=${t("lesson.menu")}>
     <p>${t("lesson.offer")}</p>
     <button type="button" class="button small quiet square" aria-label=${t("lesson.decline")} title=${t("lesson.decline")} onClick=${() => (offered.value = true)}><${Icon} name="close" /></button>
-    <div class="row">${LESSONS.map((name) => html`<button type="button" class="button small" onClick=${() => startLesson(name)}>${t(`lesson.name.${name}`)}</button>`)}</div>
+    <div class="row">${shipped.map((lesson) => html`<button type="button" class="button small" onClick=${() => startLesson(lesson.name)}>${lessonName(lesson)}</button>`)}</div>
   </section>`;
 }
 
