@@ -17,9 +17,7 @@ def example_of(call):
     """The path and the body of a call's documented example."""
     body = call.body.example if call.body else ""
     path = call.path.replace("{name}", "bptt" if "lessons" in call.path else "xor")
-    return path, (
-        body if isinstance(body, str) else json.dumps(body)
-    ).encode()
+    return path, (body if isinstance(body, str) else json.dumps(body)).encode()
 
 
 def test_calls_need_no_web_framework():

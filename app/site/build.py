@@ -21,7 +21,8 @@ from .prepared import OPENING_CALLS, prepare, prepared_paths
 
 TRANSPORT = STATIC / "js" / "transports" / "workers.js"
 SERVICE_WORKER = STATIC / "js" / "site" / "service-worker.js"
-SERVER_ONLY = {"swagger-ui", "docs", "locales", "lessons", "__pycache__", "__init__.py"}
+NOT_FETCHED = ("vendor/swagger-ui/", "docs/", "locales/", "lessons/", "__")
+"""How the names begin of the files in `static/` that the page never fetches."""
 
 RUNTIME_NOTICE = """===== pyodide {version} =====
 
@@ -59,9 +60,9 @@ def served_name(path: Path) -> str:
 
 
 def static_files() -> dict[str, bytes]:
-    found = {path: path.relative_to(STATIC).parts for path in STATIC.rglob("*") if path.is_file()}
-    wanted = (path for path, parts in found.items() if not any(part[0] == "." or part in SERVER_ONLY for part in parts))
-    return {served_name(path): path.read_bytes() for path in wanted}
+    found = {served_name(path): path for path in STATIC.rglob("*") if path.is_file()}
+    wanted = (name for name in found if not name.startswith(NOT_FETCHED) and "/." not in f"/{name}")
+    return {name: found[name].read_bytes() for name in wanted}
 
 
 def add_engine(files: Files, pyodide: Path, cache: Path, document: bytes) -> str:

@@ -3,6 +3,7 @@
 import shutil
 
 import pytest
+from browser.hosting import built_site, hosting
 from playwright.sync_api import sync_playwright
 
 from backpath.web.listening import address_of, listen, serve_in_background
@@ -17,6 +18,19 @@ def server():
     running = serve_in_background(listener)
     yield address_of(listener)
     running.should_exit = True
+
+
+@pytest.fixture(scope="session")
+def site_folder(tmp_path_factory, worker_id):
+    own = tmp_path_factory.getbasetemp()
+    return built_site(own if worker_id == "master" else own.parent)
+
+
+@pytest.fixture(scope="session")
+def site(site_folder):
+    """The static site's address, under a path of a plain file host."""
+    with hosting(site_folder) as host:
+        yield host.address
 
 
 @pytest.fixture(scope="session")

@@ -36,8 +36,10 @@ function fetchingOf(size) {
   const counter = {
     transform(chunk, output) {
       loaded += chunk.length;
-      if (loaded - told > size / 50) postMessage({ progress: (FETCHING * (told = loaded)) / size });
       output.enqueue(chunk);
+      if (loaded - told < size / 50) return;
+      told = loaded;
+      postMessage({ progress: (FETCHING * loaded) / size });
     },
   };
   return async (/** @type {string} */ url) => {

@@ -6,15 +6,7 @@ import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { fromKey } from "../../model/address.js";
 import { parse, Unreadable } from "../../model/numerals.js";
-import {
-  goToStep,
-  leaveLesson,
-  offered,
-  progress,
-  reveal,
-  startLesson,
-  typedGuess,
-} from "../../state/lesson.js";
+import { goToStep, leaveLesson, offered, progress, reveal, startLesson, typedGuess } from "../../state/lesson.js";
 import { resting } from "../../state/playback.js";
 import { embedded, presenting, selection, tab } from "../../state/view.js";
 import { say, t } from "../../state/words.js";

@@ -1,4 +1,4 @@
-"""The main flows in Firefox and WebKit. With BACKPATH_ADDRESS set, they run against the page served there."""
+"""The main flows in three browsers, on the server and on the static site, or at BACKPATH_ADDRESS if that is set."""
 
 import math
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from browser.flows import FLOWS, Reader
+from browser.hosting import hosting
 from selenium import webdriver
 
 # Selenium's own WebKit driver calls a constructor in a way that Selenium has deprecated.
@@ -24,6 +25,16 @@ def program(*names):
     path = os.pathsep.join([os.environ["PATH"], str(GECKO)])
     found = next(filter(None, (shutil.which(name, path=path) for name in names)), None)
     return found or (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{names[0]} is not installed")
+
+
+@contextmanager
+def chromium():
+    options = webdriver.ChromeOptions()
+    options.binary_location = program("chromium", "chromium-browser", "google-chrome")
+    for argument in ("--headless", "--no-sandbox", "--disable-dev-shm-usage", "--accept-lang=en-US"):
+        options.add_argument(argument)
+    with webdriver.Chrome(options, webdriver.ChromeService(program("chromedriver"))) as driver:
+        yield driver
 
 
 @contextmanager
@@ -53,7 +64,7 @@ def webkit():
 
 @pytest.fixture(
     scope="module",
-    params=[pytest.param(start, marks=pytest.mark.xdist_group(start.__name__)) for start in (firefox, webkit)],
+    params=[pytest.param(one, marks=pytest.mark.xdist_group(one.__name__)) for one in (chromium, firefox, webkit)],
 )
 def driver(request):
     with request.param() as started:
@@ -62,8 +73,14 @@ def driver(request):
 
 
 @pytest.fixture
-def reader(driver, request):
-    reader = Reader(driver, os.environ.get("BACKPATH_ADDRESS") or request.getfixturevalue("server"))
+def transport():
+    """The fixture that gives the page's address."""
+    return "server"
+
+
+@pytest.fixture
+def reader(driver, transport, request):
+    reader = Reader(driver, os.environ.get("BACKPATH_ADDRESS") or request.getfixturevalue(transport))
     yield reader
     errors = reader.errors()
     driver.get("about:blank")
@@ -71,8 +88,26 @@ def reader(driver, request):
 
 
 @pytest.mark.parametrize("flow", FLOWS)
+@pytest.mark.parametrize("transport", ["server", "site"])
 def test_flow(reader, flow):
     flow(reader)
+
+
+def test_the_site_works_offline_after_one_visit(driver, site_folder):
+    with hosting(site_folder) as host:
+        reader = Reader(driver, host.address)
+        reader.open("#example=lecture")
+        reader.until(lambda: driver.execute_script("return !!navigator.serviceWorker.controller"), "the offline copy")
+    reader.open("#example=course.week-2")
+    reader.set("0:W:0,0", "5")
+    reader.reads("0:z:0,0", 5 * 2 + 1)
+    # This needs a library that no call has loaded yet.
+    columns = driver.execute_async_script(
+        """import("transport")
+          .then(({ send }) => send("api/table", new Blob(["größe,y\\n1,2\\n3,4"]), new AbortController().signal))
+          .then(({ text }) => text, String).then(arguments[0])"""
+    )
+    assert "größe" in columns
 
 
 def test_a_link_is_copied_over_plain_http_too(reader):
