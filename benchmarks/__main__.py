@@ -10,7 +10,7 @@ from importlib.metadata import version
 import psutil
 from threadpoolctl import threadpool_limits
 
-from . import calls, crowding, engine, page, serving, training
+from . import calls, crowding, engine, page, serving, site, training
 
 TARGET_HEADINGS = ("Work", "Backpath", "Beside", "That takes", "Result", "Target", "Met")
 
@@ -27,6 +27,7 @@ SECTIONS = {
     "calls": ("Every call", calls.HEADINGS, calls.every_call),
     "tabs": ("Every tab", page.HEADINGS, page.every_tab),
     "load": ("Loading the page", page.LOAD_HEADINGS, page.first_load),
+    "site": ("The static site", site.HEADINGS, site.static_site),
     "heaviest": ("The heaviest requests", crowding.HEADINGS, crowding.heaviest),
     "training": ("Editing while others train", crowding.TRAINING_HEADINGS, crowding.beside_training),
     "workers": ("More workers", crowding.WORKER_HEADINGS, crowding.workers),

@@ -2,7 +2,7 @@
 
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
-import { failure, online, slow } from "../state/api.js";
+import { cancelOverdue, failure, online, slow } from "../state/api.js";
 import { notice } from "../state/notices.js";
 import { unsaved } from "../state/saving.js";
 import { refusal, traced } from "../state/trace.js";
@@ -13,7 +13,10 @@ import { save } from "./files.js";
 function Delay() {
   if (!online.value) return null;
   const failed = failure.value;
-  if (!failed) return slow.value && html`<div class="banner slow">${t("server.slow")}</div>`;
+  if (!failed && !slow.value) return null;
+  if (!failed)
+    return html`<div class="banner slow"><span>${t("server.slow")}</span>
+      <button type="button" class="button small" onClick=${cancelOverdue}>${t("server.cancel")}</button></div>`;
   return html`<div class="banner failed">${say(failed.said)} ${failed.retries === Infinity && t("server.retrying")}</div>`;
 }
 

@@ -2,7 +2,7 @@
 
 import * as d3 from "d3";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { catalog } from "../boot.js";
+import { boot, catalog } from "../boot.js";
 import { Counter, Menu } from "../controls/choices.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
@@ -100,7 +100,7 @@ function Settings() {
     </div>
     <${Item} onClick=${present}>${t("presenter.start")}<//>
     ${narrow.value && html`<${Item} onClick=${copyLink}>${t("link.copy")}<//>`}
-    <a class="item" href="docs" target="_blank">${t("settings.api")}</a>
+    ${boot.http && html`<a class="item" href="docs" target="_blank">${t("settings.api")}</a>`}
     <h2>${t("keys.title")}</h2>
     <dl class="keys">
       ${["play", "step", "rest", "nudge", "undo", "zoom"].map((key) => html`<dt><kbd>${t(`keys.${key}.key`)}</kbd></dt><dd>${t(`keys.${key}`)}</dd>`)}
