@@ -97,15 +97,15 @@ def site_files(pyodide: Path, cache: Path) -> Files:
     files, boot = Files(), with_own_words(boot_data())
     static = files.add_folder("static", static_files())
     opening = prepare("api/examples/lecture")
-    boot["site"] = {
+    boot["build"] = {
         "engine": add_engine(files, pyodide, cache, opening["text"].encode()),
         "opening": opening,
         "prepared": {path: files.add("answers/answer", ".json", encode(prepare(path))) for path in prepared_paths()},
-        "build": digest(files),
+        "name": digest(files),
     }
     checksums = {address: checksum(files[address]) for address in sorted(files)}
     page = render_page(boot, TRANSPORT, lambda path: f"./{static}{served_name(path)}", headerless=True)
-    build = encode({"name": boot["site"]["build"], "files": checksums})
+    build = encode({"name": boot["build"]["name"], "files": checksums})
     files["service-worker.js"] = b"const BUILD = %b;\n\n%b" % (build, SERVICE_WORKER.read_bytes())
     files["index.html"] = page.html.encode()
     return files

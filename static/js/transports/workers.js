@@ -9,7 +9,7 @@ import { loading, losesCalls } from "../state/engine.js";
 /** @typedef {{text: string, posts: Record<string, string>}} Prepared A GET's answer, and those of calls that send it on. */
 
 /** @type {{engine: string, opening: Prepared, prepared: Record<string, string>}} */
-const site = boot.site;
+const site = boot.build;
 
 /** By path and body. @type {Map<string, string>} */
 const known = new Map();
