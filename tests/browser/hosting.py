@@ -49,7 +49,7 @@ class Handler(SimpleHTTPRequestHandler):
             return
         if not self.path.startswith(PREFIX):
             return self.send_error(404)
-        self.directory, self.path = host.folder, "/" + self.path.removeprefix(PREFIX)
+        self.directory, self.path = str(host.folder), "/" + self.path.removeprefix(PREFIX)
         with suppress(ConnectionError):
             super().do_GET()
 

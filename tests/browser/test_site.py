@@ -83,10 +83,10 @@ def assert_alike(found, expected, where):
     elif isinstance(expected, list):
         for at, pair in enumerate(zip(found, expected, strict=True)):
             assert_alike(*pair, f"{where}[{at}]")
+    elif isinstance(expected, float):
+        assert found == pytest.approx(expected, rel=1e-7, abs=1e-9), where
     else:
-        assert found == (pytest.approx(expected, rel=1e-7, abs=1e-9) if isinstance(expected, float) else expected), (
-            where
-        )
+        assert found == expected, where
 
 
 def forgive_failed_requests(problems):
