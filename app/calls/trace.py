@@ -5,14 +5,13 @@ from math import isfinite
 from typing import Any
 
 import numpy as np
-from pydantic import Field
 
 from .. import examples
 from ..document.address import Index
 from ..document.document import open_document, parse_json, read_document, write_document
 from ..document.encoding import encode
 from ..document.limits import cost_of, enforce, estimate
-from ..document.schema import Schema, place, suggestion
+from ..document.schema import Schema
 from ..engine.arrays import Array, quietly
 from ..engine.compile.sweep import Sweep, run_sweeps
 from ..engine.network import Network
@@ -20,9 +19,9 @@ from ..engine.scalars import SCALARS, slope_of
 from ..engine.structures import Node, Place
 from ..engine.tracing import LayerTrace
 from ..measure.trace import trace_of
-from ..messages import InputError, quoted
+from ..messages import InputError
 from ..time.arriving import arriving
-from .call import JSON, Answer, Family, Job, json_body, refusal
+from .call import JSON, Answer, Family, Job, json_body
 
 calls = Family("trace")
 
@@ -146,24 +145,3 @@ def written_out(network: Network) -> Job:
     )
     enforce("answer", numbers)
     return Job(ENCODING_WORK * numbers, lambda: write_document(network))
-
-
-@calls.get("/api/examples")
-def list_examples(body: bytes, query: Mapping[str, str]) -> Job:
-    """List the examples"""
-    return Job(0, examples.listing)
-
-
-class ExampleName(Schema):
-    name: str = Field(examples=["lecture"])
-
-
-@calls.get("/api/examples/{name}", query=ExampleName)
-def get_example(body: bytes, query: Mapping[str, str]) -> Job:
-    """Get an example's document"""
-    name = query["name"]
-    if name not in examples.NAMES:
-        hint = suggestion(name, list(examples.NAMES))
-        unknown = InputError(("name",), "error.unknown_value", place=place(("name",)), found=quoted(name), hint=hint)
-        return Job(0, lambda: refusal(unknown, 404))
-    return written_out(read_document(examples.read_example(name)))

@@ -17,7 +17,7 @@ from ..messages import InputError
 from ..page import boot_data, named_modules, render_page
 from ..shipped import STATIC
 from .packs import make_packs
-from .prepared import OPENING_CALLS, prepare, prepared_paths
+from .prepared import DRAWING_CALLS, prepare, prepared_paths
 
 TRANSPORT = STATIC / "js" / "transports" / "workers.js"
 SERVICE_WORKER = STATIC / "js" / "site" / "service-worker.js"
@@ -67,7 +67,7 @@ def static_files() -> dict[str, bytes]:
 
 def add_engine(files: Files, pyodide: Path, cache: Path, document: bytes) -> str:
     """Gives the address of the list from which a worker starts."""
-    packs = make_packs(pyodide, cache, OPENING_CALLS, document)
+    packs = make_packs(pyodide, cache, DRAWING_CALLS, document)
     names = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
     runtime = files.add_folder(
         "pyodide", {name.replace(".mjs", ".js"): (pyodide / name).read_bytes() for name in names}

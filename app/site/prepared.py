@@ -1,28 +1,33 @@
 """Answers that are worked out at build time, so that an example or a lesson opens before Python has loaded."""
 
+import json
 from typing import Any
 
 from .. import examples
 from ..calls.table import respond
 from ..course import lessons
+from ..document.encoding import encode
 
-OPENING_CALLS = ["api/network", "api/graph", "api/trace?echo=false&slopes=true&sample=0"]
-"""What the page asks about a document before it can draw it."""
+DRAWING_CALLS = ["api/network", "api/graph", "api/trace?echo=false&slopes=true&sample=0"]
+"""What the page asks about a document before it can draw it. Their body is the document."""
+BESIDE: dict[str, dict[str, Any]] = {"api/layer-sizes": {"compare": False}, "api/update": {}}
+"""What the rest of the first screen and playback ask, with the options that they send beside the document."""
 LONGEST = 200_000
 """A longer answer is left to the browser, since every reader fetches all of these for use offline."""
 
 
 def prepare(path: str) -> dict[str, Any]:
-    """The text that a GET gives and, if that is a document, the text that each opening call gives for it."""
+    """The text that a GET gives and, if that is a document, the text that each of those calls gives for it."""
     got = respond("/" + path)
     if got.status != 200:
         raise RuntimeError(f"{path}: {got.content.decode()}")
-    posts = {}
-    for call in OPENING_CALLS if path.startswith("api/examples/") else []:
-        address, _, query = call.partition("?")
-        answer = respond("/" + address, query, got.content)
+    posts = []
+    for call in [*DRAWING_CALLS, *BESIDE] if path.startswith("api/examples/") else []:
+        (address, _, query), options = call.partition("?"), BESIDE.get(call)
+        body = got.content if options is None else encode({"network": json.loads(got.content), **options})
+        answer = respond("/" + address, query, body)
         if answer.status == 200 and len(answer.content) <= LONGEST:
-            posts[call] = answer.content.decode()
+            posts.append({"path": call, "options": options, "answer": answer.content.decode()})
     return {"text": got.content.decode(), "posts": posts}
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+from base64 import b64encode
 
 import pytest
 from browser.driving import mark, read, settle, state
@@ -16,10 +17,10 @@ from backpath.calls.table import CALLS, respond
 from backpath.site import build
 
 pytestmark = pytest.mark.xdist_group("site")
-PATIENCE = 120_000
+PATIENCE = 60_000
 
 SEND = """async ([path, bytes]) => {
-  const body = bytes ? new Blob([new Uint8Array(bytes)]) : undefined;
+  const body = bytes ? new Blob([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))]) : undefined;
   return (await import("transport")).send(path, body, new AbortController().signal);
 }"""
 ENDLESS = {
@@ -71,7 +72,7 @@ def shows(page, key, text):
 
 
 def send(page, path, body=b""):
-    return page.evaluate(SEND, [path, list(body) or None])
+    return page.evaluate(SEND, [path, b64encode(body).decode()])
 
 
 def assert_alike(found, expected, where):
@@ -101,6 +102,7 @@ def test_the_first_screen_plays_and_takes_edits_before_python_has_come(page, hos
     page.get_by_role("button", name="Play", exact=True).click()
     shows(page, "0:z:0,0:grad", "?")
     page.keyboard.press("End")
+    settle(page)
     edit(page, "0:W:0,0", "2.5")
     expect(page.locator("html.stale")).to_be_attached()
     expect(page.get_by_text("Starting Python in this browser")).to_be_visible()
@@ -146,7 +148,10 @@ def test_every_call_and_example_gives_the_servers_numbers(page):
         found, expected = send(page, f"{path[1:]}?{query}", body), respond(path, query, body)
         assert found["status"] == expected.status, (path, found["text"])
         texts = found["text"], expected.content.decode()
-        if expected.media_type == "application/json":
+        if path == "/api/gradcheck":
+            # Its entries come in the order of their errors, which are those of rounding.
+            assert_alike(*(sorted(entry["analytic"] for entry in json.loads(text)["entries"]) for text in texts), path)
+        elif expected.media_type == "application/json":
             assert_alike(*map(json.loads, texts), path)
         else:
             assert_alike(*([numbers.split(text), list(map(float, numbers.findall(text)))] for text in texts), path)

@@ -107,6 +107,7 @@
  * @property {string[]} initialisations
  * @property {Record<string, number>} limits
  * @property {{name: string, title: string, group: string}[]} examples
+ * @property {{name: string, title: import("./lesson.js").Words}[]} lessons
  */
 
 export {};

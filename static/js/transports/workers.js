@@ -6,7 +6,10 @@ import { stringify } from "../model/json.js";
 import { Pool } from "../site/pool.js";
 import { loading, losesCalls } from "../state/engine.js";
 
-/** @typedef {{text: string, posts: Record<string, string>}} Prepared A GET's answer, and those of calls that send it on. */
+/**
+ * A GET's answer, and those of calls that send it on: alone, or as `network` beside some options.
+ * @typedef {{text: string, posts: {path: string, options: object | null, answer: string}[]}} Prepared
+ */
 
 /** @type {{engine: string, opening: Prepared, prepared: Record<string, string>}} */
 const site = boot.build;
@@ -16,10 +19,11 @@ const known = new Map();
 
 /** @param {Prepared} prepared */
 function learn({ text, posts }) {
-  const body = stringify(JSON.parse(text));
-  for (const [path, answer] of Object.entries(posts)) {
+  const network = JSON.parse(text);
+  for (const { path, options, answer } of posts) {
     // The page sends a document on as it came, or as it writes it.
-    for (const written of [text, body]) known.set(`${path} ${written}`, answer);
+    const bodies = options ? [stringify({ network, ...options })] : [text, stringify(network)];
+    for (const body of bodies) known.set(`${path} ${body}`, answer);
   }
   return text;
 }

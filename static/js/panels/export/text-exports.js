@@ -1,5 +1,6 @@
 // The exports that are text: files that the server writes, and commands and links for the clipboard.
 
+import { boot } from "../../boot.js";
 import { copy, download } from "../../controls/handing-out.js";
 import { stringify } from "../../model/json.js";
 import { fetchText } from "../../state/api.js";
@@ -42,7 +43,8 @@ const LONGEST_ARGUMENT = 40_000;
 export function copyCurl() {
   // With its own escape for the apostrophe, JSON has nothing left that could end a shell's single quotes.
   const body = stringify(network.peek()).replaceAll("'", "\\u0027");
-  const url = new URL("api/trace", location.href).href.replaceAll("'", "%27");
+  // A page that has no HTTP API of its own names the one that `backpath` serves by default.
+  const url = new URL("api/trace", boot.http ? location.href : "http://127.0.0.1:8000/").href.replaceAll("'", "%27");
   const data = body.length > LONGEST_ARGUMENT ? `@- <<'JSON'\n${body}\nJSON` : `'${body}'`;
   return copy(`curl '${url}' -H 'Content-Type: application/json' --data-binary ${data}\n`);
 }
