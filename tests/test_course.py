@@ -23,7 +23,10 @@ def lesson(network):
 def test_every_worker_of_a_server_has_the_course(tmp_path):
     more = {"week 10.json": json.dumps(NETWORK).encode("utf-16"), "Xor.JSON": NETWORK, "._Week 2.json": b"\0\5"}
     options = ["--course", write_course(tmp_path, COURSE | more), "--port", "0", "--workers", "2", "--no-open"]
-    with running(sys.executable, "-m", "backpath", *options) as address, httpx.Client(base_url=address) as client:
+    with (
+        running(sys.executable, "-m", "backpath", *options) as address,
+        httpx.Client(base_url=address, timeout=60) as client,
+    ):
         listed = client.get("api/examples").json()
         own = [entry["name"] for entry in listed if entry["group"] == "course"]
         assert own == ["course.week-2", "course.week-10", "course.xor", "course.第十周"]

@@ -10,7 +10,7 @@ from ..document.encoding import encode
 
 DRAWING_CALLS = ["api/network", "api/graph", "api/trace?echo=false&slopes=true&sample=0"]
 """What the page asks about a document before it can draw it. Their body is the document."""
-BESIDE: dict[str, dict[str, Any]] = {"api/layer-sizes": {"compare": False}, "api/update": {}}
+BESIDE: dict[str, dict[str, Any]] = {"api/layer-sizes": {"compare": []}, "api/update": {}}
 """What the rest of the first screen and playback ask, with the options that they send beside the document."""
 LONGEST = 200_000
 """A longer answer is left to the browser, since every reader fetches all of these for use offline."""
