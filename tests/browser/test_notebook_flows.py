@@ -3,7 +3,7 @@
 import pytest
 from browser.flows import FLOWS, WATCH, Reader
 from browser.jupyter import jupyter_lab
-from browser.test_other_browsers import firefox
+from browser.test_flows import firefox
 
 pytestmark = pytest.mark.xdist_group("jupyter_in_firefox")
 
