@@ -173,6 +173,12 @@ def test_backward_in_a_cell_ends_with_every_gradient_and_keeps_the_followed_loss
     assert state(page, "state/view", "m.followedLoss.value.t") == 2
 
 
+def test_a_lower_row_has_factors_only_while_there_is_room_for_what_comes_from_above(page):
+    visit(page, CASES["stack"] | {"layers": [*STACK, {"units": 1}]}, below="true", loss="2")
+    expect(page.locator(".diagram .mark.carried")).to_have_count(0)
+    expect(page.locator(".diagram .mark.factor")).to_have_count(2)
+
+
 def test_every_figure_is_about_the_layer_in_the_menu(page):
     visit(page, {"layers": [{"type": "gru", "units": 1}, {"units": 1}]} | EVERY_STEP, time="states")
     page.get_by_label("Layer to take apart").select_option("1")

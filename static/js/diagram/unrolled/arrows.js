@@ -205,7 +205,10 @@ export function drawRecurrence(drawing, row, lane) {
       scene.labels.push({ ...label, symbol: name, x: x - 1, y: y - 14, opacity });
     if (!lane.paired || isCut(drawing, t) || (!t && !started)) continue;
     sendBack(drawing, row, lane, t, x1, x2, inView);
-    if (weight && t > first && t < end && followed !== undefined && t <= followed && x2 - x1 >= 44 && lane.columns) {
+    // Under another state, a factor gives the next gradient only together with what comes from above.
+    const addsUp = lane.over || !network.layers.slice(row.layer + 1).some((above) => cellOf(above).states.length);
+    const onPath = followed !== undefined && t <= followed && t > first && t < end;
+    if (weight && addsUp && onPath && x2 - x1 >= 44 && lane.columns) {
       const { output } = cellOf(network.layers[row.layer]);
       scene.marks.push({
         ...{ x, y: y + 15, w: x2 - x1, h: 15, opacity },
