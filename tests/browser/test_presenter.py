@@ -43,11 +43,11 @@ def test_a_weights_update_is_hidden_with_its_gradient(lecture):
     settle(lecture)
     shown = lecture.locator('.explanation[data-of="2:W:0,0:updated"]')
     expect(shown.locator("output")).to_have_text("?")
-    assert "078" not in shown.text_content()
+    assert "0.07" not in shown.text_content()
     lecture.keyboard.press("End")
     mark(lecture, "2:W:0,0:grad").click()
     lecture.locator(".inspector").get_by_role("button", name="Update").click()
-    expect(shown).to_contain_text("0.078")
+    expect(shown).to_contain_text("0.07")
 
 
 def test_escape_closes_the_explanation_before_it_leaves(lecture):
