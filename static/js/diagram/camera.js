@@ -69,7 +69,7 @@ export class Camera {
         (scale, at) => !at || most - scale > 0.03,
       );
       const tried = scales.map((scale) => ({ scale, detail: this.layOut(scale, 1, { left: 0, top: 0 }, 0, 0).detail }));
-      return d3.greatest(tried, ({ detail }) => detail)?.scale ?? 1;
+      return d3.greatest(tried, ({ scale, detail }) => detail - (scale < 1 ? 0.75 : 0))?.scale ?? 1;
     });
 
     this.scene = computed(() =>

@@ -1,5 +1,6 @@
 // The arrows of an unrolled network: values up and on in time, and gradients back, each with what it brings to a state.
 
+import * as d3 from "d3";
 import { cellOf, isPlain, stepsOf } from "../../model/network.js";
 import { norm } from "../../model/numbers.js";
 import { keeps } from "../../model/timeline.js";
@@ -142,8 +143,13 @@ export function drawWithin(drawing, row) {
 }
 
 /** Whether no gradient goes from step t to the one before. @param {Unrolling} drawing @param {number} t */
-export const isCut = ({ network, followed }, t) =>
-  t > 0 && !keeps(network, followed === undefined || t > followed ? t : followed, t - 1);
+export function isCut(drawing, t) {
+  const { network, followed, places } = drawing;
+  // Of all windows, that of the nearest loss reaches back furthest.
+  const windowed = network.truncation?.mode === "window" && places.pitch >= APART;
+  const nearest = (windowed ? d3.range(t, stepsOf(network)).find((step) => isScored(drawing, step)) : t) ?? t;
+  return t > 0 && !keeps(network, followed === undefined || t > followed ? nearest : followed, t - 1);
+}
 
 /** The wire that brings a state into step t. @param {Unrolling} drawing @param {Row} row @param {Lane} lane @param {number} t @param {number[]} curve */
 function bringState(drawing, row, lane, t, curve) {

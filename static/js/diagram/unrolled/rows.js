@@ -235,6 +235,7 @@ export function placeRows(network, view, shown = stepsOf(network)) {
       (chosen.brief ? 0 : 2) +
       (numeric.some(({ under }) => under) ? 4 : 0) +
       blocks.filter(({ grids }) => grids.length).length +
+      Number(view.large || pitch - (d3.max(numeric, ({ w }) => w) ?? 0) >= 46) / 2 +
       Number(view.large || heights.easy <= height) -
       (height > view.height ? 99 : 0),
   };

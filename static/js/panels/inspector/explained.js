@@ -7,7 +7,7 @@ import { NumberField } from "../../controls/number-field.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey } from "../../model/address.js";
 import { givenAt, hasAddress, isGiven, totalLetter } from "../../model/network.js";
-import { format } from "../../model/numbers.js";
+import { format, formatTex } from "../../model/numbers.js";
 import { isGraph } from "../../model/structure.js";
 import { editNumber, network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
@@ -86,6 +86,7 @@ function Explanation({ explanation }) {
         <div class="rule shapes"><${Tex} tex=${explanation.matrix.shapes.replaceAll("\\quad", "\\quad\\allowbreak ")} /></div>
       </section>`
     }
+    ${explanation.slopes && html`<${Slopes} slopes=${explanation.slopes} withheld=${withheld} />`}
     <${UsedBy} users=${explanation.users} incomplete=${explanation.more_users} />
     ${!withheld && !given && html`<${Tools} explanation=${explanation} unfolded=${unfolded} />`}
   </article>`;
@@ -101,26 +102,10 @@ function Given({ address }) {
 
 /** @param {{explanation: Explanation, withheld: boolean, unfolded: boolean, setUnfolded: (to: boolean) => void}} props */
 function Working({ explanation, withheld, unfolded, setUnfolded }) {
-  const { of, rule, terms, value, steps = [], slopes = [] } = explanation;
+  const { of, rule, terms, value, steps = [] } = explanation;
   const { length, complete } = longestSum(terms);
   const more = complete ? t("inspector.all", { count: length }) : t("inspector.largest", { count: length - 1 });
-  /** @param {import("./types.js").Working} step */
-  const aside = (step) => html`<section class="step">
-    <${Rule} tex=${`${step.tex}=${step.rule}`} />
-    ${!withheld && !concealed.value && html`<${WorkedOut} terms=${step.terms} value=${step.value} tone="plain" />`}
-  </section>`;
-  /** A slope that is one number as it stands needs no working. @param {import("./types.js").Working} slope */
-  function brief(slope) {
-    const [first, ...others] = slope.terms.flatMap(({ factors }) => factors);
-    if (others.length || first?.form || first?.terms) return aside(slope);
-    const told = first?.of && !withheld && !concealed.value;
-    const pieces = [
-      `\\displaystyle ${slope.tex}=${slope.rule}`,
-      ...(told ? [`{}=${new Speller(pageStyle()).number(first, true)}`] : []),
-    ];
-    return html`<section class="step"><${Formula} pieces=${pieces} /></section>`;
-  }
-  return html`${steps.map(aside)}
+  return html`${steps.map((step) => html`<${Aside} step=${step} withheld=${withheld} />`)}
     <section>
       <h3 class="label">${t("inspector.rule")}</h3>
       <${Rule} tex=${rule} gradient=${of.grad ? explanation.tex : ""} />
@@ -133,8 +118,30 @@ function Working({ explanation, withheld, unfolded, setUnfolded }) {
         }
       </h3>
       <${WorkedOut} ...${{ terms, value, withheld, unfolded }} tone=${toneOf(of)} places=${digitsFor(explanation, digits.value)} />
-    </section>
-    ${slopes.length > 0 && html`<section class="slopes"><h3 class="label">${t("inspector.slopes")}</h3>${slopes.slice(0, FEW_SLOPES).map(brief)}${slopes.length > FEW_SLOPES && "⋯"}</section>`}`;
+    </section>`;
+}
+
+/** A number that a working needs, worked out beside it. @param {{step: import("./types.js").Working, withheld: boolean}} props */
+function Aside({ step: { tex, rule, terms, value }, withheld }) {
+  const open = !withheld && !concealed.value;
+  const [first, ...others] = terms.flatMap(({ factors }) => factors);
+  // One number as it stands needs no working.
+  const bare = !others.length && !first?.form && !first?.terms;
+  const told = open && bare && (first?.of || first?.arguments.length) ? `=${formatTex(value, digits.value)}` : "";
+  return html`<section class="step">
+    <${Rule} tex=${`${tex}=${rule}${told}`} />
+    ${open && !bare && html`<${WorkedOut} terms=${terms} value=${value} tone="plain" />`}
+  </section>`;
+}
+
+/** @param {{slopes: import("./types.js").Working[], withheld: boolean}} props */
+function Slopes({ slopes, withheld }) {
+  if (!slopes.length) return null;
+  return html`<section class="slopes">
+    <h3 class="label">${t("inspector.slopes")}</h3>
+    ${slopes.slice(0, FEW_SLOPES).map((step) => html`<${Aside} step=${step} withheld=${withheld} />`)}
+    ${slopes.length > FEW_SLOPES && html`<p class="note">${t("inspector.folded", { count: slopes.length - FEW_SLOPES })}</p>`}
+  </section>`;
 }
 
 /** @param {{note: Explanation["notes"][number]}} props */

@@ -3,7 +3,7 @@
 import { html } from "../../controls/html.js";
 import { format } from "../../model/numbers.js";
 import { digits } from "../../state/preferences.js";
-import { lostInSum } from "./spelling.js";
+import { digitsOfSum } from "./spelling.js";
 
 /**
  * @typedef {object} Bar
@@ -19,7 +19,7 @@ export function SignedBars({ bars, total }) {
   const values = [...bars, total].map(({ value }) => value).filter(Number.isFinite);
   const least = Math.min(0, ...values);
   const span = Math.max(0, ...values) - least || 1;
-  const lost = lostInSum(bars);
+  const needed = digitsOfSum(bars, digits.value);
   const percent = (/** @type {number} */ length) => `${(100 * length) / span}%`;
 
   /** @param {Bar} bar */
@@ -31,7 +31,7 @@ export function SignedBars({ bars, total }) {
         <span class="zero" style=${{ left: percent(-least) }}></span>
         <span class="fill ${value < 0 ? "negative" : ""}" style=${{ left: percent(Math.min(0, drawn) - least), width: percent(Math.abs(drawn)) }}></span>
       </span>
-      <span class="amount">${format(value, Math.min(15, digits.value + (bar === total ? 0 : lost)))}</span>`;
+      <span class="amount">${format(value, bar === total ? digits.value : needed)}</span>`;
   }
 
   /** @param {Bar} bar */

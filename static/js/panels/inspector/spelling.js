@@ -1,6 +1,7 @@
 // Writes a sum of products as TeX with its numbers put in. No DOM: the page and "Copy LaTeX" both use it.
 
-import { formatTex, largest } from "../../model/numbers.js";
+import { formatTex } from "../../model/numbers.js";
+import { digitsToAddUp } from "../../model/rounding.js";
 
 /** @import { Address } from "../../model/types.js" */
 /** @import { Factor, Term, Working } from "./types.js" */
@@ -49,26 +50,19 @@ export function digitsFor({ of, terms, value }, digits) {
   return needed > digits && needed <= 15 ? needed : digits;
 }
 
-const MOST_DIGITS = 15;
-
-/** How many leading digits go when numbers as large as `size` leave only `rest`. None if the rest is rounding. @param {number} size @param {number} rest */
-function digitsLost(size, rest) {
-  const lost = Math.round(Math.log10(Math.abs(size / rest)));
-  return lost > 0 && lost < MOST_DIGITS ? lost : 0;
+/** The digits that a sum's numbers need for it to come out as it is printed. @param {{value: number, factors?: Factor[]}[]} terms @param {number} digits */
+export function digitsOfSum(terms, digits) {
+  const sum = terms.reduce((total, { value }) => total + value, 0);
+  const products = terms.map(({ value, factors }) => (factors?.length ? factors.map((one) => one.value) : [value]));
+  return Math.max(...[products, terms.map(({ value }) => [value])].map((parts) => digitsToAddUp(parts, sum, digits)));
 }
 
-/** The digits that a sum loses by cancelling. @param {{value: number}[]} terms */
-export const lostInSum = (terms) =>
-  digitsLost(
-    largest(terms.map(({ value }) => value)),
-    terms.reduce((sum, { value }) => sum + value, 0),
-  );
-
-/** The digits that a formula with a minus may lose between two of its operands, or between one and a 1. @param {Factor} factor */
-function lostInForm({ form = "", operands = [] }) {
-  if (!form.includes("-")) return 0;
-  const sizes = [...operands.map(({ value }) => Math.abs(value)), ...(/1 ?-|- ?1/.test(form) ? [1] : [])];
-  return Math.max(0, ...sizes.flatMap((one, at) => sizes.slice(at + 1).map((other) => digitsLost(one, one - other))));
+/** The same for a formula with a difference in it: of two of its operands, or of one and a 1. @param {Factor} factor @param {number} digits */
+function digitsOfForm({ form = "", operands = [] }, digits) {
+  if (!/[^({[\s]\s*-/.test(form)) return digits;
+  const sizes = [...operands.map(({ value }) => Math.abs(value)), ...(/(?<![#\d])1 ?-|- ?1/.test(form) ? [1] : [])];
+  const pairs = sizes.flatMap((one, at) => sizes.slice(at + 1).map((other) => [{ value: one }, { value: -other }]));
+  return Math.max(digits, ...pairs.map((pair) => digitsOfSum(pair, digits)));
 }
 
 /**
@@ -87,10 +81,9 @@ export class Speller {
     this.style = style;
   }
 
-  /** A speller for the numbers of a difference, with the digits that it loses. @param {number} lost */
-  closer(lost) {
-    const { digits } = this.style;
-    return lost ? new Speller({ ...this.style, digits: Math.max(digits, Math.min(MOST_DIGITS, digits + lost)) }) : this;
+  /** @param {number} digits */
+  withDigits(digits) {
+    return new Speller({ ...this.style, digits });
   }
 
   /** @param {number} value @param {boolean} bare Whether it may stand without brackets even if it is negative. */
@@ -116,7 +109,7 @@ export class Speller {
     const filled = form.replace(/#(\d)/g, (slot, at, place) => {
       const opens = /(\(|\{|\\lvert )$/.test(form.slice(0, place));
       const raised = /^\}?\^/.test(form.slice(place + slot.length));
-      return this.closer(lostInForm(factor)).number(operands[at], opens && !raised);
+      return this.withDigits(digitsOfForm(factor, this.style.digits)).number(operands[at], opens && !raised);
     });
     // Braces keep a short formula on one line.
     return form.length <= SHORT_FORM ? `{${filled}}` : filled;
@@ -129,7 +122,7 @@ export class Speller {
    * @returns {string[]}
    */
   sum(terms, stage) {
-    return this.closer(lostInSum(terms)).spelled(terms, stage);
+    return this.withDigits(digitsOfSum(terms, this.style.digits)).spelled(terms, stage);
   }
 
   /** @param {Term[]} terms @param {0 | 1 | 2} stage @returns {string[]} */
