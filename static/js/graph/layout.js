@@ -212,7 +212,8 @@ export function layOut(dagre, picture, detail) {
       const [{ from, wire }, head] = [links[at], ports[port]];
       const route = routeOf(places[from].x + pieces[from].out, paths[at], head);
       // One wire has its slope under the gate. Several have theirs on the last bend.
-      const tag = entering.length > 1 ? route.tag : { x: places[to].x + 8, y: nodes[to].y + 36 };
+      const tag =
+        entering.length > 1 ? route.tag : { x: places[to].x + 8, y: nodes[to].y + (pieces[to].knob ? 53 : 36) };
       scene.routes.push({ wire, head, d: route.d, tag });
       const text = t(`graph.operand.${Math.min(port + 1, 4)}`, { number: port + 1 });
       if (shuffled) scene.labels.push({ ...route.tag, text, style: "port" });
