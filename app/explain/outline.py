@@ -109,8 +109,9 @@ def name_is_reused(line: str) -> bool:
     return line.partition("=")[0].rstrip()[-1:] in "+-−*/@"
 
 
-def literal(node: Node) -> float | None:
-    return float(node.op.constant) if is_number(node) and isinstance(node.op, Given) else None  # type: ignore[arg-type]
+def literal(node: Node) -> float | str:
+    """Empty for a wire. A null would have the whole answer searched for numbers that are not finite."""
+    return float(node.op.constant) if is_number(node) and isinstance(node.op, Given) else ""  # type: ignore[arg-type]
 
 
 def outline_of(graph: Graph, layer: Place, cell: Cell, folded: bool | None, but: frozenset[str]) -> Outline:

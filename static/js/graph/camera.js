@@ -11,6 +11,8 @@ import { fitsAsNumbers, gridOf } from "./pieces.js";
 
 /** Below this the numbers would be hard to read, so a larger graph scrolls. */
 const SMALLEST = 0.72;
+const SMALLEST_WITHOUT_GRIDS = 0.58;
+const SCROLLING = 0.85;
 const LARGEST = 1.45;
 /** With more nodes than this, the roomy layout is not tried. */
 const MOST_ROOMY = 24;
@@ -69,8 +71,11 @@ export class Camera {
       return this.crowded.value && !this.allNumbers.value ? compact.value : tight.value;
     });
     this.scale = computed(() => {
-      const natural = Math.max(SMALLEST, Math.min(this.fitting(), (LARGEST * rem.value) / 16));
-      return this.zoom.value ?? natural;
+      const [fitting, type] = [this.fitting(), rem.value / 16];
+      const least = this.scene.value?.blocks.some(({ style }) => style === "grid") ? SMALLEST : SMALLEST_WITHOUT_GRIDS;
+      const level = this.size.value.height / (this.scene.value?.height ?? 1);
+      const scrolling = Math.max(SMALLEST, Math.min(level, SCROLLING * type));
+      return this.zoom.value ?? (fitting < least ? scrolling : Math.min(fitting, LARGEST * type));
     });
   }
 

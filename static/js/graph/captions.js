@@ -32,7 +32,7 @@ function patternOf({ nodes }, { op, operands = [], value }, wires) {
   if (entrywise && wires.some(({ from }) => nodes[from].value.length < value.length && nodes[from].kind !== "literal"))
     return "broadcast";
   if (pattern === "routes" && wires.some(({ slope }) => slope === 0.5)) return "ties";
-  if (op === "subtract" && wires.length === 1) return operands[0] === null ? "passes" : "flips";
+  if (op === "subtract" && wires.length === 1) return operands[0] === "" ? "passes" : "flips";
   return wires.length === 1 ? (WITH_NUMBER[pattern] ?? pattern) : pattern;
 }
 

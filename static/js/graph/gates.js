@@ -33,7 +33,7 @@ export function signOf({ op, operands = [], text = "" }, names) {
   if (op === "index" && names.some(Boolean)) return shortened(String(text));
   if (op === "index") return shortened(/\[[^[\]]*\]$/.exec(text)?.[0] ?? "[ ]", 12);
   const waiting = names.toReversed();
-  const numbers = operands.map((operand) => (operand === null ? (waiting.pop() ?? "") : format(operand, 4)));
+  const numbers = operands.map((operand) => (operand === "" ? (waiting.pop() ?? "") : format(operand, 4)));
   const sign = INFIX[op] ?? SIGNS[op] ?? op;
   if (!numbers.some(Boolean)) return sign;
   if (!(op in INFIX))

@@ -17,7 +17,7 @@
  * @property {boolean} [whole] Whether `grad` is the traced gradient, and not one sample's or step's share of it.
  * @property {number[]} [derivative] In forward mode.
  * @property {string} [op] Of a gate that is one operation.
- * @property {(number | null)[]} [operands] The numbers typed into it; null where a wire enters.
+ * @property {(number | "")[]} [operands] The numbers typed into it; empty where a wire enters.
  * @property {string} [text]
  * @property {string} [line]
  * @property {boolean} [folded] Of the last gate of a line that has several operations.

@@ -59,8 +59,9 @@ onOpening(() => {
 /**
  * Keeps the picture of one layer at one sample and step up to date. The last one stays until the next has come.
  * @param {() => Where | null} where
+ * @param {boolean} leads Whether it is the main picture, which waits for no other answer.
  */
-export function watchPicture(where) {
+export function watchPicture(where, leads = false) {
   const part = signal(0);
   const newest = signal(/** @type {{picture: Picture, work: string, layer: Where["layer"]} | null} */ (null));
   const selected = computed(() => (structured.value && selection.value ? addressKey(selection.value) : ""));
@@ -80,7 +81,7 @@ export function watchPicture(where) {
     return { path: "api/graph/flow", body, context, about: Object.values(place).join(), work: work.value.id };
   }
 
-  const { answer, stop } = live(ask, unanswered());
+  const { answer, stop } = live(ask, unanswered(), leads);
   /** @type {unknown} */
   let adopted;
   const stops = [
@@ -108,7 +109,7 @@ export function watchPicture(where) {
 const showsGraph = computed(() => isGraph(network.value));
 
 /** That of a document which is a graph. Playback follows it on every tab. */
-export const ownPicture = watchPicture(() => (showsGraph.value ? { layer: 0, sample: 0, step: 0 } : null));
+export const ownPicture = watchPicture(() => (showsGraph.value ? { layer: 0, sample: 0, step: 0 } : null), true);
 
 /** Resolves once a graph's playback has been planned, or cannot be. @returns {Promise<void>} */
 export const whenPictured = () =>
