@@ -56,7 +56,8 @@ function straightest(dagre, pieces, links) {
     Math.max(...column.map(({ y, height = 0 }) => y + height / 2)) -
     Math.min(...column.map(({ y, height = 0 }) => y - height / 2));
   const tallest = d3.max(d3.rollup([...nodes, ...bends], spread, ({ x }) => x).values()) ?? 0;
-  if (spread(nodes) < tallest + STAIRCASE) return balanced;
+  const isChain = bends.length <= 2 * links.length;
+  if (!isChain || spread(nodes) < tallest + STAIRCASE) return balanced;
   const tried = [balanced, placed(dagre, pieces, links, "UL"), placed(dagre, pieces, links, "UR")];
   return d3.least(tried, (graph) => graph.graph().height) ?? balanced;
 }

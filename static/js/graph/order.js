@@ -9,7 +9,7 @@ const SWEEPS = 4;
 const CLEARLY_FEWER = 0.75;
 
 /** Past this many nodes and bends it takes too long to try between two keystrokes. */
-const MOST_TRIED = 400;
+const MOST_TRIED = 200;
 
 /** @param {string[][]} ranks */
 const placesIn = (ranks) => new Map(ranks.flatMap((rank) => rank.map((node, at) => [node, at])));
