@@ -1,5 +1,6 @@
 """The picture of a graph, read as a student reads it: its arithmetic is redone from the printed numbers."""
 
+import json
 import math
 import re
 from itertools import combinations
@@ -245,11 +246,36 @@ BOXES = """() => [...document.querySelectorAll(".graph-figure text")].filter((te
 })"""
 
 
-@pytest.mark.parametrize("lines", ["open", "folded"])
-def test_no_labels_overlap_in_any_typed_graph(page, lines):
-    for name, network in GRAPHS.items():
-        draw(page, network, lines=lines)
-        pairs = combinations(page.evaluate(BOXES), 2)
-        assert [(a[0], b[0]) for a, b in pairs if a[1] < b[2] and b[1] < a[2] and a[3] < b[4] and b[3] < a[4]] == [], (
-            name
-        )
+def test_no_labels_overlap_in_any_typed_graph_or_example(page):
+    shipped = {name: examples.read_example(name) for name in examples.NAMES}
+    visit(page)
+    for name, network in (GRAPHS | {name: one for name, one in shipped.items() if "equations" in one}).items():
+        state(page, "state/document", f"m.open(await m.complete({json.dumps(network)}))")
+        for folded in ("false", "true"):
+            state(page, "state/graph", f"m.foldAll({folded})")
+            page.locator(".graph-figure").wait_for()
+            settle(page)
+            pairs = combinations(page.evaluate(BOXES), 2)
+            clashes = [(a[0], b[0]) for a, b in pairs if a[1] < b[2] and b[1] < a[2] and a[3] < b[4] and b[3] < a[4]]
+            assert not clashes, name
+
+
+def test_a_typed_cell_opens_into_its_graph_where_a_state_adds_what_comes_from_above_and_from_later(page):
+    cell_text = {"type": "equations", "equations": "h = h[t-1] + tanh(u * x)", "parameters": {"u": 0.5}}
+    draw(page, {"layers": [cell_text], "inputs": [[1], [2], [-1]], "targets": [[0], [1], [2]]}, cell="0,1")
+    shares = {one.get_attribute("data-through"): read(one) for one in cell(page, "0:h:0,1,0:grad", "share").all()}
+    h = read(cell(page, "0:h:0,1,0"))
+    assert h == pytest.approx(read(cell(page, "0:h:0,0,0")) + math.tanh(1), abs=0.01)
+    assert shares == pytest.approx({"output": h - 1, "next": h + math.tanh(-0.5) - 2}, abs=0.01)
+    assert read(cell(page, "0:h:0,1,0:grad")) == pytest.approx(sum(shares.values()), abs=0.01)
+    expect(cell(page, "0:u::grad")).to_have_count(0)
+
+
+def test_a_finger_taps_a_given_to_type_over_it(new_page):
+    page = new_page(viewport={"width": 390, "height": 844}, has_touch=True)
+    draw(page, "cs231n_sum_product")
+    cell(page, "0:z:").tap()
+    page.keyboard.type("2")
+    page.keyboard.press("Enter")
+    expect(cell(page, "0:f:")).to_have_text("6")
+    assert page.evaluate("document.documentElement.scrollWidth") == 390

@@ -41,7 +41,7 @@ export function gridOf({ shape, every }) {
 }
 
 /** @param {FlowNode} node */
-export const isArray = (node) => node.shape.length > 0;
+export const isArray = (node) => sizeOf(node.shape) > 1;
 
 /** @param {FlowNode} node */
 export function fitsAsNumbers(node) {
@@ -52,8 +52,11 @@ export function fitsAsNumbers(node) {
 /** A node's name as a label, and about how wide it is. @param {FlowNode} node */
 function nameOf({ symbol }, most = 14) {
   const [text, below] = symbol.map((part) => shortened(String(part), most));
-  return { name: { text, below }, width: (emsOf(text) + 0.7 * emsOf(below)) * NAME_SIZE };
+  return { name: { text, below }, width: (widthOf(text) + 0.7 * widthOf(below)) * NAME_SIZE };
 }
+
+/** In ems, of text in which an underscore is shown as it is. @param {string} text */
+const widthOf = (text) => emsOf(text.replaceAll("_", "-"));
 
 export class Pieces {
   /** @param {Picture} picture @param {Detail} detail */
@@ -126,7 +129,7 @@ export class Pieces {
     if (node.kind !== "gate") return isArray(node) ? this.array(at, 0) : this.source(at);
     const lines = wrapped(signOf(node, this.writtenInto(at)));
     const font = node.op ? (lines.join("").length === 1 ? 21 : 15) : 13.5;
-    const w = Math.max(GATE, Math.max(...lines.map(emsOf)) * font * (node.op ? 1 : 1.08) + 16);
+    const w = Math.max(GATE, Math.max(...lines.map(widthOf)) * font * (node.op ? 1 : 1.08) + 16);
     const body = { node: at, x: 0, y: 0, w, h: GATE, lines, font };
     const knob = node.folded === undefined ? undefined : { node: at, x: w / 2, y: GATE / 2 + 12 };
     if (isArray(node)) return { ...this.array(at, w + STUB), body, knob };

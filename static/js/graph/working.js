@@ -10,6 +10,7 @@ import { digits } from "../state/preferences.js";
 import { concealed, selection } from "../state/view.js";
 import { t } from "../state/words.js";
 import { played } from "./attention.js";
+import { isArray } from "./pieces.js";
 import { isShareHidden } from "./readings.js";
 
 /** @import { Address } from "../model/types.js" */
@@ -87,9 +88,8 @@ function linesOf(picture, { node, wires, back }) {
 function Legend({ picture }) {
   const { nodes, by, backward, sweeps, wires } = picture;
   const isSplit = (/** @type {number} */ at) => wires.filter(({ from }) => from === at).length > 1;
-  const shares = nodes.some(({ whole, shape }, at) => whole === false || (shape.length && isSplit(at)));
-  const related =
-    selection.value && picture.of && nodes.some(({ before, after, shape }) => (before || after) && shape.length);
+  const shares = nodes.some((node, at) => node.whole === false || (isArray(node) && isSplit(at)));
+  const related = selection.value && picture.of && nodes.some((node) => (node.before || node.after) && isArray(node));
   return html`<span class="key of-value"><i></i>${t("graph.legend.value")}</span>
     ${backward && html`<span class="key of-grad"><i></i>${t("graph.legend.grad")}</span>`}
     ${by && html`<span class="key of-derivative"><i></i>${t("graph.legend.derivative", { by: entryName(by) })}</span>`}
