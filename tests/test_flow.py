@@ -49,6 +49,10 @@ def test_a_name_used_twice_in_one_operation_has_two_wires_and_in_a_folded_line_o
     assert wires(flow(document, folded=True)) == [("x", "f", [7]), ("f", "output", [1])]
 
 
+def test_a_folded_line_has_its_wires_in_the_order_of_its_text():
+    assert [wire[0] for wire in wires(flow(GRAPHS["attention"], folded=True))[:2]] == ["Q", "K"]
+
+
 def test_a_sigmoid_is_four_gates_or_one():
     document = graph("s = 1 / (1 + exp(-z))", z=0)
     assert [node["op"] for node in flow(document)["nodes"][1:]] == ["negative", "exp", "add", "divide"]

@@ -3,7 +3,7 @@ the nodes inside it, followed through to the wires that enter it.
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -84,31 +84,29 @@ def gate_of(graph: Graph, node: Node, folded: bool) -> Gate:
         of_line = arg.traced and not arg.named and arg.layer == node.layer
         return (folded and of_line) or not is_source(arg, node.layer)
 
-    members, waiting = {node}, [node]
+    members, entering = {node}, list[tuple[Node, int, Node]]()
+    # Depth first, so that the wires come in the order of the text.
+    waiting = arguments(node)
     while waiting:
-        found = {arg for arg in waiting.pop().as_written.args if is_inside(arg)} - members
-        members |= found
-        waiting += found
+        _, _, arg = argument = waiting.pop()
+        if not is_inside(arg):
+            entering += [] if is_number(arg) else [argument]
+        elif arg not in members:
+            members.add(arg)
+            waiting += arguments(arg)
     ordered = sorted(members, key=graph.position.__getitem__)
     composite = any(member.traced or not isinstance(member.op, Read) for member in ordered[:-1])
     gate = Gate(node, ordered, [], {}, composite)
-    # An operation's wires are in the order of its arguments, also where one comes through a window or a reshape.
-    for member, at, arg in arguments(ordered) if composite else arguments_within(node, members):
-        if arg in members or is_number(arg):
-            continue
+    for member, at, arg in entering:
         if not (composite and arg in gate.sources):
             gate.sources.append(arg)
         gate.ports[member, at] = gate.sources.index(arg) if composite else len(gate.sources) - 1
     return gate
 
 
-def arguments(nodes: list[Node]) -> Iterator[tuple[Node, int, Node]]:
-    return ((node, at, arg) for node in nodes for at, arg in enumerate(node.as_written.args))
-
-
-def arguments_within(node: Node, members: set[Node]) -> Iterator[tuple[Node, int, Node]]:
-    for member, at, arg in arguments([node]):
-        yield from arguments_within(arg, members) if arg in members else [(member, at, arg)]
+def arguments(node: Node) -> list[tuple[Node, int, Node]]:
+    """The last first."""
+    return [(node, at, arg) for at, arg in enumerate(node.as_written.args)][::-1]
 
 
 def gates_of(graph: Graph, layer: Place, is_folded: Callable[[str], bool]) -> list[Gate]:

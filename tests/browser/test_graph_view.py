@@ -104,6 +104,7 @@ def test_a_sigmoid_is_four_gates_or_one_and_a_link_keeps_that(page):
 
 def test_attention_is_redone_from_its_grids_and_an_entry_lights_its_row(page):
     draw(page, "csc413_attention")
+    expect(page.locator(".graph-figure .as-heat")).to_have_count(0)
     shapes = {"Q": (2, 2), "K": (3, 2), "S": (2, 3), "A": (2, 3), "V": (3, 3), "Y": (2, 3)}
     q, k, s, a, v, y = (grid(page, *pair) for pair in shapes.items())
     upstream = np.reshape(

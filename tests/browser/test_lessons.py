@@ -1,4 +1,4 @@
-"""Both lessons, played to the end in both languages."""
+"""Every lesson, played to the end in both languages."""
 
 import json
 import re
@@ -32,7 +32,7 @@ def test_a_lesson_plays_to_its_end_and_gives_the_network_back(new_page, name, la
     page = new_page(locale=locale)
     visit(page, "mazur")
     own = document(page)
-    page.locator(".lesson-offer .row button").nth(["backpropagation", "bptt"].index(name)).click()
+    page.locator(".lesson-offer .row button").nth(sorted(LESSONS).index(name)).click()
     for step in LESSONS[name]["steps"]:
         expect(page.locator(".lesson h2")).to_have_text(step["title"][language])
         finish_playback(page)

@@ -6,9 +6,9 @@ import { watchSize } from "../controls/hooks.js";
 import { html } from "../controls/html.js";
 import { lineOf } from "../model/graph-timeline.js";
 import { isGraph } from "../model/structure.js";
-import { network } from "../state/document.js";
-import { ownPicture, watchPicture } from "../state/graph.js";
-import { beat } from "../state/playback.js";
+import { network, openings } from "../state/document.js";
+import { exceptions, foldAll, linesFolded, ownPicture, watchPicture } from "../state/graph.js";
+import { beat, resting } from "../state/playback.js";
 import { pointedNode } from "../state/pointing.js";
 import { onOpening, selection } from "../state/view.js";
 import { say, t } from "../state/words.js";
@@ -55,6 +55,19 @@ function follow(handling, part, name) {
   });
 }
 
+/** A graph opens with its lines folded if, open, some of its numbers would have to give way. @param {Camera} camera */
+function foldToFit(camera) {
+  let judged = -1;
+  return effect(() => {
+    const picture = camera.scene.value && camera.picture.peek();
+    if (!picture?.alone || judged === openings.peek()) return;
+    judged = openings.peek();
+    const foldable = picture.nodes.some(({ folded }) => folded === false);
+    const untouched = linesFolded.peek() === undefined && !exceptions.peek().length && resting.peek();
+    if (foldable && untouched && camera.crowded.peek()) foldAll(true);
+  });
+}
+
 /**
  * It fills the space that it is given. `dimmed` marks it as older than the text beside it.
  * @param {{layer?: number | "loss", sample?: number, step?: number, dimmed?: boolean}} props
@@ -83,6 +96,7 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false }) {
       what?.layer === where.value.layer ? what.name : undefined;
     const stops = [
       watchSize(scroller, measure),
+      foldToFit(camera),
       follow(handling, watched.part, () => here(selection.value)),
       follow(handling, watched.part, () => here(pointedNode.value)),
       follow(handling, watched.part, () =>

@@ -62,6 +62,10 @@ function straightest(dagre, pieces, links) {
   return d3.least(tried, (graph) => graph.graph().height) ?? balanced;
 }
 
+/** Dagre sees only heights and wires, which most keystrokes leave as they are. @type {Map<string, ReturnType<typeof placed>>} */
+const recent = new Map();
+const MOST_RECENT = 4;
+
 /**
  * The column and the height of every node, and of each wire in every column that it crosses.
  * @param {Dagre} dagre
@@ -69,7 +73,13 @@ function straightest(dagre, pieces, links) {
  * @param {Link[]} links
  */
 function arrange(dagre, pieces, links) {
-  const graph = straightest(dagre, pieces, links);
+  const key = JSON.stringify([
+    pieces.map(({ half }) => half),
+    links.map(({ from, to, label }) => [from, to, label?.half]),
+  ]);
+  const graph = recent.get(key) ?? straightest(dagre, pieces, links);
+  recent.set(key, graph);
+  if (recent.size > MOST_RECENT) recent.delete([...recent.keys()][0]);
   /** @type {Map<number, Column>} */
   const columns = new Map();
   /** @param {Point} point @param {Piece} piece @returns {Stop} */

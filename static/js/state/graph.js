@@ -91,6 +91,8 @@ export function watchPicture(where, leads = false) {
       if (error && !error.passing) newest.value = null;
       if (!query || data === adopted) return;
       adopted = data;
+      // A link's playhead counts the gates as the link folds them, so a picture folded otherwise must not come first.
+      if (query.body.folded !== linesFolded.peek() || String(query.body.but) !== String(exceptions.peek())) return;
       // A value may be called NaN, and is then read as that number.
       const gates = data.gates.map((/** @type {unknown[]} */ names) => names.map(String));
       newest.value = { picture: { ...data, gates, ...query.context }, work: query.work, layer: query.body.layer };
