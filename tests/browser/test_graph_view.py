@@ -241,10 +241,10 @@ def test_the_exported_picture_has_the_numbers_and_no_controls(page):
     assert {"16", "8", "max", "× 2"} <= set(re.findall(r">([^<]+)</text>", picture))
 
 
-BOXES = """() => [...document.querySelectorAll(".graph-figure text")].filter((text) => text.textContent.trim()).map((text) => {
+BOXES = """() => [...document.querySelectorAll(".graph-figure text")].map((text) => {
   const { left, right, top, bottom, height } = text.getBoundingClientRect();
   return [text.textContent.trim(), left, right, top + height / 4, bottom - height / 4];
-})"""
+}).filter(([text]) => text)"""
 
 
 def test_no_labels_overlap_in_any_typed_graph_or_example(page):
