@@ -11,7 +11,7 @@ from typed import EVERYTHING
 
 import backpath
 from backpath.calls.table import respond
-from backpath.notebook.sheet import plain
+from backpath.notebook.sheet import Symbol, plain
 
 NEURON = {"layers": [{"activation": "sigmoid", "W": [[2, -3]], "b": [-3]}], "inputs": [-1, -2], "targets": [1]}
 A = 1 / (1 + exp(-1))
@@ -95,6 +95,11 @@ def test_whatever_is_typed_prints_without_tex(name):
 )
 def test_tex_as_plain_text(tex, text):
     assert plain(tex) == text
+
+
+def test_a_symbol_in_a_table_has_its_marks_raised_and_lowered():
+    symbol = Symbol(r"\frac{\partial C}{\partial h^{[2]}_{t-1}} < \$")
+    assert symbol.markup == "∂C/∂h<sup>[2]</sup><sub>t-1</sub> &lt; &#36;"
 
 
 def test_a_check_names_the_slip_and_sends_no_more_than_before():

@@ -35,9 +35,16 @@ def script(path: Path) -> str:
     return RELATIVE_IMPORT.sub(lambda found: f"{found[1]}{name_of(path.parent / found[2])}/", path.read_text("utf-8"))
 
 
+def reworded(strings: dict[str, str]) -> dict[str, str]:
+    """Here it is a kernel that answers. A sentence under "notebook.server." takes the place of the server's."""
+    own = {key: text for key, text in strings.items() if key.startswith("notebook.server.")}
+    return strings | {key.removeprefix("notebook."): text for key, text in own.items()}
+
+
 @cache
 def bundle() -> Bundle:
-    named = named_modules(TRANSPORT)
+    named, boot = named_modules(TRANSPORT), boot_data()
+    boot["strings"] = {language: reworded(strings) for language, strings in boot["strings"].items()}
     assets = {STATIC / "icon.svg"}
 
     def style(path: Path) -> str:
@@ -52,7 +59,7 @@ def bundle() -> Bundle:
     styles = {name_of(path): style(path) for path in stylesheets()}
     content = encode(
         {
-            "html": render_page(boot_data(), TRANSPORT, name_of).html,
+            "html": render_page(boot, TRANSPORT, name_of).html,
             "named": {name: name_of(path) for name, path in named.items()},
             "scripts": {name_of(path): script(path) for path in [*files_in(STATIC / "js", ".js"), *named.values()]},
             "styles": styles,

@@ -15,7 +15,7 @@ from ..measure.gradcheck import GradientCheck
 from ..measure.trace import Trace
 from ..messages import say
 from ..readable import form_of
-from .sheet import Formula, Sheet, Table, plain
+from .sheet import Formula, Sheet, Symbol, Table
 
 DIGITS = 4
 MOST_NUMBERS = 48
@@ -91,10 +91,10 @@ def _(found: Explanation) -> Sheet:
     if others:
         parts.append(f"The last number is the sum of {sum(term.folded or 1 for term in others):,} smaller terms.")
     factors = {factor.tex: factor for term in shown if not term.folded for factor in term.factors}
-    named = [[plain(tex), number(factor.value)] for tex, factor in factors.items() if factor.of or factor.arguments]
+    named = [[Symbol(tex), number(factor.value)] for tex, factor in factors.items() if factor.of or factor.arguments]
     if found.rule and named:
         parts += shortened(["where", "is"], named)
-    return Sheet(f"Explanation of {plain(found.tex)}", [*parts, *map(say, found.notes)])
+    return Sheet("Explanation", [*parts, *map(say, found.notes)])
 
 
 @form_of.register
@@ -110,7 +110,7 @@ def _(checked: Checked) -> Sheet:
     rows = []
     for at in order:
         marked = checked.answers[at]
-        given = [plain(symbol(network, asked[at].of)), asked[at].value] if network else ["", ""]
+        given = [Symbol(symbol(network, asked[at].of)), asked[at].value] if network else ["", ""]
         verdict = "\n".join([marked.msg, *(slip["msg"] for slip in marked.slips[:1])])
         rows.append([f"{at} {'✓' if marked.correct else '✗'}", *given, number(marked.expected), verdict])
     parts = shortened(["", "number", "answer", "expected", "verdict"], rows)
@@ -126,7 +126,7 @@ def _(found: GradientCheck) -> Sheet:
     if not isnan(found.max_error):
         summary += f" The largest error is {found.max_error:.2g}, and the tolerance {found.tolerance:.2g}."
     rows = [
-        [plain(entry.tex), number(entry.analytic), number(entry.numeric), f"{entry.error:.2g}", entry.status]
+        [Symbol(entry.tex), number(entry.analytic), number(entry.numeric), f"{entry.error:.2g}", entry.status]
         for entry in found.entries[: 3 if found.ok else None]
     ]
     table = Table(["", "analytic", "numeric", "error", "status"], rows)

@@ -21,6 +21,17 @@ class Formula:
     sides: list[str]
 
 
+class Symbol(str):
+    """A symbol as plain text, which in HTML has its marks raised and lowered."""
+
+    markup: str
+
+    def __new__(cls, tex: str) -> "Symbol":
+        made = super().__new__(cls, plain(tex))
+        made.markup = plain(tex, markup=True)
+        return made
+
+
 @dataclass
 class Table:
     """A cell may have several lines."""
@@ -86,10 +97,12 @@ def printable(text: str) -> str:
 
 def inert(text: str) -> str:
     """Text that means nothing to HTML or to Markdown, in which a blank line would end the HTML around it."""
+    if isinstance(text, Symbol):
+        return text.markup
     return re.sub(r"[$\\`\n]", lambda found: f"&#{ord(found[0])};", escape(printable(text)))
 
 
-def plain(tex: str) -> str:
+def plain(tex: str, markup: bool = False) -> str:
     r"""TeX as it would be typed in a message: `\frac{\partial C}{\partial w^{[2]}_{11}}` is ∂C/∂w^[2]_11."""
     tokens = TOKEN.findall(tex)[::-1]
 
@@ -102,16 +115,17 @@ def plain(tex: str) -> str:
 
     def operand() -> str:
         text = atom()
-        return f"({text})" if re.search(r"[-+/ ·]", text[1:]) else text
+        return f"({text})" if re.search(r"[-+/ ·]", re.sub(r"<(su[bp])>.*?</\1>", "", text)[1:]) else text
 
     def atom() -> str:
         token = tokens.pop() if tokens else ""
         if token == "{":
             return group()
         if token in ("^", "_"):
-            return token + operand()
+            tag = "sup" if token == "^" else "sub"
+            return f"<{tag}>{atom()}</{tag}>" if markup else token + operand()
         if not token.startswith("\\"):
-            return token
+            return inert(token) if markup else token
         name = token[1:].rstrip() or " "
         if name.endswith("frac"):
             fraction = f"{operand()}/{operand()}"
@@ -123,7 +137,7 @@ def plain(tex: str) -> str:
             return atom() + next(mark for mark, called in ACCENTS.items() if called == name)
         if name in ("left", "right") and tokens[-1:] == ["."]:
             tokens.pop()
-        sign = SIGNS.get(name, name)
+        sign = SIGNS.get(name, inert(name) if markup else name)
         return "" if ONLY_STYLE.fullmatch(name) else sign + " " * (token == r"\cdot ")
 
     return group()

@@ -193,6 +193,9 @@ def test_two_widgets_keep_apart_from_each_other_and_from_the_notebook(notebook):
     one, two = notebook.widget(0), notebook.widget(1)
     assert notebook.page.evaluate("document.activeElement.tagName") != "IFRAME"
     assert notebook.page.evaluate(styles) == before
+    notebook.ask("one.height = 580")
+    for frame, height in ((one.owner, "580px"), (two.owner, "560px")):
+        expect(frame).to_have_css("height", height)
     set_number(one, W, "9")
     reads(one, Z, "18")
     reads(two, Z, "4")
@@ -263,3 +266,19 @@ def test_results_are_typeset_and_users_text_is_not(notebook):
         expect(output.locator("table")).to_contain_text(f"{1 / (1 + math.exp(-4)):.4g}")
         expect(output).to_contain_text(text)
         expect(output.locator("img, mjx-container")).to_have_count(0)
+
+
+def test_it_outlives_a_reload_and_says_when_its_kernel_is_gone(notebook):
+    """This comes last, since it ends the kernel."""
+    page = notebook.page
+    notebook.run("view = backpath.show(neuron(3))")
+    set_number(notebook.widget(), W, "5")
+    reads(notebook.widget(), Z, "10")
+    page.evaluate("jupyterapp.shell.currentWidget.context.save()")
+    page.reload()
+    widget = notebook.widget()
+    reads(widget, Z, "10")
+    expect(widget.owner).to_have_css("height", "720px")
+    page.evaluate("jupyterapp.shell.currentWidget.sessionContext.session.kernel.restart()")
+    set_number(widget, W, "6")
+    expect(widget.get_by_role("alert")).to_contain_text("run this cell again", timeout=PATIENCE)

@@ -51,7 +51,7 @@ export function assemble(bundle) {
   const src = addressFor(`<!doctype html>${page.documentElement.outerHTML}`, "text/html;charset=utf-8");
   return (kernel) => {
     const frame = document.createElement("iframe");
-    frame.style.cssText = "display: block; box-sizing: border-box; width: 100%; height: 100%; border: 1px solid #8884";
+    frame.style.cssText = "display: block; box-sizing: border-box; width: 100%; border: 1px solid #8884";
     return Object.assign(frame, { src, title: "Backpath", allow: "clipboard-write; fullscreen", kernel });
   };
 }

@@ -3,7 +3,7 @@
 import { effect, untracked } from "@preact/signals";
 import { stringify } from "../model/json.js";
 import { structureKey } from "../model/structure.js";
-import { call, fetchText } from "../state/api.js";
+import { call, fetchText, online, Refusal } from "../state/api.js";
 import { edit, network, open } from "../state/document.js";
 import { current, refusal, tracePath } from "../state/trace.js";
 import { sample } from "../state/view.js";
@@ -38,9 +38,12 @@ export function share(agreed, version, newest) {
   let busy = false;
 
   async function give() {
-    agreed = network.peek();
+    const edited = network.peek();
     // What Python cannot open, the page is refused too, and says so itself.
-    const taken = await call(`notebook/edit?${version}`, agreed).catch(() => ({ version }));
+    const taken = await call(`notebook/edit?${version}`, edited).catch((error) =>
+      online.peek() ? { version } : Promise.reject(error),
+    );
+    agreed = edited;
     if (taken.version === null) newest = Math.max(newest, version + 1);
     else version = taken.version;
   }
@@ -60,12 +63,15 @@ export function share(agreed, version, newest) {
     if (busy) return;
     busy = true;
     try {
-      for (;;) {
+      while (online.peek()) {
         if (network.peek() !== agreed) await give();
         // The next network is asked for once this one's numbers are there, however fast Python makes them.
         else if (newest > version && (current.peek() || refusal.peek())) await take();
         else break;
       }
+    } catch (error) {
+      // This is tried again when the kernel is back, or at the next change.
+      if (!(error instanceof Refusal)) throw error;
     } finally {
       busy = false;
     }
@@ -79,6 +85,7 @@ export function share(agreed, version, newest) {
     network.value;
     current.value;
     refusal.value;
+    online.value;
     untracked(proceed);
   });
 }

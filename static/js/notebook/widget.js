@@ -31,6 +31,7 @@ function connect(model) {
       const backpath = crypto.getRandomValues(new BigUint64Array(1))[0].toString(36);
       const text = body && (await toBase64(new Blob([body])));
       signal?.throwIfAborted();
+      /** @type {Record<string, unknown>[]} */
       const sent = [];
       for (let at = 0; at === 0 || at < text.length; at += PIECE) {
         sent.push({ backpath, path, last: at + PIECE >= text.length, piece: text.slice(at, at + PIECE) });
@@ -40,11 +41,11 @@ function connect(model) {
         asked.set(backpath, { pieces: [], resolve });
         signal?.addEventListener("abort", () => {
           reject(signal.reason);
-          if (asked.delete(backpath)) model.send({ backpath });
+          if (asked.has(backpath)) model.send({ backpath });
         });
+        for (const content of sent) model.send(content);
       });
-      for (const content of sent) model.send(content);
-      await reply;
+      await reply.finally(() => asked.delete(backpath));
       // The notebook holds on to what it has sent until the running cell ends.
       for (const content of sent) content.piece = "";
       return reply;
@@ -54,9 +55,7 @@ function connect(model) {
       if ("newest" in content) kernel.onNewer(content.newest);
       const call = asked.get(content.backpath);
       call?.pieces.push(fromBase64(content.piece));
-      if (!call || !content.last) return;
-      asked.delete(content.backpath);
-      call.resolve({ status: content.status, body: new Blob(call.pieces) });
+      if (content.last) call?.resolve({ status: content.status, body: new Blob(call.pieces) });
     },
   };
   model.on("msg:custom", kernel.hear);
@@ -81,12 +80,12 @@ export default {
   /** @param {{model: any, el: HTMLElement}} view */
   render({ model, el }) {
     const kernel = connect(model);
-    const resize = () => el.style.setProperty("height", `${model.get("height")}px`);
+    const resize = () => el.querySelector("iframe")?.style.setProperty("height", `${model.get("height")}px`);
     el.textContent = model.get("_waiting")[navigator.language.split("-")[0]] ?? model.get("_waiting").en;
     model.on("change:height", resize);
     fetchPage(kernel, model.get("_bundle")).then((makeFrame) => {
-      resize();
       el.replaceChildren(makeFrame(kernel));
+      resize();
     });
     return () => {
       model.off("msg:custom", kernel.hear);
