@@ -22,6 +22,7 @@ from backpath.document.limits import LIMITS
 from backpath.notebook import widget
 from backpath.notebook.bundle import bundle
 from backpath.notebook.channel import PIECE
+from backpath.shipped import STATIC, files_in
 
 VIEW = "application/vnd.jupyter.widget-view+json"
 
@@ -167,6 +168,12 @@ def test_the_bundle_has_whatever_its_scripts_and_styles_name():
     fonts = set(re.findall(r'url\("?([^")]+\.woff2)', "".join(found["styles"].values())))
     assert fonts
     assert fonts <= found["assets"].keys()
+
+
+def test_the_page_names_no_file_by_an_address_that_a_widget_lacks():
+    relative = re.compile(r'href="static/|new URL\("[^"]*", (location|import\.meta)')
+    scripts = [path for path in files_in(STATIC / "js", ".js") if path.parent.name not in ("transports", "site")]
+    assert [path.name for path in scripts if relative.search(path.read_text("utf-8"))] == []
 
 
 def test_the_example_notebook(tmp_path, monkeypatch):

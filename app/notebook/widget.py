@@ -21,8 +21,8 @@ from ..document.document import open_document, parse_json, write_document
 from ..document.encoding import encode
 from ..engine.network import Network
 from ..messages import LANGUAGES, InputError, message, say
-from ..shipped import STATIC, files_in
-from .bundle import bundle, name_of
+from ..shipped import STATIC
+from .bundle import bundle
 from .busy_kernel import listener_of
 from .channel import Channel, Work
 from .source import Source
@@ -133,10 +133,6 @@ def answer_to(path: str, query: str, body: bytes) -> Answer:
         return Answer(200, "application/gzip", bundle().content)
     if path == "health":
         return Answer(200, "text/plain", b"ok")
-    if path.startswith("static/"):
-        for file in files_in(STATIC, ".json"):
-            if name_of(file) == path:
-                return Answer(200, JSON, file.read_bytes())
     return respond("/" + path, query, body)
 
 

@@ -65,7 +65,7 @@ class Notebook:
 
     def widget(self, at=0):
         frame = self.page.locator("iframe[title=Backpath]").nth(at)
-        frame.content_frame.locator("html[data-settled] header").wait_for()
+        frame.content_frame.locator("html[data-settled] header.header").wait_for()
         return frame.content_frame
 
     @property
