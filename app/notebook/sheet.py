@@ -75,10 +75,12 @@ def as_markup(part: str | Formula | Table) -> str:
         return rf"$\displaystyle\begin{{aligned}}{first} &= " + r" \\ &= ".join(rest) + r"\end{aligned}$"
 
     def row(tag: str, cells: list[str]) -> str:
-        style = "text-align: left; vertical-align: top; white-space: pre-wrap"
-        if tag == "td":
-            style += "; font-family: monospace"
-        return "<tr>" + "".join(f'<{tag} style="{style}">{inert(cell)}</{tag}>' for cell in cells) + "</tr>"
+        def marked(cell: str) -> str:
+            is_sentence = any(len(line) > 60 for line in cell.split("\n"))
+            style = f"text-align: left; vertical-align: top; white-space: {'pre-wrap' if is_sentence else 'pre'}"
+            return f'<{tag} style="{style}{"; font-family: monospace" * (tag == "td")}">{inert(cell)}</{tag}>'
+
+        return f"<tr>{''.join(map(marked, cells))}</tr>"
 
     body = "".join(row("td", cells) for cells in part.rows)
     head = row("th", part.heads)
