@@ -66,5 +66,8 @@ def test_zooming_in_brings_the_numbers_back_and_a_strip_answers_the_pointer(page
     zoom = page.get_by_role("button", name="Zoom in").first
     for _ in range(7):
         zoom.click()
-    expect(page.locator(".mark.given").first).to_have_text("0.5")
+    expect(page.locator(".mark.node").first).to_be_visible()
     assert_legible(page, "zoomed")
+    page.locator(".diagram .scroller").evaluate("(scroller) => scroller.scrollBy(0, scroller.scrollHeight)")
+    expect(page.locator(".mark.given").first).to_have_text("0.5")
+    assert_legible(page, "zoomed, at the inputs")

@@ -14,6 +14,7 @@ import { narrow } from "../state/preferences.js";
 import { comparing, TIME_VIEWS, timeView } from "../state/through-time.js";
 import { embedded, followedLoss, onOpening, openCell, presenting, timePanel } from "../state/view.js";
 import { t } from "../state/words.js";
+import { isStepwise } from "./inspector/over-time.js";
 import { ThroughTime } from "./time/through-time.js";
 
 /** @import { Camera } from "../diagram/camera.js" */
@@ -30,6 +31,7 @@ const SHUT = 36;
 const TALLEST = 600;
 
 const recurrent = computed(() => isRecurrent(network.value));
+const stepwise = computed(() => isStepwise(network.value));
 /** Whether the reader, or a link, has turned to something that is in the panel. */
 const wanted = computed(() => timeView.value !== TIME_VIEWS[0] || comparing.value || !!followedLoss.value);
 /** The panel is made of gradients, which a presenter has not shown until the backward pass is over. */
@@ -67,7 +69,7 @@ export function Drawer({ camera }) {
   const { ref, fits } = useRoom(camera);
   if (openCell.value) return html`<div class="below cell-open" ref=${ref}><${CellView} /></div>`;
   if (!recurrent.value) return html`<div hidden ref=${ref}></div>`;
-  const open = timePanel.value ?? (!presenting.value && (wanted.value || (fits && !embedded.value)));
+  const open = timePanel.value ?? (!presenting.value && (wanted.value || (fits && stepwise.value && !embedded.value)));
   const toggle = html`<button type="button" class="button small quiet below-toggle" aria-expanded=${open} aria-label=${t(open ? "below.hide" : "below.show")}
     title=${t(open ? "below.hide" : "below.show")} onClick=${() => (timePanel.value = !open)}>
     <${Icon} name=${open ? "down" : "up"} />${!open && t("below.show")}

@@ -110,7 +110,7 @@ export function drawBetween(drawing, below, row) {
   const [y1, y2] = [below.top, row.top + row.h];
   const middle = y1 - below.gap / 2;
   const crowded = lower.over > 0 && (beside.crowded || width > NAME);
-  const named = below.gap >= (crowded ? lower.over + 18 : 24) && width + 2 * apart + 8 < places.pitch;
+  const named = below.gap >= (crowded ? lower.over + 18 : below.pad ? 34 : 24) && width + 2 * apart + 8 < places.pitch;
 
   for (const t of stepsIn(drawing, source.stepped ? source : target)) {
     if (toLoss && !isScored(drawing, t)) continue;
@@ -125,7 +125,7 @@ export function drawBetween(drawing, below, row) {
       forward: () => times(weight ? numberAt(weight) : 1, sizeAt(drawing, source, "value", t)),
       backward: () => (toLoss ? undefined : sizeAt(drawing, target, "grad", t)),
     });
-    const y = crowded ? y1 - below.gap + 12 : middle;
+    const y = crowded || (below.pad && below.gap < 52) ? y1 - below.gap + 11 : middle;
     if (label && named) scene.labels.push({ ...label, x: x1 - apart - 5 - width / 2, y, opacity });
     if (lower.paired && !(toLoss && followed !== undefined && followed !== t))
       arrive(drawing, below, lower, t, straight(x1 + apart, y1, x2 + apart, y2), crowded ? middle + 9 : middle);
@@ -206,7 +206,11 @@ export function drawRecurrence(drawing, row, lane) {
     const [x, opacity] = [(x1 + x2) / 2, drawing.opacityOf(-1)];
     const inView = t < end && (t > first || started);
     // The row tells the layer, so in a narrow gap the name does without its mark.
-    const name = label && (x2 - x1 >= width + 4 ? label.symbol : label.symbol.filter((run) => run[0] !== "^"));
+    const name =
+      label &&
+      (x2 - x1 >= width + (lane.over && width > NAME ? 40 : 4)
+        ? label.symbol
+        : label.symbol.filter((run) => run[0] !== "^"));
     if (name && inView && half && x2 - x1 >= widthOf(name) - 6)
       scene.labels.push({ ...label, symbol: name, x: x - 1, y: y - 14, opacity });
     if (!lane.paired || isCut(drawing, t) || (!t && !started)) continue;

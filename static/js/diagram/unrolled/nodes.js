@@ -178,7 +178,7 @@ function drawBoxes(drawing, row) {
     if (view.morph % 1 === 0)
       scene.controls.push({
         kind: "cell",
-        x: together ? x + w / 2 - 2 : x - w / 2 + 12,
+        x: together || (row.gap < 52 && !row.lanes[0].over && places.pitch - w >= 56) ? x + w / 2 - 2 : x - w / 2 + 12,
         y: top - 6,
         layer,
         t: whole ? 0 : t,
