@@ -50,6 +50,7 @@ def test_a_lesson_plays_to_its_end_and_gives_the_network_back(new_page, name, la
             expect(page.locator(".lesson .wrong")).to_have_count(0)
             finish_playback(page)
         expect(page.locator(".lesson .katex-error")).to_have_count(0)
+        expect(page.locator(".lesson .outdated")).to_have_count(0)
         for number in page.locator(".lesson .live").all():
             key, shown = number.get_attribute("data-address"), read(number)
             if key:
@@ -85,8 +86,9 @@ def test_the_text_follows_an_edit_and_a_reload_keeps_the_lesson_and_the_own_netw
     mark(page, "0:b:0").click()
     page.keyboard.type("0\n")
     expect(page.locator('.lesson .answer [data-address="0:z:0,0"]')).to_have_text("3")
-    expect(page.locator(".lesson .verdict")).to_have_text("3: not quite.")
+    expect(page.locator(".lesson .verdict")).to_have_text("3: not quite, it was 4 before your edit.")
     page.reload()
+    expect(page.locator(".lesson .verdict")).to_have_text("3: not quite, it was 4 before your edit.")
     expect(page.locator('.lesson .answer [data-address="0:z:0,0"]')).to_have_text("3")
     page.get_by_role("button", name="Leave, and go back to my network").click()
     assert document(page) == own
@@ -108,3 +110,81 @@ def test_a_lecturers_own_file_runs_as_text_and_a_broken_one_is_named(page, tmp_p
     open_lesson({"title": "Mine", "steps": [step]})
     expect(page.locator(".lesson h2")).to_have_text("<img src=x>")
     expect(page.locator(".lesson-body > p")).to_have_text("The loss is 0.298.")
+
+
+def edit_number(page, key, value):
+    state(page, "state/document", f"m.editNumber({json.dumps(address_of(key))}, {value})")
+    settle(page)
+
+
+@pytest.mark.parametrize(
+    ("place", "harmless", "harmful"),
+    [
+        ("backpropagation,6", ("2:b:0", 1), ("0:b:0", -3)),
+        ("bptt,6", ("0:W:0,0", 0.5), ("0:W:0,0", -1)),
+        ("bptt,7", None, ("0:W:0,0", 0.5)),
+        ("bptt,8", ("0:W:0,0", 0.5), (":inputs:0,6,0", 1)),
+    ],
+)
+def test_words_that_an_edit_makes_untrue_offer_their_numbers_back(page, place, harmless, harmful):
+    visit(page, lesson=place)
+    expect(page.locator(".lesson")).to_be_visible()
+    stock = document(page)
+    if harmless:
+        edit_number(page, *harmless)
+        expect(page.locator(".lesson .outdated")).to_have_count(0)
+    edit_number(page, *harmful)
+    page.get_by_role("button", name="Restore the numbers").click()
+    expect(page.locator(".lesson .outdated")).to_have_count(0)
+    assert document(page) == stock
+
+
+def test_another_network_takes_the_words_away_until_the_lessons_own_is_back(page):
+    visit(page, lesson="backpropagation,3")
+    expect(page.locator(".lesson .live")).to_have_count(3)
+    state(page, "state/document", "m.open(await m.fetchExample('vanishing'))")
+    expect(page.locator(".lesson .live")).to_have_count(0)
+    page.get_by_role("button", name="Bring it back").click()
+    expect(page.locator(".lesson .live")).to_have_count(3)
+
+
+def drop(page, lesson):
+    page.evaluate(
+        """(text) => {
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([text], "mine.json"));
+          document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+        }""",
+        json.dumps(lesson),
+    )
+
+
+def test_a_dropped_lesson_is_tried_whole_and_has_tex_in_titles_and_choices(page, problems):
+    visit(page)
+    ask = {"question": "Which?", "choices": ["$w^2$", "{{:loss:}}"], "right": 1, "answer": "That."}
+    first = {"title": "About $z$", "text": "x", "network": "mazur", "ask": ask}
+    for fault, said in [
+        ({"text": "{{7:z:0,0}}"}, "7:z:0,0"),
+        ({"text": "{{slope 0:W:0,0}}"}, "slope 0:W:0,0"),
+        ({"title": {"en": "x", "zh": "$\\frac{1$"}}, "TeX"),
+        ({"play": "backward 3"}, "backward 3"),
+        ({"view": "select=0:W:5,5"}, "0:W:5,5"),
+        ({"holds": ["z is small"]}, "holds"),
+        ({"network": "nowhere"}, "nowhere"),
+        ({"network": {"layers": []}}, "layers"),
+    ]:
+        drop(page, {"title": "Mine", "steps": [first, {"title": "Two", "text": "x"} | fault]})
+        expect(page.locator(".notice")).to_contain_text(re.compile(f"Step 2: .*{said}"))
+        expect(page.locator(".lesson")).to_have_count(0)
+    problems[:] = [problem for problem in problems if "Failed to load resource" not in problem]
+    drop(page, {"title": "On $C$", "steps": [first]})
+    expect(page.locator(".lesson .katex")).to_have_count(3)
+    expect(page.locator(".lesson .choices button").last).to_have_text("0.298")
+    expect(page.locator(".lesson")).not_to_contain_text("$")
+
+
+@pytest.mark.parametrize("name", LESSONS)
+def test_a_shipped_lesson_passes_the_check_of_a_file(page, name):
+    visit(page)
+    drop(page, LESSONS[name])
+    expect(page.locator(".lesson h2")).to_have_text(LESSONS[name]["steps"][0]["title"]["en"])

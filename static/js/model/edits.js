@@ -310,23 +310,6 @@ export function withLoss(network, loss) {
 }
 
 /**
- * New steps repeat the last input. A loss that was at the last step alone stays there.
- * @param {Network} network
- * @param {number} steps
- */
-export function withSteps(network, steps) {
-  const old = stepsOf(network);
-  if (steps === old) return network;
-  return withSamples(untitled(network), (samples, name) =>
-    samples.map((rows) => {
-      if (name === "targets" && !scoresSteps(network)) return rows;
-      const lastOnly = name === "targets" && old > 1 && rows.findIndex(Boolean) === old - 1;
-      return listOf(steps, (t) => (lastOnly ? (t === steps - 1 ? rows[old - 1] : null) : rows[Math.min(t, old - 1)]));
-    }),
-  );
-}
-
-/**
  * @param {Network} network
  * @param {(samples: any[]) => any[]} change Applied to everything that has a row for each sample.
  * @returns {Network}

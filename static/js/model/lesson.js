@@ -4,7 +4,7 @@ import { fromKey } from "./address.js";
 import { Unreadable } from "./numerals.js";
 
 /** @import { Timeline } from "./timeline.js" */
-/** @import { Address } from "./types.js" */
+/** @import { Address, Network } from "./types.js" */
 
 /** @typedef {string | Record<string, string>} Words One text, or one for each language. */
 
@@ -18,14 +18,23 @@ import { Unreadable } from "./numerals.js";
  */
 
 /** @typedef {Staging & {question: Words, answer: Words, number?: string, choices?: Words[], right?: number}} Ask */
-/** @typedef {Staging & {title: Words, text: Words, network?: string | object, ask?: Ask}} Step */
+/** @typedef {Staging & {title: Words, text: Words, network?: string | object, ask?: Ask, holds?: string[]}} Step */
 /** @typedef {{title: Words, steps: Step[]}} Lesson */
 
 const PHASE = /^(forward|loss|backward|weights|update)( \S+)?$/;
 const LIVE = /\{\{(slope )?([^{}]*)\}\}/g;
+const CONDITION = /^\{\{(slope )?([^{}]*)\}\} *([<=>]) *(-?\d+(?:\.\d+)?(?:e-?\d+)?)$/;
+
+/** Reads "{{slope 0:a:0,0}} < 0.05". @param {string} text */
+export function conditionOf(text) {
+  const [, slope, key = "", sign, bound] = CONDITION.exec(text) ?? [];
+  const address = fromKey(key);
+  const met = (/** @type {number} */ value) => Math.sign(value - Number(bound)) === "<=>".indexOf(sign) - 1;
+  return address && { address, slope: !!slope, met };
+}
 
 /** @param {any} words */
-const textsOf = (words) => (typeof words === "string" ? [words] : Object.values(words ?? {}));
+export const textsOf = (words) => (typeof words === "string" ? [words] : Object.values(words ?? {}));
 
 /** @param {any} words */
 function isWords(words) {
@@ -37,7 +46,7 @@ function isWords(words) {
 
 /** The first key of a step that is missing or wrong. @param {any} step @param {number} at */
 function faultOf(step, at) {
-  const { ask, network } = step ?? {};
+  const { ask, network, holds = [] } = step ?? {};
   const staging = (/** @type {any} */ part, prefix = "") => ({
     [`${prefix}view`]: typeof (part?.view ?? "") === "string",
     [`${prefix}show`]: [undefined, "paths", "efforts", "shares"].includes(part?.show),
@@ -48,7 +57,7 @@ function faultOf(step, at) {
     title: isWords(step?.title),
     text: isWords(step?.text),
     network: network ? typeof network === "object" || /^[\p{L}\p{N}_.-]+$/u.test(network) : at > 0,
-
+    holds: Array.isArray(holds) && holds.every(conditionOf),
     ...staging(step),
     ...(ask && { "ask.question": isWords(ask.question), "ask.answer": isWords(ask.answer), ...staging(ask, "ask.") }),
     ...(ask && !ask.choices && { "ask.number": typeof ask.number === "string" && !!fromKey(ask.number) }),
@@ -58,6 +67,31 @@ function faultOf(step, at) {
     }),
   };
   return Object.entries(fine).find(([, good]) => !good)?.[0];
+}
+
+/** Whether a file is meant as a lesson, and not as a network. @param {string} json */
+export function isLesson(json) {
+  try {
+    const { steps, layers, equations } = JSON.parse(json);
+    return !!steps && !layers && !equations;
+  } catch {
+    return false;
+  }
+}
+
+/** All of a document that its numbers depend on. @param {Network} network @param {boolean} numbers False for its settings alone. */
+function substanceOf(
+  { layers, inputs, targets, loss, reduction, truncation, mode, equations, values, upstream },
+  numbers,
+) {
+  const all = [layers, inputs, targets, loss, reduction, truncation, mode, equations, values, upstream];
+  return JSON.stringify(all, (_, value) => (numbers || typeof value !== "number" ? value : 0));
+}
+
+/** What the reader has changed of the network that a step was written for. @param {Network} network @param {Network | undefined} stock */
+export function changeFrom(network, stock) {
+  if (!stock || substanceOf(network, false) !== substanceOf(stock, false)) return "settings";
+  return substanceOf(network, true) === substanceOf(stock, true) ? "nothing" : "numbers";
 }
 
 /** Throws `Unreadable`, naming the step and key that are wrong. @param {string} json @returns {Lesson} */

@@ -1,6 +1,6 @@
 // A document's samples as the rows of one table: its inputs, then its targets.
 
-import { withCopiedSample, withEntry, withSteps } from "./edits.js";
+import { withCopiedSample, withEntry } from "./edits.js";
 import { featuresOf, isStepped, scoresSteps, stepsOf, targetShape } from "./network.js";
 import { Unreadable } from "./numerals.js";
 
@@ -12,8 +12,10 @@ export const rowCount = (network) => (isStepped(network) ? stepsOf(network) : ne
 /** Whether each row of inputs has one row of targets. @param {Network} network */
 export const inOneTable = (network) => isStepped(network) === scoresSteps(network) && targetShape(network).length === 1;
 
-/** @param {Network} network @param {number} rows At least as many as it has. */
-function withRows(network, rows) {
+/** @typedef {(network: Network, steps: number) => Network} Lengthen */
+
+/** @param {Network} network @param {number} rows The least that it is to have. @param {Lengthen} withSteps */
+function withRows(network, rows, withSteps) {
   if (isStepped(network)) return rows > stepsOf(network) ? withSteps(network, rows) : network;
   let grown = network;
   while (grown.inputs.length < rows) grown = withCopiedSample(grown, grown.inputs.length - 1);
@@ -26,16 +28,17 @@ function withRows(network, rows) {
  * @param {number[][]} block
  * @param {{sample: number, row: number, column: number}} at
  * @param {number} mostRows
+ * @param {Lengthen} withSteps
  * @returns {Network}
  */
-export function withBlock(network, block, { sample, row, column }, mostRows) {
+export function withBlock(network, block, { sample, row, column }, mostRows, withSteps) {
   const [features, outputs] = [featuresOf(network), inOneTable(network) ? targetShape(network)[0] : 0];
   const end = column + block[0].length;
   if (end > features + outputs) {
     throw new Unreadable("data.paste_too_wide", { found: block[0].length, room: features + outputs - column });
   }
   if (row + block.length > mostRows) throw new Unreadable("data.paste_too_long", { most: mostRows });
-  const grown = withRows(network, row + block.length);
+  const grown = withRows(network, row + block.length, withSteps);
   const recurrent = isStepped(network);
 
   /** @param {any[]} samples @param {number} start The table's column of their first entry. @param {number} width */

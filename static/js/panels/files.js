@@ -2,9 +2,11 @@
 
 import { copy, download } from "../controls/handing-out.js";
 import { stringify } from "../model/json.js";
+import { isLesson } from "../model/lesson.js";
 import { makeLink } from "../state/address-bar.js";
 import { fetchToOpen } from "../state/api.js";
 import { complete, network, open } from "../state/document.js";
+import { startLessonFile } from "../state/lesson.js";
 import { titleOf } from "../state/names.js";
 import { notify, notifyError } from "../state/notices.js";
 import { finishTyping } from "../state/typing.js";
@@ -22,13 +24,14 @@ export function save() {
 }
 
 /** @param {File} file */
-async function openNetwork(file) {
+async function openNetworkOrLesson(file) {
+  if (isLesson(await file.text())) return startLessonFile(file);
   const next = await fetchToOpen(() => complete(file));
   if (next) open(next, true);
 }
 
 /** @param {File} file @param {(file: File) => Promise<void>} use */
-export async function openFile(file, use = openNetwork) {
+export async function openFile(file, use = openNetworkOrLesson) {
   try {
     await use(file);
   } catch (error) {
@@ -37,7 +40,7 @@ export async function openFile(file, use = openNetwork) {
   }
 }
 
-export function chooseFile(use = openNetwork) {
+export function chooseFile(use = openNetworkOrLesson) {
   const input = Object.assign(document.createElement("input"), { type: "file", accept: ".json,application/json" });
   input.addEventListener("change", () => input.files?.[0] && openFile(input.files[0], use));
   input.click();

@@ -11,11 +11,12 @@ import { hasShares, labelsAsked, labelsAtRest } from "../diagram/attention.js";
 import { Diagram, useHandling, Zoom } from "../diagram/diagram.js";
 import { meetingOn } from "../diagram/overlays.js";
 import { hasManyWires, wiresShowGradients } from "../diagram/wires.js";
-import { withCopiedSample, withoutSample, withSteps } from "../model/edits.js";
+import { withCopiedSample, withoutSample } from "../model/edits.js";
 import { isPlain, isRecurrent, isStepped, stepsOf, totalLetter } from "../model/network.js";
-import { edit, network, startOf } from "../state/document.js";
+import { edit, network } from "../state/document.js";
 import { isHidden, resting } from "../state/playback.js";
 import { narrow } from "../state/preferences.js";
+import { setSteps } from "../state/sequences.js";
 import { numberAt } from "../state/trace.js";
 import * as view from "../state/view.js";
 import { show, t } from "../state/words.js";
@@ -96,8 +97,7 @@ function Legend({ camera }) {
 
 function Steps() {
   return html`<div class="row tight editing"><span class="label">${t("steps.label")}</span>
-    <${Counter} label=${t("steps.label")} value=${stepsOf(network.value)} max=${catalog.limits.steps}
-      onChange=${(/** @type {number} */ steps, /** @type {unknown} */ gesture) => edit(withSteps(startOf(gesture), steps), gesture)} />
+    <${Counter} label=${t("steps.label")} value=${stepsOf(network.value)} max=${catalog.limits.steps} onChange=${setSteps} />
   </div>`;
 }
 

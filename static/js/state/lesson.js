@@ -7,8 +7,9 @@ import { shapeOf } from "../model/network.js";
 import { isGraph } from "../model/structure.js";
 import { inLink, readView, writeView } from "./address-bar.js";
 import { fetchText, fetchToOpen } from "./api.js";
-import { complete, fetchExample, network, open, undo } from "./document.js";
+import { network, open, undo } from "./document.js";
 import { whenPictured } from "./graph.js";
+import { checkLesson, networkOf } from "./lesson-check.js";
 import { notify, notifyError } from "./notices.js";
 import { playBetween, seek, timeline } from "./playback.js";
 import { preference } from "./preferences.js";
@@ -27,6 +28,8 @@ export const offered = preference("offered", false);
  * @property {string | undefined} name Of a lesson that ships with the page.
  * @property {number} step
  * @property {string} shape Of the network that the step was written for.
+ * @property {Network} [stock] That network, before any edit.
+ * @property {number} [truth] The number that was asked for, as it was at the guess.
  * @property {string | null} guess The reader's prediction, once it has been made or passed over.
  * @property {{network: Network, work?: string, view: Record<string, string | undefined>}} own What the page held before the lesson.
  */
@@ -62,13 +65,10 @@ async function stage({ view = "", play, stop }) {
 const broughtAt = ({ steps }, step) => steps.findLastIndex((other, at) => at <= step && other.network);
 
 /** @param {Lesson} lesson @param {number} step */
-function networkAt(lesson, step) {
-  const given = lesson.steps[broughtAt(lesson, step)].network;
-  return typeof given === "string" ? fetchExample(given) : complete(given);
-}
+const networkAt = (lesson, step) => networkOf(lesson.steps[broughtAt(lesson, step)].network);
 
 /**
- * @param {Pick<Progress, "lesson" | "name" | "step" | "shape">} place
+ * @param {Pick<Progress, "lesson" | "name" | "step" | "shape" | "stock">} place
  * @param {Network} [next] The network to open for it.
  */
 function arriveAt(place, next) {
@@ -93,7 +93,10 @@ async function show({ lesson, name }, step, afresh = false) {
     !afresh && fits && before.lesson === lesson && broughtAt(lesson, before.step) === broughtAt(lesson, step);
   const next = await fetchToOpen(async () => (stays ? null : networkAt(lesson, step)));
   if (next === undefined || (before && !progress.peek())) return;
-  arriveAt({ lesson, name, step, shape: shapeOf(next ?? network.peek()) }, next ?? undefined);
+  arriveAt(
+    { lesson, name, step, shape: shapeOf(next ?? network.peek()), stock: next ?? before?.stock },
+    next ?? undefined,
+  );
   stage(lesson.steps[step]);
   if (before && !fits && !afresh)
     notify({ said: { key: "lesson.displaced" }, action: { label: { key: "edit.undo" }, run: undo } });
@@ -105,19 +108,25 @@ async function show({ lesson, name }, step, afresh = false) {
  */
 export async function startLesson(name, from = 0, joining = false) {
   try {
-    const lesson = await fetchToOpen(async () => readLesson(await fetchText(`api/lessons/${name}`)));
+    const lesson = await fetchToOpen(async () => {
+      const read = readLesson(await fetchText(`api/lessons/${name}`));
+      return name.startsWith("course.") ? checkLesson(read) : read;
+    });
     if (!lesson) return;
     const step = Math.min(from, lesson.steps.length - 1);
     if (!joining) return await show({ lesson, name }, step);
     const stock = await fetchToOpen(() => networkAt(lesson, step));
-    if (stock) arriveAt({ lesson, name, step, shape: shapeOf(stock) });
+    if (stock) arriveAt({ lesson, name, step, shape: shapeOf(stock), stock });
   } catch (error) {
     notifyError(error);
   }
 }
 
-/** Throws if the file is no lesson. @param {File} file */
-export const startLessonFile = async (file) => show({ lesson: readLesson(await file.text()), name: undefined }, 0);
+/** Throws if the file is no lesson, or has a step that cannot be shown. @param {File} file */
+export async function startLessonFile(file) {
+  const lesson = await fetchToOpen(async () => checkLesson(readLesson(await file.text())));
+  if (lesson) await show({ lesson, name: undefined }, 0);
+}
 
 /** @param {number} step @param {boolean} afresh Whether to drop the reader's edits, which undo can still bring back. */
 export function goToStep(step, afresh = false) {
@@ -132,6 +141,12 @@ export function reveal(guess) {
   if (!now || !ask) return;
   progress.value = { ...now, guess };
   if (ask.view !== undefined || ask.play || ask.stop) stage(ask);
+}
+
+/** Keeps the number that a guess is judged by, which later edits do not change. @param {number} truth */
+export function judgeBy(truth) {
+  const now = progress.peek();
+  if (now) progress.value = { ...now, truth };
 }
 
 /** @param {boolean} back Whether to bring back the reader's own network. Otherwise it is one undo away. */

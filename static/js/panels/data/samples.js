@@ -7,13 +7,14 @@ import { Counter, Segmented } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberGrid } from "../../controls/number-grid.js";
-import { withCopiedSample, withoutSample, withSteps, withTarget } from "../../model/edits.js";
+import { withCopiedSample, withoutSample, withTarget } from "../../model/edits.js";
 import { entryAt, isStepped, rowOf, scoresSteps, stepsOf, targetShape, unravel } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { parseMatrix } from "../../model/paste.js";
 import { rowCount, withBlock } from "../../model/sample-rows.js";
 import { inputNames, outputNames } from "../../model/samples.js";
-import { edit, network, startOf } from "../../state/document.js";
+import { edit, network } from "../../state/document.js";
+import { setSteps, withSteps } from "../../state/sequences.js";
 import { sample, selection, showSample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { traceSample } from "../train/points.js";
@@ -54,6 +55,7 @@ function Grid({ part }) {
         block,
         { sample: sample.value, row, column },
         catalog.limits[recurrent ? "steps" : "samples"],
+        withSteps,
       ),
     );
   }
@@ -86,8 +88,7 @@ function Tools() {
       ${
         recurrent &&
         html`<span class="note">${t("data.steps")}</span>
-        <${Counter} label=${t("data.steps")} value=${stepsOf(document)} max=${catalog.limits.steps}
-          onChange=${(/** @type {number} */ steps, /** @type {unknown} */ drag) => edit(withSteps(startOf(drag), steps), drag)} />`
+        <${Counter} label=${t("data.steps")} value=${stepsOf(document)} max=${catalog.limits.steps} onChange=${setSteps} />`
       }
     </span>
   </div>`;

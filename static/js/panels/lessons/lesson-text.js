@@ -39,21 +39,23 @@ export function useNumber(address, slope = false) {
     : numberAt(address);
 }
 
-/** @param {{address: Address, slope?: boolean}} props */
-function LiveNumber({ address, slope }) {
+/** @param {{address: Address, slope?: boolean, inert?: boolean}} props */
+function LiveNumber({ address, slope, inert }) {
   const value = useNumber(address, slope);
   if (!hasAddress(network.value, address)) return html`<span class="live">–</span>`;
+  const shown = isHidden(address) ? "?" : show(value) || "…";
+  if (inert) return shown;
   const tone = slope || isGiven(network.value, address) ? "" : address.grad ? "grad computed" : "value computed";
   return html`<button type="button" class="live ${tone}" data-address=${slope ? undefined : addressKey(address)} title=${nameOf(address)} onClick=${() => select(address)}
-    onPointerEnter=${() => (hover.value = address)} onPointerLeave=${() => (hover.value = null)}>${isHidden(address) ? "?" : show(value) || "…"}</button>`;
+    onPointerEnter=${() => (hover.value = address)} onPointerLeave=${() => (hover.value = null)}>${shown}</button>`;
 }
 
-/** @param {{words: Words}} props */
-export const LessonText = ({ words }) =>
+/** @param {{words: Words, inert?: boolean}} props An `inert` text has no buttons for its numbers. */
+export const LessonText = ({ words, inert }) =>
   piecesOf(inLanguage(words)).map(({ words: plain, tex, address, slope }) =>
     tex
       ? html`<${Tex} tex=${tex} foreign />`
       : address
-        ? html`<${LiveNumber} address=${address} slope=${slope} />`
+        ? html`<${LiveNumber} address=${address} slope=${slope} inert=${inert} />`
         : plain,
   );

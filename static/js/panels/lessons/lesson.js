@@ -5,37 +5,49 @@ import { Menu } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { fromKey } from "../../model/address.js";
+import { changeFrom, conditionOf } from "../../model/lesson.js";
+import { shapeOf } from "../../model/network.js";
 import { parse, Unreadable } from "../../model/numerals.js";
-import { goToStep, leaveLesson, offered, progress, reveal, startLesson, typedGuess } from "../../state/lesson.js";
+import { network } from "../../state/document.js";
+import {
+  goToStep,
+  judgeBy,
+  leaveLesson,
+  offered,
+  progress,
+  reveal,
+  startLesson,
+  typedGuess,
+} from "../../state/lesson.js";
 import { resting } from "../../state/playback.js";
+import { current } from "../../state/trace.js";
 import { embedded, presenting, selection, tab } from "../../state/view.js";
-import { say, t } from "../../state/words.js";
+import { say, show, t } from "../../state/words.js";
 import { lessonName, shipped } from "./lesson-menu.js";
-import { inLanguage, LessonText, useNumber } from "./lesson-text.js";
+import { LessonText, useNumber } from "./lesson-text.js";
 
 /** @import { Ask } from "../../model/lesson.js" */
+/** @import { Progress } from "../../state/lesson.js" */
 /** @import { Address } from "../../model/types.js" */
 
 /** A prediction made in one's head is right if it is within this share of the number. */
 const NEAR = 0.1;
 
-/** @param {{right: boolean, guess: string}} props */
-const Verdict = ({ right, guess }) =>
-  html`<b class="verdict ${right ? "right" : "wrong"}">${t(right ? "lesson.right" : "lesson.wrong", { guess })}</b>`;
+/** The verdict is on the network as it was at the guess, and says so once the number has moved on. @param {{guess: string, truth: number, value?: number}} props */
+function Verdict({ guess, truth, value = truth }) {
+  const tone = Math.abs(parse(guess) - truth) <= NEAR * Math.abs(truth) ? "right" : "wrong";
+  const key = show(value) === show(truth) ? `lesson.${tone}` : `lesson.${tone}_before`;
+  return html`<b class="verdict ${tone}">${t(key, { guess, truth: show(truth) })}</b>`;
+}
 
-/** @param {{ask: Ask, guess: string | null}} props */
-function NumberQuestion({ ask, guess }) {
+/** @param {{ask: Ask, guess: string | null, truth?: number}} props */
+function NumberQuestion({ ask, guess, truth }) {
   const value = useNumber(/** @type {Address} */ (fromKey(ask.number ?? "")));
   const [problem, setProblem] = useState("");
-  // The verdict is on the network as it was at the guess, and later edits do not change it.
-  const asked = useRef(value);
-  if (guess === null || asked.current === undefined) asked.current = value;
-  if (guess !== null) {
-    const truth = asked.current;
-    return guess && truth !== undefined
-      ? html`<${Verdict} guess=${guess} right=${Math.abs(parse(guess) - truth) <= NEAR * Math.abs(truth)} />`
-      : null;
-  }
+  const due = guess && truth === undefined && current.value ? value : undefined;
+  useLayoutEffect(() => void (due !== undefined && judgeBy(due)), [due]);
+  if (guess !== null)
+    return guess && truth !== undefined ? html`<${Verdict} guess=${guess} truth=${truth} value=${value} />` : null;
   /** @param {SubmitEvent} event */
   function submit(event) {
     event.preventDefault();
@@ -64,7 +76,7 @@ function ChoiceQuestion({ ask: { choices = [], right = 1 }, guess }) {
     ${choices.map(
       (choice, at) => html`<button type="button" class="button small ${toneOf(at + 1)}" aria-disabled=${guess !== null}
         onClick=${() => guess === null && reveal(String(at + 1))}>
-        ${toneOf(at + 1) && html`<${Icon} name=${at + 1 === right ? "check" : "close"} />`}${inLanguage(choice)}
+        ${toneOf(at + 1) && html`<${Icon} name=${at + 1 === right ? "check" : "close"} />`}<span><${LessonText} words=${choice} inert /></span>
       </button>`,
     )}
   </div>`;
@@ -96,6 +108,41 @@ function scrollInspectorTo(name) {
   return () => observer.disconnect();
 }
 
+/** Whether a step's words are still true of the network. Its conditions must not change between renders. @param {Progress} now */
+function useHolds({ lesson, step, stock }) {
+  const { holds } = lesson.steps[step];
+  const met = (holds ?? [])
+    .flatMap((text) => conditionOf(text) ?? [])
+    .map(({ address, slope, met }) => {
+      const value = useNumber(address, slope);
+      return value === undefined || met(value);
+    });
+  const change = changeFrom(network.value, stock);
+  return change === "nothing" || (change === "numbers" && !!holds && met.every(Boolean));
+}
+
+/** A step's words. Where they may not hold for the network on show, they come with the way back to their own. @param {{now: Progress}} props */
+function StepText({ now }) {
+  const { lesson, step, guess, truth, shape } = now;
+  const { text, ask } = lesson.steps[step];
+  const holds = useHolds(now);
+  const restore = (/** @type {string} */ why) => html`<div class="outdated" role="status">
+    <span>${t(`lesson.${why}`)}</span>
+    <button type="button" class="button small" onClick=${() => goToStep(step, true)}>${t(`lesson.${why}.restore`)}</button>
+  </div>`;
+  if (shape !== shapeOf(network.value)) return restore("other_network");
+  return html`<p><${LessonText} words=${text} /></p>
+    ${
+      ask &&
+      html`<div class="ask" tabindex="-1">
+      <p class="question"><${LessonText} words=${ask.question} /></p>
+      <${ask.choices ? ChoiceQuestion : NumberQuestion} ask=${ask} guess=${guess} truth=${truth} />
+      ${guess !== null && html`<p class="answer"><${LessonText} words=${ask.answer} /></p>`}
+    </div>`
+    }
+    ${!holds && restore("edited")}`;
+}
+
 export function Lesson() {
   const body = useRef(/** @type {HTMLDivElement | null} */ (null));
   const now = progress.value;
@@ -104,12 +151,12 @@ export function Lesson() {
   useEffect(() => scrollInspectorTo((now?.guess !== null && staged?.ask?.show) || staged?.show), [now]);
   if (!now) return html`<${Offer} />`;
   const { lesson, step, guess } = now;
-  const { title, text, ask } = lesson.steps[step];
+  const { title, ask } = lesson.steps[step];
   const last = step === lesson.steps.length - 1;
   const waits = ask && guess === null;
-  return html`<section class="lesson" aria-label=${inLanguage(lesson.title)}>
+  return html`<section class="lesson" tabindex="-1" aria-labelledby="lesson-title">
     <div class="row tight">
-      <span class="label">${inLanguage(lesson.title)} · ${step + 1} / ${lesson.steps.length}</span>
+      <span class="label"><span id="lesson-title"><${LessonText} words=${lesson.title} inert /></span> · ${step + 1} / ${lesson.steps.length}</span>
       <${Menu} class="small quiet square" label=${t("lesson.more")} button=${html`<${Icon} name="more" />`}>
         <button type="button" class="item" onClick=${() => goToStep(step, true)}>${t("lesson.afresh")}</button>
         <button type="button" class="item" onClick=${() => leaveLesson(false)}>${t("lesson.keep")}</button>
@@ -117,16 +164,8 @@ export function Lesson() {
       <button type="button" class="button small quiet square" aria-label=${t("lesson.leave")} title=${t("lesson.leave")} onClick=${() => leaveLesson(true)}><${Icon} name="close" /></button>
     </div>
     <div class="lesson-body scrolls" key=${step} ref=${body} tabindex="0">
-      <h2 aria-live="polite">${inLanguage(title)}</h2>
-      <p><${LessonText} words=${text} /></p>
-      ${
-        ask &&
-        html`<div class="ask">
-        <p class="question"><${LessonText} words=${ask.question} /></p>
-        <${ask.choices ? ChoiceQuestion : NumberQuestion} ask=${ask} guess=${guess} />
-        ${!waits && html`<p class="answer"><${LessonText} words=${ask.answer} /></p>`}
-      </div>`
-      }
+      <h2 aria-live="polite"><${LessonText} words=${title} inert /></h2>
+      <${StepText} key=${`${lesson.steps[step].holds}`} now=${now} />
     </div>
     <div class="row tight lesson-steps">
       <button type="button" class="button small" disabled=${step === 0} onClick=${() => goToStep(step - 1)}>${t("lesson.back")}</button>

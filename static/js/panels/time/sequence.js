@@ -1,25 +1,21 @@
 // Makes the shown sample's sequence: its length, its values and where its loss is.
 
-import { signal } from "@preact/signals";
-import { useId, useState } from "preact/hooks";
+import { useId, useLayoutEffect, useState } from "preact/hooks";
 import { catalog } from "../../boot.js";
 import { Counter, Segmented } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
-import { withSteps } from "../../model/edits.js";
-import { stringify } from "../../model/json.js";
 import { stepsOf } from "../../model/network.js";
 import { Unreadable } from "../../model/numerals.js";
 import { parseMatrix } from "../../model/paste.js";
-import { PATTERNS, scoredSteps, sequenceOf, withInputs, withLossAt, withTargets } from "../../model/through-time.js";
-import { edit, network, startOf } from "../../state/document.js";
+import { inOneTable } from "../../model/sample-rows.js";
+import { PATTERNS, patternOf, withTargets } from "../../model/sequences.js";
+import { edit, network, openings } from "../../state/document.js";
+import { fillInputs, sequences, setInputs, setLossAt, setSteps } from "../../state/sequences.js";
 import { sample } from "../../state/view.js";
-import { say, t } from "../../state/words.js";
+import { hasWords, say, t } from "../../state/words.js";
 import { Figure } from "./figure.js";
 
-/** @import { Message, Network } from "../../model/types.js" */
-
-/** Each press of a pattern's button draws other noise. */
-const seed = signal(1);
+/** @import { Message } from "../../model/types.js" */
 
 /** @param {number[][]} rows */
 const written = (rows) => (rows[0]?.length === 1 ? rows.join(", ") : rows.map((row) => row.join(", ")).join("\n"));
@@ -31,30 +27,39 @@ function typedRows(text) {
   return parseMatrix(text);
 }
 
+/** The reader of pasted blocks speaks of pasting, which is not what happened here. @param {Message} said */
+function aboutTyping(said) {
+  const key = said.key.replace(/^paste\./, "sequence.");
+  return hasWords(key) ? { ...said, key } : said;
+}
+
 /**
- * Numbers as text, taken over on Enter or on leaving the box.
- * @param {{label: string, rows: number[][], change: (network: Network, sample: number, typed: number[][]) => Network}} props
+ * Numbers as text, taken over on Enter or on leaving the box. A draft lasts as long as the numbers that it started from.
+ * @param {{label: string, rows: number[][], change: (typed: number[][]) => void}} props
  */
 function Values({ label, rows, change }) {
   const [draft, setDraft] = useState(/** @type {string | null} */ (null));
   const [problem, setProblem] = useState(/** @type {Message | null} */ (null));
   const id = useId();
+  function drop() {
+    setDraft(null);
+    setProblem(null);
+  }
+  useLayoutEffect(drop, [openings.value, sample.value, written(rows)]);
 
   function commit() {
     try {
-      if (draft !== null && draft !== written(rows)) edit(change(network.peek(), sample.peek(), typedRows(draft)));
+      if (draft !== null && draft !== written(rows)) change(typedRows(draft));
       setDraft(null);
     } catch (error) {
       if (!(error instanceof Unreadable)) throw error;
-      setProblem(error.said);
+      setProblem(aboutTyping(error.said));
     }
   }
   /** @param {KeyboardEvent} event */
   function onKeyDown(event) {
-    if (event.key === "Escape") {
-      setDraft(null);
-      setProblem(null);
-    } else if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
+    if (event.key === "Escape") drop();
+    else if (event.key === "Enter" && !event.shiftKey && !event.isComposing) {
       event.preventDefault();
       commit();
     }
@@ -75,23 +80,12 @@ function Values({ label, rows, change }) {
 export function Sequence() {
   const [document, shown] = [network.value, sample.value];
   const steps = stepsOf(document);
-  const own = stringify(document.inputs[shown]);
-  const pattern = Object.keys(PATTERNS).find((name) => stringify(sequenceOf(document, name, seed.value)) === own);
-  const scored = scoredSteps(document, shown);
-  const where = scored.length === steps ? "every" : scored[0] === steps - 1 ? "last" : "";
-
-  /** @param {Network} from @param {string} name */
-  const patterned = (from, name) => withInputs(from, shown, sequenceOf(from, name, seed.peek()));
-  /** A pattern is carried on over the new steps. @param {number} length @param {unknown} gesture */
-  function resize(length, gesture) {
-    const resized = withSteps(startOf(gesture), length);
-    edit(pattern ? patterned(resized, pattern) : resized, gesture);
-  }
-  /** @param {string} name */
-  function fill(name) {
-    seed.value++;
-    edit(patterned(document, name));
-  }
+  const { training } = sequences.value;
+  const own = training[shown];
+  const pattern = patternOf({ ...own, inputs: document.inputs[shown] })?.name;
+  const targets = inOneTable(document) && (document.targets?.[shown].filter(Boolean) ?? []);
+  const where = own.last ? "last" : targets?.length === steps ? "every" : "";
+  const cut = training.some(({ inputs }) => inputs.length > steps);
   const choices = (/** @type {string[]} */ names) =>
     names.map((value) => ({ value, label: t(`time.sequence.${value}`) }));
   const title = document.inputs.length > 1 ? t("time.sequence.of", { number: shown + 1 }) : t("time.view.sequence");
@@ -100,16 +94,21 @@ export function Sequence() {
     <div class="sequence-form">
       <span class="label">${t("time.sequence.length")}</span>
       <div class="row">
-        <${Counter} value=${steps} max=${catalog.limits.steps} label=${t("time.sequence.length")} onChange=${resize} />
-        <${Segmented} value=${pattern} options=${choices(Object.keys(PATTERNS))} label=${t("time.sequence.pattern")} onChange=${fill} />
+        <${Counter} value=${steps} max=${catalog.limits.steps} label=${t("time.sequence.length")} onChange=${setSteps} />
+        <${Segmented} value=${pattern} options=${choices(Object.keys(PATTERNS))} label=${t("time.sequence.pattern")}
+          onChange=${(/** @type {string} */ name) => fillInputs(shown, name)} />
+        ${cut && training.length > 1 && html`<span class="note" role="status">${t("sequence.cut", { steps })}</span>`}
       </div>
-      <${Values} key=${shown} label=${t("time.sequence.inputs")} rows=${document.inputs[shown]} change=${withInputs} />
-      <span class="label">${t("time.sequence.loss")}</span>
-      <div class="row">
-        <${Segmented} value=${where} options=${choices(["every", "last"])} label=${t("time.sequence.loss")}
-          onChange=${(/** @type {"every" | "last"} */ next) => edit(withLossAt(document, next))} />
-      </div>
-      <${Values} key=${-1 - shown} label=${t("time.sequence.targets")} rows=${scored.map((step) => document.targets?.[shown][step])} change=${withTargets} />
+      <${Values} label=${t("time.sequence.inputs")} rows=${document.inputs[shown]} change=${(/** @type {number[][]} */ typed) => setInputs(shown, typed)} />
+      ${
+        targets &&
+        html`<span class="label">${t("time.sequence.loss")}</span>
+        <div class="row">
+          <${Segmented} value=${where} options=${choices(["every", "last"])} label=${t("time.sequence.loss")} onChange=${setLossAt} />
+        </div>
+        <${Values} label=${t("time.sequence.targets")} rows=${targets}
+          change=${(/** @type {number[][]} */ typed) => edit(withTargets(network.peek(), shown, typed))} />`
+      }
     </div>
   <//>`;
 }
