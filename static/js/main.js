@@ -4,6 +4,7 @@ import { computed, effect } from "@preact/signals";
 import { render } from "preact";
 import { html } from "./controls/html.js";
 import { openFile } from "./panels/files.js";
+import { keepFocus } from "./panels/focus.js";
 import { listenToKeys } from "./panels/keyboard.js";
 import { Loading } from "./panels/loading.js";
 import { Page } from "./panels/page.js";
@@ -47,4 +48,5 @@ addEventListener("drop", (event) => {
 });
 
 listenToKeys();
+keepFocus();
 render(html`<${Page} />`, /** @type {HTMLElement} */ (document.getElementById("page")));

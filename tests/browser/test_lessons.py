@@ -188,3 +188,29 @@ def test_a_shipped_lesson_passes_the_check_of_a_file(page, name):
     visit(page)
     drop(page, LESSONS[name])
     expect(page.locator(".lesson h2")).to_have_text(LESSONS[name]["steps"][0]["title"]["en"])
+
+
+def test_no_chinese_line_begins_with_a_closing_mark(new_page):
+    page = new_page(locale="zh-CN")
+    visit(page, lesson="backpropagation,5")
+    expect(page.locator(".lesson .live").last).not_to_have_text("…")
+    faults = page.locator(".lesson-body > p").evaluate(
+        """(p) => {
+          const found = [];
+          for (let width = 180; width < 400; width += 2) {
+            p.style.width = `${width}px`;
+            if (p.scrollWidth > width + 20) found.push([width, "too wide"]);
+            const texts = document.createTreeWalker(p, NodeFilter.SHOW_TEXT);
+            while (texts.nextNode()) {
+              for (const { index } of texts.currentNode.data.matchAll(/[。，：]/g)) {
+                const range = new Range();
+                range.setStart(texts.currentNode, index);
+                range.setEnd(texts.currentNode, index + 1);
+                if (range.getBoundingClientRect().x - p.getBoundingClientRect().x < 2) found.push([width, index]);
+              }
+            }
+          }
+          return found;
+        }"""
+    )
+    assert faults == []

@@ -5,7 +5,9 @@ import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { watchSize } from "../controls/hooks.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
+import { rove } from "../controls/roving.js";
 import { rowOf } from "../model/network.js";
+import { SkipLink } from "../panels/focus.js";
 import { StructureControls } from "../panels/structure/structure-controls.js";
 import { network } from "../state/document.js";
 import { beat } from "../state/playback.js";
@@ -82,6 +84,7 @@ export function Diagram({ bare = false, handling: given }) {
         });
       }),
       paint(/** @type {HTMLDivElement} */ (figure.current), camera),
+      rove(/** @type {HTMLDivElement} */ (figure.current), ".mark", handling.reveal),
       keepInView(handling, element),
       onOpening(() => {
         camera.zoom.value = 1;
@@ -101,9 +104,10 @@ export function Diagram({ bare = false, handling: given }) {
     <div class="scroller" ref=${scroller} onScroll=${onScroll} onWheel=${handling.onWheel}>
       <div class="extent">
         <div class="viewport">
-          <div class="figure" ref=${figure} data-figure="diagram" role="group" aria-label=${t("diagram.label")}
+          <div class="figure" ref=${figure} data-figure="diagram" role="group" aria-label=${t("diagram.label")} aria-description=${t("graph.keys")}
             onPointerDown=${handling.onPointerDown} onPointerMove=${handling.onPointerMove} onPointerLeave=${handling.onPointerMove}
             onKeyDown=${handling.onKeyDown} onFocusIn=${handling.onFocusIn}></div>
+          <${SkipLink} to="inspector" />
           <${StructureControls} camera=${camera} />
           <${Meeting} handling=${handling} />
           <${EditBox} handling=${handling} />

@@ -144,7 +144,7 @@ export class Handling {
   /** @param {KeyboardEvent} event */
   onKeyDown = (event) => {
     const hit = this.hit(event);
-    if (!hit || event.ctrlKey || event.metaKey) return;
+    if (!hit || event.defaultPrevented || event.ctrlKey || event.metaKey) return;
     const given = editedAt(hit);
     const next = given && stepped(event, givenAt(network.peek(), given) ?? 0);
     if (given && next !== undefined) editNumber(given, next, this.keyGesture);
@@ -152,6 +152,14 @@ export class Handling {
     else if (given && /^[\d.,+−-]$/.test(event.key)) this.choose(hit, event.key);
     else return;
     event.preventDefault();
+  };
+
+  /** Scrolls before the keyboard gets to an edge, since only the numbers in view are drawn. @param {number[]} point Of the window. */
+  reveal = ([x, y]) => {
+    const scroller = /** @type {HTMLElement} */ (this.scroller.current);
+    const { left, top, width, height } = scroller.getBoundingClientRect();
+    const past = (/** @type {number} */ at, /** @type {number} */ room) => at - clamp(at, room * 0.35, room * 0.65);
+    scroller.scrollBy(past(x - left, width), past(y - top, height));
   };
 
   onFocusIn = () => {

@@ -121,13 +121,12 @@ export function placeMarks(layer, marks) {
     .selectAll("g")
     .data(marks, (mark) => keyOf(/** @type {Mark} */ (mark)))
     .join((enter) => {
-      const group = enter.append("g").attr("role", "button");
+      const group = enter.append("g").attr("role", "button").attr("tabindex", -1);
       group.append("path");
       group.append("text");
       return group;
     })
-    .attr("opacity", ({ opacity = 1 }) => (opacity < 1 ? opacity : null))
-    .attr("tabindex", ({ font, part }) => (font && !part ? 0 : -1));
+    .attr("opacity", ({ opacity = 1 }) => (opacity < 1 ? opacity : null));
 }
 
 /** Writes the current numbers into the marks, touching only the elements that change. @param {Selection<SVGGElement, unknown, null, undefined>} layer */

@@ -4,10 +4,12 @@ import { redo, undo } from "../state/document.js";
 import { seek, stepBack, stepForward, timeline, togglePlay } from "../state/playback.js";
 import { chosenCell, chosenLoss, formulas, openCell, presenting, select, selection } from "../state/view.js";
 import { save } from "./files.js";
+import { focusOn } from "./focus.js";
 import { stopPresenting } from "./presenter.js";
 
 /** Undoes one level of attention at a time. */
 function stepOut() {
+  if (document.activeElement?.closest(".inspector")) focusOn("stage");
   if (selection.peek()) select(null);
   else if (openCell.peek()) chosenCell.value = null;
   else if (presenting.peek() && formulas.peek()) formulas.value = false;

@@ -11,6 +11,7 @@ import { Notices, Overflow, Trouble } from "./banners.js";
 import { CheckTab } from "./check/check-tab.js";
 import { HiddenAnswers } from "./check/hidden-answers.js";
 import { DataTab } from "./data/data-tab.js";
+import { SkipLinks } from "./focus.js";
 import { Header } from "./header.js";
 import { Inspector } from "./inspector/inspector.js";
 import { Lesson } from "./lessons/lesson.js";
@@ -30,8 +31,9 @@ export function Page() {
     () => !!selection.value || (presenting.value || embedded.value ? formulas.value : tab.value !== "train"),
   ).value;
   const teaching = useComputed(() => !!progress.value).value;
-  return html`${!bare && html`<${Header} />`}
-    <main class="stage" aria-label=${t(`tab.${tab.value}`)}>
+  return html`<${SkipLinks} />
+    ${!bare && html`<${Header} />`}
+    <main class="stage" tabindex="-1" aria-label=${t(`tab.${tab.value}`)}>
       <${Trouble} />
       ${tab.value !== "train" && !running.value && html`<${Overflow} />`}
       <${HiddenAnswers} />

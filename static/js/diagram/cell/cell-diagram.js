@@ -1,8 +1,10 @@
 // The inside of one step of a cell, with its numbers, drawn from the trace and the playhead.
 
 import * as d3 from "d3";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { mathsText } from "../../charts/maths-text.js";
 import { html } from "../../controls/html.js";
+import { rove } from "../../controls/roving.js";
 import { addressKey, sameAddress } from "../../model/address.js";
 import { cellOf, firstAt, sizesOf } from "../../model/network.js";
 import { formatWithin } from "../../model/numbers.js";
@@ -98,7 +100,7 @@ function CellNumber({ address, hidden, y }) {
     hover.value = at;
   };
   const width = PILL.width - PILL.symbol;
-  return html`<g class="cell-number ${address.grad ? "grad" : "value"} ${lit}" data-address=${addressKey(address)} role="button" tabindex="0"
+  return html`<g class="cell-number ${address.grad ? "grad" : "value"} ${lit}" data-address=${addressKey(address)} role="button" tabindex="-1"
     aria-label="${nameOf(address)}: ${text}" transform="translate(${PILL.symbol - PILL.width / 2}, ${y})"
     onClick=${() => select(address)} onKeyDown=${(/** @type {KeyboardEvent} */ { key }) => key === "Enter" && select(address)}
     onPointerEnter=${point(address)} onPointerLeave=${point(null)}>
@@ -108,6 +110,8 @@ function CellNumber({ address, hidden, y }) {
 
 /** @param {{drawing: import("./drawings.js").Drawing, place: Place, parts?: import("./band.js").Parts}} props */
 export function CellDiagram({ drawing, place, parts }) {
+  const picture = useRef(/** @type {SVGSVGElement | null} */ (null));
+  useLayoutEffect(() => rove(/** @type {SVGSVGElement} */ (picture.current), ".cell-number"), []);
   const { layer, step } = place;
   const { layers, targets, truncation } = network.value;
   const cell = cellOf(layers[layer]);
@@ -148,7 +152,7 @@ export function CellDiagram({ drawing, place, parts }) {
     </g>`;
   }
 
-  return html`<svg class="cell-diagram computed" viewBox="0 0 ${SIZE.width} ${SIZE.height}">
+  return html`<svg class="cell-diagram computed" ref=${picture} viewBox="0 0 ${SIZE.width} ${SIZE.height}">
     <rect class="body" ...${BODY} rx="22" />
     ${highway && html`<polyline class="highway ${phase ?? ""}" points=${highway.points.join(" ")} />`}
     ${wires.map((wire) => html`<polyline class="wire" points=${wire.points.join(" ")} />`)}

@@ -50,12 +50,15 @@ function LiveNumber({ address, slope, inert }) {
     onPointerEnter=${() => (hover.value = address)} onPointerLeave=${() => (hover.value = null)}>${shown}</button>`;
 }
 
+/** Marks that may not begin a line, which a browser lets them do after a formula or a button. */
+const CLOSING = /^[。，、；：？！）”.,;:?!)]*/;
+
 /** @param {{words: Words, inert?: boolean}} props An `inert` text has no buttons for its numbers. */
 export const LessonText = ({ words, inert }) =>
-  piecesOf(inLanguage(words)).map(({ words: plain, tex, address, slope }) =>
-    tex
-      ? html`<${Tex} tex=${tex} foreign />`
-      : address
-        ? html`<${LiveNumber} address=${address} slope=${slope} inert=${inert} />`
-        : plain,
-  );
+  piecesOf(inLanguage(words)).map(({ words: plain, tex, address, slope }, at, pieces) => {
+    if (plain !== undefined) return at ? plain.replace(CLOSING, "") : plain;
+    const piece = address
+      ? html`<${LiveNumber} address=${address} slope=${slope} inert=${inert} />`
+      : html`<${Tex} tex=${tex} foreign />`;
+    return html`<span class="unbroken">${piece}${pieces[at + 1].words?.match(CLOSING)?.[0]}</span>`;
+  });
