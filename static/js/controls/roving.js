@@ -6,12 +6,15 @@ import * as d3 from "d3";
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
 
 /** How much further a number seems for lying to the side of the way. */
-const ASIDE = 2;
+const ASIDE = 4;
 
 /** Whether the reader is moving by Tab. After a click, the arrow keys stay with playback and with nudging. */
 let tabbing = false;
-addEventListener("keydown", ({ key }) => void (tabbing ||= key === "Tab"), true);
-addEventListener("pointerdown", () => void (tabbing = false), true);
+/** @param {Event} event */
+function noteMeans(event) {
+  tabbing = event instanceof KeyboardEvent && (tabbing || event.key === "Tab");
+}
+for (const type of ["keydown", "pointerdown"]) addEventListener(type, noteMeans, true);
 
 /** @param {Element} element */
 function centreOf(element) {

@@ -32,8 +32,11 @@ export function keepFocus() {
   /** The focused element, and all that it lay in. @type {Element[]} */
   let path = [];
   let byKey = false;
-  addEventListener("keydown", () => void (byKey = true), true);
-  addEventListener("pointerdown", () => void (byKey = false), true);
+  /** @param {Event} event */
+  function noteMeans({ type }) {
+    byKey = type === "keydown";
+  }
+  for (const type of ["keydown", "pointerdown"]) addEventListener(type, noteMeans, true);
   addEventListener("focusin", (event) => {
     path = event.composedPath().filter((target) => target instanceof Element);
   });
