@@ -103,7 +103,7 @@ function Settings() {
     ${boot.http && html`<a class="item" href="docs" target="_blank">${t("settings.api")}</a>`}
     <h2>${t("keys.title")}</h2>
     <dl class="keys">
-      ${["play", "step", "rest", "nudge", "undo", "zoom"].map((key) => html`<dt><kbd>${t(`keys.${key}.key`)}</kbd></dt><dd>${t(`keys.${key}`)}</dd>`)}
+      ${["play", "step", "rest", "walk", "nudge", "undo", "zoom"].map((key) => html`<dt><kbd>${t(`keys.${key}.key`)}</kbd></dt><dd>${t(`keys.${key}`)}</dd>`)}
     </dl>`;
 }
 
