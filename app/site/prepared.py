@@ -4,13 +4,17 @@ import json
 from typing import Any
 
 from .. import examples
-from ..calls.table import respond
+from ..calls.table import CALLS, respond
 from ..course import lessons
 from ..document.encoding import encode
 
 DRAWING_CALLS = ["api/network", "api/graph", "api/trace?echo=false&slopes=true&sample=0"]
 """What the page asks about a document before it can draw it. Their body is the document."""
-BESIDE: dict[str, dict[str, Any]] = {"api/layer-sizes": {"compare": []}, "api/update": {}}
+BESIDE: dict[str, dict[str, Any]] = {
+    "api/layer-sizes": {"compare": []},
+    "api/update": {},
+    "api/graph/flow": {"layer": 0, "sample": 0, "step": 0, "but": [], "part": 0},
+}
 """What the rest of the first screen and playback ask, with the options that they send beside the document."""
 LONGEST = 200_000
 """A longer answer is left to the browser, since every reader fetches all of these for use offline."""
@@ -33,4 +37,5 @@ def prepare(path: str) -> dict[str, Any]:
 
 def prepared_paths() -> list[str]:
     names = [f"api/examples/{entry['name']}" for entry in examples.listing()]
-    return names + [f"api/lessons/{name}" for name in lessons()]
+    constant = [path[1:] for path, call in CALLS.items() if not call.body and not call.query]
+    return constant + names + [f"api/lessons/{name}" for name in lessons()]

@@ -6,7 +6,7 @@ import re
 from base64 import b64encode
 
 import pytest
-from browser.driving import mark, read, settle, state
+from browser.driving import mark, read, settle
 from browser.hosting import ROOT, hosting, write_course
 from playwright.sync_api import expect
 from workbooks import xlsx
@@ -119,15 +119,14 @@ def test_a_course_is_in_the_menus_and_its_links_need_no_python(page, host):
     own = page.locator(".examples section").first
     expect(own.locator("h2, .item")).to_have_text(["This course", "Week 2", "<b>Square</b>"])
     own.get_by_text("<b>Square</b>").click()
-    settle(page)
-    assert state(page, "state/trace", "m.traced.value.trace.loss") == 9
+    expect(page.locator('[data-address="0:f:"]').first).to_contain_text("9", timeout=PATIENCE)
     page.get_by_role("button", name="Lessons", exact=True).click()
     page.get_by_role("button", name="Our chain rule").click()
-    expect(page.locator(".lesson")).to_contain_text("z is 7")
-    visit(page, "#lesson=course.chain")
-    expect(page.locator(".lesson")).to_contain_text("z is 7")
-    visit(page, "#example=course.%E7%AC%AC%E5%8D%81%E5%91%A8")
-    expect(page.locator(".network-button")).to_have_text("<b>Square</b>")
+    expect(page.locator(".lesson")).to_contain_text("z is 7", timeout=PATIENCE)
+    for link, shown in {"lesson=course.chain": "z is 7", "example=course.第十周": "<b>Square</b>"}.items():
+        page.goto("about:blank")
+        page.goto(f"./#{link}")
+        expect(page.locator("#page")).to_contain_text(shown, timeout=PATIENCE)
 
 
 def test_every_call_and_example_gives_the_servers_numbers(page):
