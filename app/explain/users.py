@@ -70,10 +70,15 @@ def slope_users(traced: Traced, number: Number) -> Iterator[Some]:
                 sources, targets = ends(traced, link, operand, positions)
                 first = traced.routes.before(chain[:at], sources) if at else None
                 route = traced.routes.after(chain, np.unique(first.sources if first else sources))
-                pairs = route.hops[at].sources * (1 << 32) + route.hops[at].targets
-                route = traced.carrying(route.only(np.flatnonzero(np.isin(pairs, sources * (1 << 32) + targets))))
+                pairs = paired(route.hops[at].sources, route.hops[at].targets)
+                route = traced.carrying(route.only(np.flatnonzero(np.isin(pairs, paired(sources, targets)))))
                 if route.source.role != "targets":
                     yield route.source, route.sources
+
+
+def paired(sources: Positions, targets: Positions) -> Positions:
+    """One number for each pair. In the browser, NumPy's positions have only 32 bits."""
+    return sources.astype(np.int64) * (1 << 32) + targets
 
 
 def copies(traced: Traced, node: Node, positions: Positions) -> Iterator[Some]:

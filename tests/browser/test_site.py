@@ -4,6 +4,7 @@ import json
 import math
 import re
 from base64 import b64encode
+from itertools import product
 
 import pytest
 from browser.driving import mark, read, settle
@@ -11,7 +12,7 @@ from browser.hosting import ROOT, hosting, write_course
 from playwright.sync_api import expect
 from workbooks import xlsx
 
-from backpath import course, examples
+from backpath import course, examples, load, trace
 from backpath.calls.catalog import catalog
 from backpath.calls.table import CALLS, respond
 from backpath.site import build
@@ -102,7 +103,6 @@ def test_the_first_screen_plays_and_takes_edits_before_python_has_come(page, hos
     page.get_by_role("button", name="Play", exact=True).click()
     shows(page, "0:z:0,0:grad", "?")
     page.keyboard.press("End")
-    settle(page)
     edit(page, "0:W:0,0", "2.5")
     expect(page.locator("html.stale")).to_be_attached()
     expect(page.get_by_text("Starting Python in this browser")).to_be_visible()
@@ -142,6 +142,14 @@ def test_every_call_and_example_gives_the_servers_numbers(page):
         asked.append(("/api/trace", "sample=0", json.dumps(document).encode()))
         if "training" in document:
             asked.append(("/api/train", "echo=false", json.dumps({"network": document, "steps": 3}).encode()))
+    # The browser's integers have 32 bits where the server's have 64.
+    large = {"network": examples.read_example("learn_xor") | {"seed": 2**62}, "batch_size": 2**52, "seed": 2**62}
+    asked.append(("/api/train", "echo=false", json.dumps(large | {"steps": 2}).encode()))
+    for name in ("lecture", "gomez_lstm", "csc413_attention"):
+        network = examples.example(name)
+        for (key, array), grad in product(trace(load(network)).layers[0].grads.items(), (False, True)):
+            of = {"layer": 0, "name": key, "index": [size - 1 for size in array.shape], "grad": grad}
+            asked.append(("/api/explain", "", json.dumps({"network": network, "of": of}).encode()))
     numbers = re.compile(r"-?\d+\.\d+(?:e[-+]?\d+)?")
     for path, query, body in asked:
         found, expected = send(page, f"{path[1:]}?{query}", body), respond(path, query, body)
@@ -203,11 +211,12 @@ def test_a_worker_that_dies_is_replaced_and_nothing_is_lost(page):
     visit(page)
     edit(page, "0:W:0,0", "2.5")
     shows(page, "0:z:0,0", "5.5")
-    for worker in page.workers:
-        worker.evaluate("() => { addEventListener('message', () => close()); self.postMessage = () => {}; }")
-    page.workers[-1].evaluate("setTimeout(() => close())")
+    first = page.workers[0]
+    # It stops without a word, in the middle of the next call.
+    first.evaluate("() => { addEventListener('message', () => close()); self.postMessage = () => {}; }")
     edit(page, "0:W:0,0", "4")
     shows(page, "0:z:0,0", "7")
+    assert first not in page.workers
     page.get_by_role("button", name="Undo").click()
     shows(page, "0:z:0,0", "5.5")
 
