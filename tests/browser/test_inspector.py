@@ -151,7 +151,7 @@ def test_copied_latex_compiles(new_page, tmp_path):
         visit(page, network, select=key)
         press(page, "Copy LaTeX")
         blocks.append(page.evaluate("navigator.clipboard.readText()"))
-    assert blocks[0].startswith("\\begin{aligned}\n\\frac{\\partial C}{\\partial z^{1}_{1}} &= \\sigma'(z^{1}_{1})")
+    assert blocks[0].startswith("\\begin{aligned}\n\\frac{\\partial C}{\\partial z^{[1]}_{1}} &= \\sigma'(z^{[1]}_{1})")
     assert blocks[0].endswith("&= -0.00357\n\\end{aligned}")
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
