@@ -1,0 +1,161 @@
+"""Runs a float64 copy of the user's model: under `torch.export` for its graph, and as it is for the reference."""
+
+import logging
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr
+from copy import deepcopy
+from io import StringIO
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves, tree_map
+
+from ...messages import InputError, Message, message
+
+NARROW = (torch.float32, torch.float16, torch.bfloat16)
+OURS = (str(Path(torch.__file__).parent), str(Path(__file__).parents[2]))
+
+
+class Wide(TorchFunctionMode):
+    """Keeps `x.float()` and `dtype=torch.float32` in float64 too."""
+
+    def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        def widened(given: Any) -> Any:
+            return torch.float64 if isinstance(given, torch.dtype) and given in NARROW else given
+
+        func = torch.Tensor.double if func in (torch.Tensor.float, torch.Tensor.half) else func
+        return func(*map(widened, args), **{name: widened(value) for name, value in (kwargs or {}).items()})
+
+
+class WithoutDropout(TorchDispatchMode):
+    """Every dropout draws Bernoulli(1 − p) and divides by 1 − p. With the draw's mean in its place, the mask is 1."""
+
+    def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        return args[0].fill_(args[1]) if func is torch.ops.aten.bernoulli_.float else func(*args, **(kwargs or {}))
+
+
+@contextmanager
+def in_float64() -> Iterator[None]:
+    """The default type and the random state are put back afterwards."""
+    before = torch.get_default_dtype()
+    torch.set_default_dtype(torch.float64)
+    try:
+        with torch.random.fork_rng(devices=[]), torch.inference_mode(False), torch.enable_grad():
+            yield
+    finally:
+        torch.set_default_dtype(before)
+
+
+def wide(given: Any) -> Any:
+    """A tensor's copy, on the CPU and in float64 unless it holds integers."""
+    if not isinstance(given, torch.Tensor | np.ndarray):
+        return given
+    found = torch.as_tensor(given.copy() if isinstance(given, np.ndarray) else given).detach().cpu().clone()
+    return found.double() if found.is_floating_point() else found
+
+
+def copy_of(model: Any) -> Any:
+    if not isinstance(model, nn.Module):
+        return model
+    # Tensors that are plain attributes may hang on a graph, which `deepcopy` refuses, and `double` passes them by.
+    held = (leaf for module in model.modules() for leaf in tree_leaves(list(vars(module).values())))
+    known = {id(one) for one in (*model.parameters(), *model.buffers())}
+    memo = {id(one): wide(one) for one in held if isinstance(one, torch.Tensor) and id(one) not in known}
+    return deepcopy(model, memo).cpu().double()
+
+
+class Chain(nn.Sequential):
+    """Modules in a row. Of a recurrent one, the outputs go on and the last states do not."""
+
+    def forward(self, input: Any) -> Any:
+        for module in self:
+            input = first_of(module(input))
+        return input
+
+
+def first_of(result: Any) -> Any:
+    return result if isinstance(result, torch.Tensor) else next(iter(tree_leaves(result)), None)
+
+
+def as_module(given: Any, loc: tuple[str | int, ...] = ("model",)) -> nn.Module:
+    if type(given) in (nn.Sequential, nn.ModuleList) and not (given._forward_hooks or given._forward_pre_hooks):
+        chain = Chain()
+        for name, module in given._modules.items():
+            chain.add_module(name, as_module(module))
+        return chain
+    if isinstance(given, nn.Module):
+        return given
+    if not isinstance(given, list | tuple | Iterator):
+        raise InputError(loc, "torch.not_a_module", found=type(given).__name__)
+    return Chain(*(as_module(module, (*loc, at)) for at, module in enumerate(given)))
+
+
+class Run(nn.Module):
+    """The model with its further arguments and its loss, as a function of the inputs and the targets."""
+
+    def __init__(self, model: nn.Module, more: tuple[Any, ...], score: Callable[..., Any] | None, own: bool) -> None:
+        super().__init__()
+        self.model = copy_of(model)
+        # In a closure, so that the exporter takes none of it for a part of the model.
+        others = tree_map(wide, more), copy_of(score), own
+        self.others = lambda: others
+
+    def forward(self, x: Any, y: Any = None) -> Any:
+        more, score, own = self.others()
+        with Wide():
+            if not own:
+                out = self.model(x, *more)
+                if score is None:
+                    return first_of(out)
+                # PyTorch's own losses take one tensor, and any other function gets all that the model returns.
+                return score(first_of(out) if str(getattr(score, "__module__", "")).startswith("torch.") else out, y)
+            found = [one for one in tree_leaves(self.model(x, y, *more)) if getattr(one, "ndim", None) == 0]
+        if not found:
+            raise InputError(("loss",), "torch.no_own_loss")
+        return found[0]
+
+
+def source_in(stack: str) -> Message:
+    """The innermost line of the user's own code in a printed traceback."""
+    lines = [line.strip() for line in stack.splitlines()]
+    for line, code in reversed(list(zip(lines, [*lines[1:], ""], strict=False))):
+        if line.startswith('File "') and not (path := line.split('"')[1]).startswith(OURS):
+            number, code = line.split('", line ')[1].split(",")[0], "" if code.startswith('File "') else code
+            return message("torch.at_line", file=Path(path).name, line=number, code=code)
+    return message("torch.at_no_line")
+
+
+def failure(key: str, error: Exception) -> InputError:
+    where = source_in("".join(traceback.format_tb(error.__traceback__)))
+    return InputError(("model",), key, where=where, cause=str(error).strip().split("\n")[0][:300])
+
+
+def run_eagerly(run: Run, *data: Any) -> Any:
+    try:
+        with WithoutDropout(), warnings.catch_warnings(action="ignore"):  # type: ignore[no-untyped-call]
+            return run(*data)
+    except InputError:
+        raise
+    except Exception as error:
+        raise failure("torch.fails", error) from error
+
+
+def exported(run: Run, *data: Any) -> Any:
+    quiet = logging.root.manager.disable
+    logging.disable(logging.CRITICAL)
+    try:
+        # On failing, the exporter prints the graph that it had got to.
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()):
+            return torch.export.export(run, data, strict=False)
+    except Exception as error:
+        by_data = "DataDependent" in type(error).__name__
+        raise failure("torch.depends_on_data" if by_data else "torch.not_captured", error) from error
+    finally:
+        logging.disable(quiet)
