@@ -11,6 +11,7 @@ from .engine.network import Network
 from .exchange.latex import to_latex
 from .exchange.torch_import import from_torch
 from .exchange.torch_script import to_pytorch
+from .exchange.torch_weights import copy_to_torch, torch_grads
 from .exchange.trace_csv import to_csv
 from .explain.explainer import explain
 from .explain.paths import paths
@@ -38,6 +39,7 @@ __all__ = [
     "check",
     "compare_cells",
     "compare_truncation",
+    "copy_to_torch",
     "dataset",
     "dump",
     "exercise",
@@ -57,6 +59,7 @@ __all__ = [
     "to_csv",
     "to_latex",
     "to_pytorch",
+    "torch_grads",
     "trace",
     "train",
     "update",

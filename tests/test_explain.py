@@ -287,7 +287,17 @@ def test_each_samples_share_is_its_own_gradient(samples):
 
 
 @pytest.mark.parametrize("extras", [{}, {"l1": 0.01, "l2": 0.1, "clip_norm": 0.05}])
-@pytest.mark.parametrize("optimizer", [{"name": "sgd"}, {"momentum": 0.9}, {"name": "rmsprop"}, {"name": "adam"}])
+@pytest.mark.parametrize(
+    "optimizer",
+    [
+        {"name": "sgd"},
+        {"momentum": 0.9},
+        {"name": "rmsprop"},
+        {"name": "adam"},
+        {"name": "adamw"},
+        {"momentum": 0.9, "nesterov": True, "weight_decay": 0.1},
+    ],
+)
 def test_an_update_is_spelled_out_as_training_takes_it(api, optimizer, extras):
     method = {"optimizer": optimizer | {"lr": 0.1}, **extras}
     before = api.post("/api/train", {"network": LECTURE, "steps": 3, **method}).json()

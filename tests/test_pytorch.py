@@ -122,54 +122,36 @@ def test_parameters_that_do_not_train_are_frozen(torch):
 
 
 @pytest.mark.torch
-def test_what_cannot_be_represented_is_named(torch):
+def test_options_of_modules_and_losses_come_in(torch):
     nn = torch.nn
-
-    class Doubled(nn.Linear):
-        def forward(self, x):
-            return 2 * super().forward(x)
-
     twice, hooked = nn.Linear(2, 2), nn.Linear(2, 2)
     hooked.register_forward_hook(lambda module, x, y: 2 * y)
+    activations = [nn.LeakyReLU(0.2), nn.ELU(2), nn.Softplus(2), nn.SELU(), nn.Mish(), nn.GELU("tanh"), nn.Hardtanh()]
+    for modules, loss in [
+        ([twice, nn.Sequential(nn.BatchNorm1d(2)), twice], nn.L1Loss()),
+        ([hooked, *activations, nn.Hardswish(), nn.ReLU6(), nn.RMSNorm(2, 1e-6)], nn.HuberLoss()),
+        ([twice, nn.Softmax(0)], nn.BCELoss()),
+        ([twice], nn.BCEWithLogitsLoss(pos_weight=torch.rand(2))),
+        ([twice, nn.LogSoftmax(1)], nn.KLDivLoss(reduction="batchmean")),
+    ]:
+        x, y = torch.randn(3, 2, requires_grad=True), torch.rand(3, 2)
+        assert_import_matches(from_torch(modules, x, y, loss), loss(through(modules, x), y), x)
+
+
+@pytest.mark.torch
+def test_what_cannot_be_represented_is_named(torch):
+    nn = torch.nn
     for modules, loss, named in [
-        ([twice, nn.Sequential(nn.BatchNorm1d(2))], "squared_error", r"modules\[1\]\[0\] \(BatchNorm1d\)"),
-        ([Doubled(2, 2)], "squared_error", "Doubled"),
-        ([nn.LSTM(2, 2, bidirectional=True)], "squared_error", "bidirectional"),
         ([nn.LSTM(2, 3, proj_size=2)], "squared_error", "proj_size"),
-        ([nn.GRU(2, 2, 2, dropout=0.5)], "squared_error", "dropout"),
-        ([nn.GRU(2, 2), nn.GRU(2, 2, batch_first=True)], "squared_error", "batch_first"),
-        ([twice, nn.Dropout()], "squared_error", "Dropout"),
-        ([twice, nn.LeakyReLU(0.2)], "squared_error", "negative_slope=0.2"),
-        ([twice, nn.ELU(2)], "squared_error", "alpha"),
-        ([twice, nn.Softplus(2)], "squared_error", "beta"),
-        ([twice, nn.Softmax(0)], "squared_error", "dim=0"),
-        ([twice, nn.LogSoftmax(1)], "squared_error", "LogSoftmax"),
-        ([twice, twice], "squared_error", "shares"),
-        ([hooked], "squared_error", "hooks"),
         ([], "squared_error", "no module"),
-        ([twice], nn.HuberLoss(), "HuberLoss"),
-        ([twice], nn.L1Loss(), "reduction"),
-        ([twice], nn.BCELoss(), "Sigmoid"),
-        ([twice], nn.CrossEntropyLoss(weight=torch.ones(2)), "weight"),
+        ([nn.Tanh(), "relu"], "squared_error", "not str"),
+        ([nn.Linear(2, 2)], nn.MSELoss(reduction="none"), "one number"),
+        ([nn.Linear(2, 2)], 3, "not int"),
+        ([nn.Linear(2, 2)], nn.NLLLoss(), "PyTorch itself fails"),
         ([nn.Linear(2, 5)], "squared_error", "shape"),
     ]:
         with pytest.raises(backpath.InputError, match=named):
             from_torch(modules, torch.zeros(3, 2), torch.zeros(3, 2), loss)
-
-
-@pytest.mark.torch
-def test_a_model_with_its_own_forward_is_refused_with_no_advice_to_take_it_apart(torch):
-    class Model(torch.nn.Module):
-        def __init__(self):
-            super().__init__()
-            self.body, self.head = torch.nn.Linear(1, 2), torch.nn.Linear(2, 1)
-
-        def forward(self, x):
-            return self.head(torch.relu(self.body(x))) + x
-
-    with pytest.raises(backpath.InputError) as refused:
-        from_torch(Model(), [[1.0]], [[1.0]])
-    assert str(refused.value) == "modules (Model) has a forward method of its own, which Backpath cannot read."
 
 
 @pytest.mark.torch

@@ -19,7 +19,9 @@ OPTIMIZERS = {
     "sgd": {"name": "sgd", "lr": 0.1},
     "momentum": {"name": "sgd", "lr": 0.05, "momentum": 0.9},
     "rmsprop": {"name": "rmsprop"},
+    "nesterov": {"name": "sgd", "lr": 0.05, "momentum": 0.9, "nesterov": True, "weight_decay": 0.1},
     "adam": {"name": "adam"},
+    "adamw": {"name": "adamw", "lr": 0.02},
     "tuned adam": {"name": "adam", "lr": 0.02, "betas": [0.8, 0.9], "eps": 1e-3},
 }
 LINE = {"layers": [{"W": [[1.0]]}], "inputs": [[1.0], [2.0]], "targets": [[3.0], [6.0]]}
@@ -70,7 +72,12 @@ def train_in_torch(document, optimizer, updates, *, batch_size=None, chunk=None,
         for layer, found in zip(layers, parameters(network), strict=True)
     ]
     learned = [value for found in weights for value in found.values() if value.requires_grad]
-    kind = {"sgd": torch.optim.SGD, "rmsprop": torch.optim.RMSprop, "adam": torch.optim.Adam}[optimizer["name"]]
+    kind = {
+        "sgd": torch.optim.SGD,
+        "rmsprop": torch.optim.RMSprop,
+        "adam": torch.optim.Adam,
+        "adamw": torch.optim.AdamW,
+    }[optimizer["name"]]
     stepper = kind(learned, **{key: value for key, value in optimizer.items() if key != "name"})
     x, y = tensor(network.inputs), tensor(network.targets)
     scored = tensor(np.ones(x.shape[:2]) if network.scored is None else network.scored)

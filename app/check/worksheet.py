@@ -155,11 +155,12 @@ def conditions(network: Network, update: tuple[Method, State] | None) -> list[Me
     method, state = update
     optimizer = method.optimizer
     settings = {key: getattr(optimizer, key) for key in RULES[optimizer.name].defaults}
+    name = "nesterov" if settings.pop("nesterov", False) and optimizer.momentum else optimizer.name
     settings |= {"l1": method.l1, "l2": method.l2, "clip_norm": method.clip_norm}
     listed = ", ".join(
         f"{'η' if key == 'lr' else key} = {value}" for key, value in settings.items() if value or key == "lr"
     )
-    said.append(message("sheet.optimizer", name=message(f"sheet.{optimizer.name}"), settings=listed))
+    said.append(message("sheet.optimizer", name=message(f"sheet.{name}"), settings=listed))
     if optimizer.remembers:
         letters = [LETTERS[name] for name in optimizer.remembers]
         key = "sheet.remembers" if state.memory else "sheet.afresh"

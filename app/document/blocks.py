@@ -129,7 +129,7 @@ OPTIONS_OF: dict[str, type[Schema]] = {
 INPUT_SIZES = {"in_channels": 0, "num_features": 0, "embed_dim": -1, "d_model": -1}
 """Options that PyTorch needs and Backpath can tell by itself. One that is given must be the length of this axis."""
 SPELLINGS = {"is_causal": "causal", "num_heads": "nhead", "nhead": "num_heads", "heads": "num_heads"}
-COMMON = ("type", "parameters", "buffers", "init", "frozen")
+COMMON = ("type", "parameters", "buffers", "init", "frozen", "torch_names")
 TABLES = {"conv1d": "W", "conv2d": "W", "embedding": "E"}
 
 

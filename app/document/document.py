@@ -182,7 +182,10 @@ def read_held_out(
 
 def version_of(network: Network) -> int:
     """The earliest format that can say it, so that a file opens in as many versions as it can."""
-    layers = any(layer.in_full or layer.bias == "pair" or "direction" in layer.options for layer in network.layers)
+    layers = any(
+        layer.in_full or layer.torch_names or layer.bias == "pair" or "direction" in layer.options
+        for layer in network.layers
+    )
     return 2 if layers or isinstance(network.loss, Cell) or network.about.keys() & {"mode", "input_shape"} else 1
 
 

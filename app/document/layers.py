@@ -19,7 +19,16 @@ from ..engine.structures import Node
 from ..messages import InputError, Location, quoted
 from .arrays import depth_of, read_array
 from .blocks import axes_of, complete_block, read_block
-from .equations import Drawn, cell_in, drawn, read_initial, read_parameters, refuse_unknown, write_parameters
+from .equations import (
+    Drawn,
+    cell_in,
+    drawn,
+    read_initial,
+    read_numbers,
+    read_parameters,
+    refuse_unknown,
+    write_parameters,
+)
 from .limits import enforce
 from .schema import Schema, one_of, place, suggestion, unknown_key
 
@@ -49,6 +58,10 @@ class LayerSchema(Schema):
     """Which way a recurrent layer goes through the steps."""
     frozen: Annotated[tuple[str, ...], Field(max_length=10_000)] = ()
     """Parameters that training leaves alone."""
+    buffers: Any = None
+    """For `batch_norm` and `equations`: arrays by name that are never descended on, such as running statistics."""
+    torch_names: Annotated[dict[str, Annotated[str, Field(max_length=1000)]], Field(max_length=10_000)] | None = None
+    """Where `from_torch` found each parameter: `"fc.weight"`, or some rows, `"lstm.weight_ih_l0[0:8]"`."""
 
 
 class Sketch(NamedTuple):
@@ -61,7 +74,7 @@ class Sketch(NamedTuple):
     """The parameters, and a typed layer's initial states, by their names in the trace."""
 
 
-TYPED_KEYS = ("equations", "parameters", "initial")
+TYPED_KEYS = ("equations", "parameters", "initial", "buffers")
 
 
 def read_sketches(layers: list[LayerSchema]) -> list[Sketch]:
@@ -108,7 +121,7 @@ def read_sketch(layer: LayerSchema, at: int) -> Sketch:
 
 
 def read_typed(layer: LayerSchema, at: int) -> Sketch:
-    loc, known = ("layers", at), ["type", *TYPED_KEYS, "init", "frozen"]
+    loc, known = ("layers", at), ["type", *TYPED_KEYS, "init", "frozen", "torch_names"]
     for key in sorted(layer.model_fields_set.difference(known)):
         if key in LayerSchema.model_fields:
             raise InputError((*loc, key), "error.no_such_option", place=place(loc), type=TYPED, option=key)
@@ -119,11 +132,25 @@ def read_typed(layer: LayerSchema, at: int) -> Sketch:
     parameters = read_parameters(layer.parameters or {}, (*loc, "parameters"), layer.init, reserved="x")
     initial = read_initial(layer.initial or {}, cell, (*loc, "initial"))
     refuse_unknown(layer.frozen, parameters, (*loc, "frozen"))
-    own, starts = (tuple((name, array.shape) for name, array in found.items()) for found in (parameters, initial))
-    arrays = {cell.traced_name(name): array for name, array in parameters.items()}
-    return Sketch(
-        layer, {}, Outline(cell, None, own, starts), arrays | {f"{q}0": array for q, array in initial.items()}
+    buffers = read_buffers(layer.buffers, [*parameters, *cell.assigned], (*loc, "buffers"))
+    own, starts, kept = (
+        tuple((name, array.shape) for name, array in found.items()) for found in (parameters, initial, buffers)
     )
+    arrays = {cell.traced_name(name): array for name, array in parameters.items()} | buffers
+    return Sketch(
+        layer,
+        {},
+        Outline(cell, None, own, starts, buffers=kept),
+        arrays | {f"{q}0": array for q, array in initial.items()},
+    )
+
+
+def read_buffers(given: Any, taken: list[str], loc: Location) -> dict[str, Array | Drawn]:
+    if not isinstance(given := given or {}, dict):
+        raise InputError(loc, "error.buffers", place=place(loc))
+    for name in given.keys() & taken:
+        raise InputError((*loc, name), "equations.buffer_name", place=place(loc), name=name)
+    return read_parameters({name: read_numbers(one, (*loc, name)) for name, one in given.items()}, loc, reserved="x")
 
 
 @lru_cache(maxsize=4096)
@@ -152,16 +179,23 @@ def stray_key(layer: LayerSchema, options: dict[str, str], known: frozenset[str]
     key = next(key for key in layer.model_extra or {} if key not in known)
     if key in declare(layer.type, True, **options).parameters:
         return InputError((*loc, key), "error.bias_is_off", place=place(loc), name=key)
-    settings = [name for name in LayerSchema.model_fields if name in options or name not in (*OPTIONS, *TYPED_KEYS)]
+    settings = [
+        name
+        for name in LayerSchema.model_fields
+        if name in options or name not in (*OPTIONS, *TYPED_KEYS, "torch_names")
+    ]
     return unknown_key(loc, key, [*sorted(known), *settings])
 
 
 def complete_layer(sketch: Sketch, at: int, graph: Graph, samples: int, seed: int) -> Layer:
     """Check the shapes of the parameters that were given, and draw the others."""
     layer, options, outline, found = sketch
+    torch_names = layer.torch_names or {}
     if isinstance(outline, Block):
         own, buffers = complete_block(graph.texts[at], found, layer.init, layer.frozen, [seed, at], ("layers", at))
-        return Layer(layer.type, options, graph.cells[at], width_of(graph, at), own, {}, True, layer.frozen, buffers)
+        return Layer(
+            layer.type, options, graph.cells[at], width_of(graph, at), own, {}, True, layer.frozen, buffers, torch_names
+        )
     cell, units = outline.cell, outline.units
     parameters: dict[str, Array] = {}
     initial: dict[str, Array] = {}
@@ -190,6 +224,8 @@ def complete_layer(sketch: Sketch, at: int, graph: Graph, samples: int, seed: in
         initial,
         layer.bias,
         frozen,
+        {name: np.asarray(found[name]) for name, _ in outline.buffers},
+        torch_names,
     )
 
 
@@ -239,6 +275,7 @@ def write_layer(layer: Layer) -> dict[str, Any]:
     if layer.type == TYPED:
         written |= {"equations": layer.cell.text, "parameters": write_parameters(layer.parameters)}
         written |= {"initial": {name[:-1]: h.tolist() for name, h in layer.initial.items()}} if layer.initial else {}
+        written |= {"buffers": write_parameters(layer.buffers)} if layer.buffers else {}
     elif layer.type in BLOCKS:
         named = {"parameters": layer.parameters, "buffers": layer.buffers}
         written |= {key: write_parameters(arrays) for key, arrays in named.items() if arrays}
@@ -248,4 +285,4 @@ def write_layer(layer: Layer) -> dict[str, Any]:
         written["bias"] = layer.bias
     if layer.frozen:
         written["frozen"] = [name.removesuffix("#1") for name in layer.frozen]
-    return written
+    return written | ({"torch_names": dict(layer.torch_names)} if layer.torch_names else {})

@@ -20,12 +20,16 @@ class OptimizerSchema(Schema):
     """The learning rate η."""
     momentum: Rate | None = None
     """For `sgd`."""
+    nesterov: StrictBool | None = None
+    """For `sgd` with momentum."""
     alpha: Decay | None = None
     """For `rmsprop`."""
     betas: tuple[Decay, Decay] | None = None
-    """For `adam`."""
+    """For `adam` and `adamw`."""
     eps: Annotated[float, Field(gt=0)] | None = None
-    """For `rmsprop` and `adam`."""
+    """For `rmsprop`, `adam` and `adamw`."""
+    weight_decay: Rate | None = None
+    """As in PyTorch: on every parameter that trains, biases included."""
 
     def build(self, loc: Location = ("optimizer",)) -> Optimizer:
         defaults = RULES[self.name].defaults

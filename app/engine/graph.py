@@ -35,6 +35,8 @@ class Graph:
     """Each layer's text."""
     texts: dict[int, Text] = field(default_factory=dict)
     """What the blocks among them are made of."""
+    followed: tuple[tuple[Node, Node, float], ...] = ()
+    """Each buffer of a typed layer that follows a batch statistic, that statistic, and the momentum."""
     remake: "Callable[[bool], Graph] | None" = None
     """Gives the same network's graph in training or in evaluation."""
     remembered: dict[Any, Any] = field(default_factory=dict)

@@ -27,6 +27,8 @@ class Layer:
     frozen: tuple[str, ...] = ()
     buffers: dict[str, Array] = field(default_factory=dict)
     """Batch norm's running statistics."""
+    torch_names: dict[str, str] = field(default_factory=dict)
+    """Where each parameter and buffer of an imported layer lies in the PyTorch model."""
 
     @property
     def in_full(self) -> bool:

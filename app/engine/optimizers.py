@@ -23,6 +23,9 @@ class Optimizer:
     alpha: float = 0.99
     betas: tuple[float, float] = (0.9, 0.999)
     eps: float = 1e-8
+    nesterov: bool = False
+    weight_decay: float = 0.0
+    """λ · w joins the gradient after clipping or, if the rule is `decoupled`, the direction. Biases decay too."""
 
     @property
     def remembers(self) -> tuple[str, ...]:
@@ -49,13 +52,13 @@ def blend(average: Array, new: Array, keep: float) -> Array:
 
 
 def sgd(optimizer: Optimizer, g: Array, memory: Memory, count: int) -> Array:
-    """d = g, or with momentum μ: v ← μv + g and d = v."""
+    """d = g, or with momentum μ: v ← μv + g and d = v. Nesterov's looks ahead: d = g + μv."""
     if not optimizer.momentum:
         return g
     velocity = memory["velocity"]
     velocity *= optimizer.momentum
     velocity += g
-    return velocity
+    return g + optimizer.momentum * velocity if optimizer.nesterov else velocity
 
 
 def rmsprop(optimizer: Optimizer, g: Array, memory: Memory, count: int) -> Array:
@@ -82,10 +85,13 @@ class Rule:
     defaults: dict[str, Any]
     """The settings that it reads, with PyTorch's values."""
     remembers: tuple[str, ...] = ()
+    decoupled: bool = False
 
 
+ADAM = {"lr": 1e-3, "betas": (0.9, 0.999), "eps": 1e-8}
 RULES: dict[str, Rule] = {
-    "sgd": Rule(sgd, {"lr": 1e-3, "momentum": 0.0}),
-    "rmsprop": Rule(rmsprop, {"lr": 1e-2, "alpha": 0.99, "eps": 1e-8}, ("square",)),
-    "adam": Rule(adam, {"lr": 1e-3, "betas": (0.9, 0.999), "eps": 1e-8}, ("mean", "square")),
+    "sgd": Rule(sgd, {"lr": 1e-3, "momentum": 0.0, "nesterov": False, "weight_decay": 0.0}),
+    "rmsprop": Rule(rmsprop, {"lr": 1e-2, "alpha": 0.99, "eps": 1e-8, "weight_decay": 0.0}, ("square",)),
+    "adam": Rule(adam, ADAM | {"weight_decay": 0.0}, ("mean", "square")),
+    "adamw": Rule(adam, ADAM | {"weight_decay": 1e-2}, ("mean", "square"), decoupled=True),
 }

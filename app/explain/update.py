@@ -1,8 +1,10 @@
 """Spells out one step of an optimizer for one entry of a parameter. The numbers are those of `one_update`."""
 
+from math import sqrt
+
 from ..document import symbols
 from ..document.address import Address
-from ..engine.optimizers import Method
+from ..engine.optimizers import RULES, Method
 from ..messages import message, sentence
 from ..train.one_update import Update
 from .explanation import Explanation, Factor, Step, computed
@@ -41,9 +43,8 @@ def explain_update(traced: Traced, address: Address, method: Method, update: Upd
         return step(rf"\hat{{{average.tex}}}", found.value, single(found))
 
     def normalised(top: Factor, square: Factor) -> Factor:
-        found = computed(
-            move.direction[index], r"\frac{#0}{\sqrt{#1}+#2}", top, square, Factor(optimizer.eps, r"\epsilon")
-        )
+        value = top.value / (sqrt(square.value) + optimizer.eps)
+        found = computed(value, r"\frac{#0}{\sqrt{#1}+#2}", top, square, Factor(optimizer.eps, r"\epsilon"))
         found.arguments = [gradient.of or {}]
         return found
 
@@ -53,24 +54,31 @@ def explain_update(traced: Traced, address: Address, method: Method, update: Upd
     else:
         g = gradient
         parts = [[gradient], *penalty_terms(method, weight, len(index) > 1)]
-        if len(parts) > 1 or update.clip != 1:
+        decay, decoupled = Factor(optimizer.weight_decay, r"\lambda"), RULES[optimizer.name].decoupled
+        coupled = [single(decay, weight)] if decay.value and not decoupled else []
+        if len(parts) > 1 or update.clip != 1 or coupled:
             clip = [Factor(update.clip, r"\kappa")] if update.clip != 1 else []
             notes += [sentence("note.clipped")] if clip else []
-            g = step("g", move.gradient[index], *(single(*clip, *part) for part in parts))
+            total = move.gradient[index] + (decay.value * weight.value if coupled else 0)
+            g = step("g", total, *(single(*clip, *part) for part in parts), *coupled)
         squared = computed(g.value * g.value, r"{#0}^{2}" if g is not gradient else r"\left(#0\right)^{2}", g)
         direction = g
         if "velocity" in move.after:
-            direction = remembered("velocity", Factor(optimizer.momentum, r"\mu"), g)
+            direction = velocity = remembered("velocity", keep := Factor(optimizer.momentum, r"\mu"), g)
+            if optimizer.nesterov:
+                direction = step("d", move.direction[index], single(g), single(keep, velocity))
         elif "mean" in move.after:
             first, second = (Factor(beta, rf"\beta_{at + 1}") for at, beta in enumerate(optimizer.betas))
             mean, square = averaged("mean", first, g), averaged("square", second, squared)
             direction = normalised(unbiased(mean, first), unbiased(square, second))
         elif "square" in move.after:
             direction = normalised(g, averaged("square", Factor(optimizer.alpha, r"\alpha"), squared))
-        runs.append(single(Factor(-optimizer.lr, r"-\eta"), direction))
+        rate = Factor(-optimizer.lr, r"-\eta")
+        runs += [single(rate, decay, weight)] if decay.value and decoupled else []
+        runs.append(single(rate, direction))
 
     rule, terms = add_up(runs, len(runs))
-    name = "momentum" if optimizer.momentum else optimizer.name
+    name = optimizer.name if not optimizer.momentum else "nesterov" if optimizer.nesterov else "momentum"
     meaning = sentence("meaning.updated", how=message(f"meaning.updated.{name}"))
     tex, value = symbols.symbol(network, address), float(move.updated[index])
     return Explanation(

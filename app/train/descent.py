@@ -102,7 +102,7 @@ class Descent:
             frozen[layout.places[node]] = (node.layer, node.name) in left_alone
             self._penalised[layout.places[node]] = len(node.shape) > 1
         self._frozen = np.flatnonzero(frozen) if frozen.any() else None
-        self._direction, self._lr = RULES[method.optimizer.name].direction, np.array(method.optimizer.lr)
+        self._rule, self._lr = RULES[method.optimizer.name], np.array(method.optimizer.lr)
 
     def penalty_gradient(self) -> Array:
         method = self.method
@@ -110,6 +110,12 @@ class Descent:
         if method.l1:
             found += method.l1 * np.sign(self.weights)
         found *= self._penalised
+        return found
+
+    def decay(self) -> Array:
+        found = self.method.optimizer.weight_decay * self.weights
+        if self._frozen is not None:
+            found[self._frozen] = 0
         return found
 
     def step(self) -> Array:
@@ -124,7 +130,11 @@ class Descent:
             if self.clip < 1:
                 gradient *= self.clip
         self.count += 1
-        direction = self._direction(method.optimizer, gradient, self.memory, self.count)
+        decay = self.decay() if method.optimizer.weight_decay else None
+        taken = gradient if decay is None or self._rule.decoupled else gradient + decay
+        direction = self._rule.direction(method.optimizer, taken, self.memory, self.count)
+        if decay is not None and self._rule.decoupled:
+            direction += decay
         if self._frozen is not None:
             direction[self._frozen] = 0
         self.weights -= self._lr * direction

@@ -11,17 +11,20 @@ class Running:
     def __init__(self, network: Network) -> None:
         self.layers = network.layers
         self.buffers = {at: dict(layer.buffers) for at, layer in enumerate(network.layers) if layer.buffers}
+        """By layer and name."""
 
     def follow(self, sweep: Sweep) -> None:
-        for at, buffers in self.buffers.items():
+        followed = [(kept.layer, kept.name, node, momentum) for kept, node, momentum in sweep.graph.followed]
+        for at in (at for at in self.buffers if at in sweep.graph.texts):
             momentum = self.layers[at].options["momentum"]
-            for name, line in RUNNING.items():
-                node = sweep.graph.traced[at][line]
-                found, count = sweep.values[node][0], sweep.values[node.args[0]].size // node.size
-                if name == "running_var":
-                    # The batch is normalised by its own variance, but what is kept is the unbiased estimate.
-                    found = found * count / max(1, count - 1)
-                buffers[name] = (1 - momentum) * buffers[name] + momentum * found
+            followed += [(at, name, sweep.graph.traced[at][line], momentum) for name, line in RUNNING.items()]
+        for layer, name, node, momentum in followed:
+            assert isinstance(layer, int)
+            found, count = sweep.values[node][0], sweep.values[node.args[0]].size // node.size
+            if getattr(node.op, "name", None) == "var":
+                # The batch is normalised by its own variance, but what is kept is the unbiased estimate.
+                found = found * count / max(1, count - 1)
+            self.buffers[layer][name] = (1 - momentum) * self.buffers[layer][name] + momentum * found
 
     def kept_in(self, network: Network) -> Network:
         layers = (

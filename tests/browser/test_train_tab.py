@@ -103,7 +103,7 @@ def test_step_epoch_reset_undo_and_the_last_run(page):
 def test_changing_the_optimizer_or_the_layers_in_mid_run(page):
     visit(page, "learn_xor", tab="train", pace="slow")
     button(page, "Run").click()
-    for name in ("adam", "momentum", "rmsprop"):
+    for name in ("adam", "momentum", "adamw", "nesterov", "rmsprop"):
         page.get_by_label("Optimizer", exact=True).select_option(name)
         expect(figure(page, "step")).not_to_have_text(str(updates(page)))
     page.get_by_label("Layer 1: activation").select_option("relu")
@@ -113,6 +113,20 @@ def test_changing_the_optimizer_or_the_layers_in_mid_run(page):
     pause(page)
     layer = document(page)["layers"][0]
     assert (layer["activation"], np.shape(layer["W"])) == ("relu", (4, 3))
+
+
+def test_adamw_decays_until_its_weight_decay_is_cleared(page):
+    visit(page, "learn_xor", tab="train")
+    page.get_by_label("Optimizer", exact=True).select_option("adamw")
+    start = document(page)
+    assert start["training"]["optimizer"] == {"name": "adamw", "lr": 0.01, "weight_decay": 0.01}
+    take(page, "1 step", 1)
+    assert document(page) == trained_in_python(start, 1)
+    page.locator(".run-settings").get_by_role("button", name=re.compile("decay")).click()
+    page.get_by_label("Weight decay λ").fill("")
+    page.keyboard.press("Enter")
+    settle(page)
+    assert document(page)["training"]["optimizer"]["weight_decay"] == 0
 
 
 def test_the_diagram_moves_while_training_goes_on_behind_it(page):

@@ -31,6 +31,7 @@ class Outline(NamedTuple):
     """The shapes that a typed layer's initial states are given in, by the states' names."""
     along_rows: Cell | None = None
     """A dense layer's text for an input of several axes."""
+    buffers: tuple[tuple[str, Shape], ...] = ()
 
     @property
     def reads_sequence(self) -> bool:
@@ -89,7 +90,8 @@ def graph_of_layers(
         with within(build, at):
             if isinstance(outline, Block):
                 texts[at] = text = write(outline, Input(x.shape, steps if x.rows == "step" else None, training))
-                outline = Outline(read_cell("\n".join(text.lines), timed=True), None, tuple(text.parameters.items()))
+                cell = read_cell("\n".join(text.lines), timed=True)
+                outline = Outline(cell, None, tuple(text.parameters.items()), buffers=tuple(text.buffers.items()))
             elif outline.units and len(x.shape) > 1 and not outline.cell.states:
                 # As in PyTorch, a dense layer works along the last axis.
                 outline = outline._replace(
@@ -97,12 +99,12 @@ def graph_of_layers(
                 )
         cells.append(outline.along_rows or outline.cell)
         with within(build, at, cells[-1]):
-            outputs.append(add_layer(build, outline, x, steps or 1, texts[at].buffers if at in texts else {}))
+            outputs.append(add_layer(build, outline, x, steps or 1))
             x = passed_on(build, outputs[-1], steps if outline.reads_sequence else None)
             refuse_crossed_loops(build, at)
     remake = partial(graph_of_layers, outlines, features, steps)
     graph = Graph(tuple(build.nodes), tuple(outputs), x, inputs, cells=tuple(cells), texts=texts, remake=remake)
-    return remember(key, graph)
+    return remember(key, replace(graph, followed=tuple(build.followed)))
 
 
 def write(block: Block, x: Input) -> Text:
@@ -125,7 +127,7 @@ def refuse_crossed_loops(build: Builder, layer: int) -> None:
                 raise Mistake("crossed_loops" if node in crossed else "batch_in_loop", node.span, name=node.line)
 
 
-def add_layer(build: Builder, outline: Outline, x: Node, steps: int, buffers: dict[str, Shape]) -> Node:
+def add_layer(build: Builder, outline: Outline, x: Node, steps: int) -> Node:
     cell, units = outline.cell, outline.units
     if (cell.states or outline.reads_sequence) and x.rows != "step":
         raise Mistake("no_more_steps")
@@ -137,7 +139,7 @@ def add_layer(build: Builder, outline: Outline, x: Node, steps: int, buffers: di
         states: dict[str, Shape | None] = dict.fromkeys(cell.states, (units,))
         return Reading(build, outline.along_rows or cell, names, states, in_full=False).run()
     names = parameters_of(build, cell, dict(outline.parameters))
-    names |= {name: given(build, Given("buffer"), name, shape) for name, shape in buffers.items() if name in cell.free}
+    names |= {name: given(build, Given("buffer"), name, shape) for name, shape in outline.buffers if name in cell.free}
     if outline.reads_sequence:
         if INPUT in cell.free or cell.states:
             raise Mistake("step_and_sequence")

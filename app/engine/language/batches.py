@@ -7,18 +7,27 @@ import numpy as np
 
 from ..structures import Fold, Given, Node
 from .builder import Builder, truth
-from .mistakes import Mistake, enforce
+from .mistakes import Mistake, enforce, spelled
 
 
 def over_batch(name: str) -> Callable[..., Node]:
-    def fold(build: Builder, a: Any, axis: Any = ()) -> Node:
-        """Over every sample and step, and over these axes too."""
+    def fold(build: Builder, a: Any, axis: Any = (), *, running: Any = None, momentum: Any = 0.1) -> Node:
+        """Over every sample and step, and these axes too. `running` follows it, and takes its place in evaluation."""
         a = build.node(a)
         if a.rows == "shared" or build.layer == "loss":
             raise Mistake("no_batch")
         axes = sorted(build.axes(axis, a.shape))
         shape = tuple(size for at, size in enumerate(a.shape) if at not in axes)
-        return build.add(Fold(name, (0, *(at + 1 for at in axes))), [a], shape, "shared")
+        if running is not None:
+            if not isinstance(running, Node) or running.role != "buffer" or running.shape != shape:
+                raise Mistake("running", shape=spelled(shape))
+            if type(momentum) is not float or not 0 <= momentum <= 1:
+                raise Mistake("momentum")
+            if not build.training:
+                return running
+        found = build.add(Fold(name, (0, *(at + 1 for at in axes))), [a], shape, "shared")
+        build.followed += [] if running is None else [(running, found, momentum)]
+        return found
 
     return fold
 

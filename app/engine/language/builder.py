@@ -26,6 +26,8 @@ class Builder:
         """How many parts have gone into lists and concatenations. Each takes as much work as an operation."""
         self.known: dict[Node, float] = {}
         """The single numbers that follow from literals alone, and so can serve as an axis, a size or an index."""
+        self.followed: list[tuple[Node, Node, float]] = []
+        """As in `Graph`."""
 
     def add(
         self, op: Operation, args: Sequence[Node], shape: Shape, rows: Rows | None = None, *, traced: bool = True

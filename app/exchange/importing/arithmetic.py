@@ -11,7 +11,7 @@ from ...engine.activations import LEAK
 from ...engine.arrays import Shape
 from ...engine.scalars import ACTIVATIONS
 from .tensors import Tensor, along, fold, matmul, permute, pointwise, reshape, tensor
-from .terms import COMPARISON, POWER, PRODUCT, SUM, MixesSamples, Offer, Unsupported, is_constant, reshaped, unshaped
+from .terms import COMPARISON, POWER, PRODUCT, SUM, MixesSamples, Unsupported, is_constant
 
 Rule = Callable[..., Any]
 
@@ -110,7 +110,9 @@ def clamp(a: Tensor, min: Any = None, max: Any = None) -> Tensor:
 
 
 def masked_fill(a: Tensor, mask: Tensor, value: Any) -> Tensor:
-    return causal(a) if value == -inf and is_causal(mask, a, 0, 1) else pointwise("where({0}, {1}, {2})", mask, value, a)
+    return (
+        causal(a) if value == -inf and is_causal(mask, a, 0, 1) else pointwise("where({0}, {1}, {2})", mask, value, a)
+    )
 
 
 def extreme(name: str) -> Rule:

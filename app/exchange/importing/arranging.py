@@ -1,14 +1,13 @@
 """PyTorch's views, slices, joins and look-ups. A rule that asks for `shape` gets that of the result."""
 
 from itertools import accumulate
-from math import prod
 from typing import Any
 
 import numpy as np
 
 from ...engine.arrays import Shape
 from .arithmetic import Rule, multiply
-from .tensors import Batch, Tensor, fold, for_one_sample, join, made, move, permute, pointwise, reshape, swap, take
+from .tensors import Batch, Tensor, fold, join, made, move, permute, pointwise, reshape, swap, take
 from .terms import COMPARISON, MixesSamples, Unsupported, constant, indexed
 
 

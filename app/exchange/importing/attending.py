@@ -35,7 +35,9 @@ def offer_attention(module: Any, result: Tensor, sources: list[Tensor]) -> None:
     drops = {heads.dropout * heads.training}
     if whole:
         drops |= {one.p * one.training for one in (module.dropout, module.dropout1, module.dropout2)}
-        activation = next((ACTIVATIONS[term.form] for term in terms if term.form in ACTIVATIONS and term is not source), None)
+        activation = next(
+            (ACTIVATIONS[term.form] for term in terms if term.form in ACTIVATIONS and term is not source), None
+        )
         if len(drops) > 1 or not activation:
             return
         layer = {"type": "transformer", "nhead": heads.num_heads, "dim_feedforward": module.linear1.out_features}

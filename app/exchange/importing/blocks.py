@@ -1,15 +1,15 @@
 """The operations behind PyTorch's layers. Each is written out, and offers the built-in layer that does the same."""
 
-from math import inf, prod, sqrt
+from math import inf, prod
 from typing import Any
 
 import numpy as np
 
 from ...engine.arrays import Shape
-from .arithmetic import Rule, add, causal, divide, is_causal, multiply, softmax
+from .arithmetic import Rule, add, causal, is_causal, multiply, softmax
 from .arranging import look_up, pad
 from .tensors import Batch, Tensor, fold, for_one_sample, join, made, matmul, pointwise, reshape, swap, take, tensor
-from .terms import PRODUCT, SUM, MixesSamples, Offer, Piece, Term, Unsupported, is_constant
+from .terms import PRODUCT, Offer, Piece, Term, Unsupported, is_constant
 
 
 def offered(found: Tensor, a: Tensor, layer: dict[str, Any], stepwise: bool = False, **given: Tensor | None) -> Tensor:
@@ -158,8 +158,10 @@ def batch_norm(
 
     def statistic(name: str, kept: Tensor | None) -> Tensor:
         if training:
-            term = Term(f"{'batch_' * bool(a.batch)}{name}({{0}}{over})", (a.term,), a.shape[1:2])
-            term = Term(f"running({{0}}, {{1}}, {momentum!r})", (term, kept.term), term.shape) if kept else term
+            follows = f", running={{1}}{spelled({'momentum': momentum}, momentum=0.1)}" if kept else ""
+            term = Term(
+                f"batch_{name}({{0}}{over}{follows})", tuple(one.term for one in (a, kept) if one), a.shape[1:2]
+            )
             kept = Tensor(term.called("mu" if name == "mean" else "v"), term.shape)
         assert kept is not None
         return reshape(kept, (a.shape[1], *[1] * (a.ndim - 2)))

@@ -1,18 +1,22 @@
 """Runs a float64 copy of the user's model: under `torch.export` for its graph, and as it is for the reference."""
 
+import linecache
 import logging
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, redirect_stderr
 from copy import deepcopy
+from inspect import currentframe
 from io import StringIO
 from pathlib import Path
+from types import FrameType
 from typing import Any
 
 import numpy as np
 import torch
 from torch import nn
+from torch.fx.traceback import annotate
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map
@@ -20,25 +24,31 @@ from torch.utils._pytree import tree_leaves, tree_map
 from ...messages import InputError, Message, message
 
 NARROW = (torch.float32, torch.float16, torch.bfloat16)
-OURS = (str(Path(torch.__file__).parent), str(Path(__file__).parents[2]))
+OURS = (str(Path(torch.__file__).parent), str(Path(__file__).parents[2]), "<frozen", "<eval")
 
 
 class Wide(TorchFunctionMode):
-    """Keeps `x.float()` and `dtype=torch.float32` in float64 too."""
+    """Keeps `x.float()`, `dtype=torch.float32` and tensors from outside the model in float64 too."""
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         def widened(given: Any) -> Any:
+            if isinstance(given, torch.Tensor):
+                return given.double() if given.dtype in NARROW else given
             return torch.float64 if isinstance(given, torch.dtype) and given in NARROW else given
 
         func = torch.Tensor.double if func in (torch.Tensor.float, torch.Tensor.half) else func
-        return func(*map(widened, args), **{name: widened(value) for name, value in (kwargs or {}).items()})
+        # The exporter's own record has only the lines of methods named `forward`.
+        with annotate({"source": users_line(traceback.walk_stack(currentframe()))}):
+            return func(*map(widened, args), **{name: widened(value) for name, value in (kwargs or {}).items()})
 
 
 class WithoutDropout(TorchDispatchMode):
     """Every dropout draws Bernoulli(1 − p) and divides by 1 − p. With the draw's mean in its place, the mask is 1."""
 
     def __torch_dispatch__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
-        return args[0].fill_(args[1]) if func is torch.ops.aten.bernoulli_.float else func(*args, **(kwargs or {}))
+        return (
+            args[0].fill_((*args, 0.5)[1]) if func is torch.ops.aten.bernoulli_.float else func(*args, **(kwargs or {}))
+        )
 
 
 @contextmanager
@@ -68,7 +78,17 @@ def copy_of(model: Any) -> Any:
     held = (leaf for module in model.modules() for leaf in tree_leaves(list(vars(module).values())))
     known = {id(one) for one in (*model.parameters(), *model.buffers())}
     memo = {id(one): wide(one) for one in held if isinstance(one, torch.Tensor) and id(one) not in known}
-    return deepcopy(model, memo).cpu().double()
+    copy = deepcopy(model, memo).cpu().double()
+    for module in copy.modules():
+        if isinstance(module, nn.TransformerEncoder | nn.TransformerDecoder):
+            module.register_forward_pre_hook(without_guessing, with_kwargs=True)
+    return copy
+
+
+def without_guessing(module: nn.Module, args: Any, kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    """These modules look at a mask's numbers to tell if it is causal, which cannot be exported and only saves time."""
+    hint, place = ("is_causal", 3) if isinstance(module, nn.TransformerEncoder) else ("tgt_is_causal", 6)
+    return args, kwargs if len(args) > place else kwargs | {hint: bool(kwargs.get(hint))}
 
 
 class Chain(nn.Sequential):
@@ -122,18 +142,24 @@ class Run(nn.Module):
         return found[0]
 
 
-def source_in(stack: str) -> Message:
-    """The innermost line of the user's own code in a printed traceback."""
-    lines = [line.strip() for line in stack.splitlines()]
-    for line, code in reversed(list(zip(lines, [*lines[1:], ""], strict=False))):
-        if line.startswith('File "') and not (path := line.split('"')[1]).startswith(OURS):
-            number, code = line.split('", line ')[1].split(",")[0], "" if code.startswith('File "') else code
-            return message("torch.at_line", file=Path(path).name, line=number, code=code)
-    return message("torch.at_no_line")
+def users_line(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int] | None:
+    """The first that is neither PyTorch's nor Backpath's, inside the run of the model."""
+    for frame, line in frames:
+        if frame.f_code is Run.forward.__code__:
+            break
+        if not frame.f_code.co_filename.startswith(OURS):
+            return frame.f_code.co_filename, line
+    return None
+
+
+def source_at(place: tuple[str, int] | None) -> Message:
+    if place is None:
+        return message("torch.at_no_line")
+    return message("torch.at_line", file=Path(place[0]).name, line=place[1], code=linecache.getline(*place).strip())
 
 
 def failure(key: str, error: Exception) -> InputError:
-    where = source_in("".join(traceback.format_tb(error.__traceback__)))
+    where = source_at(users_line(reversed(list(traceback.walk_tb(error.__traceback__)))))
     return InputError(("model",), key, where=where, cause=str(error).strip().split("\n")[0][:300])
 
 

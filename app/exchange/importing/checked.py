@@ -17,7 +17,7 @@ from ...engine.network import Network
 from ...measure.trace import trace
 from ...messages import InputError
 from ..torch_weights import by_torch_names
-from .capture import Chain, Run, as_module, exported, first_of, in_float64, run_eagerly, wide
+from .capture import Chain, Run, as_module, exported, in_float64, run_eagerly, wide
 from .documents import document_of
 from .rows import ByRows, Criterion, criterion_of
 from .tensors import Batch, Tensor, own_shape

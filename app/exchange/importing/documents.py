@@ -16,14 +16,16 @@ def steps_of(x: Term, end: Term) -> int | None:
     """The inputs are a sequence if a layer takes them as one, or if the output has a row for each of theirs."""
     offers = [offer for term in reached(end) for offer in term.offers]
     reading = (one.source for one in offers if one.needs_steps or one.layer["type"] in ("attention", "transformer"))
-    rows = [end] if len(end.shape) == 2 >= len(x.shape) and not any("conv" in one.layer["type"] for one in offers) else []
+    rows = (
+        [end] if len(end.shape) == 2 >= len(x.shape) and not any("conv" in one.layer["type"] for one in offers) else []
+    )
     return x.shape[0] if x.shape and any(term.shape[0] == x.shape[0] for term in (*reading, *rows)) else None
 
 
 def layers_to(x: Term, end: Term, *, by_step: bool, scored: bool = False) -> tuple[dict[str, Any], Plan]:
     """`by_step` allows an output that comes step by step."""
     terms = reached(end)
-    training = any(term.form.startswith(("dropout", "running", "batch_")) for term in terms)
+    training = any(term.form.startswith(("dropout", "batch_")) for term in terms)
     steps = steps_of(x, end)
     found = plan(x, end, steps, training, scored)
     if found is None or (found.stepped and not by_step):
@@ -31,7 +33,9 @@ def layers_to(x: Term, end: Term, *, by_step: bool, scored: bool = False) -> tup
     assert found is not None
     shape, inputs = x.shape[steps is not None :], np.asarray(x.array)
     document = {"layers": [stretch.layer() for stretch in found.stretches], "inputs": inputs}
-    if len(shape) != 1 or (steps is not None and not any(one.offer and one.offer.needs_steps for one in found.stretches)):
+    if len(shape) != 1 or (
+        steps is not None and not any(one.offer and one.offer.needs_steps for one in found.stretches)
+    ):
         document["input_shape"] = list(shape)
     if not training and any(one.offer and "training" in one.offer.layer for one in found.stretches):
         document["mode"] = "eval"
@@ -52,7 +56,11 @@ def scored_by_rows(x: Term, score: Score) -> dict[str, Any] | None:
         targets = np.concatenate([earlier, targets[:, None]], axis=1)
     if score.by_vector and targets.ndim > 2 + found.stepped:
         return None
-    return document | {"targets": with_gaps(targets, 1 + found.stepped), "loss": score.loss, "reduction": score.reduction}
+    return document | {
+        "targets": with_gaps(targets, 1 + found.stepped),
+        "loss": score.loss,
+        "reduction": score.reduction,
+    }
 
 
 def scored_by_text(x: Term, total: Tensor) -> dict[str, Any]:
@@ -76,10 +84,16 @@ def scored_by_text(x: Term, total: Tensor) -> dict[str, Any]:
         parts[term] = reshaped(indexed(y, 0, range(start, start := start + prod(term.shape))), term.shape)
     for term in terms:
         if term is not target:
-            parts[term] = Term(term.form, tuple(parts.get(arg, arg) for arg in term.args), term.shape, term.level, term.kind)
+            parts[term] = Term(
+                term.form, tuple(parts.get(arg, arg) for arg in term.args), term.shape, term.level, term.kind
+            )
     text = "\n".join(Text(parts[loss], known, loss=True).lines)
     targets = np.asarray(target.array).reshape(-1, *row.shape)
-    return layers_to(x, end, by_step=False)[0] | {"targets": targets, "loss": {"equations": text}, "reduction": reduction}
+    return layers_to(x, end, by_step=False)[0] | {
+        "targets": targets,
+        "loss": {"equations": text},
+        "reduction": reduction,
+    }
 
 
 def document_of(x: Term, result: Tensor, score: Score | None, has_loss: bool) -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """PyTorch's losses: written out for one sample and, where they can be, as the loss of each row of the output."""
 
 from dataclasses import dataclass
-from math import prod
 from typing import Any
 
 import numpy as np
@@ -69,7 +68,7 @@ def entrywise(form: str, y: Tensor, target: Tensor, reduction: int, weight: Tens
         return total
     output, how = unshaped(y.term), str(REDUCTIONS[reduction])
     rows = targets.reshape(-1, *output.shape)
-    return scored(total, Score(output, entrywise_loss(form, how, output), how, rows, len(output.shape) > 1))
+    return scored(total, Score(output, entrywise_loss(form, how, output), how, rows, output.shape[-1:] == (1,)))
 
 
 def with_logits(a: Tensor, target: Tensor, weight: Any, pos_weight: Any, reduction: int) -> Tensor:

@@ -133,14 +133,14 @@ def indexed(term: Term, axis: int, part: int | range) -> Term:
     """`part` counts from 0."""
     length, rest = term.shape[axis], term.shape[axis + 1 :]
     shape = (*term.shape[:axis], *([len(part)] if isinstance(part, range) else []), *rest)
+    if isinstance(part, int) and term.kind == "stack" and term.axes == (axis,) and not term.offers:
+        return term.args[part]
     if prod(shape) == prod(term.shape) and not (term.offers and isinstance(part, int)):
         return reshaped(term, shape)
     if is_constant(term):
         return constant(np.take(np.asarray(term.array), part, axis), term.name)
     if isinstance(part, range):
         text = f"{part.start or ''}:{part.stop if part.stop < length else ''}" + f":{part.step}" * (part.step > 1)
-    elif term.kind == "stack" and term.axes == (axis,) and not term.offers:
-        return term.args[part]
     else:
         text = str(-1 if part == length - 1 else part)
     return Term(f"{{0:0}}[{':, ' * axis}{text}]", (term,), shape)

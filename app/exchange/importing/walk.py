@@ -5,7 +5,6 @@ from functools import cache
 from inspect import Parameter, signature
 from typing import Any
 
-import numpy as np
 import torch
 from torch.fx import Node
 from torch.fx.node import map_arg
@@ -14,7 +13,7 @@ from torch.utils._pytree import tree_leaves
 from ...messages import InputError
 from . import arithmetic, arranging, blocks, losses, recurrent
 from .attending import offer_attention
-from .capture import source_in
+from .capture import source_at
 from .tensors import Tensor, reshape, swap
 from .terms import MixesSamples, Term, Unsupported, constant
 
@@ -41,10 +40,10 @@ def calls_of(node: Node) -> list[tuple[str, str]]:
 
 def refusal(node: Node, key: str, detail: str = "") -> InputError:
     name = "torch.no_grad" if name_of(node) == "wrap_with_set_grad_enabled" else name_of(node)
-    stack, calls = node.meta.get("stack_trace") or "", calls_of(node)
+    place, calls = node.meta.get("custom", {}).get("source"), calls_of(node)
     module = ".".join(filter(None, ["model", calls[-1][1]])) if calls else "loss"
     operation = f"{name} ({detail})" if detail else name
-    return InputError(("model",), key, operation=operation, module=module, where=source_in(stack))
+    return InputError(("model",), key, operation=operation, module=module, where=source_at(place))
 
 
 @cache
@@ -207,10 +206,18 @@ class Walk:
         """Name the result of a module's call after the module."""
         module, inside = self.model.get_submodule(path), set(nodes)
         results = [self.value(one) for one in nodes if one in self.real and not inside.issuperset(one.users)]
-        sources = {self.value(one) for node in nodes for one in node.all_input_nodes if one not in inside
-                   and self.is_held(one) and not isinstance(self.value(one), list)}
+        sources = {
+            self.value(one)
+            for node in nodes
+            for one in node.all_input_nodes
+            if one not in inside and self.is_held(one) and not isinstance(self.value(one), list)
+        }
         for result in results:
-            if not isinstance(result, Tensor) or not result.term.args or not (result.term.module or "").startswith(path):
+            if (
+                not isinstance(result, Tensor)
+                or not result.term.args
+                or not (result.term.module or "").startswith(path)
+            ):
                 continue
             term, leaf = result.term, next(module.children(), None) is None
             term.closes = term.closes or not leaf
@@ -238,6 +245,8 @@ class Walk:
 
 
 def shares_memory(result: Any, source: Any) -> bool:
-    mine, theirs = ({one.untyped_storage().data_ptr() for one in tree_leaves(side) if isinstance(one, torch.Tensor)}
-                    for side in (result, source))
+    mine, theirs = (
+        {one.untyped_storage().data_ptr() for one in tree_leaves(side) if isinstance(one, torch.Tensor)}
+        for side in (result, source)
+    )
     return bool(mine & theirs - {0})

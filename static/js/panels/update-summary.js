@@ -31,7 +31,7 @@ export function UpdateSummary() {
     seek(null);
   }
   return html`<span class="update-summary">
-    <span class="computed">${t(data.optimizer.name === "sgd" && !data.optimizer.momentum ? "update.plain" : "update.optimizer")} ${t("update.losses", { before, predicted, after })}</span>
+    <span class="computed">${t(data.optimizer.name === "sgd" && !data.optimizer.momentum && !data.optimizer.weight_decay ? "update.plain" : "update.optimizer")} ${t("update.losses", { before, predicted, after })}</span>
     <span class="row tight editing">
       η<${NumberField} label=${t("update.rate")} value=${lr} min=${0} step=${10 ** Math.floor(Math.log10(lr || 0.1) - 0.5)} onChange=${setRate} />
       <button type="button" class="button small primary" disabled=${pending || !data.finite} onClick=${apply}>${t("update.apply")}</button>

@@ -35,8 +35,22 @@ function OptimizerSettings({ optimizer }) {
       onChange=${(/** @type {number} */ next, /** @type {unknown} */ drag) => setTraining({ optimizer: { ...optimizer, ...change(next) } }, drag)} />
   <//>`;
   if (name === "rmsprop") return decay(t("train.alpha"), alpha, (next) => ({ alpha: next }));
-  if (name !== "adam") return decay(t("train.momentum"), momentum ?? 0, (next) => ({ momentum: next }));
+  if (!name?.startsWith("adam")) return decay(t("train.momentum"), momentum ?? 0, (next) => ({ momentum: next }));
   return [0, 1].map((at) => decay(t(`train.beta${at + 1}`), betas[at], (next) => ({ betas: betas.with(at, next) })));
+}
+
+/** @param {any} optimizer @returns {number} */
+const decayOf = ({ name, weight_decay: decay }) => decay ?? (name === "adamw" ? LEFT_OUT.adamwDecay : 0);
+
+/** @param {{optimizer: any}} props */
+function WeightDecay({ optimizer }) {
+  const value = decayOf(optimizer);
+  const set = (/** @type {number} */ next, /** @type {unknown} */ drag) =>
+    setTraining({ optimizer: { ...optimizer, weight_decay: next } }, drag);
+  return html`<${Setting} label=${t("train.weight_decay")} about=${t("train.weight_decay.about")}>
+    <${NumberField} label=${t("train.weight_decay")} value=${value || undefined} min=${0} step=${stepFor(value)}
+      onChange=${set} onClear=${() => set(0, undefined)} attributes=${{ placeholder: t("train.off") }} />
+  <//>`;
 }
 
 /** A setting that is off at 0 or when empty. @param {{name: string}} props */
@@ -77,7 +91,7 @@ export function Settings() {
   const [lower, higher] = [RATES.findLast((rate) => rate < lr), RATES.find((rate) => rate > lr)];
   const part = batch < samples.value ? batch : 0;
   const sizes = [...new Set([...BATCHES, part])].filter((size) => size && size < samples.value).sort((a, b) => a - b);
-  const extras = [l1 && "L1", l2 && "L2", clip && t("train.clipped")].filter(Boolean);
+  const extras = [l1 && "L1", l2 && "L2", decayOf(optimizer) && t("train.decayed"), clip && t("train.clipped")].filter(Boolean);
   const chosen = extras.join(" · ") || t("train.more.none");
   return html`<div class="run-settings">
     <div class="field"><span class="label">${t("train.optimizer")}</span>
@@ -106,6 +120,7 @@ export function Settings() {
         <${Optional} name="l1" /><${Optional} name="l2" /><${Optional} name="clip_norm" />
         <hr />
         <${OptimizerSettings} optimizer=${optimizer} />
+        <${WeightDecay} optimizer=${optimizer} />
         ${
           !graph.value &&
           html`<label class="setting"><span>${t("train.shuffle")}</span>
