@@ -31,7 +31,12 @@ def spell(node: Node, rule: Rule) -> Spelling:
             return Spelling(SCALARS[op.name].torch, args)
         case Normalise():
             return Spelling(NORMALISERS[op.name].torch.format(axis=op.axis - 1 - len(node.shape)), args)
-        case Fold() if args[0].args and (window := window_of(args[0].args[0])) and is_plain_pooling(op, window):
+        case Fold() if (
+            not args[0].traced
+            and args[0].args
+            and (window := window_of(args[0].args[0]))
+            and is_plain_pooling(op, window)
+        ):
             return pooling(node, op, window, args[0].args[0].args[0])
         case Fold():
             return Spelling(folding(node, op, args[0]), args)

@@ -37,7 +37,7 @@ def is_causal(mask: Any, scores: Tensor, seen: float, hidden: float) -> bool:
     if scores.batch and scores.batch.axis >= scores.ndim - 2:
         return False
     fits = mask.shape[-2:] == scores.shape[-2:] and np.broadcast_shapes(mask.shape, scores.shape) == scores.shape
-    return fits and bool((mask.term.array == np.where(np.tri(*mask.shape[-2:]), seen, hidden)).all())
+    return fits and bool((mask.term.array == np.where(np.tri(mask.shape[-2], mask.shape[-1]), seen, hidden)).all())
 
 
 def causal(scores: Tensor) -> Tensor:

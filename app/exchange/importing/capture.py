@@ -9,6 +9,7 @@ from contextlib import contextmanager, redirect_stderr
 from copy import deepcopy
 from inspect import currentframe
 from io import StringIO
+from os import sep
 from pathlib import Path
 from types import FrameType
 from typing import Any
@@ -16,7 +17,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
-from torch.fx.traceback import annotate
+from torch.fx.traceback import annotate, preserve_node_meta
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves, tree_map
@@ -24,7 +25,7 @@ from torch.utils._pytree import tree_leaves, tree_map
 from ...messages import InputError, Message, message
 
 NARROW = (torch.float32, torch.float16, torch.bfloat16)
-OURS = (str(Path(torch.__file__).parent), str(Path(__file__).parents[2]), "<frozen", "<eval")
+OURS = (f"{Path(torch.__file__).parent}{sep}", f"{Path(__file__).parents[2]}{sep}", "<frozen", "<eval")
 
 
 class Wide(TorchFunctionMode):
@@ -165,7 +166,7 @@ def failure(key: str, error: Exception) -> InputError:
 
 def run_eagerly(run: Run, *data: Any) -> Any:
     try:
-        with WithoutDropout(), warnings.catch_warnings(action="ignore"):  # type: ignore[no-untyped-call]
+        with WithoutDropout(), warnings.catch_warnings(action="ignore"):
             return run(*data)
     except InputError:
         raise
@@ -178,7 +179,7 @@ def exported(run: Run, *data: Any) -> Any:
     logging.disable(logging.CRITICAL)
     try:
         # On failing, the exporter prints the graph that it had got to.
-        with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()):
+        with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()), preserve_node_meta():
             return torch.export.export(run, data, strict=False)
     except Exception as error:
         by_data = "DataDependent" in type(error).__name__

@@ -20,7 +20,8 @@ def batched(a: Tensor, batch: Batch | None) -> Tensor:
 def step(kind: str, x: Tensor, states: list[Tensor], weights: list[Any], tag: str = "") -> list[Tensor]:
     """`weights` are w_ih, w_hh and perhaps b_ih, b_hh."""
     batch = next((one.batch for one in (x, *states) if one.batch), None)
-    (h, *rest), (w_ih, w_hh, b_ih, b_hh) = [batched(state, batch) for state in states], [*weights, None, None][:4]
+    h, *rest = [batched(state, batch) for state in states]
+    (w_ih, w_hh), (b_ih, b_hh) = weights[:2], weights[2:] or (None, None)
     new, old, units = linear(x, w_ih, b_ih), linear(h, w_hh, b_hh), h.shape[-1]
 
     def part(z: Tensor, at: int) -> Tensor:

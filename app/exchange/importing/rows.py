@@ -56,7 +56,7 @@ def is_one_hot(table: Any) -> bool:
 
 
 def read_rows(given: Any, output: Shape, time: int | None, criterion: Criterion) -> Array:
-    """Targets in the output's shape, with NaN where there is none. Without the axis `time`, they are the last step's."""
+    """Targets in the output's shape, NaN where there is none. Without the axis `time`, they are the last step's."""
     rows, shape, units = np.full(output, np.nan), output[:-1], output[-1]
     places = [rows] if time is None else [rows, np.moveaxis(rows, time, 0)[-1]]
     table = np.array(listed(given), dtype=object)

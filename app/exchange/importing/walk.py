@@ -109,7 +109,7 @@ class Walk:
         return self.seen[node][1]
 
     def arguments(self, node: Node) -> dict[str, Any]:
-        schema = node.target._schema.arguments  # type: ignore[union-attr]
+        schema = node.target._schema.arguments
         given = dict(zip((one.name for one in schema), node.args, strict=False)) | node.kwargs
         return {one.name: given.get(one.name, one.default_value) for one in schema}
 
@@ -117,7 +117,7 @@ class Walk:
         """What cannot be translated is refused only if the loss needs it."""
         name = name_of(node)
         read = (lambda one: self.buffers.get(one) or self.value(one)) if name == "batch_norm" else self.value
-        operands = [read(one) for one in node.all_input_nodes]
+        operands: list[Any] = [read(one) for one in node.all_input_nodes]
         if trouble := next((one for one in operands if isinstance(one, Exception)), None):
             return trouble
         try:
@@ -165,7 +165,7 @@ class Walk:
         elif name in arranging.RESHAPES:
             new = reshape(new, tuple(self.real[base].shape))
         elif name in ("t", "transpose"):
-            new = swap(new, *node.args[1:])  # type: ignore[arg-type]
+            new = swap(new, *node.args[1:])
         elif name in ("select", "slice"):
             at = self.arguments(node)
             part = at["index"] if name == "select" else slice(at["start"], at["end"], at["step"])
@@ -184,7 +184,7 @@ class Walk:
             return
         held = name not in BY_SHAPE and any(map(self.is_held, sources))
         found = refusal(node, "torch.random") if name.startswith(RANDOM) else None
-        if mutates(node) and (held or found) and name != "detach":
+        if mutates(node) and (held or found):
             self.write(sources[0], found or self.translate(node), node)
         elif mutates(node) and sources[0] in self.buffers and "num_batches_tracked" not in self.names[sources[0]]:
             raise refusal(node, "torch.keeps_state", self.names[sources[0]])
@@ -192,7 +192,7 @@ class Walk:
             self.real[node], self.held[node] = None, self.translate(node)
             return
         args, kwargs = map_arg((node.args, node.kwargs), self.real.__getitem__)
-        self.real[node] = real = node.target(*args, **kwargs)  # type: ignore[operator]
+        self.real[node] = real = node.target(*args, **kwargs)
         if "empty" in name:
             real.zero_()
         if hint := next((self.names[one] for one in sources if one in self.names and not held), None):

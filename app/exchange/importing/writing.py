@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -52,7 +52,7 @@ class Text:
         terms = [term for term in reached(end, stop=known) if term not in known]
         paths = [term.module.split(".") for term in terms if term.module is not None]
         paths += [term.name.split(".")[:-1] for term in terms if term.kind == "parameter"]
-        self.shared = list(commonprefix(paths)) if paths else []
+        self.shared = [parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))]
         uses = Counter(term.args[int(at)] for term in terms for at in re.findall(r"\{(\d+)", term.form))
         group: str | None = None
         for term in terms:

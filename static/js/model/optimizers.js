@@ -11,7 +11,12 @@ export const OPTIMIZERS = {
 };
 
 /** What the server takes for a setting that a document leaves out. */
-export const LEFT_OUT = { lr: { sgd: 0.001, rmsprop: 0.01, adam: 0.001, adamw: 0.001 }, alpha: 0.99, betas: [0.9, 0.999], adamwDecay: 0.01 };
+export const LEFT_OUT = {
+  lr: { sgd: 0.001, rmsprop: 0.01, adam: 0.001, adamw: 0.001 },
+  alpha: 0.99,
+  betas: [0.9, 0.999],
+  adamwDecay: 0.01,
+};
 
 /**
  * @param {any} training A document's.

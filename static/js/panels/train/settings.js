@@ -91,7 +91,9 @@ export function Settings() {
   const [lower, higher] = [RATES.findLast((rate) => rate < lr), RATES.find((rate) => rate > lr)];
   const part = batch < samples.value ? batch : 0;
   const sizes = [...new Set([...BATCHES, part])].filter((size) => size && size < samples.value).sort((a, b) => a - b);
-  const extras = [l1 && "L1", l2 && "L2", decayOf(optimizer) && t("train.decayed"), clip && t("train.clipped")].filter(Boolean);
+  const extras = [l1 && "L1", l2 && "L2", decayOf(optimizer) && t("train.decayed"), clip && t("train.clipped")].filter(
+    Boolean,
+  );
   const chosen = extras.join(" · ") || t("train.more.none");
   return html`<div class="run-settings">
     <div class="field"><span class="label">${t("train.optimizer")}</span>
