@@ -92,7 +92,7 @@ def test_equations_are_named_after_the_modules():
     text = backpath.from_torch(*CASES["ResNet"][:4]).layers[2].cell.text
     assert "a_conv1 = conv2d(x, W_conv1, stride=2, padding=1)" in text
     assert "mu_bn2 = batch_mean(a_conv2, axis=(1, 2), running=mean_bn2, momentum=0.3)" in text
-    assert "causal(" in backpath.from_torch(*CASES["GPT"][:4]).layers[1].cell.text
+    assert "A_attn = softmax(S_attn)" in backpath.from_torch(*CASES["GPT"][:4]).layers[2].cell.text
 
 
 def test_the_model_and_pytorchs_state_are_left_as_they_were():

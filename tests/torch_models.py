@@ -138,6 +138,17 @@ def autoencoder(self, x):
     return self.decode(code), code
 
 
+def scaled_without_gradient(self, x):
+    with torch.no_grad():
+        size = self.conv(x).abs().amax((1, 2, 3), keepdim=True)
+    return F.interpolate(self.conv(x) / size, scale_factor=2)
+
+
+def with_class_token(self, x):
+    patches = self.conv(x).flatten(2).transpose(1, 2)
+    return self.out(self.encoder(torch.cat([self.token.expand(len(x), -1, -1), patches], 1))[:, 0])
+
+
 def cases():
     """By name: the model, inputs, targets, loss, and the types of the layers."""
     real, entropy, mse = torch.randn, nn.CrossEntropyLoss(), nn.MSELoss()
@@ -175,7 +186,7 @@ def cases():
             entropy,
             "conv2d batch_norm equations avg_pool flatten dense",
         ),
-        "GPT": (GPT(False), ids(7, 3, 5), padded, None, "embedding equations equations layer_norm dense"),
+        "GPT": (GPT(False), ids(7, 3, 5), padded, None, "embedding equations equations equations layer_norm dense"),
         "tied GPT": (GPT(True), ids(7, 3, 5), ids(7, 3, 5), None, "equations"),
         "last step": (
             Model(
@@ -300,6 +311,40 @@ def cases():
             ids(2, 3),
             entropy,
             "equations conv1d max_pool flatten dense",
+        ),
+        "polynomial": (
+            Model(lambda m, x: m.a * x + x**2, a=nn.Parameter(real(()))),
+            real(6),
+            real(6),
+            mse,
+            "equations",
+        ),
+        "segmentation": (
+            Model(scaled_without_gradient, conv=nn.utils.parametrizations.weight_norm(nn.Conv2d(1, 3, 2))),
+            real(2, 1, 3, 3),
+            ids(3, 2, 4, 4),
+            entropy,
+            "equations",
+        ),
+        "vision transformer": (
+            Model(
+                with_class_token,
+                conv=nn.Conv2d(1, 4, 2, 2),
+                token=nn.Parameter(real(1, 1, 4)),
+                encoder=encoder(batch_first=True),
+                out=nn.Linear(4, 3),
+            ),
+            real(2, 1, 4, 4),
+            ids(3, 2),
+            entropy,
+            "conv2d equations transformer equations dense",
+        ),
+        "loss by hand": (
+            nn.Linear(2, 3),
+            real(4, 2),
+            ids(3, 4),
+            lambda z, y: -z.softmax(1)[torch.arange(4), y].log().mean(),
+            "dense",
         ),
         "class weights": (
             nn.Linear(2, 3),

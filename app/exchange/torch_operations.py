@@ -31,12 +31,7 @@ def spell(node: Node, rule: Rule) -> Spelling:
             return Spelling(SCALARS[op.name].torch, args)
         case Normalise():
             return Spelling(NORMALISERS[op.name].torch.format(axis=op.axis - 1 - len(node.shape)), args)
-        case Fold() if (
-            not args[0].traced
-            and args[0].args
-            and (window := window_of(args[0].args[0]))
-            and is_plain_pooling(op, window)
-        ):
+        case Fold() if (window := flattened_window(args[0])) and is_plain_pooling(op, window):
             return pooling(node, op, window, args[0].args[0].args[0])
         case Fold():
             return Spelling(folding(node, op, args[0]), args)
@@ -117,6 +112,11 @@ def indexing(parts: tuple[int | slice | None, ...], shape: Shape) -> str:
         written.append(f"{start or ''}:{'' if stop is None else stop}" + (f":{abs(step)}" if abs(step) > 1 else ""))
     flip = f".flip({listed(tuple(flipped))})" if flipped else ""
     return f"#0{flip}[{', '.join(written) or '...'}]"
+
+
+def flattened_window(node: Node) -> Window | None:
+    """A convolution reads windows too, but is traced."""
+    return window_of(node.args[0]) if node.args and not node.traced else None
 
 
 def window_of(node: Node) -> Window | None:

@@ -27,7 +27,7 @@ def activated(name: str, a: Tensor, found: Tensor | None = None) -> Tensor:
 
 
 def softmax(a: Tensor, dim: int) -> Tensor:
-    found = along("softmax", a, dim)
+    found = along("softmax", a, dim).called("A" * (a.term.name == "S"))
     return activated("softmax", a, found) if found.term.kind == "pointwise" else found
 
 
@@ -37,11 +37,11 @@ def is_causal(mask: Any, scores: Tensor, seen: float, hidden: float) -> bool:
     if scores.batch and scores.batch.axis >= scores.ndim - 2:
         return False
     fits = mask.shape[-2:] == scores.shape[-2:] and np.broadcast_shapes(mask.shape, scores.shape) == scores.shape
-    return fits and bool((mask.term.array == np.where(np.tri(mask.shape[-2], mask.shape[-1]), seen, hidden)).all())
+    return fits and bool(np.all(mask.term.array == np.where(np.tri(mask.shape[-2], mask.shape[-1]), seen, hidden)))
 
 
 def causal(scores: Tensor) -> Tensor:
-    found = pointwise("causal({0})", scores)
+    found = pointwise("causal({0})", scores).called("S")
     found.term.kind = "causal"
     return found
 
@@ -143,6 +143,10 @@ def norm(a: Tensor, ord: Any = None, p: Any = None, dim: Any = None, keepdim: bo
     return fold("norm", a, dim, keepdim) if order == 2 else fold("sum", pointwise("abs({0})", a), dim, keepdim)
 
 
+def weight_norm(v: Tensor, g: Tensor, dim: int) -> Tensor:
+    return divide(multiply(g, v), fold("norm", v, [axis for axis in range(v.ndim) if axis != dim], True))
+
+
 def logsumexp(a: Tensor, dim: Any, keepdim: bool, shape: Shape) -> Tensor:
     top = pointwise("detach({0})", fold("max", a, dim, True))
     total = fold("sum", pointwise("exp({0:3} - {1:2})", a, top), dim, True)
@@ -237,6 +241,7 @@ RULES: dict[str, Rule] = {
     "var": spread("var"),
     "std": spread("std"),
     "logsumexp": logsumexp,
+    "_weight_norm": weight_norm,
     "einsum": einsum,
     "matmul": matmul,
     "mm": lambda a, mat2: matmul(a, mat2),

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...engine.arrays import Shape
 from .arithmetic import Rule, multiply
-from .tensors import Batch, Tensor, fold, join, made, move, permute, pointwise, reshape, swap, take
-from .terms import COMPARISON, MixesSamples, Unsupported, constant, indexed
+from .tensors import Batch, Tensor, fold, join, made, move, permute, pointwise, reshape, swap, take, tensor
+from .terms import COMPARISON, MixesSamples, Unsupported, indexed
 
 
 def cast(a: Tensor, kinds: tuple[str, str]) -> Tensor:
@@ -83,12 +83,18 @@ def pad(a: Tensor, pad: list[int], mode: str = "constant", value: float | None =
         before, after = (max(0, margin) for margin in margins)
         if mode == "constant":
             ends = (np.full((*a.shape[:dim], size, *a.shape[dim + 1 :]), value or 0) for size in (before, after))
-            first, last = (Tensor(constant(end), end.shape) for end in ends)
+            first, last = map(tensor, ends)
             a = join("concat", [first, a, last], dim)
         else:
             how: Any = {"replicate": "edge", "circular": "wrap"}.get(mode, mode)
             places = np.pad(np.arange(a.shape[dim]), (before, after), how)
-            a = look_up(a, dim, Tensor(constant(places), places.shape))
+            a = look_up(a, dim, tensor(places))
+    return a
+
+
+def upsample(a: Tensor, shape: Shape) -> Tensor:
+    for dim in range(2, a.ndim):
+        a = look_up(a, dim, tensor(np.arange(shape[dim]) * a.shape[dim] // shape[dim]))
     return a
 
 
@@ -111,7 +117,7 @@ def written_into(base: Tensor, dim: int, part: int | slice, new: Tensor) -> Tens
     places = np.arange(base.shape[dim])
     if chosen.step > 1:
         places[list(chosen)] = base.shape[dim] + np.arange(len(chosen))
-        return look_up(join("concat", [base, new], dim), dim, Tensor(constant(places), places.shape))
+        return look_up(join("concat", [base, new], dim), dim, tensor(places))
     before = [take(base, dim, slice(chosen.start))] if chosen.start else []
     after = [take(base, dim, slice(chosen.stop, None))] if chosen.stop < len(places) else []
     return join("concat", [*before, new, *after], dim)
@@ -128,6 +134,7 @@ RULES: dict[str, Rule] = {
     **dict.fromkeys(("split", "split_with_sizes", "chunk", "tensor_split"), split),
     **dict.fromkeys(("cat", "concat", "concatenate"), lambda parts, dim: join("concat", parts, dim)),
     **dict.fromkeys(("pad", "constant_pad_nd"), pad),
+    **dict.fromkeys(("upsample_nearest1d", "upsample_nearest2d"), upsample),
     "stack": lambda parts, dim: join("stack", parts, dim),
     "permute": permute,
     "movedim": move,

@@ -20,7 +20,7 @@ from torch import nn
 from torch.fx.traceback import annotate, preserve_node_meta
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
-from torch.utils._pytree import tree_leaves, tree_map
+from torch.utils._pytree import tree_leaves, tree_map, tree_map_only
 
 from ...messages import InputError, Message, message
 
@@ -31,7 +31,14 @@ OURS = (f"{Path(torch.__file__).parent}{sep}", f"{Path(__file__).parents[2]}{sep
 class Wide(TorchFunctionMode):
     """Keeps `x.float()`, `dtype=torch.float32` and tensors from outside the model in float64 too."""
 
+    detaching = False
+
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if func is torch._C._set_grad_enabled and torch.compiler.is_exporting():
+            # Under `no_grad`, the graph gets a `detach` of each result, and not a graph within it.
+            self.detaching = not args[0]
+            return None
+
         def widened(given: Any) -> Any:
             if isinstance(given, torch.Tensor):
                 return given.double() if given.dtype in NARROW else given
@@ -40,7 +47,8 @@ class Wide(TorchFunctionMode):
         func = torch.Tensor.double if func in (torch.Tensor.float, torch.Tensor.half) else func
         # The exporter's own record has only the lines of methods named `forward`.
         with annotate({"source": users_line(traceback.walk_stack(currentframe()))}):
-            return func(*map(widened, args), **{name: widened(value) for name, value in (kwargs or {}).items()})
+            found = func(*map(widened, args), **{name: widened(value) for name, value in (kwargs or {}).items()})
+            return tree_map_only(torch.Tensor, torch.detach, found) if self.detaching else found
 
 
 class WithoutDropout(TorchDispatchMode):
@@ -126,7 +134,7 @@ class Run(nn.Module):
         self.model = copy_of(model)
         # In a closure, so that the exporter takes none of it for a part of the model.
         others = tree_map(wide, more), copy_of(score), own
-        self.others = lambda: others
+        self.others: Callable[[], Any] = lambda: others
 
     def forward(self, x: Any, y: Any = None) -> Any:
         more, score, own = self.others()

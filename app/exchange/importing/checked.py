@@ -26,6 +26,7 @@ from .walk import Walk
 
 TOLERANCE = 1e-7
 """Of a difference, as a share of the largest number. PyTorch's own softplus is 2e-9 off at its threshold."""
+TAKING_REALS = (Chain, nn.Linear, nn.RNNBase)
 TARGET_NAMES = ("target", "targets", "label", "labels")
 
 
@@ -117,7 +118,7 @@ def imported(given: Any, inputs: Any, targets: Any, loss: Any, reduction: str | 
     with in_float64():
         looks_up = any(isinstance(module, nn.Embedding) for module in model.modules())
         x = as_tensor(first, "inputs", looks_up)
-        x = x if looks_up or isinstance(first, torch.Tensor) else x.double()
+        x = x if looks_up or (isinstance(first, torch.Tensor) and not isinstance(model, TAKING_REALS)) else x.double()
         criterion = None if own or targets is None else criterion_of(loss, reduction)
         if criterion and criterion.kind:
             out = run_eagerly(Run(model, tuple(more), None, False), x.clone())

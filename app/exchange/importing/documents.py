@@ -83,7 +83,9 @@ def scored_by_text(x: Term, total: Tensor) -> dict[str, Any]:
     for term in read:
         parts[term] = reshaped(indexed(y, 0, range(start, start := start + prod(term.shape))), term.shape)
     for term in terms:
-        if term is not target:
+        if term.kind == "reshape":
+            parts[term] = reshaped(parts[term.args[0]], term.shape)
+        elif term is not target:
             parts[term] = Term(
                 term.form, tuple(parts.get(arg, arg) for arg in term.args), term.shape, term.level, term.kind
             )

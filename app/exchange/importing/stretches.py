@@ -50,8 +50,7 @@ class Stretch:
         if self.end.form == "flatten({0})" and self.end.args == (self.start,) and not self.stepped:
             return {"type": "flatten"}
         whole = self.stepped and not (self.pointwise and len(self.start.shape) > 1)
-        source = "X" if whole else "x" if self.start.shape else "x[0]"
-        return Text(self.end, {self.start: Written(source)}).layer()
+        return Text(self.end, {self.start: Written("X" if whole else "x")}).layer()
 
 
 @dataclass

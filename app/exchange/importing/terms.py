@@ -60,7 +60,7 @@ class Term:
     module: str | None = None
     """The path of the module that computes it."""
     closes: bool = False
-    """Whether it is the result of a module that is made of others."""
+    """Whether it is the input or the result of a module that is made of others."""
     offers: list[Offer] = field(default_factory=list)
     order: int = field(default_factory=count().__next__)
 

@@ -39,7 +39,7 @@ def calls_of(node: Node) -> list[tuple[str, str]]:
 
 
 def refusal(node: Node, key: str, detail: str = "") -> InputError:
-    name = "torch.no_grad" if name_of(node) == "wrap_with_set_grad_enabled" else name_of(node)
+    name = name_of(node)
     place, calls = node.meta.get("custom", {}).get("source"), calls_of(node)
     module = ".".join(filter(None, ["model", calls[-1][1]])) if calls else "loss"
     operation = f"{name} ({detail})" if detail else name
@@ -116,7 +116,7 @@ class Walk:
     def translate(self, node: Node) -> Any:
         """What cannot be translated is refused only if the loss needs it."""
         name = name_of(node)
-        read = (lambda one: self.buffers.get(one) or self.value(one)) if name == "batch_norm" else self.value
+        read: Any = (lambda one: self.buffers.get(one) or self.value(one)) if name == "batch_norm" else self.value
         operands: list[Any] = [read(one) for one in node.all_input_nodes]
         if trouble := next((one for one in operands if isinstance(one, Exception)), None):
             return trouble
@@ -212,6 +212,10 @@ class Walk:
             for one in node.all_input_nodes
             if one not in inside and self.is_held(one) and not isinstance(self.value(one), list)
         }
+        inputs = [one for one in sources if isinstance(one, Tensor) and one.term.varies]
+        leaf = next(module.children(), None) is None
+        for one in inputs:
+            one.term.closes = one.term.closes or not leaf
         for result in results:
             if (
                 not isinstance(result, Tensor)
@@ -219,11 +223,11 @@ class Walk:
                 or not (result.term.module or "").startswith(path)
             ):
                 continue
-            term, leaf = result.term, next(module.children(), None) is None
+            term = result.term
             term.closes = term.closes or not leaf
             if leaf or not term.name:
                 term.name, term.module = term.name or ("a" if leaf else "y"), path
-            offer_attention(module, result, [one for one in sources if isinstance(one, Tensor) and one.term.varies])
+            offer_attention(module, result, inputs)
 
     def run(self) -> Tensor:
         """Raises `MixesSamples`."""

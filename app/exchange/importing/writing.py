@@ -54,13 +54,15 @@ class Text:
         paths += [term.name.split(".")[:-1] for term in terms if term.kind == "parameter"]
         self.shared = [parts[0] for parts in takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))]
         uses = Counter(term.args[int(at)] for term in terms for at in re.findall(r"\{(\d+)", term.form))
+        leaves = {term.module for term in terms if term.name == "a"}
         group: str | None = None
         for term in terms:
             if term.kind == "mixes" or term.by_sample:
                 raise MixesSamples
             found = self.expression(term)
-            if term is end or (term.args and (term.name or uses[term] > 1 or len(found.text) > LONGEST)):
-                owner = (term.module or "").rpartition(".")[0] if term.name == "a" else term.module
+            longest = LONGEST * (2 if term.module in leaves else 1)
+            if term is end or (term.args and (term.name or uses[term] > 1 or len(found.text) > longest)):
+                owner = (term.module or "").rpartition(".")[0] if term.module in leaves else term.module
                 if owner and owner != group and not loss:
                     self.lines.append(f"# {(group := owner)}".replace("\n", " "))
                 found = self.line("C" if loss and term is end else self.new(term.name or "u", term.module), found.text)
@@ -92,7 +94,8 @@ class Text:
         if term.kind == "constant" and array.min() == array.max() and array.max() in (0, 1):
             return Written(f"{'ones' if array.max() else 'zeros'}({listed(term.shape)})")
         name = self.new(LETTERS.get(own, own or "c"), module)
-        if term.kind == "constant" and (self.loss or array.size <= 32 or not np.isfinite(array).all()):
+        short = array.size <= (32 if (array == array.round()).all() else 4)
+        if term.kind == "constant" and (self.loss or short or not np.isfinite(array).all()):
             return self.line(name, literal(array.tolist()))
         self.pieces[name] = Piece(term)
         return Written(name)
