@@ -324,7 +324,7 @@ def cases():
             real(2, 1, 3, 3),
             ids(3, 2, 4, 4),
             entropy,
-            "equations",
+            "equations equations",
         ),
         "vision transformer": (
             Model(
