@@ -205,7 +205,7 @@ def test_making_a_sequence(page):
     press(page, "Impulse")
     press(page, "Every step")
     made = document(page)
-    assert (made["inputs"], made["targets"]) == ([[[1]] + [[0]] * 19], [[[0.5]] * 20])
+    assert (made["inputs"], made["targets"]) == ([[[1]] + [[0]] * 19], [[[0]] * 6 + [[0.5]] * 14])
 
 
 def test_a_strip_selects_a_gate_and_opens_its_step(page):

@@ -50,11 +50,12 @@ const modes = () => {
 async function stage({ view = "", play, stop }) {
   readView({ ...Object.fromEntries(new URLSearchParams(view)), ...modes() });
   if (isGraph(network.peek())) {
-    const staged = progress.peek();
+    const place = () => [work.peek().id, progress.peek()?.step, progress.peek()?.guess === null].join();
+    const staged = place();
     // What the step asks about must not show while the graph's beats are on their way.
     if (play || stop) seek(0);
     await whenPictured();
-    if (progress.peek() !== staged) return;
+    if (place() !== staged) return;
   }
   const [from, to] = spanOf(timeline.peek(), play ?? stop ?? "");
   if (play) playBetween(from, to);
