@@ -45,6 +45,8 @@ class ShapesOptions(Schema):
     """Shapes that must stay."""
     loose: Shapes = Field(default={})
     """Shapes that stay if they fit."""
+    buffers: Shapes = Field(default={})
+    """A layer's, which are no parameters and so are left out of the answer's shapes."""
     layer: LayerOptions | None = None
     """Left out for a graph."""
     closed: StrictBool = False
@@ -66,7 +68,9 @@ def shapes_answer(options: ShapesOptions) -> dict[str, Any]:
     layer, first = Surroundings(**options.layer.model_dump()) if options.layer else None, None
     try:
         cell = cell_in(options.equations, 0, timed=layer is not None)
-        tried = [options.fixed] if options.closed else guesses(cell, options.fixed, options.loose, layer)
+        tried = (
+            [options.fixed] if options.closed else guesses(cell, options.fixed | options.buffers, options.loose, layer)
+        )
         for attempts, found in enumerate(tried, 1):
             afford(attempts * CHARACTER_WORK * len(cell.text))
             try:
@@ -74,7 +78,8 @@ def shapes_answer(options: ShapesOptions) -> dict[str, Any]:
                     raise found
                 names = found if options.closed else [name for name in cell.free if name in found]
                 shapes = {name: found[name] for name in names if not (layer and name == INPUT)}
-                graph = graph_of(cell, shapes, layer)
+                shapes = {name: shape for name, shape in shapes.items() if name not in options.buffers}
+                graph = graph_of(cell, shapes, layer, options.buffers)
             except Mistake as mistake:
                 # Only a clash of shapes can be mended by others.
                 if mistake.details.keys().isdisjoint({"left", "shape", "size"}):
@@ -90,10 +95,10 @@ def shapes_answer(options: ShapesOptions) -> dict[str, Any]:
         return {"mistake": located(mistake, {"equations": options.equations}).message}
 
 
-def graph_of(cell: Cell, shapes: dict[str, Shape], layer: Surroundings | None) -> Graph:
+def graph_of(cell: Cell, shapes: dict[str, Shape], layer: Surroundings | None, buffers: dict[str, Shape]) -> Graph:
     if layer is None:
         return graph_of_equations(cell, tuple(shapes.items()), False)
-    outline = Outline(cell, None, tuple(shapes.items()))
+    outline = Outline(cell, None, tuple(shapes.items()), buffers=tuple(buffers.items()))
     return graph_of_layers((outline,), layer.input, layer.steps if cell.states or outline.reads_sequence else None)
 
 

@@ -23,6 +23,7 @@ export function asEquations(network, place) {
     parameters: Object.fromEntries(Object.keys(parameters).map((name) => [name, old[name]])),
     ...(states.length && { initial: Object.fromEntries(states.map((state) => [state, old[`${state}0`]])) }),
     ...(old.frozen?.length && { frozen: old.frozen }),
+    ...only(old, (key) => key === "buffers" || key === "torch_names"),
   };
   return { ...network, version: 2, layers: network.layers.with(place, layer) };
 }

@@ -168,6 +168,7 @@ function fitLayer(layer, inputs, units, random) {
       : resized(old, units);
   }
   const frozen = layer.frozen?.filter((name) => name in parameters) ?? [];
+  if (layer.torch_names) fitted.torch_names = layer.torch_names;
   return { ...fitted, ...(bias ? {} : { bias }), ...(frozen.length ? { frozen } : {}) };
 }
 

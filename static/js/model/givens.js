@@ -69,7 +69,14 @@ export function shapesQuestion(network, at, equations, { fixed = {}, loose = {} 
     steps: isStepped(network) ? stepsOf(network) : 3,
     units: unitsOf(network.layers[at]),
   };
-  return { equations, fixed: shapesOf(fixed), loose: shapesOf(loose), ...(layer && { layer }) };
+  const buffers = layer && network.layers[at].buffers;
+  return {
+    equations,
+    fixed: shapesOf(fixed),
+    loose: shapesOf(loose),
+    ...(layer && { layer }),
+    ...(buffers && { buffers: shapesOf(buffers) }),
+  };
 }
 
 /**
@@ -106,6 +113,7 @@ export function shapedLayer(network, at, { shapes, layer: described }, arrays) {
     ...{ type: TYPED, equations: described.text, parameters },
     ...(initial.length && { initial: Object.fromEntries(initial) }),
     ...(frozen?.length && { frozen }),
+    ...only(old, (key) => key === "buffers" || key === "torch_names"),
   };
   describe(layer, described);
   return layer;

@@ -1,0 +1,31 @@
+"""A network from PyTorch keeps its buffers and PyTorch's names through edits on the page."""
+
+import json
+
+from browser.driving import document, settle, state, visit
+
+TYPED = {
+    "type": "equations",
+    "equations": "mu = batch_mean(x, running=m)\ny = W @ (x - mu)",
+    "parameters": {"W": [[1, 2]]},
+    "buffers": {"m": [3, 4]},
+    "torch_names": {"W": "head.weight", "m": "head.mean"},
+}
+DENSE = {"W": [[1, 0], [0, 2]], "bias": False, "torch_names": {"W": "fc.weight"}}
+IMPORTED = {"layers": [DENSE, TYPED], "inputs": [[1, 2], [0, 5]], "targets": [[1], [0]]}
+
+
+def test_edits_keep_buffers_and_pytorchs_names(page):
+    visit(page, IMPORTED)
+    state(page, "state/editing", "void (m.editedPlace.value = 1)")
+    page.click(".cm-content")
+    page.keyboard.press("Control+End")
+    page.keyboard.type(" * 2")
+    settle(page)
+    assert document(page)["layers"][1] == TYPED | {"equations": TYPED["equations"] + " * 2"}
+    plain = json.dumps(document(page) | {"layers": document(page)["layers"][:1], "targets": [[1, 0], [0, 1]]})
+    for module, call in [
+        ("as-equations", f"asEquations({plain}, 0)"),
+        ("edits", f"withLayerSettings({plain}, 0, {{activation: 'tanh'}})"),
+    ]:
+        assert state(page, f"model/{module}", f"m.{call}")["layers"][0]["torch_names"] == DENSE["torch_names"]
