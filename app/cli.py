@@ -12,6 +12,7 @@ from socket import socket
 
 from .course import use_course
 from .document.document import load
+from .examples import NAMES
 from .messages import InputError
 from .web.listening import address_of, listen, serve
 from .web.opened import fragment_for
@@ -49,7 +50,7 @@ def main(arguments: Sequence[str] | None = None) -> None:
         sys.exit(f"backpath: {given.file}: {error}")
     try:
         if given.course:
-            use_course(given.course)
+            use_course(given.course, NAMES)
         listener = listen(given.host, given.port)
     except OSError as error:
         sys.exit(f"backpath: {error.filename}: {error.strerror}.")

@@ -3,6 +3,7 @@
 import os
 import re
 import unicodedata
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -90,17 +91,18 @@ def check_lesson(lesson: dict[str, Any], networks: list[str]) -> None:
             raise InputError((), "error.course_step", step=number, cause=error.message) from None
 
 
-def use_course(folder: Path) -> None:
-    """Checks every file, and adds the course to this process and to those that it starts."""
-    from .examples import NAMES
+def use_course(folder: Path, examples: Sequence[str]) -> None:
+    """Checks every file, and adds the course to this process and to those that it starts.
 
+    Its lessons may use its own networks and those named in `examples`.
+    """
     found = read_course(str(folder.resolve()))
     if not found.paths:
         raise InputError((), "error.course_empty", folder=str(folder))
     for name, path in found.paths.items():
         try:
             if name in found.lessons:
-                check_lesson(found.lessons[name], [*found.networks, *NAMES])
+                check_lesson(found.lessons[name], [*found.networks, *examples])
             else:
                 open_document(found.networks[name])
         except InputError as error:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 APP = Path(__file__).parent.parent / "app"
 ROWS = [
-    {"__init__", "__main__", "cli", "showing"},
+    {"__init__", "__main__", "cli", "showing", "site"},
     {"notebook", "web"},
     {"page"},
     {"calls"},
@@ -15,7 +15,7 @@ ROWS = [
     {"check"},
     {"explain", "time"},
     {"measure", "train"},
-    {"document", "data", "examples"},
+    {"document", "data", "examples", "course"},
     {"engine"},
     {"messages", "readable", "shipped"},
 ]

@@ -6,6 +6,7 @@ from pathlib import Path
 from subprocess import CalledProcessError
 
 from ..course import use_course
+from ..examples import NAMES
 from ..messages import InputError
 from .build import build
 
@@ -18,7 +19,7 @@ add("--cache", type=Path, default="build/wheels", metavar="FOLDER", help="keeps 
 given = parser.parse_args()
 try:
     if given.course:
-        use_course(given.course)
+        use_course(given.course, NAMES)
     build(given.out, given.pyodide, given.cache)
 except InputError as error:
     sys.exit(f"backpath: {error}")
