@@ -4,26 +4,36 @@ import os
 import platform
 import sys
 from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from importlib.metadata import version
 
 import psutil
 from threadpoolctl import threadpool_limits
 
-from . import calls, crowding, engine, page, serving, site, training
+from . import calls, crowding, engine, equations, page, serving, site, training
+from .timing import Row
 
 TARGET_HEADINGS = ("Work", "Backpath", "Beside", "That takes", "Result", "Target", "Met")
 
 
 def targets() -> Iterator[tuple[str, ...]]:
     in_python = engine.traces, engine.flow_table, engine.training
-    for measure in (*in_python, training.training_in_the_page, serving.over_http, page.in_the_page):
+    return rows_of(*in_python, training.training_in_the_page, serving.over_http, page.in_the_page)
+
+
+def typed() -> Iterator[tuple[str, ...]]:
+    return rows_of(equations.typed_layers, equations.scalar_graphs, equations.long_chains, equations.blocks)
+
+
+def rows_of(*measures: Callable[[], Iterable[Row]]) -> Iterator[tuple[str, ...]]:
+    for measure in measures:
         for row in measure():
             yield row.work, row.ours, row.baseline, row.theirs, row.result, row.target, "yes" if row.met else "**no**"
 
 
 SECTIONS = {
     "targets": ("Beside the baselines", TARGET_HEADINGS, targets),
+    "typed": ("Typed equations and blocks", TARGET_HEADINGS, typed),
     "calls": ("Every call", calls.HEADINGS, calls.every_call),
     "tabs": ("Every tab", page.HEADINGS, page.every_tab),
     "load": ("Loading the page", page.LOAD_HEADINGS, page.first_load),
