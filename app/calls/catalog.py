@@ -6,7 +6,9 @@ from typing import Any
 
 from .. import examples
 from ..course import lessons
+from ..document.blocks import OPTIONS_OF
 from ..document.limits import LIMITS
+from ..document.schema import Schema
 from ..document.symbols import NOTATION
 from ..engine.initialisation import INITIALISATIONS
 from ..engine.language.assembly import Outline, graph_of_layers
@@ -36,13 +38,19 @@ def describe(node: Node) -> dict[str, Any]:
     return {"name": node.name, "terms": terms_of(node)}
 
 
+def defaults_of(schema: type[Schema]) -> dict[str, Any]:
+    """A block's options. One that must be given, or that follows from the input, has None."""
+    return {name: None if field.is_required() else field.default for name, field in schema.model_fields.items()}
+
+
 @cache
 def catalog() -> dict[str, Any]:
     cells = []
     for kind, layer_type in LAYER_TYPES.items():
-        for bias, *values in product((True, False), *(OPTIONS[option] for option in layer_type.defaults)):
+        biases = (True, False, "pair") if declare(kind).states else (True, False)
+        for bias, *values in product(biases, *(OPTIONS[option] for option in layer_type.defaults)):
             options = dict(zip(layer_type.defaults, map(str, values), strict=True))
-            cell = declare(kind, bool(bias), **options)
+            cell = declare(kind, bias if bias == "pair" else bool(bias), **options)
             lines = graph_of_layers((Outline(cell, 1),), (1,), 1).quantities(0).values()
             declared: dict[str, Any] = {"text": cell.text, "equations": list(map(describe, lines))}
             declared |= {"output": cell.output, "parameters": cell.parameters, "states": cell.states}
@@ -53,6 +61,7 @@ def catalog() -> dict[str, Any]:
         "types": {kind: layer_type.defaults for kind, layer_type in LAYER_TYPES.items()},
         "options": {option: list(values) for option, values in OPTIONS.items()},
         "cells": cells,
+        "blocks": {kind: defaults_of(schema) for kind, schema in OPTIONS_OF.items()},
         "functions": functions,
         "losses": {name: {"after": loss.after, "text": loss.spelled} for name, loss in LOSSES.items()},
         "notation": NOTATION,

@@ -16,6 +16,9 @@ from ..engine.norms import norm
 from ..engine.scalars import ACTIVATIONS
 from .trace import trace
 
+RUN_KEYS = ("input_shape", "mode", "seed")
+"""What a trace depends on among the keys that a network keeps about itself."""
+
 
 class SizeOptions(Schema):
     compare: Annotated[tuple[Annotated[str, one_of(ACTIVATIONS)], ...], Field(max_length=2)] = ()
@@ -35,7 +38,7 @@ def sizes_work(network: Network, options: SizeOptions) -> int:
 
 
 def with_activation(network: Network, activation: str) -> Network:
-    document = write_document(replace(network, about={}))
+    document = write_document(replace(network, about={key: network.about[key] for key in RUN_KEYS if key in network.about}))
     for layer in document["layers"][:-1] if "layers" in document else ():
         if "activation" in layer:
             layer["activation"] = activation

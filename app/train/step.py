@@ -13,12 +13,15 @@ from ..measure.trace import trace
 from .descent import State
 from .one_update import one_update
 from .options import UpdateOptions, write_state
+from .running import Running
 
 
 @dataclass
 class LayerUpdate:
     updated: dict[str, Array]
     change: dict[str, Array]
+    buffers: dict[str, Array]
+    """Batch norm's running statistics, after they have taken this batch in."""
 
 
 @dataclass
@@ -42,15 +45,25 @@ def update(network: Network, **options: Any) -> Step:
     return step_of(network, *UpdateOptions.read(options).resolve(network))
 
 
+def followed(network: Network) -> Network:
+    """With the running statistics that one batch leaves."""
+    running = Running(network)
+    if running.buffers and network.about.get("mode") != "eval":
+        sweep = sweep_of(network)
+        sweep.forward()
+        running.follow(sweep)
+    return running.kept_in(network)
+
+
 @quietly
 def step_of(network: Network, method: Method, state: State) -> Step:
     traced, optimizer = trace(network), method.optimizer
     assert traced.loss is not None
     taken = one_update(network, traced, method, state)
     layers, predicted, left = [], traced.loss, list(taken.state.memory.values())
-    for moves, found in zip(taken.layers, traced.layers, strict=True):
+    for moves, found, kept in zip(taken.layers, traced.layers, followed(network).layers, strict=True):
         change = {name: 0.0 - optimizer.lr * move.direction for name, move in moves.items()}
-        layers.append(LayerUpdate({name: move.updated for name, move in moves.items()}, change))
+        layers.append(LayerUpdate({name: move.updated for name, move in moves.items()}, change, dict(kept.buffers)))
         predicted += sum(float(np.vdot(found.grads[name], moved)) for name, moved in change.items())
         left += layers[-1].updated.values()
     sweep = sweep_of(taken.network)

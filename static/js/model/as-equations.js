@@ -3,7 +3,7 @@
 import { catalog } from "../boot.js";
 import { reshaped } from "./edits.js";
 import { only } from "./givens.js";
-import { cellOf, givenName, sizeOf } from "./network.js";
+import { arrayOf, cellOf, givenName, sizeOf } from "./network.js";
 import { layersOf, shapeOfArray, TYPED } from "./structure.js";
 import { wordsIn } from "./words-in-text.js";
 
@@ -20,7 +20,7 @@ export function asEquations(network, place) {
   const layer = {
     type: TYPED,
     equations: text,
-    parameters: Object.fromEntries(Object.keys(parameters).map((name) => [name, old[name]])),
+    parameters: Object.fromEntries(Object.keys(parameters).map((name) => [name, arrayOf(old, name)])),
     ...(states.length && { initial: Object.fromEntries(states.map((state) => [state, old[`${state}0`]])) }),
     ...(old.frozen?.length && { frozen: old.frozen }),
     ...only(old, (key) => key === "buffers" || key === "torch_names"),

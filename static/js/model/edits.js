@@ -2,7 +2,7 @@
 
 import * as d3 from "d3";
 import { catalog } from "../boot.js";
-import {
+import { ownUnits,
   arrayOf,
   cellOf,
   featuresOf,
@@ -19,7 +19,7 @@ import {
   targetShape,
   unitsOf,
 } from "./network.js";
-import { isTyped, layersOf, shapeOfArray, withLayers } from "./structure.js";
+import { isShelved, isBlock, hasText, isTyped, layersOf, shapeOfArray, withLayers } from "./structure.js";
 
 /** @import { Address, Layer, Network } from "./types.js" */
 
@@ -52,7 +52,7 @@ export const withLayer = (network, at, changes) =>
 
 /** @param {Layer} layer @param {Record<string, any>} arrays Parameters and initial states, by their names in the trace. @returns {Layer} */
 export function withArrays(layer, arrays) {
-  if (!isTyped(layer)) return { ...layer, ...arrays };
+  if (!isShelved(layer)) return { ...layer, ...arrays };
   const placed = Object.entries(arrays).map(([name, array]) => [...shelfOf(layer, name), array]);
   const shelves = d3
     .groups(placed, ([shelf]) => shelf)
@@ -305,7 +305,7 @@ export function withLoss(network, loss) {
   const activation = catalog.losses[loss].after;
   if (!activation) return { ...network, loss };
   const at = network.layers.length - 1;
-  if (isTyped(network.layers[at])) return { ...network, loss };
+  if (isShelved(network.layers[at])) return { ...network, loss };
   const last = withoutLoneSoftmax({ ...network.layers[at], activation });
   return { ...withLayer(network, at, last), loss: lossAfter(loss, last) };
 }
@@ -334,6 +334,14 @@ export const withCopiedSample = (network, sample) =>
 /** @param {Network} network @param {number} sample */
 export const withoutSample = (network, sample) => withSampleList(network, (samples) => samples.toSpliced(sample, 1));
 
+/** A block or a built-in layer with its options alone. @param {Layer} layer @returns {Layer} */
+export function withoutArrays(layer) {
+  const { parameters: _, buffers: __, ...options } = layer;
+  if (isBlock(layer)) return options;
+  const kept = Object.entries(layer).filter(([name, value]) => name === "frozen" || !Array.isArray(value));
+  return { ...Object.fromEntries(kept), type: layer.type, units: ownUnits(layer) };
+}
+
 /**
  * A typed layer with shapes in place of its numbers. Frozen ones are data, and stay. Nothing tells a bias from a weight
  * here, and a weight of 0 may never learn, so all the others are drawn alike.
@@ -341,6 +349,7 @@ export const withoutSample = (network, sample) => withSampleList(network, (sampl
  * @returns {Layer}
  */
 export function undrawn(layer, init = "xavier") {
+  if (!hasText(layer)) return { ...withoutArrays(layer), init };
   const drawn = Object.entries(layer.parameters).map(([name, array]) => [
     name,
     isFrozen(layer, name) ? array : { shape: shapeOfArray(array), init },
@@ -359,9 +368,9 @@ export function undrawn(layer, init = "xavier") {
 export function withoutWeights(network, which, init, seed) {
   const layers = layersOf(network).map((layer, at) => {
     if (!which.includes(at)) return layer;
-    if (isTyped(layer)) return undrawn(layer, init);
+    if (isShelved(layer)) return undrawn(layer, init);
     const kept = Object.entries(layer).filter(([name]) => !(name in cellOf(layer).parameters));
-    return { ...Object.fromEntries(kept), type: layer.type, units: unitsOf(layer), init };
+    return { ...Object.fromEntries(kept), type: layer.type, units: ownUnits(layer), init };
   });
   return { ...withLayers(network, layers), seed };
 }

@@ -1,8 +1,9 @@
 // Puts a data set into a document, and gives the network the ends that it needs for it.
 
+import { withoutArrays } from "./edits.js";
 import { catalog } from "../boot.js";
-import { cellOf, endsSteps, isPerSample, isStepped, outputFunction, scoresSteps, sizesOf, unitsOf } from "./network.js";
-import { isTyped, lossText } from "./structure.js";
+import { ownUnits, inputShape, cellOf, endsSteps, isPerSample, isStepped, outputFunction, scoresSteps, sizesOf, unitsOf } from "./network.js";
+import { shapeOfArray, hasText, isBlock, isTyped, lossText } from "./structure.js";
 
 /** @import { Layer, Network } from "./types.js" */
 
@@ -16,18 +17,20 @@ import { isTyped, lossText } from "./structure.js";
  * @property {string} reduction
  * @property {Layer} last_layer
  * @property {boolean} recurrent
+ * @property {number[] | null} [input_shape]
  */
 
 /** A built-in layer's shape without its numbers, which the server draws. @param {Layer} layer @returns {Layer} */
 export function outlineOf(layer) {
-  if (isTyped(layer)) return layer;
+  if (hasText(layer)) return layer;
+  if (isTyped(layer)) return withoutArrays(layer);
   const { type, options, bias } = cellOf(layer);
   return { type, ...options, bias, frozen: layer.frozen, units: unitsOf(layer) };
 }
 
 /** Initial states are not drawn, so they stay wherever they still fit. @param {Layer} outline @param {Layer | undefined} old */
 export function withInitialStates(outline, old) {
-  if (old?.type !== outline.type || unitsOf(old) !== outline.units) return outline;
+  if (old?.type !== outline.type || !outline.units || isBlock(old) || ownUnits(old) !== outline.units) return outline;
   return { ...outline, ...Object.fromEntries(cellOf(old).states.map((state) => [`${state}0`, old[`${state}0`]])) };
 }
 
@@ -44,12 +47,11 @@ const suits = (layers, recurrent) => isStepped({ layers }) === recurrent && !lay
 function fits(network, { inputs, recurrent, last_layer: last }) {
   const sizes = sizesOf(network);
   const perSample = network.layers.some((layer) => cellOf(layer).states.some((s) => isPerSample(layer, `${s}0`)));
-  const features = (recurrent ? inputs[0][0] : inputs[0]).length;
   return (
     !perSample &&
     isStepped(network) === recurrent &&
     scoresSteps(network) === recurrent &&
-    sizes[0] === features &&
+    inputShape(network).join() === shapeOfArray(recurrent ? inputs[0][0] : inputs[0]).join() &&
     sizes.at(-1) === last.units
   );
 }
@@ -62,22 +64,23 @@ function fits(network, { inputs, recurrent, last_layer: last }) {
  * @returns {Network}
  */
 export function withDataset(network, dataset, keep) {
-  const { last_layer: last, recurrent, test, ...keys } = dataset;
-  const next = { ...network, ...keys, test: test ?? undefined, truncation: recurrent ? network.truncation : undefined };
+  const { last_layer: last, recurrent, test, input_shape: shape, ...keys } = dataset;
+  /** @type {Network} */
+  const next = { ...network, ...keys, input_shape: shape ?? undefined, test: test ?? undefined, truncation: recurrent ? network.truncation : undefined };
   if (!recurrent && next.training) next.training = { ...next.training, update_each_chunk: undefined };
-  if (keep === "all" && fits(network, dataset)) return { ...next, loss: network.loss, reduction: network.reduction };
+  if (keep === "all" && fits(network, dataset)) return { ...next, input_shape: network.input_shape, loss: network.loss, reduction: network.reduction };
   // Classes bring the loss that their last layer is made for. Other targets suit a typed loss as well as any.
   if (keep !== "none" && lossText(network) && !catalog.losses[dataset.loss].after) next.loss = network.loss;
   const own = network.layers.slice(0, -1);
   const end = network.layers[own.length];
   // Typed equations are the model that is to be fitted, so they stay, and give the output if they can.
-  if (keep !== "none" && isTyped(end) && suits([...own, end], recurrent)) {
+  if (keep !== "none" && hasText(end) && suits([...own, end], recurrent)) {
     const needs = catalog.losses[dataset.loss].after;
     const whole = unitsOf(end) === last.units && (!needs || needs === outputFunction(end));
     return { ...next, layers: [...own.map(outlineOf), end, ...(whole ? [] : [last])] };
   }
   // A last layer with a state is all the memory that such a network has.
   if (cellOf(end).states.length && outputFunction(end) !== "softmax") own.push(end);
-  const possible = keep !== "none" && suits(own, recurrent);
+  const possible = keep !== "none" && !network.input_shape && suits(own, recurrent);
   return { ...next, layers: [...(possible ? own.map(outlineOf) : usualHidden(recurrent)), last] };
 }

@@ -2,7 +2,7 @@
 
 import * as d3 from "d3";
 import { reshaped } from "./edits.js";
-import { cellOf, featuresOf, givenName, isStepped, passedOn, samplesOf, stepsOf, unitsOf } from "./network.js";
+import { cellOf, inputShape, givenName, isStepped, passedOn, samplesOf, stepsOf, unitsOf } from "./network.js";
 import { describe, isGraph, layersOf, shapeOfArray, TYPED } from "./structure.js";
 
 /** @import { Described, Layer, Network } from "./types.js" */
@@ -65,7 +65,7 @@ export function unusedIn(layer) {
 export function shapesQuestion(network, at, equations, { fixed = {}, loose = {} }) {
   const before = layersOf(network)[at - 1];
   const layer = !isGraph(network) && {
-    input: before ? passedOn(before) : [featuresOf(network)],
+    input: before ? passedOn(before) : inputShape(network),
     steps: isStepped(network) ? stepsOf(network) : 3,
     units: unitsOf(network.layers[at]),
   };

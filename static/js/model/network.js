@@ -1,7 +1,7 @@
 // Questions about a document's shape, answered from the layers' declarations.
 
 import { catalog } from "../boot.js";
-import {
+import { isShelved,
   descriptionOf,
   hasEquations,
   isGraph,
@@ -37,11 +37,17 @@ function typedCell(described) {
 }
 
 /** What a typed layer's own keys tell, until its structure has come. @param {Layer} layer @returns {Cell} */
-const provisionalCell = ({ equations: text, parameters, initial = {} }) => ({
-  ...{ type: TYPED, bias: true, options: {}, text, output: "", nodes: new Map(), equations: [] },
-  states: Object.keys(initial),
-  parameters: Object.fromEntries(Object.keys(parameters).map((name) => [name, /** @type {const} */ ("nothing")])),
-});
+function provisionalCell(layer) {
+  const { equations: text = "", parameters = {}, initial = {} } = layer;
+  const own = isShelved(layer)
+    ? { states: Object.keys(initial), names: Object.keys(parameters) }
+    : { states: declaredCell(layer).states, names: Object.keys(declaredCell(layer).parameters) };
+  return {
+    ...{ type: TYPED, bias: true, options: {}, text, output: "", nodes: new Map(), equations: [] },
+    states: own.states,
+    parameters: Object.fromEntries(own.names.map((name) => [name, /** @type {const} */ ("nothing")])),
+  };
+}
 
 /** @param {Layer} layer @returns {Cell} */
 export function cellOf(layer) {
@@ -49,12 +55,17 @@ export function cellOf(layer) {
     const described = descriptionOf(layer);
     return described ? typedCell(described) : provisionalCell(layer);
   }
+  return declaredCell(layer);
+}
+
+/** A built-in layer's cell in the catalog, whichever way it runs and whatever it is given. @param {Layer} layer @returns {Cell} */
+export function declaredCell(layer) {
   const cell =
     cells.get(layer) ??
     catalog.cells.find(
       ({ type, bias, options }) =>
         type === layer.type &&
-        bias === (layer.bias !== false) &&
+        bias === (layer.bias ?? true) &&
         Object.entries(options).every(([option, value]) => layer[option] === value),
     );
   if (!cell) throw new Error(`No declaration fits a layer of type ${layer.type}.`);
@@ -102,10 +113,11 @@ export function asMatrix(array) {
 
 /** How many numbers a layer gives for one sample at one step. @param {Layer} layer @returns {number} */
 export function unitsOf(layer) {
-  const { nodes, parameters } = cellOf(layer);
-  if (!nodes) return layer.units ?? layer[Object.keys(parameters)[0]].length;
-  return sizeOf(passedOn(layer));
+  return isTyped(layer) ? sizeOf(passedOn(layer)) : ownUnits(layer);
 }
+
+/** The `units` of a built-in layer, which gives more numbers if it runs both ways or along a last axis. @param {Layer} layer @returns {number} */
+export const ownUnits = (layer) => layer.units ?? layer[Object.keys(declaredCell(layer).parameters)[0]].length;
 
 /** The shape that the next layer reads. @param {Layer} layer @returns {number[]} */
 export function passedOn(layer) {
@@ -130,11 +142,11 @@ export const givenName = (name) => name.replace(/#1$/, "");
  * @param {string} name
  */
 export const shelfOf = (layer, name) =>
-  Object.hasOwn(layer.parameters, givenName(name)) ? ["parameters", givenName(name)] : ["initial", name.slice(0, -1)];
+  Object.hasOwn(layer.parameters ?? {}, givenName(name)) ? ["parameters", givenName(name)] : ["initial", name.slice(0, -1)];
 
 /** A parameter or an initial state, by its name in the trace. @param {Layer} layer @param {string} name @returns {any} */
 export function arrayOf(layer, name) {
-  if (!isTyped(layer)) return layer[name];
+  if (!isShelved(layer)) return layer[name];
   const [shelf, key] = shelfOf(layer, name);
   return layer[shelf]?.[key];
 }
@@ -149,7 +161,7 @@ export const isRecurrent = (network) => layersOf(network).some((layer) => cellOf
 /** Whether the inputs have a step axis, for a state or for a layer that reads X. @param {Partial<Network>} network */
 export const isStepped = (network) =>
   network.inputs
-    ? Array.isArray(network.inputs[0][0])
+    ? shapeOfArray(network.inputs[0]).length > (network.input_shape?.length ?? 1)
     : layersOf(network).some((layer) => cellOf(layer).states.length > 0 || cellOf(layer).readsSequence);
 
 /** Whether the targets have a step axis. @param {Partial<Network>} network */
@@ -161,8 +173,11 @@ export const samplesOf = (network) => network.inputs?.length ?? 1;
 /** @param {Network} network @returns {number} */
 export const stepsOf = (network) => (isStepped(network) ? network.inputs[0].length : 1);
 
-/** @param {Network} network @returns {number} */
-export const featuresOf = (network) => shapeOfArray(network.inputs).at(-1) ?? 0;
+/** The shape of one input. @param {Network} network */
+export const inputShape = (network) => network.input_shape ?? [shapeOfArray(network.inputs).at(-1) ?? 0];
+
+/** How many numbers one input has. @param {Network} network */
+export const featuresOf = (network) => sizeOf(inputShape(network));
 
 /** The number of inputs, then of each layer's units. @param {Network} network */
 export const sizesOf = (network) => [featuresOf(network), ...layersOf(network).map(unitsOf)];
@@ -269,7 +284,7 @@ export function rowShapeAt(network, address) {
   const [{ layer, name }, kind] = [address, kindOf(network, address)];
   if (kind === "loss") return [];
   if (kind === "data" && name === "upstream") return shapeOfArray(network.upstream);
-  if (kind === "data") return name === "inputs" ? [featuresOf(network)] : targetShape(network);
+  if (kind === "data") return name === "inputs" ? inputShape(network) : targetShape(network);
   const own = layersOf(network)[layer];
   return nodeAt(network, address)?.shape ?? (kind === "parameter" ? shapeOfArray(arrayOf(own, name)) : [unitsOf(own)]);
 }

@@ -1,7 +1,7 @@
 // A training run as the moments that were kept of it. However long it goes on, their number is bounded.
 
-import { cellOf, sizeOf, sizesOf } from "./network.js";
-import { structureKey as equationsKey, isGraph, isTyped, shapeOfArray } from "./structure.js";
+import { declaredCell, cellOf, sizeOf, sizesOf } from "./network.js";
+import { hasBlocks, hasText, isShelved, layersOf, structureKey as equationsKey, shapeOfArray } from "./structure.js";
 
 /** @import { Layer, Message, Network } from "./types.js" */
 
@@ -50,8 +50,8 @@ export const taskKey = ({ data, loss, reduction, equations, upstream }) =>
 
 /** Weights of documents with the same key can follow each other in one run. @param {Network} network */
 export const structureKey = (network) =>
-  isGraph(network) || network.layers.some(isTyped)
-    ? `${network.seed} ${equationsKey(network)}`
+  hasBlocks(network) || layersOf(network).some(hasText)
+    ? `${network.seed} ${equationsKey({ ...network, mode: undefined })}`
     : JSON.stringify([
         network.seed,
         sizesOf(network),
@@ -61,7 +61,9 @@ export const structureKey = (network) =>
 /** @param {Layer[]} layers @returns {any[][]} */
 const parametersOf = (layers) =>
   layers.flatMap((layer) =>
-    isTyped(layer) ? Object.values(layer.parameters) : Object.keys(cellOf(layer).parameters).map((name) => layer[name]),
+    isShelved(layer)
+      ? Object.values({ ...layer.parameters, ...layer.buffers })
+      : Object.keys(declaredCell(layer).parameters).flatMap((name) => [layer[name], layer[`${name}_rev`]].filter(Boolean)),
   );
 
 /** @param {any} one @param {any} other @returns {boolean} */

@@ -1,6 +1,7 @@
 // What the server has told of typed equations, and the layers of any document: a graph counts as one typed layer.
 
 import { signal } from "@preact/signals";
+import { catalog } from "../boot.js";
 
 /** @import { Described, Layer, Network, Structure } from "./types.js" */
 
@@ -9,14 +10,40 @@ export const TYPED = "equations";
 /** Whether a document is a graph, which has no `layers`, `inputs` or `targets`. @param {Partial<Network>} network */
 export const isGraph = (network) => !network.layers;
 
+const arrivals = signal(0);
+
+/** Whether a layer's text is the reader's own. @param {Layer} layer */
+export const hasText = (layer) => layer.type === TYPED;
+
 /** @param {Layer} layer */
-export const isTyped = (layer) => layer.type === TYPED;
+export const isBlock = (layer) => Object.hasOwn(catalog.blocks, layer.type);
+
+/** Whether a layer keeps its numbers under `parameters`, and not beside its options. @param {Layer} layer */
+export const isShelved = (layer) => hasText(layer) || isBlock(layer);
+
+/** Dense layers that work along the last axis of a larger array. @type {WeakSet<Layer>} */
+const spread = new WeakSet();
+
+/** Whether a layer is known by the server's description of its text, and not from the catalog. @param {Layer} layer */
+export function isTyped(layer) {
+  if (layer.type !== "dense") return isShelved(layer) || !!layer.direction;
+  arrivals.value;
+  return spread.has(layer);
+}
+
+/** Whether it takes the server to find the layers' shapes. @param {Partial<Network>} network */
+export const hasBlocks = (network) =>
+  !!network.input_shape || layersOf(network).some((layer) => isBlock(layer) || layer.direction);
+
+/** The values of a block's options. @param {Layer} layer */
+const blockOptions = (layer) => Object.keys(catalog.blocks[layer.type]).map((option) => layer[option]);
 
 /** The text of a typed loss. @param {Network} network @returns {string | undefined} */
 export const lossText = (network) => /** @type {any} */ (network.loss)?.equations;
 
 /** Whether any of a document is typed, so that its structure must be asked for. @param {Network} network */
-export const hasEquations = (network) => layersOf(network).some(isTyped) || lossText(network) !== undefined;
+export const hasEquations = (network) =>
+  hasBlocks(network) || layersOf(network).some(hasText) || lossText(network) !== undefined;
 
 /** By the givens. @type {WeakMap<object, Layer[]>} */
 const graphLayers = new WeakMap();
@@ -50,9 +77,10 @@ function remembered(make) {
 }
 
 /** A layer with shapes in place of its numbers. */
-const layerKey = remembered((/** @type {Layer} */ { frozen: _, initial = {}, ...rest }) =>
-  JSON.stringify(outline({ ...rest, initial })),
-);
+const layerKey = remembered((/** @type {Layer} */ layer) => {
+  const { frozen: _, initial = {}, ...rest } = layer;
+  return JSON.stringify(isBlock(layer) ? [layer.type, blockOptions(layer)] : outline({ ...rest, initial }));
+});
 
 /** @param {any} value @returns {unknown} */
 function outline(value) {
@@ -67,7 +95,8 @@ function outline(value) {
 /** Equal for two documents that have the same structure. */
 export const structureKey = remembered((/** @type {Network} */ network) => {
   const rows = [network.inputs, network.targets].map((samples) => samples && shapeOfArray(samples).slice(1));
-  return layersOf(network).map(layerKey).join() + JSON.stringify([network.loss, rows, network.upstream !== undefined]);
+  const rest = [network.loss, rows, network.upstream !== undefined, network.input_shape, network.mode];
+  return layersOf(network).map(layerKey).join() + JSON.stringify(rest);
 });
 
 /** Undo goes back through many structures, and a long text has a large one. */
@@ -79,7 +108,8 @@ const structures = new Map();
 const byLayerKey = new Map();
 /** Two layers with one key differ where their inputs do. @type {WeakMap<Layer, Described>} */
 const byLayer = new WeakMap();
-const arrivals = signal(0);
+/** The last document seen that has no equations. @type {Network | undefined} */
+let plain;
 
 /** @param {Network} network @param {Structure} structure Its answer from /api/graph. */
 export function learn(network, structure) {
@@ -101,7 +131,12 @@ export function learn(network, structure) {
  * @param {Network} network
  */
 export function structureOf(network) {
-  if (!hasEquations(network)) return undefined;
+  if (network === plain) return undefined;
+  plain = hasEquations(network) ? undefined : network;
+  if (plain) {
+    for (const layer of network.layers) spread.delete(layer);
+    return undefined;
+  }
   arrivals.value;
   const found = structures.get(structureKey(network));
   for (const [at, described] of found?.layers.entries() ?? []) describe(layersOf(network)[at], described);
@@ -110,6 +145,8 @@ export function structureOf(network) {
 
 /** @param {Layer} layer @param {Described} described */
 export function describe(layer, described) {
+  if (layer.type === "dense" && Number(described.nodes.at(-1)?.shape.length) > 1) spread.add(layer);
+  else spread.delete(layer);
   byLayer.set(layer, described);
   byLayerKey.set(layerKey(layer), described);
 }
@@ -122,4 +159,5 @@ export function descriptionOf(layer) {
 
 /** Whether enough is known of a document to draw it. @param {Network} network */
 export const isDescribed = (network) =>
-  !!structureOf(network) || layersOf(network).every((layer) => !isTyped(layer) || descriptionOf(layer));
+  !!structureOf(network) ||
+  (!hasBlocks(network) && layersOf(network).every((layer) => !isTyped(layer) || descriptionOf(layer)));

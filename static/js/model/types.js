@@ -10,7 +10,7 @@
  * @property {number[]} [term]
  */
 
-/** @typedef {{type: string, bias?: boolean, frozen?: string[], [key: string]: any}} Layer */
+/** @typedef {{type: string, bias?: boolean | "pair", frozen?: string[], [key: string]: any}} Layer */
 /** @typedef {{mode: "chunks" | "window", steps: number}} Truncation */
 
 /**
@@ -23,6 +23,8 @@
  * @property {number} [seed]
  * @property {Layer[]} layers
  * @property {any[]} inputs
+ * @property {number[]} [input_shape]
+ * @property {"train" | "eval"} [mode]
  * @property {any[]} [targets]
  * @property {any} loss A built-in loss's name, or `{equations}`.
  * @property {string} reduction
@@ -65,7 +67,7 @@
  * @property {{kind: string, name?: string, state?: string, value?: any, shape?: number[]}[]} args
  * @property {number[]} shape Of one row.
  * @property {Rows} rows
- * @property {"parameter" | "state" | "constant" | null} role
+ * @property {"parameter" | "state" | "constant" | "buffer" | "mask" | null} role
  * @property {string | null} line
  * @property {boolean} named
  * @property {[number, number] | null} span In code points.
@@ -89,7 +91,7 @@
  * @property {Map<string, GraphNode>} [nodes] A typed layer's, by name. Empty until its structure has come.
  * @property {boolean} [readsSequence]
  * @property {string} type
- * @property {boolean} bias
+ * @property {boolean | "pair"} bias
  * @property {Record<string, string>} options
  * @property {Equation[]} equations
  * @property {string} output
@@ -102,6 +104,7 @@
  * @property {Record<string, Record<string, string>>} types Each layer type's options, with their defaults.
  * @property {Record<string, string[]>} options
  * @property {Cell[]} cells
+ * @property {Record<string, Record<string, any>>} blocks Each block's options, with their defaults.
  * @property {Record<string, string>} functions Each function's TeX.
  * @property {Record<string, {after: string | null, text: string}>} losses
  * @property {Record<string, string>} notation

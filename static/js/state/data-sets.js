@@ -4,7 +4,7 @@ import { computed, signal } from "@preact/signals";
 import { catalog } from "../boot.js";
 import { undrawn } from "../model/edits.js";
 import { outlineOf, withDataset, withInitialStates } from "../model/fitting.js";
-import { hasEquations, isTyped } from "../model/structure.js";
+import { hasBlocks, hasEquations, hasText, isBlock } from "../model/structure.js";
 import { fetchText, waiting } from "./api.js";
 import { complete, edit, fetchExample, network, open, startOf } from "./document.js";
 import { notifyError } from "./notices.js";
@@ -34,7 +34,7 @@ export const chosenKeeping = signal(null);
 export const keepsLayers = computed(
   () =>
     chosenKeeping.value ??
-    (hasEquations(network.value) || !catalog.examples.some(({ title }) => title === network.value.title)),
+    ((hasEquations(network.value) && !hasBlocks(network.value)) || !catalog.examples.some(({ title }) => title === network.value.title)),
 );
 
 onOpening(() => {
@@ -64,7 +64,7 @@ export async function inTurn(change) {
 /** @param {Network} document */
 export async function drawn(document) {
   const layers = await fittedLayers(document);
-  return checked(layers.some(({ units }) => units) ? await complete({ ...document, layers }) : { ...document, layers });
+  return checked(layers.some((layer) => layer.units || isBlock(layer)) ? await complete({ ...document, layers }) : { ...document, layers });
 }
 
 /** @param {string} name */
@@ -76,6 +76,8 @@ export const chooseSet = (name) =>
       fetchExample(`learn_${name}`),
     ]);
     const now = network.peek();
+    // Images and tokens need layers of their own.
+    if (dataset.input_shape) return open(example);
     const next = withDataset({ ...now, training: now.training ?? example.training }, dataset, "hidden");
     const borrowed = catalog.examples.some(({ title }) => title === now.title) || now.title === now.data?.file;
     open(await drawn(borrowed ? { ...next, title: undefined, source: undefined } : next));
@@ -122,7 +124,7 @@ export const reshape = (change, { gesture, reseed = false } = {}) =>
     const outlines = after.map((outline, at) => withInitialStates(outline, start.layers[at]));
     const fitted = await fittedLayers({ ...now, layers: outlines });
     const { layers } = await checked(
-      await complete({ ...now, seed, layers: fitted.map((layer) => (isTyped(layer) ? undrawn(layer) : layer)) }),
+      await complete({ ...now, seed, layers: fitted.map((layer) => (hasText(layer) ? undrawn(layer) : layer)) }),
     );
     if (network.peek().layers !== now.layers) return;
     if (!reseed) chosenKeeping.value ??= true;

@@ -3,7 +3,7 @@
 import { refit } from "../model/edits.js";
 import { shapedLayer, shapesQuestion } from "../model/givens.js";
 import { featuresOf, unitsOf } from "../model/network.js";
-import { hasEquations, isGraph, isTyped, layersOf, learn } from "../model/structure.js";
+import { hasEquations, isGraph, hasText, layersOf, learn } from "../model/structure.js";
 import { call, Refusal } from "./api.js";
 
 /** @import { Network } from "../model/types.js" */
@@ -29,7 +29,7 @@ export async function fittedLayer(network, at, fixed = {}) {
 export async function fittedLayers(network) {
   let { layers } = network;
   for (const [at, layer] of network.layers.entries()) {
-    if (isTyped(layer)) layers = layers.with(at, await fittedLayer({ ...network, layers }, at));
+    if (hasText(layer)) layers = layers.with(at, await fittedLayer({ ...network, layers }, at));
   }
   return layers;
 }

@@ -212,7 +212,10 @@ export function applyUpdate(answer) {
   const now = network.peek();
   const from = departure.peek();
   const { step = 0, epoch = 0 } = from ?? {};
-  const layers = layersOf(now).map((layer, at) => withArrays(layer, answer.layers[at].updated));
+  const layers = layersOf(now).map((layer, at) => {
+    const { updated, buffers } = answer.layers[at];
+    return { ...withArrays(layer, updated), ...(layer.buffers && { buffers }) };
+  });
   const before = {
     step,
     epoch,

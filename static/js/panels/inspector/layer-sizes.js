@@ -3,7 +3,7 @@
 import { useState } from "preact/hooks";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
-import { withLayerSettings } from "../../model/edits.js";
+import { untitled } from "../../model/edits.js";
 import { layersOf } from "../../model/structure.js";
 import { edit, network } from "../../state/document.js";
 import { say, show, t } from "../../state/words.js";
@@ -32,11 +32,10 @@ function rivalOf(document) {
 
 /** @param {string} activation */
 function switchTo(activation) {
-  let next = network.peek();
-  next.layers.slice(0, -1).forEach((layer, at) => {
-    if (layer.activation) next = withLayerSettings(next, at, { activation });
-  });
-  edit(next);
+  const now = network.peek();
+  const last = now.layers.length - 1;
+  const layers = now.layers.map((layer, at) => (layer.activation && at < last ? { ...layer, activation } : layer));
+  edit({ ...untitled(now), layers });
 }
 
 export function LayerSizes() {

@@ -79,7 +79,7 @@ export function Curve({ network, report: { picture, classifies }, width, height 
 
 /** The first output of some of the training samples. A perfect network's lie on the diagonal. @param {Props} props */
 export function Predictions({ network, report: { picture }, width, height }) {
-  const targets = network.targets ?? [];
+  const targets = useMemo(() => (network.targets ?? []).map((row) => row?.flat(Infinity)), [network.targets]);
   const range = useMemo(() => roomFor(targets.map((row) => row?.[0])), [targets]);
   const [low = 0, high = 0] = d3.extent(
     /** @type {number[]} */ (picture.outputs[0]).filter((value) => Math.abs(value) < 1e300),

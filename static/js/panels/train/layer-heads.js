@@ -5,11 +5,11 @@ import { Counter, Menu, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { cellOf, isStepped, unitsOf } from "../../model/network.js";
-import { isTyped } from "../../model/structure.js";
+import { hasBlocks, isTyped } from "../../model/structure.js";
 import { reshape } from "../../state/data-sets.js";
 import { network } from "../../state/document.js";
 import { t } from "../../state/words.js";
-import { editAsEquations } from "../structure/settings.js";
+import { editAsEquations, Settings, typeName } from "../structure/settings.js";
 
 /** @import { Layer } from "../../model/types.js" */
 
@@ -21,6 +21,9 @@ export function LayerHead({ at, folded }) {
   const { layers } = network.value;
   const layer = layers?.[at];
   if (!layer) return null;
+  if (hasBlocks(network.value)) {
+    return html`<${Menu} class="small" label=${t("structure.layer_settings", { number: at + 1 })} button=${folded ? at + 1 : typeName(layer)}><${Settings} layer=${at} /><//>`;
+  }
   if (isTyped(layer)) {
     return html`<b>${at === layers.length - 1 ? t("train.output") : unitsOf(layer)}</b>
       <button type="button" class="button small" title=${t("editor.open_typed")} onClick=${() => editAsEquations(at)}>${folded ? "=" : t("type.equations")}</button>`;
@@ -60,8 +63,11 @@ export function NetworkTools() {
     ? 0
     : layers.findIndex((layer) => isStepped({ layers: [layer] })) + 1;
   return html`<div class="row editing">
-    <span class="note">${t("train.hidden")}</span>
-    <${Counter} value=${hidden} min=${keepsState} max=${catalog.limits.layers - 1} label=${t("train.hidden")} onChange=${setHidden} />
+    ${
+      !hasBlocks(network.value) &&
+      html`<span class="note">${t("train.hidden")}</span>
+      <${Counter} value=${hidden} min=${keepsState} max=${catalog.limits.layers - 1} label=${t("train.hidden")} onChange=${setHidden} />`
+    }
     <button type="button" class="button small" title=${t("train.redraw.about")} onClick=${() => reshape((old) => old, { reseed: true })}>
       <${Icon} name="redo" />${t("train.redraw")}
     </button>

@@ -17,6 +17,9 @@ import { shortened } from "./unit-maps.js";
 
 /** @typedef {{network: Network, inputs: number[][], targets: (number[] | null)[], outputs: number[][], left: number, pitch: number, height: number}} RowProps */
 
+/** Each step's numbers as one list, whatever their shape. @param {any[]} steps */
+const flatRows = (steps) => steps.map((row) => (row === null ? null : [row].flat(Infinity)));
+
 /** The first input as bars, and the first output as a line through its targets' rings. @param {RowProps} props */
 function Numbers({ inputs, targets, outputs, left, pitch, height }) {
   const x = (/** @type {number} */ step) => left + (step + 0.5) * pitch;
@@ -100,7 +103,7 @@ export function Sequences({ network, report: { picture, classifies }, width, hei
         <title>${t("train.trace_sample", { number: at + 1 })}</title>
         <rect class="band" width=${width} height=${rowHeight - 4} rx="6" />
         <text x=${0.4 * unit} y=${rowHeight / 2 - 2} dy="0.33em">${at + 1}</text>
-        <svg class="window" width=${width} height=${rowHeight - 4}><${labelled ? Classes : Numbers} network=${network} inputs=${network.inputs[at]} targets=${targets} outputs=${outputs}
+        <svg class="window" width=${width} height=${rowHeight - 4}><${labelled ? Classes : Numbers} network=${network} inputs=${flatRows(network.inputs[at])} targets=${flatRows(targets)} outputs=${outputs}
           left=${left} pitch=${(width - left - 6) / outputs.length} height=${rowHeight - 4} /></svg>
       </g>`;
     })}

@@ -106,7 +106,7 @@ export function UnitMaps({ network, picture, classifies, xs, width, height }) {
       // No single weight joins two units here, so the layer is one band.
       const [top0, top1] = [at, at + 1].map((column) => yOf(column, 0) - side / 2);
       const band = `M${x0 + 4},${top0}C${middle},${top0} ${middle},${top1} ${x1 - 4},${top1}V${room - top1}C${middle},${room - top1} ${middle},${room - top0} ${x0 + 4},${room - top0}Z`;
-      return html`<g class="typed-band"><title>${layer.equations}</title><path d=${band} /><text x=${middle} y=${room / 2} dy="0.33em" text-anchor="middle">${x1 - x0 > 4 * unit ? t("type.equations") : "="}</text></g>`;
+      return html`<g class="typed-band"><title>${cellOf(layer).text}</title><path d=${band} /><text x=${middle} y=${room / 2} dy="0.33em" text-anchor="middle">${x1 - x0 > 4 * unit ? t("type.equations") : "="}</text></g>`;
     }
     return d3.cross(d3.range(maps[at + 1].scales.length), d3.range(maps[at].scales.length), (to, from) => {
       const [weight, y0, y1] = [layer[name][to][from], yOf(at, from), yOf(at + 1, to)];

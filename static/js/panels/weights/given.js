@@ -22,7 +22,7 @@ import {
 } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { parseMatrix, pastedInto } from "../../model/paste.js";
-import { isGraph, isTyped, layersOf, shapeOfArray } from "../../model/structure.js";
+import { hasText, isGraph, isTyped, layersOf, shapeOfArray } from "../../model/structure.js";
 import { edit, network } from "../../state/document.js";
 import { isHidden } from "../../state/playback.js";
 import { traced } from "../../state/trace.js";
@@ -120,7 +120,7 @@ export function Given({ layer, name }) {
   return html`<div class="pair ${columns > 5 && columns <= 11 ? "whole" : ""}">
     <div class="matrix">
       <div class="row tight">
-        <${Tex} tex=${symbol} />${kind === "parameter" && declared && isTyped(declared) && html`<${ShapeButton} layer=${layer} name=${name} />`}
+        <${Tex} tex=${symbol} />${kind === "parameter" && declared && hasText(declared) && html`<${ShapeButton} layer=${layer} name=${name} />`}
         ${kind === "parameter" && html`<label class="label row tight"><input type="checkbox" checked=${frozen} onChange=${freeze} />${t("bias.frozen")}</label>`}
         ${isMatrix && html`<${Copy} array=${given} what=${what} />`}
       </div>

@@ -5,7 +5,7 @@ import { Menu } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { cellOf, isStepped, samplesOf, unitsOf } from "../../model/network.js";
-import { isGraph, isTyped, layersOf } from "../../model/structure.js";
+import { hasText, isGraph, isTyped, layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { t } from "../../state/words.js";
 import { Initialisation } from "../structure/settings.js";
@@ -44,7 +44,7 @@ export function WeightsTab() {
   const document = network.value;
   const summed = samplesOf(document) > 1 || isStepped(document);
   return html`<div class="row intro">
-      <p class="note">${t(layersOf(document).every(isTyped) ? "typed.intro" : "weights.intro")} ${summed && document.targets ? t("weights.totals") : ""}</p>
+      <p class="note">${t(layersOf(document).every(hasText) ? "typed.intro" : "weights.intro")} ${summed && document.targets ? t("weights.totals") : ""}</p>
       <${Menu} class="small" button=${html`${t("structure.draw")}<${Icon} name="down" />`}><${Initialisation} /><//>
     </div>
     ${layersOf(document).map((_, layer) => html`<${LayerCard} key=${layer} layer=${layer} />`)}`;
