@@ -38,7 +38,9 @@ def sizes_work(network: Network, options: SizeOptions) -> int:
 
 
 def with_activation(network: Network, activation: str) -> Network:
-    document = write_document(replace(network, about={key: network.about[key] for key in RUN_KEYS if key in network.about}))
+    document = write_document(
+        replace(network, about={key: network.about[key] for key in RUN_KEYS if key in network.about})
+    )
     for layer in document["layers"][:-1] if "layers" in document else ():
         if "activation" in layer:
             layer["activation"] = activation

@@ -126,7 +126,11 @@ def picture(network: Network, outputs: Array, classifies: bool, first: int) -> d
     """`outputs` is `[step, sample, unit]` on the training samples."""
     if network.graph.output.rows == "step":
         return sequences(network, outputs, first)
-    flat = not network.stepped and len(network.about.get("input_shape", [1])) == 1 and network.layers[0].type != "embedding"
+    flat = (
+        not network.stepped
+        and len(network.about.get("input_shape", [1])) == 1
+        and network.layers[0].type != "embedding"
+    )
     if flat and network.inputs.shape[2] == 1 and affordable(network, CURVE_POINTS):
         return curve(network)
     resolution = next((side for side in RESOLUTIONS if affordable(network, side**2)), None)

@@ -48,7 +48,7 @@ def update(network: Network, **options: Any) -> Step:
 def followed(network: Network) -> Network:
     """With the running statistics that one batch leaves."""
     running = Running(network)
-    if running.buffers and network.about.get("mode") != "eval":
+    if running.buffers and network.graph.mixes_samples:
         sweep = sweep_of(network)
         sweep.forward()
         running.follow(sweep)

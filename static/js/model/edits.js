@@ -2,7 +2,7 @@
 
 import * as d3 from "d3";
 import { catalog } from "../boot.js";
-import { ownUnits,
+import {
   arrayOf,
   cellOf,
   featuresOf,
@@ -11,6 +11,7 @@ import { ownUnits,
   isRecurrent,
   isStepped,
   outputFunction,
+  ownUnits,
   parameterFor,
   scoresSteps,
   shelfOf,
@@ -19,7 +20,7 @@ import { ownUnits,
   targetShape,
   unitsOf,
 } from "./network.js";
-import { isShelved, isBlock, hasText, isTyped, layersOf, shapeOfArray, withLayers } from "./structure.js";
+import { hasText, isBlock, isShelved, isTyped, layersOf, shapeOfArray, withLayers } from "./structure.js";
 
 /** @import { Address, Layer, Network } from "./types.js" */
 
@@ -169,7 +170,7 @@ function fitLayer(layer, inputs, units, random) {
   }
   const frozen = layer.frozen?.filter((name) => name in parameters) ?? [];
   if (layer.torch_names) fitted.torch_names = layer.torch_names;
-  return { ...fitted, ...(bias ? {} : { bias }), ...(frozen.length ? { frozen } : {}) };
+  return { ...fitted, ...(bias === true ? {} : { bias }), ...(frozen.length ? { frozen } : {}) };
 }
 
 /** An example's title describes its structure, so it does not outlast that. One that names a data set does. @param {Network} network @returns {Network} */
@@ -225,6 +226,7 @@ export function refit(before, layers, sizes) {
   if (sameData) return { ...network, layers: fitted, loss, ...(network.truncation && { truncation }) };
 
   const { data: _, ...rest } = withSamples(network, (samples, name) => {
+    if (name === "inputs" && network.input_shape) return samples;
     const [was, is] = stepped[name];
     let shaped = samples;
     if (is && !was) shaped = samples.map((row) => listOf(isStepped(network) ? stepsOf(network) : 3, () => row));
@@ -268,7 +270,12 @@ export function withLayerSettings(network, at, changes) {
   const old = network.layers[at];
   let layer = { ...old, ...changes };
   if (layer.type !== old.type) {
-    layer = { type: layer.type, ...catalog.types[layer.type], bias: old.bias, h0: old.h0 };
+    layer = {
+      type: layer.type,
+      ...catalog.types[layer.type],
+      bias: layer.type === "dense" && old.bias ? true : old.bias,
+      h0: old.h0,
+    };
     if (isTyped(old)) layer = { ...layer, ...sharedArrays(old, layer) };
     for (const reads of /** @type {const} */ (["input", "units", "nothing"])) {
       const [from, to] = [parameterFor(old, reads), parameterFor(layer, reads)];

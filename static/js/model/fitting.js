@@ -1,9 +1,20 @@
 // Puts a data set into a document, and gives the network the ends that it needs for it.
 
-import { withoutArrays } from "./edits.js";
 import { catalog } from "../boot.js";
-import { ownUnits, inputShape, cellOf, endsSteps, isPerSample, isStepped, outputFunction, scoresSteps, sizesOf, unitsOf } from "./network.js";
-import { shapeOfArray, hasText, isBlock, isTyped, lossText } from "./structure.js";
+import { withoutArrays } from "./edits.js";
+import {
+  cellOf,
+  endsSteps,
+  inputShape,
+  isPerSample,
+  isStepped,
+  outputFunction,
+  ownUnits,
+  scoresSteps,
+  sizesOf,
+  unitsOf,
+} from "./network.js";
+import { hasText, isBlock, isTyped, lossText, shapeOfArray } from "./structure.js";
 
 /** @import { Layer, Network } from "./types.js" */
 
@@ -66,9 +77,16 @@ function fits(network, { inputs, recurrent, last_layer: last }) {
 export function withDataset(network, dataset, keep) {
   const { last_layer: last, recurrent, test, input_shape: shape, ...keys } = dataset;
   /** @type {Network} */
-  const next = { ...network, ...keys, input_shape: shape ?? undefined, test: test ?? undefined, truncation: recurrent ? network.truncation : undefined };
+  const next = {
+    ...network,
+    ...keys,
+    input_shape: shape ?? undefined,
+    test: test ?? undefined,
+    truncation: recurrent ? network.truncation : undefined,
+  };
   if (!recurrent && next.training) next.training = { ...next.training, update_each_chunk: undefined };
-  if (keep === "all" && fits(network, dataset)) return { ...next, input_shape: network.input_shape, loss: network.loss, reduction: network.reduction };
+  if (keep === "all" && fits(network, dataset))
+    return { ...next, input_shape: network.input_shape, loss: network.loss, reduction: network.reduction };
   // Classes bring the loss that their last layer is made for. Other targets suit a typed loss as well as any.
   if (keep !== "none" && lossText(network) && !catalog.losses[dataset.loss].after) next.loss = network.loss;
   const own = network.layers.slice(0, -1);
@@ -81,6 +99,6 @@ export function withDataset(network, dataset, keep) {
   }
   // A last layer with a state is all the memory that such a network has.
   if (cellOf(end).states.length && outputFunction(end) !== "softmax") own.push(end);
-  const possible = keep !== "none" && !network.input_shape && suits(own, recurrent);
+  const possible = keep !== "none" && inputShape(network).length === 1 && suits(own, recurrent);
   return { ...next, layers: [...(possible ? own.map(outlineOf) : usualHidden(recurrent)), last] };
 }

@@ -2,7 +2,7 @@
 
 import * as d3 from "d3";
 import { reshaped } from "./edits.js";
-import { cellOf, inputShape, givenName, isStepped, passedOn, samplesOf, stepsOf, unitsOf } from "./network.js";
+import { cellOf, givenName, inputShape, isStepped, passedOn, samplesOf, stepsOf, unitsOf } from "./network.js";
 import { describe, isGraph, layersOf, shapeOfArray, TYPED } from "./structure.js";
 
 /** @import { Described, Layer, Network } from "./types.js" */

@@ -1,10 +1,11 @@
 // Questions about a document's shape, answered from the layers' declarations.
 
 import { catalog } from "../boot.js";
-import { isShelved,
+import {
   descriptionOf,
   hasEquations,
   isGraph,
+  isShelved,
   isTyped,
   layersOf,
   lossText,
@@ -105,6 +106,12 @@ export const sizeOf = (shape) => shape.reduce((product, size) => product * size,
 export const unravel = (position, shape) =>
   shape.map((size, axis) => Math.floor(position / sizeOf(shape.slice(axis + 1))) % size);
 
+/** A flat list as an array of a shape. @param {number[]} numbers @param {number[]} shape @returns {any} */
+export const nested = (numbers, [length, ...rest]) =>
+  length === undefined
+    ? numbers[0]
+    : Array.from({ length }, (_, at) => nested(numbers.slice(at * sizeOf(rest), (at + 1) * sizeOf(rest)), rest));
+
 /** A vector stands as a column, and the matrices of a deeper array one below the other. @param {any} array @returns {number[][]} */
 export function asMatrix(array) {
   const axes = shapeOfArray(array).length;
@@ -142,7 +149,9 @@ export const givenName = (name) => name.replace(/#1$/, "");
  * @param {string} name
  */
 export const shelfOf = (layer, name) =>
-  Object.hasOwn(layer.parameters ?? {}, givenName(name)) ? ["parameters", givenName(name)] : ["initial", name.slice(0, -1)];
+  Object.hasOwn(layer.parameters ?? {}, givenName(name))
+    ? ["parameters", givenName(name)]
+    : ["initial", name.slice(0, -1)];
 
 /** A parameter or an initial state, by its name in the trace. @param {Layer} layer @param {string} name @returns {any} */
 export function arrayOf(layer, name) {

@@ -1,7 +1,7 @@
 // A training run as the moments that were kept of it. However long it goes on, their number is bounded.
 
-import { declaredCell, cellOf, sizeOf, sizesOf } from "./network.js";
-import { hasBlocks, hasText, isShelved, layersOf, structureKey as equationsKey, shapeOfArray } from "./structure.js";
+import { cellOf, declaredCell, sizeOf, sizesOf } from "./network.js";
+import { structureKey as equationsKey, hasBlocks, hasText, isShelved, layersOf, shapeOfArray } from "./structure.js";
 
 /** @import { Layer, Message, Network } from "./types.js" */
 
@@ -63,7 +63,9 @@ const parametersOf = (layers) =>
   layers.flatMap((layer) =>
     isShelved(layer)
       ? Object.values({ ...layer.parameters, ...layer.buffers })
-      : Object.keys(declaredCell(layer).parameters).flatMap((name) => [layer[name], layer[`${name}_rev`]].filter(Boolean)),
+      : Object.keys(declaredCell(layer).parameters).flatMap((name) =>
+          [layer[name], layer[`${name}_rev`]].filter(Boolean),
+        ),
   );
 
 /** @param {any} one @param {any} other @returns {boolean} */

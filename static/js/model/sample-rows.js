@@ -1,7 +1,7 @@
 // A document's samples as the rows of one table: its inputs, then its targets.
 
 import { withCopiedSample, withEntry } from "./edits.js";
-import { featuresOf, isStepped, scoresSteps, stepsOf, targetShape } from "./network.js";
+import { featuresOf, inputShape, isStepped, nested, scoresSteps, sizeOf, stepsOf, targetShape } from "./network.js";
 import { Unreadable } from "./numerals.js";
 
 /** @import { Network } from "./types.js" */
@@ -41,18 +41,24 @@ export function withBlock(network, block, { sample, row, column }, mostRows, wit
   const grown = withRows(network, row + block.length, withSteps);
   const recurrent = isStepped(network);
 
-  /** @param {any[]} samples @param {number} start The table's column of their first entry. @param {number} width */
-  function pasted(samples, start, width) {
+  /** @param {any[]} samples @param {number} start The table's column of their first entry. @param {number[]} shape Of one row. */
+  function pasted(samples, start, shape) {
+    const width = sizeOf(shape);
     if (end <= start || column >= start + width) return samples;
     const rows = (recurrent ? samples[sample] : samples).map(
       (/** @type {number[] | null} */ old, /** @type {number} */ at) =>
         block[at - row]
-          ? Array.from({ length: width }, (_, entry) => block[at - row][start + entry - column] ?? old?.[entry] ?? 0)
+          ? nested(
+              [old ?? Array(width).fill(0)]
+                .flat(Infinity)
+                .map((kept, entry) => block[at - row][start + entry - column] ?? kept),
+              shape,
+            )
           : old,
     );
     return recurrent ? withEntry(samples, [sample], rows) : rows;
   }
   const none = () => grown.inputs.map((steps) => (recurrent ? steps.map(() => null) : null));
-  const targets = end > features ? pasted(grown.targets ?? none(), features, outputs) : grown.targets;
-  return { ...grown, inputs: pasted(grown.inputs, 0, features), targets };
+  const targets = end > features ? pasted(grown.targets ?? none(), features, [outputs]) : grown.targets;
+  return { ...grown, inputs: pasted(grown.inputs, 0, inputShape(network)), targets };
 }

@@ -1,7 +1,7 @@
 // What a document's samples mean: their names and classes.
 
 import { catalog } from "../boot.js";
-import { featuresOf, sizeOf, targetShape, unitsOf } from "./network.js";
+import { featuresOf, inputShape, sizeOf, targetShape, unitsOf, unravel } from "./network.js";
 
 /** @import { Network } from "./types.js" */
 
@@ -29,6 +29,15 @@ const namesOr = (names, count, letter) =>
 /** @param {Network} network */
 export function inputNames(network) {
   const { input_names: given, vocabulary, features } = network.data ?? {};
+  const shape = inputShape(network);
+  if (shape.length !== 1 && !given)
+    return Array.from(
+      { length: sizeOf(shape) },
+      (_, at) =>
+        `x${unravel(at, shape)
+          .map((place) => subscript(place + 1))
+          .join(",")}`,
+    );
   const extended = features && ["x₁", "x₂", ...features.map((/** @type {string} */ name) => FEATURE_NAMES[name])];
   return namesOr(given ?? vocabulary?.map(visible) ?? extended, featuresOf(network), "x");
 }

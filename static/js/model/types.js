@@ -29,7 +29,6 @@
  * @property {any} loss A built-in loss's name, or `{equations}`.
  * @property {string} reduction
  * @property {Truncation} [truncation]
- * @property {string} [mode]
  * @property {any} [test]
  * @property {any} [training]
  * @property {any} [data]

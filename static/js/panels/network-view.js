@@ -20,7 +20,9 @@ import { setSteps } from "../state/sequences.js";
 import { numberAt } from "../state/trace.js";
 import * as view from "../state/view.js";
 import { show, t } from "../state/words.js";
+import { BlockRow, chosenRow, offersRow, showsRow } from "./block-row.js";
 import { Drawer } from "./drawer.js";
+import { ModeChoice } from "./structure/block-settings.js";
 import { SettingsButton } from "./structure/structure-controls.js";
 import { TruncationControl } from "./time/truncation-control.js";
 
@@ -118,6 +120,12 @@ function Followed() {
   </button>`;
 }
 
+function ViewChoice() {
+  if (!offersRow.value) return null;
+  const options = [true, false].map((value) => ({ value, label: t(value ? "blocks.view.row" : "blocks.view.units") }));
+  return html`<${Segmented} label=${t("blocks.view")} value=${showsRow.value} options=${options} onChange=${(/** @type {boolean} */ next) => (chosenRow.value = next)} />`;
+}
+
 export function NetworkView() {
   const handling = useHandling(false);
   const stepped = useComputed(() => isStepped(network.value)).value;
@@ -125,17 +133,22 @@ export function NetworkView() {
   const backward = useComputed(() => !!network.value.targets).value;
   const layers = useComputed(() => network.value.layers.length).value;
   const drawer = html`<${Drawer} camera=${handling.camera} />`;
+  if (showsRow.value) {
+    return html`<div class="toolbar"><${ViewChoice} />${stepped && html`<${Steps} />`}<${SampleChoice} /><${ModeChoice} /><p class="legend note wraps">${t("blocks.legend")}</p></div>
+      <${BlockRow} />
+      ${drawer}`;
+  }
   if (!stepped) {
     return html`<${Diagram} handling=${handling} />
       <div class="toolbar">
-        <${Legend} camera=${handling.camera} /><${SampleChoice} /><${LabelChoice} />
+        <${Legend} camera=${handling.camera} /><${ViewChoice} /><${SampleChoice} /><${ModeChoice} /><${LabelChoice} />
         ${backward && html`<${Toggle} state=${view.reversed} name="reversed" />`}
         <${Zoom} handling=${handling} />
       </div>
       ${drawer}`;
   }
   return html`<div class="toolbar">
-      <${Steps} /><${SampleChoice} />${recurrent && html`<${TruncationControl} />`}
+      <${ViewChoice} /><${ModeChoice} /><${Steps} /><${SampleChoice} />${recurrent && html`<${TruncationControl} />`}
       <span class="spacer"></span>
       <${LabelChoice} />${recurrent && html`<${Toggle} state=${view.folded} name="folded" />`}<${Zoom} handling=${handling} /><${Total} /><${Followed} />
       ${narrow.value && html`<div class="row tight editing layer-buttons">${Array.from({ length: layers + 2 }, (_, at) => html`<${SettingsButton} layer=${at - 1} />`)}</div>`}

@@ -34,7 +34,8 @@ export const chosenKeeping = signal(null);
 export const keepsLayers = computed(
   () =>
     chosenKeeping.value ??
-    ((hasEquations(network.value) && !hasBlocks(network.value)) || !catalog.examples.some(({ title }) => title === network.value.title)),
+    ((hasEquations(network.value) && !hasBlocks(network.value)) ||
+      !catalog.examples.some(({ title }) => title === network.value.title)),
 );
 
 onOpening(() => {
@@ -64,7 +65,11 @@ export async function inTurn(change) {
 /** @param {Network} document */
 export async function drawn(document) {
   const layers = await fittedLayers(document);
-  return checked(layers.some((layer) => layer.units || isBlock(layer)) ? await complete({ ...document, layers }) : { ...document, layers });
+  return checked(
+    layers.some((layer) => layer.units || isBlock(layer))
+      ? await complete({ ...document, layers })
+      : { ...document, layers },
+  );
 }
 
 /** @param {string} name */

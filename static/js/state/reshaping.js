@@ -3,7 +3,7 @@
 import { refit } from "../model/edits.js";
 import { shapedLayer, shapesQuestion } from "../model/givens.js";
 import { featuresOf, unitsOf } from "../model/network.js";
-import { hasEquations, isGraph, hasText, layersOf, learn } from "../model/structure.js";
+import { hasEquations, hasText, isGraph, layersOf, learn } from "../model/structure.js";
 import { call, Refusal } from "./api.js";
 
 /** @import { Network } from "../model/types.js" */

@@ -2,7 +2,7 @@
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { hasAddress, isRecurrent, isStepped, rowOf, samplesOf, stepsOf } from "../model/network.js";
-import { isTyped, lossText } from "../model/structure.js";
+import { hasEquations, lossText } from "../model/structure.js";
 import { network, openings } from "./document.js";
 
 /** @import { Signal } from "@preact/signals" */
@@ -80,9 +80,7 @@ export const openCell = computed(() => {
   if (value && value.layer === network.value.layers?.length)
     return lossText(network.value) === undefined ? null : value;
   const possible =
-    value &&
-    network.value.layers?.[value.layer] &&
-    (isStepped(network.value) || isTyped(network.value.layers[value.layer]));
+    value && network.value.layers?.[value.layer] && (isStepped(network.value) || hasEquations(network.value));
   return possible && value.t < stepsOf(network.value) ? value : null;
 });
 

@@ -8,7 +8,16 @@ import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberGrid } from "../../controls/number-grid.js";
 import { withCopiedSample, withoutSample, withTarget } from "../../model/edits.js";
-import { entryAt, isStepped, rowOf, scoresSteps, stepsOf, targetShape, unravel } from "../../model/network.js";
+import {
+  entryAt,
+  inputShape,
+  isStepped,
+  rowOf,
+  scoresSteps,
+  stepsOf,
+  targetShape,
+  unravel,
+} from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { parseMatrix } from "../../model/paste.js";
 import { rowCount, withBlock } from "../../model/sample-rows.js";
@@ -40,7 +49,7 @@ function Grid({ part }) {
   /** @param {number} row @param {number} column */
   function addressAt(row, column) {
     const index = part === "targets" ? [sample.value] : recurrent ? [sample.value, row] : [row];
-    if (column < inputs.length) return { name: "inputs", index: [...index, column] };
+    if (column < inputs.length) return { name: "inputs", index: [...index, ...unravel(column, inputShape(document))] };
     const unit = column - inputs.length;
     return unit < outputs.length
       ? { name: "targets", index: [...index, ...unravel(unit, targetShape(document))] }
@@ -101,7 +110,7 @@ function HeldOut() {
   const steps = recurrent ? test.inputs[0].length : 1;
   const place = (/** @type {number} */ row) => (recurrent ? [Math.floor(row / steps), row % steps] : [row]);
   const rowAt = (/** @type {number} */ row) => [
-    ...entryAt(test.inputs, place(row)),
+    ...[entryAt(test.inputs, place(row))].flat(Infinity),
     ...(entryAt(test.targets, place(row).slice(0, scoresSteps(document) ? 2 : 1))?.flat(Infinity) ??
       outputs.map(() => null)),
   ];

@@ -3,8 +3,11 @@
 import { useState } from "preact/hooks";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
+import { withNormalisation, withSkips } from "../../model/block-edits.js";
 import { untitled } from "../../model/edits.js";
+import { isRecurrent } from "../../model/network.js";
 import { layersOf } from "../../model/structure.js";
+import { changeLayers } from "../../state/block-edits.js";
 import { edit, network } from "../../state/document.js";
 import { say, show, t } from "../../state/words.js";
 import { Axes, Legend, lineThrough, Plot, powerOfTen, wholeTicks } from "./plot.js";
@@ -36,6 +39,19 @@ function switchTo(activation) {
   const last = now.layers.length - 1;
   const layers = now.layers.map((layer, at) => (layer.activation && at < last ? { ...layer, activation } : layer));
   edit({ ...untitled(now), layers });
+}
+
+/** What else lets a gradient through a deep network. */
+function Remedies() {
+  const document = network.value;
+  if (layersOf(document).length < DEEP || isRecurrent(document)) return null;
+  const offered = Object.entries({ skips: withSkips, norms: withNormalisation }).filter(([, change]) =>
+    change(document),
+  );
+  return html`<div class="row editing">${offered.map(
+    ([name, change]) =>
+      html`<button type="button" class="button small" onClick=${() => changeLayers((from) => [change(from) ?? from.layers])}>${t(`blocks.add_${name}`)}</button>`,
+  )}</div>`;
 }
 
 export function LayerSizes() {
@@ -103,5 +119,6 @@ export function LayerSizes() {
         ${comparing && html`<button type="button" class="button small editing" onClick=${() => switchTo(rival)}>${t("inspector.sizes.switch", { name })}</button>`}
       </div>`
     }
+    <${Remedies} />
   </section>`;
 }

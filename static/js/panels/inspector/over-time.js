@@ -21,7 +21,12 @@ const MOST_BARS = 4;
 
 /** Whether a network's gradients can be taken apart step by step. @param {import("../../model/types.js").Network} document */
 export const isStepwise = (document) =>
-  isRecurrent(document) && !!document.targets && !document.layers.some((layer) => cellOf(layer).readsSequence || layer.direction || (layer.type === "batch_norm" && document.mode !== "eval"));
+  isRecurrent(document) &&
+  !!document.targets &&
+  !document.layers.some(
+    (layer) =>
+      cellOf(layer).readsSequence || layer.direction || (layer.type === "batch_norm" && document.mode !== "eval"),
+  );
 
 /** Another kind of network may come a moment before the overview is taken down. @param {string} path @param {object} body */
 const ask = (path, body) => (isStepwise(network.value) ? { path, body: { network: network.value, ...body } } : null);

@@ -8,8 +8,18 @@ import { html } from "../../controls/html.js";
 import { invited } from "../../editor/text-box.js";
 import { asEquations, withOutputFunction } from "../../model/as-equations.js";
 import * as edits from "../../model/edits.js";
-import { cellOf, outputFunction, sizesOf } from "../../model/network.js";
-import { hasEquations, isTyped, layersOf, TYPED } from "../../model/structure.js";
+import { declaredCell, inputShape, outputFunction, ownUnits, passedOn, sizesOf } from "../../model/network.js";
+import {
+  hasBlocks,
+  hasEquations,
+  hasText,
+  isBlock,
+  isShelved,
+  isTyped,
+  layersOf,
+  TYPED,
+} from "../../model/structure.js";
+import { changeLayer, changeLayers, putLayer, rebuilt } from "../../state/block-edits.js";
 import { inTurn } from "../../state/data-sets.js";
 import { complete, edit, network, startOf } from "../../state/document.js";
 import { editedPlace } from "../../state/editing.js";
@@ -17,6 +27,7 @@ import { notify, notifyError } from "../../state/notices.js";
 import { checked, settled } from "../../state/reshaping.js";
 import { tab } from "../../state/view.js";
 import { t } from "../../state/words.js";
+import { AddBlock, BecomeBlock, BlockOptions, replaceLayer, Setting } from "./block-settings.js";
 
 /** @import { Network } from "../../model/types.js" */
 
@@ -30,7 +41,7 @@ function restructure(next, { gesture, asked = startOf(gesture).loss, softmax } =
   if (hasEquations(next)) {
     const now = network.peek();
     inTurn(async () => {
-      const fitted = await settled(next);
+      const fitted = await (hasBlocks(next) ? rebuilt(next, next.layers) : settled(next));
       if (gesture || network.peek() === now) edit(next === startOf(gesture) ? next : fitted, gesture);
     });
   } else edit(next, gesture);
@@ -45,7 +56,7 @@ function restructure(next, { gesture, asked = startOf(gesture).loss, softmax } =
 export const editAsEquations = (place) =>
   inTurn(async () => {
     const now = network.peek();
-    const typed = place === "loss" ? lossName(now.loss) === TYPED : isTyped(now.layers[place]);
+    const typed = place === "loss" ? lossName(now.loss) === TYPED : hasText(now.layers[place]);
     const next = typed ? now : await checked(asEquations(now, place));
     if (network.peek() !== now) return;
     batch(() => {
@@ -56,23 +67,36 @@ export const editAsEquations = (place) =>
     });
   });
 
+/** The shape of what a layer gives, or of the input (−1). @param {number} layer */
+const shapeText = (layer) =>
+  (layer < 0 ? inputShape(network.value) : passedOn(network.value.layers[layer])).join(" × ") || "1";
+
+/** @param {import("../../model/types.js").Layer} layer */
+export const typeName = ({ type, direction }) =>
+  direction
+    ? t("blocks.directed", { type: t(`type.${type}`), direction: t(`direction.${direction}`) })
+    : t(`type.${type}`);
+
 /** @param {{layer: number}} props −1 is the input. */
 export function Units({ layer }) {
   const label = layer < 0 ? t("structure.inputs") : t("structure.units_of", { number: layer + 1 });
   /** @param {number} units @param {unknown} gesture */
   function resize(units, gesture) {
+    if (hasBlocks(network.peek())) return changeLayer(layer, { units }, gesture);
     const from = startOf(gesture);
     const next = edits.withUnits(from, layer, units);
-    restructure(next, { gesture, softmax: from.layers[layer]?.activation !== next.layers[layer]?.activation });
+    return restructure(next, { gesture, softmax: from.layers[layer]?.activation !== next.layers[layer]?.activation });
   }
-  if (layer >= 0 && isTyped(network.value.layers[layer]))
-    return html`<span class="note">${sizesOf(network.value)[layer + 1]}</span>`;
-  return html`<${Counter} label=${label} value=${sizesOf(network.value)[layer + 1]} max=${catalog.limits.units} onChange=${resize} />`;
+  const own = network.value.layers[layer];
+  if (own ? isShelved(own) : hasBlocks(network.value)) return html`<span class="note">${shapeText(layer)}</span>`;
+  return html`<${Counter} label=${label} value=${own ? ownUnits(own) : sizesOf(network.value)[0]} max=${catalog.limits.units} onChange=${resize} />`;
 }
 
 /** @param {{layer: number, option: string}} props */
 export function LayerOption({ layer, option }) {
-  if (isTyped(network.value.layers[layer]))
+  if (isBlock(network.value.layers[layer]))
+    return html`<span class="note">${typeName(network.value.layers[layer])}</span>`;
+  if (hasText(network.value.layers[layer]))
     return html`<button type="button" class="button small" onClick=${() => editAsEquations(layer)}>${t("type.equations")}</button>`;
   const options = catalog.options[option].map((value) => ({
     value,
@@ -80,8 +104,9 @@ export function LayerOption({ layer, option }) {
   }));
   /** @param {string} value */
   function choose(value) {
+    if (hasBlocks(network.peek())) return changeLayer(layer, { [option]: value });
     const next = edits.withLayerSettings(network.peek(), layer, { [option]: value });
-    restructure(next, { softmax: next.layers[layer][option] !== value });
+    return restructure(next, { softmax: next.layers[layer][option] !== value });
   }
   return html`<${Select} label=${t("structure.option_of", { option: { key: `structure.${option}` }, number: layer + 1 })}
     value=${network.value.layers[layer][option]} options=${options} onChange=${choose} />`;
@@ -94,7 +119,7 @@ export function LossChoice() {
   const [, redraw] = useState({});
   const { layers, loss } = network.value;
   const last = layers[layers.length - 1];
-  const fixed = !isTyped(last) && !outputFunction(last);
+  const fixed = isBlock(last) || (!hasText(last) && !outputFunction(last) && last.type !== "dense");
   const options = Object.entries(catalog.losses).map(([value, { after }]) => ({
     value,
     label: t(`loss.${value}`),
@@ -104,7 +129,7 @@ export function LossChoice() {
   function choose(next) {
     if (next === TYPED) return editAsEquations("loss");
     const needs = catalog.losses[next].after;
-    if (!needs || !isTyped(last) || outputFunction(last) === needs)
+    if (!needs || !hasText(last) || outputFunction(last) === needs)
       return restructure(edits.withLoss(network.peek(), next), { asked: next });
     // The text is the reader's own, so a line is added to it only when they say so.
     const args = { loss: { key: `loss.${next}` }, needs, layer: layers.length };
@@ -119,9 +144,6 @@ export function LossChoice() {
   return html`<${Select} label=${t("structure.loss")} value=${lossName(loss)} options=${[...options, { value: TYPED, label: t("loss.equations") }]} onChange=${choose} />`;
 }
 
-/** @param {{label: string, children: any}} props */
-const Setting = ({ label, children }) => html`<div class="setting"><span>${label}</span>${children}</div>`;
-
 /** @param {{onClick: () => unknown, disabled?: boolean, children: any}} props */
 const Item = ({ children, ...rest }) => html`<button type="button" class="item" ...${rest}>${children}</button>`;
 
@@ -130,7 +152,26 @@ const Insert = ({ layer, children }) =>
   html`<${Item} disabled=${network.value.layers.length >= catalog.limits.layers} onClick=${() => insertLayer(layer)}>${children}<//>`;
 
 /** @param {number} at */
-export const insertLayer = (at) => restructure(edits.withNewLayer(network.peek(), at));
+export function insertLayer(at) {
+  if (!hasBlocks(network.peek())) return restructure(edits.withNewLayer(network.peek(), at));
+  return putLayer(at, 0, (from) => ({
+    type: "dense",
+    activation: "tanh",
+    units: (at ? passedOn(from.layers[at - 1]) : inputShape(from)).at(-1) ?? 1,
+  }));
+}
+
+/** @param {number} at */
+const removeLayer = (at) =>
+  hasBlocks(network.peek())
+    ? changeLayers(({ layers }) => [layers.toSpliced(at, 1)])
+    : restructure(edits.withoutLayer(network.peek(), at));
+
+/** @param {number} at @param {string} type */
+const changeType = (at, type) =>
+  hasBlocks(network.peek())
+    ? replaceLayer(at, type)
+    : restructure(edits.withLayerSettings(network.peek(), at, { type }));
 
 const init = signal("xavier");
 const seed = signal(1);
@@ -163,20 +204,20 @@ export function Initialisation({ layer }) {
 function Bias({ layer }) {
   const declared = network.value.layers[layer];
   const biasesOf = (/** @type {typeof declared} */ of) =>
-    Object.keys(cellOf(of).parameters).filter((name) => cellOf(of).parameters[name] === "nothing");
+    Object.entries(declaredCell(of).parameters)
+      .filter(([, reads]) => reads === "nothing")
+      .flatMap(([name]) => (of.direction === "both" ? [name, `${name}_rev`] : [name]));
   const frozen = declared.frozen ?? [];
   const value =
     declared.bias === false ? "off" : biasesOf(declared).every((name) => frozen.includes(name)) ? "frozen" : "on";
   /** @param {string} next */
   function change(next) {
-    const biases = biasesOf({ ...declared, bias: true });
+    const bias = declared.bias || true;
+    const biases = biasesOf({ ...declared, bias });
     const kept = frozen.filter((name) => !biases.includes(name));
-    edit(
-      edits.withLayerSettings(network.peek(), layer, {
-        bias: next !== "off",
-        frozen: next === "frozen" ? [...kept, ...biases] : kept,
-      }),
-    );
+    const changes = { bias: next !== "off" && bias, frozen: next === "frozen" ? [...kept, ...biases] : kept };
+    if (hasBlocks(network.peek())) changeLayer(layer, changes);
+    else edit(edits.withLayerSettings(network.peek(), layer, changes));
   }
   return html`<${Segmented} label=${t("structure.bias")} value=${value} onChange=${change}
     options=${["on", "frozen", "off"].map((choice) => ({ value: choice, label: t(`bias.${choice}`) }))} />`;
@@ -186,27 +227,29 @@ function Bias({ layer }) {
 function LayerSettings({ layer }) {
   const { layers } = network.value;
   const { type } = layers[layer];
-  return html`<${Setting} label=${t("structure.type")}>
+  return html`${isBlock(layers[layer]) && html`<h2>${typeName(layers[layer])}</h2><${BlockOptions} layer=${layer} /><hr />`}
+    <${Setting} label=${t("structure.type")}>
       <${Segmented} label=${t("structure.type")} value=${type} options=${Object.keys(catalog.types).map((value) => ({ value, label: t(`type.${value}`) }))}
-        onChange=${(/** @type {string} */ next) => next !== type && restructure(edits.withLayerSettings(network.peek(), layer, { type: next }))} />
+        onChange=${(/** @type {string} */ next) => next !== type && changeType(layer, next)} />
     <//>
-    <${Setting} label=${t("structure.units")}><${Units} layer=${layer} /><//>
+    ${!isBlock(layers[layer]) && html`<${Setting} label=${t("structure.units")}><${Units} layer=${layer} /><//>`}
     ${Object.keys(catalog.types[type] ?? {}).map((option) => html`<${Setting} label=${t(`structure.${option}`)}><${LayerOption} layer=${layer} option=${option} /><//>`)}
-    ${type !== TYPED && html`<${Setting} label=${t("structure.bias")}><${Bias} layer=${layer} /><//>`}
-    <${Item} onClick=${() => editAsEquations(layer)}>${t(type === TYPED ? "editor.open_typed" : "editor.open")}<//>
+    ${!isShelved(layers[layer]) && html`<${Setting} label=${t("structure.bias")}><${Bias} layer=${layer} /><//><${BlockOptions} layer=${layer} />`}
+    <${BecomeBlock} layer=${layer} />
+    ${(type === TYPED || !isTyped(layers[layer]) || layers[layer].direction) && html`<${Item} onClick=${() => editAsEquations(layer)}>${t(type === TYPED ? "editor.open_typed" : "editor.open")}<//>`}
     <hr />
     <${Initialisation} layer=${layer} />
     <hr />
     ${tab.value !== "weights" && html`<${Item} onClick=${() => (tab.value = "weights")}>${t("structure.show_weights")}<//>`}
-    <${Insert} layer=${layer + 1}>${t("structure.insert_after")}<//>
-    <${Item} disabled=${layers.length < 2} onClick=${() => restructure(edits.withoutLayer(network.peek(), layer))}>${t("structure.remove")}<//>`;
+    <${Insert} layer=${layer + 1}>${t("structure.insert_after")}<//><${AddBlock} layer=${layer + 1} />
+    <${Item} disabled=${layers.length < 2} onClick=${() => removeLayer(layer)}>${t("structure.remove")}<//>`;
 }
 
 /** The settings of the input (−1), a layer, or the loss (one past the last layer). @param {{layer: number}} props */
 export function Settings({ layer }) {
   const { layers, reduction } = network.value;
   if (layer < 0) {
-    return html`<${Setting} label=${t("structure.inputs")}><${Units} layer=${-1} /><//><${Insert} layer=${0}>${t("structure.insert_after")}<//>`;
+    return html`<${Setting} label=${t("structure.inputs")}><${Units} layer=${-1} /><//><${Insert} layer=${0}>${t("structure.insert_after")}<//><${AddBlock} layer=${0} />`;
   }
   if (layer < layers.length) return html`<${LayerSettings} layer=${layer} />`;
   return html`<${Setting} label=${t("structure.loss")}><${LossChoice} /><//>
@@ -224,6 +267,6 @@ export function summaryOf(layer) {
   const units = sizesOf(network.value)[layer + 1];
   if (layer < 0) return t("structure.input_count", { units });
   if (layer === layers.length) return t(`loss.${lossName(loss)}`);
-  const { type, activation } = layers[layer];
-  return [t(`type.${type}`), units, ...(activation ? [t(`function.${activation}`)] : [])].join(" · ");
+  const { activation } = layers[layer];
+  return [typeName(layers[layer]), shapeText(layer), ...(activation ? [t(`function.${activation}`)] : [])].join(" · ");
 }

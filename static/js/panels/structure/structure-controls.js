@@ -15,7 +15,7 @@ import { insertLayer, LayerOption, LossChoice, Settings, summaryOf, Units } from
 /** @import { Control } from "../../diagram/scene.js" */
 
 /** @param {number} layer */
-function settingsLabel(layer) {
+export function settingsLabel(layer) {
   if (layer < 0) return t("structure.input_settings");
   return layer < network.peek().layers.length
     ? t("structure.layer_settings", { number: layer + 1 })

@@ -15,6 +15,7 @@ import {
   hasLoss,
   isPerSample,
   kindOf,
+  nested,
   nodeAt,
   sizeOf,
   totalLetter,
@@ -30,12 +31,6 @@ import { sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 
 /** @import { Network } from "../../model/types.js" */
-
-/** @param {number[]} numbers @param {number[]} shape @returns {any} */
-const nested = (numbers, [length, ...rest]) =>
-  length === undefined
-    ? numbers[0]
-    : Array.from({ length }, (_, at) => nested(numbers.slice(at * sizeOf(rest), (at + 1) * sizeOf(rest)), rest));
 
 /** @param {{array: any, what: string}} props */
 const Copy = ({ array, what }) =>

@@ -1,0 +1,91 @@
+// Changes to layers whose shapes only the server can find: it draws them anew, and their old numbers are laid over that.
+
+import { catalog } from "../boot.js";
+import { withoutArrays } from "./edits.js";
+import { overlaid } from "./givens.js";
+import { inputShape, isStepped, ownUnits, passedOn } from "./network.js";
+import { largest } from "./numbers.js";
+import { hasBlocks, hasText, isBlock, isShelved, shapeOfArray, TYPED } from "./structure.js";
+
+/** @import { Layer, Network } from "./types.js" */
+
+/** A layer of a type, with small values for the options that have no default. @param {Network} network @param {string} type @param {Layer} [old] @returns {Layer} */
+export function newLayer(network, type, old) {
+  if (Object.hasOwn(catalog.types, type))
+    return { type, units: !old ? 4 : isShelved(old) ? passedOn(old).at(-1) : ownUnits(old) };
+  if (type === "embedding") return { type, num_embeddings: Math.floor(largest(network.inputs)) + 1, embedding_dim: 4 };
+  if (type.startsWith("conv")) return { type, out_channels: 2, kernel_size: 3, padding: "same", activation: "relu" };
+  return { type };
+}
+
+/** The document in which the server is to draw these layers. It says what the inputs' axes mean, so that no new layer reads them otherwise. @param {Network} network @param {Layer[]} layers @returns {Network} */
+export const outlined = (network, layers) => ({
+  ...network,
+  input_shape: inputShape(network),
+  layers: layers.map((layer) => (hasText(layer) ? layer : { ...withoutArrays(layer), frozen: undefined })),
+});
+
+/** @param {Record<string, any>} fresh @param {Record<string, any>} [old] */
+function keptArrays(fresh, old = {}) {
+  const kept = Object.entries(fresh).map(([name, array]) => {
+    if (!Array.isArray(array) || !Array.isArray(old[name])) return [name, array];
+    const more = shapeOfArray(old[name]).length - shapeOfArray(array).length;
+    // An initial state may have a row for each sample.
+    if (more === 1 && name.endsWith("0")) return [name, old[name].map((row) => overlaid(row, array))];
+    return [name, more ? array : overlaid(old[name], array)];
+  });
+  return Object.fromEntries(kept);
+}
+
+/** @param {Layer} fresh @param {Layer} old @returns {Layer} */
+function withNumbersOf(fresh, old) {
+  if (hasText(old)) return old;
+  const frozen = old.frozen?.filter((name) => Object.hasOwn(fresh.parameters ?? fresh, name));
+  const shelves = ["parameters", "buffers"].filter((shelf) => fresh[shelf]);
+  const arrays = isBlock(fresh)
+    ? Object.fromEntries(shelves.map((shelf) => [shelf, keptArrays(fresh[shelf], old[shelf])]))
+    : keptArrays(fresh, old);
+  return { ...fresh, ...arrays, ...(frozen?.length && { frozen }) };
+}
+
+/**
+ * @param {Network} network
+ * @param {Layer[]} wanted
+ * @param {Network} drawn The server's answer to `outlined(network, wanted)`.
+ * @returns {Network}
+ */
+export function withDrawn(network, wanted, { version, input_shape: shape, layers: fresh }) {
+  const layers = fresh.map((layer, at) => withNumbersOf(layer, wanted[at]));
+  const implied = shape?.length === 1 && !hasBlocks({ layers }) && isStepped({ layers }) === isStepped(network);
+  return { ...network, version, layers, input_shape: implied ? undefined : shape };
+}
+
+/** Whether training and evaluation differ. @param {Network} network */
+export const hasModes = ({ layers }) =>
+  layers.some(({ type, dropout }) => type === "dropout" || type === "batch_norm" || dropout > 0);
+
+/** The places of the hidden dense layers. @param {Network} network */
+const hiddenDense = ({ layers }) => layers.slice(0, -1).flatMap(({ type }, at) => (type === "dense" ? [at] : []));
+
+/** The layers with a layer norm after each hidden dense one. Undefined if each has one. @param {Network} network */
+export function withNormalisation(network) {
+  const { layers } = network;
+  const places = hiddenDense(network).filter(
+    (at) => !layers[at + 1].type.endsWith("_norm") && ownUnits(layers[at]) > 2,
+  );
+  if (!places.length) return undefined;
+  return layers.flatMap((layer, at) => (places.includes(at) ? [layer, { type: "layer_norm" }] : [layer]));
+}
+
+/** The layers with its input added to the output of each hidden dense one of the same width. Undefined if there is none. @param {Network} network */
+export function withSkips(network) {
+  const { layers } = network;
+  const places = hiddenDense(network).filter((at) => layers[at].W.length === layers[at].W[0].length);
+  if (!places.length) return undefined;
+  return layers.map((layer, at) => {
+    if (!places.includes(at)) return layer;
+    const { W, b, activation, frozen } = layer;
+    const equations = `z = W @ x${b ? " + b" : ""}\na = ${activation}(z)\ny = x + a`;
+    return { type: TYPED, equations, parameters: { W, ...(b && { b }) }, ...(frozen && { frozen }) };
+  });
+}

@@ -1,0 +1,142 @@
+"""Networks with blocks open in every tab, are drawn as a row, and are edited and trained without losing a number."""
+
+import numpy as np
+import pytest
+from browser.driving import document, paste, settle, state, visit
+from browser.test_typed_documents import READ, last_entries
+from typed import BLOCKS, blocks
+
+import backpath
+
+PAIRED = blocks([{"type": "lstm", "units": 2, "bias": "pair"}, {"units": 1}], (2,), steps=3)
+del PAIRED["input_shape"]
+DOCUMENTS = BLOCKS | {"paired": PAIRED, "last_axis": blocks([{"units": 2, "activation": "tanh"}], (2, 3))}
+
+
+@pytest.mark.parametrize("name", DOCUMENTS)
+def test_a_document_opens_in_every_tab_with_its_numbers(page, name):
+    network = DOCUMENTS[name]
+    visit(page, network, tab="weights")
+    keys, numbers = zip(*last_entries(network), strict=True)
+    found, known, read = zip(*page.evaluate(READ, list(keys)), strict=True)
+    assert (found, set(known)) == (keys, {True})
+    np.testing.assert_allclose(read, numbers, rtol=1e-12)
+    for tab in ("data", "train", "check", "trace"):
+        page.click(f"[data-tab={tab}]")
+        settle(page)
+    for layer in range(len(network["layers"])):
+        state(page, "state/view", f"m.chosenCell.value = {{layer: {layer}, t: 0}}")
+        settle(page)
+        assert page.locator(".cell-view svg").count()
+    if page.locator(".block-row").count():
+        page.get_by_role("button", name="Units", exact=True).click()
+    state(page, "state/playback", "Array.from({length: 40}, () => m.stepBack()).length")
+    settle(page)
+    assert page.locator(".diagram").count()
+
+
+def test_the_row_has_each_blocks_shape_and_gradient_size(page):
+    network = BLOCKS["convolution"]
+    visit(page, network)
+    assert page.locator(".block .shape").all_text_contents() == ["1 × 3 × 3", "2 × 4 × 4", "2 × 2 × 2", "8", "2"]
+    grads = backpath.trace(backpath.load(network)).layers[0].grads
+    size = np.hypot(np.linalg.norm(grads["W"]), np.linalg.norm(grads["b"]))
+    assert float(page.locator('[data-block="0"] .weights b').text_content()) == pytest.approx(size, rel=5e-3)
+    picture = page.locator('[data-block="-1"] .grad .array-image')
+    picture.click(position={"x": picture.bounding_box()["width"] - 2, "y": 2})
+    assert state(page, "state/address-bar", "m.writeView().select") == ":inputs:0,0,0,2:grad"
+
+
+def test_an_image_is_pasted_into_as_one_row(page):
+    visit(page, BLOCKS["convolution"], tab="data")
+    paste(page, ":inputs:0,0,0,2", "7\t8")
+    expected = np.array(BLOCKS["convolution"]["inputs"])
+    expected[0, 0, 0, 2], expected[0, 0, 1, 0] = 7, 8
+    assert document(page)["inputs"] == expected.tolist()
+
+
+@pytest.mark.parametrize("how", ["m.train('step')", "update"])
+def test_training_carries_the_running_statistics(page, how):
+    network = BLOCKS["normalised"]
+    visit(page, network)
+    if how == "update":
+        how = "m.applyUpdate(await (await import('./static/js/state/api.js')).call('api/update', {network: NETWORK}))"
+    state(
+        page, "state/training", how.replace("NETWORK", state(page, "state/document", "JSON.stringify(m.network.value)"))
+    )
+    settle(page)
+    first, norm, _ = network["layers"]
+    batch = np.array(network["inputs"]) @ np.array(first["W"]).T + first["b"]
+    expected = 0.9 * np.array(norm["buffers"]["running_mean"]) + 0.1 * batch.mean(axis=0)
+    np.testing.assert_allclose(document(page)["layers"][1]["buffers"]["running_mean"], expected)
+
+
+def in_menu(page, layer):
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name=f"Settings of layer {layer}").first.click()
+    return page.locator(".menu:popover-open")
+
+
+@pytest.mark.parametrize("kind", ["conv1d", "flatten", "layer_norm", "batch_norm", "dropout", "residual"])
+def test_a_block_is_added_and_removed_and_the_weights_stay(page, kind):
+    visit(page, "xor", tab="weights")
+    before = document(page)
+    in_menu(page, 1).get_by_label("Add a block after this").select_option(kind)
+    page.get_by_role("button", name="Settings of layer 3").wait_for()
+    settle(page)
+    layers = document(page)["layers"]
+    assert (layers[1]["type"], layers[0], layers[-1]["b"]) == (kind, before["layers"][0], before["layers"][-1]["b"])
+    if len(layers) == 3:
+        in_menu(page, 2).get_by_role("button", name="Remove this layer").click()
+        page.get_by_role("button", name="Settings of layer 3").wait_for(state="detached")
+        assert document(page)["layers"] == before["layers"]
+        assert "input_shape" not in document(page)
+
+
+def test_a_block_that_does_not_fit_is_refused(page, problems):
+    visit(page, "xor", tab="weights")
+    before = document(page)
+    in_menu(page, 1).get_by_label("Add a block after this").select_option("attention")
+    page.get_by_role("alert").filter(has_text="ttention").wait_for()
+    assert document(page) == before
+    problems[:] = [one for one in problems if "status of 4" not in one]
+
+
+def test_an_option_keeps_the_numbers_that_still_have_a_place(page):
+    visit(page, BLOCKS["convolution"])
+    in_menu(page, 1).get_by_role("group", name="Channels").get_by_role("button").last.click()
+    page.get_by_text("3 × 4 × 4").wait_for()
+    assert document(page)["layers"][0]["parameters"]["W"][:2] == BLOCKS["convolution"]["layers"][0]["parameters"]["W"]
+
+
+def test_a_recurrent_layer_runs_both_ways_and_back(page):
+    visit(page, PAIRED, tab="weights")
+    before = document(page)["layers"]
+    menu = in_menu(page, 1)
+    for direction in ("both ways", "forward"):
+        menu.get_by_role("button", name=direction, exact=True).click()
+        menu.get_by_role("button", name=direction, exact=True, pressed=True).wait_for()
+        settle(page)
+        assert ("W_i_rev" in document(page)["layers"][0]) == (direction == "both ways")
+    assert document(page)["layers"] == before
+
+
+def test_evaluation_turns_dropout_off(page):
+    visit(page, BLOCKS["dropout"])
+    page.get_by_role("button", name="Evaluation").click()
+    settle(page)
+    assert np.all(np.array(state(page, "state/trace", "m.traced.value.trace.layers[1].values.mask")) == 1)
+
+
+@pytest.mark.parametrize("remedy", ["Add skips", "Add normalisation"])
+def test_a_remedy_lets_the_gradient_through_ten_layers(page, remedy):
+    def reach():
+        sizes = backpath.layer_sizes(backpath.load(document(page))).sizes
+        return sizes[0] / sizes[-1]
+
+    visit(page, "deep_sigmoid")
+    before = reach()
+    page.get_by_role("button", name=remedy).click()
+    page.locator(".block-row .block").first.wait_for()
+    settle(page)
+    assert reach() > 100 * before
