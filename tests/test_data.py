@@ -17,11 +17,15 @@ from backpath.document.numerals import read_numeral
 def test_a_set_is_seeded_split_and_fits_its_last_layer(api, name):
     drawn = api.post("/api/dataset", {"set": name, "size": 20, "test_share": 0.25}).json()
     assert (len(drawn["inputs"]), len(drawn["test"]["inputs"])) == (15, 5)
-    recipe = {key: value for key, value in drawn["data"].items() if key != "vocabulary"}
+    recipe = {key: value for key, value in drawn["data"].items() if key not in ("vocabulary", "classes")}
     assert api.post("/api/dataset", recipe).json() == drawn
     assert name == "text" or dataset(name, size=20, test_share=0.25, seed=1).inputs != drawn["inputs"]
     layers = [{"type": "rnn" if drawn.pop("recurrent") else "dense", "units": 2}, drawn.pop("last_layer")]
-    assert backpath.trace(backpath.load(drawn | {"layers": layers})).loss > 0
+    first = {
+        "shapes": [{"type": "flatten"}],
+        "reverse": [{"type": "embedding", "num_embeddings": 5, "embedding_dim": 2}],
+    }
+    assert backpath.trace(backpath.load(drawn | {"layers": first.get(name, []) + layers})).loss > 0
 
 
 def test_the_targets_are_what_each_task_says():
@@ -32,6 +36,9 @@ def test_the_targets_are_what_each_task_says():
     assert all(y == [x1 * x2 < 0] for (x1, x2), y in clean("xor", noise=0))
     assert all(y == [np.hypot(*x) < 1.1] for x, y in clean("circles", noise=0))
     assert all(y == [None] * 3 + [[bit > 0] for (bit,) in x[:-3]] for x, y in clean("echo", delay=3))
+    assert all([row.index(1) for row in y] == x[::-1] for x, y in clean("reverse"))
+    lit = {(y.index(1), sum(map(sum, x[0]))) for x, y in clean("shapes", noise=0)}
+    assert lit == {(0, 8), (0, 16), (1, 5), (1, 9), (2, 5), (2, 9)}
     assert all(y[t] == [sum(bit for (bit,) in x[: t + 1]) % 2] for x, y in clean("parity") for t in range(len(x)))
     assert all(x[1:] == y[:-1] for x, y in clean("sine"))
     text = dataset("text", text="héllo", steps=3)

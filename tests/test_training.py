@@ -231,10 +231,10 @@ def learned(name, steps, **changes):
     return train(network, steps=steps, report={})
 
 
-@pytest.mark.parametrize("name", ["xor", "circles", "moons", "spirals", "blobs", "echo", "parity"])
+@pytest.mark.parametrize("name", ["xor", "circles", "moons", "spirals", "blobs", "echo", "parity", "shapes", "reverse"])
 def test_an_example_learns_its_classes(name):
     assert learned(f"learn_{name}", 0).report.test_accuracy < 0.7
-    assert learned(f"learn_{name}", 400 if name == "echo" else 2000).report.test_accuracy >= 0.95
+    assert learned(f"learn_{name}", 400 if name in ("echo", "shapes", "reverse") else 2000).report.test_accuracy >= 0.95
 
 
 @pytest.mark.parametrize("name", ["curve", "sine"])

@@ -25,9 +25,9 @@ PREVIEW_POINTS = 90
 
 @cache
 def describe_set(name: str) -> dict[str, Any]:
-    """`preview` holds a few samples without noise, unless they are sequences."""
+    """`preview` holds a few samples without noise, unless they are sequences or images."""
     known, preview = DATA_SETS[name], None
-    if "steps" not in known.defaults:
+    if "steps" not in known.defaults and known.input_shape is None:
         drawn = dataset(name, size=PREVIEW_POINTS, noise=0, test_share=0)
         preview = {"inputs": drawn.inputs, "targets": drawn.targets}
     defaults = known.defaults | {"test_share": known.test_share}
@@ -45,7 +45,7 @@ def draw_data_set(body: bytes, query: Mapping[str, str]) -> Job:
     """Draw a built-in data set
 
     Answers the document's keys `{"inputs", "targets", "test", "data", "loss", "reduction"}`, with `last_layer`, an
-    output layer that suits them, and `recurrent`.
+    output layer that suits them, `recurrent`, and for images and token ids the key `input_shape`.
     """
     recipe = Recipe.read(parse_json(body))
     return Job(SET_WORK, lambda: draw(recipe))

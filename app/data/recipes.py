@@ -1,7 +1,8 @@
 """A document's `data` and `test`: where its samples came from, and those that are held out of training."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from math import prod
 from typing import Annotated, Any
 
 import numpy as np
@@ -71,7 +72,7 @@ class DataSchema(Recipe):
     classes: Names | None = None
     """A name for each output unit, or two names for a single unit's 0 and 1."""
     vocabulary: Names | None = None
-    """The character that each input and output unit stands for."""
+    """The character that each input and output unit, or each token id, stands for."""
     scaling: Annotated[list[Scaling], Field(max_length=2 * LIMITS["units"])] | None = None
 
 
@@ -87,6 +88,8 @@ class Dataset:
     reduction: str
     last_layer: dict[str, Any]
     recurrent: bool
+    input_shape: list[int] | None = None
+    """Also a key of the document, for images and token ids."""
 
 
 def write_set(samples: Samples, recurrent: bool) -> dict[str, Any]:
@@ -128,7 +131,8 @@ def settings_of(recipe: Recipe, loc: Location) -> dict[str, Any]:
                 (*loc, key), "error.setting", place=where, name=recipe.set, key=key, takes=", ".join(takes)
             )
     settings = {key: given.get(key, default) for key, default in known.defaults.items()}
-    size, steps, width = settings["size"], settings.get("steps", 1), 1
+    size, steps, width = settings["size"], settings.get("steps", 1), prod(known.input_shape or ())
+    width *= len(known.names.get("vocabulary", [None]))
     if settings.get("delay", 0) >= steps:
         raise InputError((*loc, "delay"), "error.delay", delay=settings["delay"], steps=steps)
     if "text" in settings:
@@ -146,6 +150,7 @@ def draw(recipe: Recipe, loc: Location = ()) -> Dataset:
     known, settings = DATA_SETS[recipe.set], settings_of(recipe, loc)
     share = known.test_share if recipe.test_share is None else recipe.test_share
     data = {"set": recipe.set, **settings, "test_share": share, "seed": recipe.seed}
+    data |= {key: list(names) for key, names in known.names.items()}
     random = np.random.default_rng(recipe.seed)
     if "text" in settings:
         data["vocabulary"] = vocabulary_of(settings["text"])
@@ -157,7 +162,8 @@ def draw(recipe: Recipe, loc: Location = ()) -> Dataset:
         inputs = with_features(inputs, data["features"]).round(DECIMALS)
     # Adding 0 turns −0 into 0.
     samples = Samples(inputs + 0.0, drawn.targets.round(DECIMALS) + 0.0, drawn.scored)
-    return as_dataset(*samples.split(held_out_count(inputs.shape[1], share)), known.task, data, "steps" in settings)
+    made = as_dataset(*samples.split(held_out_count(inputs.shape[1], share)), known.task, data, "steps" in settings)
+    return made if known.input_shape is None else replace(made, input_shape=list(known.input_shape))
 
 
 def split_text(random: Generator, share: float, size: int, steps: int, text: str) -> tuple[Samples, Samples | None]:
@@ -182,6 +188,7 @@ def drawn_into(data: DataSchema | None, given: Collection[str]) -> dict[str, Any
         raise InputError(("inputs",), "error.missing", place=place(()), key="inputs")
     drawn = draw(data, ("data",))
     found = {"inputs": drawn.inputs, "targets": drawn.targets, "loss": drawn.loss, "reduction": drawn.reduction}
-    optional = {"test": HeldOutSchema.read(drawn.test)} if drawn.test else {}
+    optional: dict[str, Any] = {"test": HeldOutSchema.read(drawn.test)} if drawn.test else {}
+    optional |= {} if drawn.input_shape is None else {"input_shape": tuple(drawn.input_shape)}
     added = {key: value for key, value in (found | optional).items() if key not in given}
     return added | {"data": data.model_copy(update=drawn.data)}

@@ -1,7 +1,7 @@
 """The built-in data sets. Each is drawn from a seed, so a short recipe stands for all of its numbers."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 import numpy as np
@@ -123,6 +123,32 @@ def parity(random: Generator, size: int, noise: float, steps: int) -> Samples:
     return Samples(bits + random.normal(0, noise, bits.shape), (bits.cumsum(axis=0) % 2).astype(np.float64))
 
 
+SIDE = 8
+FIGURES = ("□", "+", "×")
+TOKENS = tuple("abcde")
+
+
+def figure(kind: int, side: int) -> Mask:
+    rows, columns = np.abs(np.indices((side, side)) - side // 2)
+    return np.asarray([np.maximum(rows, columns) == side // 2, np.minimum(rows, columns) == 0, rows == columns][kind])
+
+
+def shapes(random: Generator, size: int, noise: float) -> Samples:
+    """One of `FIGURES`, 3 or 5 pixels wide, anywhere in an image."""
+    labels, images = labels_for(random, size, len(FIGURES)), np.zeros((size, SIDE, SIDE))
+    for image, label, side in zip(images, labels, random.choice([3, 5], size), strict=True):
+        top, left = random.integers(0, SIDE - side + 1, 2)
+        image[top : top + side, left : left + side] = figure(label, side)
+    images += random.normal(0, noise, images.shape)
+    return Samples(images[None, :, None], one_hot(labels, len(FIGURES))[None])
+
+
+def reverse(random: Generator, size: int, steps: int) -> Samples:
+    """The ids of some `TOKENS`, which are to be given back in the opposite order."""
+    ids = random.integers(0, len(TOKENS), (steps, size))
+    return Samples(ids.astype(np.float64), one_hot(ids[::-1], len(TOKENS)))
+
+
 def vocabulary_of(text: str) -> list[str]:
     return sorted(set(text))
 
@@ -147,6 +173,10 @@ class DataSet:
     test_share: float = 0.3
     planar: bool = False
     """Whether its inputs are points in a plane, which `FEATURES` can follow."""
+    input_shape: tuple[int, ...] | None = None
+    """Of one input, unless that is a vector."""
+    names: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """Its `classes` or its `vocabulary`."""
 
 
 TEXT = "values flow forward. gradients flow back. each weight takes a small step down. then values flow forward again. "
@@ -162,4 +192,8 @@ DATA_SETS: dict[str, DataSet] = {
     "echo": DataSet(echo, "two_classes", {"size": 200, "noise": 0.0, "steps": 12, "delay": 5}),
     "parity": DataSet(parity, "two_classes", {"size": 150, "noise": 0.0, "steps": 8}),
     "text": DataSet(next_character, "classes", {"size": 40, "steps": 20, "text": TEXT}, test_share=0.0),
+    "shapes": DataSet(
+        shapes, "classes", {"size": 300, "noise": 0.05}, input_shape=(1, SIDE, SIDE), names={"classes": FIGURES}
+    ),
+    "reverse": DataSet(reverse, "classes", {"size": 200, "steps": 5}, input_shape=(), names={"vocabulary": TOKENS}),
 }

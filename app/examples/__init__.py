@@ -22,6 +22,18 @@ GROUPS: dict[str, tuple[str, ...]] = {
         "csc413_convolution",
     ),
     "typed": ("residual_block", "peephole_lstm", "weight_decay", "hinge_loss"),
+    "blocks": (
+        "block_conv2d",
+        "block_conv1d",
+        "block_embedding",
+        "block_layer_norm",
+        "block_batch_norm",
+        "block_dropout",
+        "block_residual",
+        "block_attention",
+        "block_transformer",
+        "block_bidirectional",
+    ),
     "training": (
         "learn_xor",
         "learn_circles",
@@ -33,6 +45,8 @@ GROUPS: dict[str, tuple[str, ...]] = {
         "learn_echo",
         "learn_parity",
         "learn_text",
+        "learn_shapes",
+        "learn_reverse",
         "narrow_valley",
     ),
 }

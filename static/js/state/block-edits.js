@@ -1,15 +1,11 @@
 // Changes the layers of a network that has blocks, or is about to.
 
-import { outlined, withDrawn } from "../model/block-edits.js";
 import { untitled } from "../model/edits.js";
 import { inTurn } from "./data-sets.js";
-import { complete, edit, network, startOf } from "./document.js";
-import { checked } from "./reshaping.js";
+import { edit, network, startOf } from "./document.js";
+import { rebuilt } from "./reshaping.js";
 
 /** @import { Layer, Network } from "../model/types.js" */
-
-/** Throws a `Refusal` if the layers do not fit. @param {Network} from @param {Layer[]} layers */
-export const rebuilt = async (from, layers) => checked(withDrawn(from, layers, await complete(outlined(from, layers))));
 
 /**
  * Takes the first list of layers that fits. If none does, the reader is told why the first does not.

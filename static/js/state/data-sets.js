@@ -8,7 +8,7 @@ import { hasBlocks, hasEquations, hasText, isBlock } from "../model/structure.js
 import { fetchText, waiting } from "./api.js";
 import { complete, edit, fetchExample, network, open, startOf } from "./document.js";
 import { notifyError } from "./notices.js";
-import { checked, fittedLayers } from "./reshaping.js";
+import { checked, fittedLayers, rebuilt } from "./reshaping.js";
 import { run } from "./runs.js";
 import { firstSequence, pause, running, train } from "./training.js";
 import { onOpening } from "./view.js";
@@ -105,7 +105,8 @@ export function tuneSet(changes, gesture) {
       const now = network.peek();
       if (now.data?.set !== recipe.set) return;
       const start = { ...now, layers: run.peek()?.moments[0].layers ?? now.layers };
-      edit(await drawn(withDataset(start, dataset, "all")), gesture);
+      const next = withDataset(start, dataset, "all");
+      edit(await (hasBlocks(next) ? rebuilt(next, next.layers) : drawn(next)), gesture);
     } finally {
       if (pendingRecipe.peek() === wanted) pendingRecipe.value = {};
     }

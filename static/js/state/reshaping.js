@@ -1,12 +1,14 @@
 // Changes that alter the shapes of typed equations, which only the server can find.
 
+import { outlined, withDrawn } from "../model/block-edits.js";
 import { refit } from "../model/edits.js";
 import { shapedLayer, shapesQuestion } from "../model/givens.js";
 import { featuresOf, unitsOf } from "../model/network.js";
 import { hasEquations, hasText, isGraph, layersOf, learn } from "../model/structure.js";
 import { call, Refusal } from "./api.js";
+import { complete } from "./document.js";
 
-/** @import { Network } from "../model/types.js" */
+/** @import { Layer, Network } from "../model/types.js" */
 
 /**
  * A typed layer in the shapes that its surroundings call for. Throws a `Refusal` if there are none.
@@ -45,3 +47,6 @@ export async function settled(network) {
   const layers = await fittedLayers(network);
   return checked(refit(network, layers, [featuresOf(network), ...layers.map(unitsOf)]));
 }
+
+/** A network with blocks, with other layers or after other inputs. Throws a `Refusal` if the layers do not fit. @param {Network} from @param {Layer[]} layers */
+export const rebuilt = async (from, layers) => checked(withDrawn(from, layers, await complete(outlined(from, layers))));

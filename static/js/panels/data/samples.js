@@ -26,6 +26,7 @@ import { edit, network } from "../../state/document.js";
 import { setSteps, withSteps } from "../../state/sequences.js";
 import { sample, selection, showSample } from "../../state/view.js";
 import { t } from "../../state/words.js";
+import { Picture } from "../block-row.js";
 import { traceSample } from "../train/points.js";
 import { PlainTable } from "./plain-table.js";
 
@@ -103,6 +104,14 @@ function Tools() {
   </div>`;
 }
 
+/** The shown sample, if it is an image, beside its gradient. */
+function Image() {
+  const document = network.value;
+  if (inputShape(document).length < 2) return null;
+  const sides = document.targets ? [false, true] : [false];
+  return html`<div class="row computed">${sides.map((grad) => html`<${Picture} layer=${-1} grad=${grad} side=${112} />`)}</div>`;
+}
+
 function HeldOut() {
   const document = network.value;
   const [inputs, outputs, recurrent] = [inputNames(document), outputNames(document), isStepped(document)];
@@ -134,7 +143,7 @@ export function Samples() {
     <header><h2>${t("data.samples")}</h2>
       ${parts && html`<${Segmented} label=${t("data.samples")} value=${!!heldOut} options=${parts} onChange=${(/** @type {boolean} */ next) => (showsTest.value = next)} />`}
     </header>
-    ${heldOut ? html`<${HeldOut} />` : html`<${Tools} />${isStepped(network.value) === scoresSteps(network.value) ? html`<${Grid} />` : html`<${Grid} part="inputs" /><${Grid} part="targets" />`}`}
+    ${heldOut ? html`<${HeldOut} />` : html`<${Tools} /><${Image} />${isStepped(network.value) === scoresSteps(network.value) ? html`<${Grid} />` : html`<${Grid} part="inputs" /><${Grid} part="targets" />`}`}
     <p class="note">${t(about, { number: sample.value + 1 })} ${data?.scaling?.length > 0 && t("data.standardised")}</p>
   </section>`;
 }

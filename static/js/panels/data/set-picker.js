@@ -17,11 +17,13 @@ import {
 import { network } from "../../state/document.js";
 import { t } from "../../state/words.js";
 
-/** Sequences are too long to preview, so each has a sketch: its input, and what is asked for. @type {Record<string, string[]>} */
+/** Sequences and images are too large to preview, so each has a sketch: its input, and what is asked for. @type {Record<string, string[]>} */
 const SKETCHES = {
   sine: ["M4 20Q9 2 14 20T24 20", "M24 20Q29 2 34 20"],
   echo: ["M4 16h5V7h5v9h22", "M4 33h20v-9h5v9h7"],
   parity: ["M4 16h4V8h3v8h7V8h3v8h7V8h3v8h5", "M4 33h4v-9h10v9h10v-9h8"],
+  shapes: ["M6 6h13v13H6z", "M22 28h13m-6.5-6.5v13"],
+  reverse: ["M7 13h26m-5-5 5 5-5 5", "M33 28H7m5-5-5 5 5 5"],
   text: ["M13 17v9m0-4.5a4.5 4.5 0 1 0 0 .1M17.5 11v15m0-4.5a4.5 4.5 0 1 1 0 .1", "M36 18.3a4.5 4.5 0 1 0 0 6.4"],
 };
 

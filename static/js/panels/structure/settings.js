@@ -19,12 +19,12 @@ import {
   layersOf,
   TYPED,
 } from "../../model/structure.js";
-import { changeLayer, changeLayers, putLayer, rebuilt } from "../../state/block-edits.js";
+import { changeLayer, changeLayers, putLayer } from "../../state/block-edits.js";
 import { inTurn } from "../../state/data-sets.js";
 import { complete, edit, network, startOf } from "../../state/document.js";
 import { editedPlace } from "../../state/editing.js";
 import { notify, notifyError } from "../../state/notices.js";
-import { checked, settled } from "../../state/reshaping.js";
+import { checked, rebuilt, settled } from "../../state/reshaping.js";
 import { tab } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { AddBlock, BecomeBlock, BlockOptions, replaceLayer, Setting } from "./block-settings.js";

@@ -5,7 +5,7 @@ import { palette } from "../../charts/palette.js";
 import { rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
-import { classNames, classOf, inputNames } from "../../model/samples.js";
+import { classNames, classOf, inputNames, visible } from "../../model/samples.js";
 import { network as document } from "../../state/document.js";
 import { firstSequence, seen, vocabularyOf, writing } from "../../state/training.js";
 import { t } from "../../state/words.js";
@@ -19,6 +19,10 @@ import { shortened } from "./unit-maps.js";
 
 /** Each step's numbers as one list, whatever their shape. @param {any[]} steps */
 const flatRows = (steps) => steps.map((row) => (row === null ? null : [row].flat(Infinity)));
+
+/** Whether each input is a character, as a unit or as a token id. @param {Network} network */
+const readsText = (network) =>
+  !!vocabularyOf(network) || (network.input_shape?.length === 0 && !!network.data?.vocabulary);
 
 /** The first input as bars, and the first output as a line through its targets' rings. @param {RowProps} props */
 function Numbers({ inputs, targets, outputs, left, pitch, height }) {
@@ -55,7 +59,9 @@ function Numbers({ inputs, targets, outputs, left, pitch, height }) {
 
 /** Each step's target above its predicted class, which is the greener or more purple the surer it is. @param {RowProps} props */
 function Classes({ network, inputs, targets, outputs, left, pitch, height }) {
-  const [names, reads] = [classNames(network), vocabularyOf(network) && inputNames(network)];
+  const [names, reads] = [classNames(network), readsText(network)];
+  const read = (/** @type {number[]} */ row) =>
+    vocabularyOf(network) ? inputNames(network)[classOf(row)] : visible(network.data.vocabulary[row[0]] ?? "?");
   const { positive, negative, zero } = palette.value;
   const line = Math.min(height / (reads ? 3 : 2), 1.3 * rem());
   const top = (height - line * (reads ? 3 : 2)) / 2 + (reads ? line : 0);
@@ -68,7 +74,7 @@ function Classes({ network, inputs, targets, outputs, left, pitch, height }) {
     const [target, predicted] = [targets[step], classOf(output)];
     const fill = d3.interpolateLab(zero, target && classOf(target) === predicted ? positive : negative);
     return html`<g transform="translate(${left + step * pitch},0)">
-      ${reads && letter(reads[classOf(inputs[step])], -1, "")}
+      ${reads && letter(read(inputs[step]), -1, "")}
       ${target && letter(names[classOf(target)], 0, "count")}
       <rect y=${top + line} width=${pitch * 0.93} height=${line} rx="2" fill=${fill(target ? 0.15 + 0.6 * Math.min(1, output[predicted] || 0) : 0)} />
       ${letter(names[predicted], 1, "count")}
@@ -88,7 +94,7 @@ export function Sequences({ network, report: { picture, classifies }, width, hei
     ? [
         { mark: "■", colour: positive, label: t("train.right") },
         { mark: "■", colour: negative, label: t("train.wrong") },
-        { mark: "", label: t(vocabularyOf(network) ? "train.rows_of_text" : "train.rows_of_classes") },
+        { mark: "", label: t(readsText(network) ? "train.rows_of_text" : "train.rows_of_classes") },
       ]
     : [
         { mark: "▮", colour: wire, label: `${t("train.input")} ${shortened(inputNames(network)[0], 12)}` },
