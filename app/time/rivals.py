@@ -17,6 +17,8 @@ from ..engine.arrays import Array, quietly
 from ..engine.initialisation import INITIALISATIONS
 from ..engine.layers import LAYER_TYPES, TYPED, declare
 from ..engine.network import Layer, Network
+from ..engine.norms import norm
+from ..measure.trace import trace
 from ..messages import InputError
 from .gates import band_of, bias_of
 from .questions import AboutLayer, check_position, check_stepwise
@@ -32,6 +34,8 @@ GATED_WORK = 8
 """A gated cell takes up to this many times the work of the layer that it replaces."""
 READING_WORK = 500
 """And writing and reading one number of a document as long as this many multiplications."""
+ATTENTION, SCORE_WORK = "attention", 20
+"""Beside its product, each of attention's scores costs about this many multiplications."""
 
 
 class RivalOptions(AboutLayer):
@@ -41,6 +45,8 @@ class RivalOptions(AboutLayer):
     """The step of the loss. Left out, the last that has one."""
     draws: Annotated[int, Field(ge=1, le=1000)] | None = None
     """Left out, 21, or as few as 5 of a large network."""
+    attention: bool = False
+    """Adds causal self-attention. It has no state, so every rival is then measured at the network's inputs."""
 
 
 @dataclass
@@ -49,7 +55,7 @@ class Rival:
 
     type: str
     state: list[str]
-    """What is measured: the states that are not the output or, if there is none, the output."""
+    """What is measured: the states that are not the output or, if there is none, the output; beside attention, x."""
     biases: dict[str, float]
     """Those that do not start at 0."""
     low: Array
@@ -90,7 +96,15 @@ class RivalRequest:
         self.sample, self.seed, asked = options.sample, network.about.get("seed", 0), narrowed(network, options.sample)
         self.t = max(scored_steps(asked), default=network.steps - 1) if options.t is None else options.t
         self.kinds = [*RECURRENT, *[TYPED] * (network.layers[layer].type == TYPED)]
+        self.kinds += [ATTENTION] * options.attention
         each = GATED_WORK * len(self.kinds) * cost_of(asked).work // 2
+        each += (
+            options.attention
+            * asked.samples
+            * network.steps**2
+            * (network.layers[layer].units + SCORE_WORK)
+            * GATED_WORK
+        )
         self.draws = options.draws or min(DRAWS, max(FEWEST_DRAWS, USUAL_WORK // each))
         self.work = self.draws * each + len(self.kinds) * READING_WORK * network.inputs.size
         self.numbers = len(self.kinds) * (3 * network.steps + GATED_WORK * cost_of(network).parameters)
@@ -105,6 +119,10 @@ class RivalRequest:
         """The network with a built-in cell in the layer's place, and the biases that open its memory."""
         at, units, document = self.layer, self.network.layers[self.layer].units, write_document(self.network)
         layers: list[dict[str, Any]] = [{"type": kind, "units": units}]
+        if kind == ATTENTION:
+            layers = [{"units": units}, {"type": kind, "causal": True}]
+            # Without a state, nothing else tells that the inputs have steps.
+            document = {"input_shape": [self.network.inputs.shape[2]]} | document | {"truncation": None}
         function = self.network.graph.outputs[at].function
         if at == len(self.network.layers) - 1 and function in ("sigmoid", "softmax"):
             # The loss expects probabilities, which a gated cell does not give.
@@ -117,9 +135,9 @@ class RivalRequest:
                     biases[bias.name] = OPENING if gate is band.gate else -OPENING
         return network, biases
 
-    def _drawn(self, layer: Layer, biases: dict[str, float], draw: int) -> Layer:
+    def _drawn(self, layer: Layer, biases: dict[str, float], *draw: int) -> Layer:
         """The matrices are drawn anew. A typed cell's other parameters, which may be gains, stay as they are."""
-        random, parameters = np.random.default_rng([self.seed, draw]), dict(layer.parameters)
+        random, parameters = np.random.default_rng([self.seed, *draw]), dict(layer.parameters)
         for name, array in layer.parameters.items():
             if array.ndim == 2:
                 parameters[name] = INITIALISATIONS[INIT](random, array.shape[0], array.shape[1])
@@ -127,20 +145,38 @@ class RivalRequest:
                 parameters[name] = np.full(array.shape, biases[name])
         return replace(layer, parameters=parameters)
 
+    def _at_inputs(self, network: Network) -> Array:
+        """‖∂Cₜ/∂xₛ‖ for each s up to t. Token ids have no gradient, so their embeddings stand for them."""
+        scored = np.zeros((network.steps, network.samples), dtype=bool)
+        scored[self.t] = True if network.scored is None else network.scored[self.t]
+        traced, first = trace(replace(network, scored=scored, reduction="sum")), network.layers[0]
+        grads = traced.layers[0].grads[first.cell.output] if first.type == "embedding" else traced.input_grads
+        assert grads is not None
+        return self.network.scale * np.array([norm(grads[:, s]) for s in range(self.t + 1)])
+
     def _rival(self, kind: str) -> Rival:
         at, (network, biases) = self.layer, (self.network, {}) if kind == TYPED else self._with_cell(kind)
         network = narrowed(network, self.sample)
-        *_, measured = flows_of(network.graph, at).values()
-        question, layers, rows = Question(at, {"flow": measured}), list(network.layers), []
-        for draw in range(self.draws):
-            layers[at] = self._drawn(network.layers[at], biases, draw)
-            found = row_of_triangle(replace(network, layers=tuple(layers)), question, self.t, self.network.scale)
-            rows.append(found["flow"][: self.t + 1])
+
+        def drawn(draw: int) -> Network:
+            layers = list(network.layers)
+            layers[at] = self._drawn(layers[at], biases, draw)
+            if kind == ATTENTION:
+                layers[at + 1] = self._drawn(layers[at + 1], biases, draw, 1)
+            return replace(network, layers=tuple(layers))
+
+        if ATTENTION in self.kinds:
+            names, rows = ["x"], [self._at_inputs(drawn(draw)) for draw in range(self.draws)]
+        else:
+            *_, measured = flows_of(network.graph, at).values()
+            names, question = [node.name for node in measured], Question(at, {"flow": measured})
+            found = (row_of_triangle(drawn(draw), question, self.t, self.network.scale) for draw in range(self.draws))
+            rows = [row["flow"][: self.t + 1] for row in found]
         low, median, high = np.quantile(rows, [0.25, 0.5, 0.75], axis=0, method="nearest")
         apart = np.nan_to_num(np.abs(np.log(rows) - np.log(median)), posinf=1000).sum(axis=1)
-        layers[at] = self._drawn(network.layers[at], biases, int(apart.argmin()))
+        layers = drawn(int(apart.argmin())).layers
         typical = layers[at : at + 1 + len(layers) - len(self.network.layers)]
-        return Rival(kind, [node.name for node in measured], biases, low, median, high, list(map(write_layer, typical)))
+        return Rival(kind, names, biases, low, median, high, list(map(write_layer, typical)))
 
 
 def compare_cells(network: Network, **options: Any) -> Rivals:

@@ -140,3 +140,13 @@ def test_a_remedy_lets_the_gradient_through_ten_layers(page, remedy):
     page.locator(".block-row .block").first.wait_for()
     settle(page)
     assert reach() > 100 * before
+
+
+def test_attention_joins_the_comparison_and_opens_as_a_network(page):
+    visit(page, "vanishing")
+    state(page, "state/view", "m.timePanel.value = true")
+    page.get_by_role("button", name="RNN · LSTM · GRU").click()
+    page.get_by_role("button", name="+ attention").click()
+    page.locator(".ways-in").get_by_role("button", name="self-attention").click()
+    page.locator(".block-row .block").first.wait_for()
+    assert document(page)["layers"][1]["type"] == "attention"

@@ -21,6 +21,8 @@ export const wholeBatch = signal(true);
 export const logColours = signal(false);
 /** Whether the flow of every other kind of cell is drawn beside this one's. */
 export const comparing = signal(false);
+/** Whether attention is among them, so that all are measured at the inputs. */
+export const withAttention = signal(false);
 export const enlarged = signal(false);
 
 /** @typedef {{label: string, byDistance: number[], number?: number, facts?: Record<string, string>}} Pin */
@@ -97,6 +99,7 @@ choiceInLink("norms", wholeMatrix, [false, true]);
 choiceInLink("batch", wholeBatch, [true, false]);
 choiceInLink("log", logColours, [false, true]);
 choiceInLink("compare", comparing, [false, true]);
+choiceInLink("attention", withAttention, [false, true]);
 inLink("entry", {
   write: () => (chosenEntry.value && entry.value.name ? addressKey(entry.value) : undefined),
   read: (text) => {
@@ -137,6 +140,7 @@ effect(() => {
 onOpening(() => {
   chosenEntry.value = null;
   if (comparing.value) compareCells(false);
+  withAttention.value = false;
   wholeMatrix.value = false;
   wholeBatch.value = true;
 });

@@ -17,6 +17,7 @@ import {
   pins,
   plottedLoss,
   selectTerm,
+  withAttention,
 } from "../../state/through-time.js";
 import { followedLoss } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
@@ -30,8 +31,8 @@ import { RivalNote, rivalCurves } from "./rivals.js";
 const KINDS = [...new Set(catalog.cells.filter(({ states }) => states.length).map(({ type }) => type))];
 
 /** @param {string} path */
-function rowQuery(path) {
-  const body = { layer: entry.value.layer, sample: askedSample.value, t: plottedLoss.value };
+function rowQuery(path, more = {}) {
+  const body = { layer: entry.value.layer, sample: askedSample.value, t: plottedLoss.value, ...more };
   return body.t === undefined ? null : askAboutTime(path, body);
 }
 
@@ -60,14 +61,17 @@ function ownCurves(row, { network: document, layer, t: last }) {
 
 export function Flow() {
   const { data, query, error } = useLive(() => rowQuery("api/bptt"));
-  const rivals = useLive(() => (comparing.value && comparable() ? rowQuery("api/bptt/cells") : null));
+  const rivals = useLive(() =>
+    comparing.value && comparable() ? rowQuery("api/bptt/cells", withAttention.value ? { attention: true } : {}) : null,
+  );
   /** @type {Asked} */
   const asked = query?.body;
   const last = asked?.t ?? 0;
   const compared = data && rivals.data?.t === last && rivals.data;
-  const curves = data
-    ? [...ownCurves(data, asked), ...(compared ? rivalCurves(compared) : []), ...pinnedCurves(asked)]
-    : [];
+  const others = compared ? rivalCurves(compared) : [];
+  // The layer's own curves and the pinned ones are of states, which are not to be compared with inputs.
+  const atInputs = compared && rivals.query?.body.attention;
+  const curves = atInputs ? others : data ? [...ownCurves(data, asked), ...others, ...pinnedCurves(asked)] : [];
 
   function unpin() {
     pins.value = [];
@@ -85,6 +89,12 @@ export function Flow() {
       comparable() &&
       html`<button type="button" class="button small" title=${t("time.flow.compare_hint")} aria-pressed=${comparing.value}
       onClick=${() => compareCells(!comparing.value)}>${kinds}</button>`
+    }
+    ${
+      comparable() &&
+      comparing.value &&
+      html`<button type="button" class="button small" title=${t("blocks.rival.about")} aria-pressed=${withAttention.value}
+      onClick=${() => (withAttention.value = !withAttention.value)}>${t("blocks.rival")}</button>`
     }
   </span>`;
   const silent = data && !compared && ![data.flow, data.cell_flow ?? []].flat().some(Boolean);

@@ -40,7 +40,9 @@ export const rivalCurves = ({ rivals }) =>
 async function openRival(document, at, { type, layers }) {
   const { training: _, description: __, source: ___, ...rest } = /** @type {any} */ (document);
   const title = t("time.rivals.opened", { title: titleOf(document), type: t(`type.${type}`) });
-  open(await complete({ ...rest, title, layers: document.layers.toSpliced(at, 1, ...layers) }));
+  const attends = type === "attention" && { truncation: undefined };
+  open(await complete({ ...rest, ...attends, title, layers: document.layers.toSpliced(at, 1, ...layers) }));
+  if (attends) return;
   showEntry(firstEntry(at));
   timePanel.value = true;
 }
