@@ -193,7 +193,7 @@ DATA_SETS: dict[str, DataSet] = {
     "parity": DataSet(parity, "two_classes", {"size": 150, "noise": 0.0, "steps": 8}),
     "text": DataSet(next_character, "classes", {"size": 40, "steps": 20, "text": TEXT}, test_share=0.0),
     "shapes": DataSet(
-        shapes, "classes", {"size": 300, "noise": 0.05}, input_shape=(1, SIDE, SIDE), names={"classes": FIGURES}
+        shapes, "classes", {"size": 300, "noise": 0.0}, input_shape=(1, SIDE, SIDE), names={"classes": FIGURES}
     ),
     "reverse": DataSet(reverse, "classes", {"size": 200, "steps": 5}, input_shape=(), names={"vocabulary": TOKENS}),
 }

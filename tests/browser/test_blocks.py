@@ -78,7 +78,7 @@ def in_menu(page, layer):
 
 
 @pytest.mark.parametrize("kind", ["conv1d", "flatten", "layer_norm", "batch_norm", "dropout", "residual"])
-def test_a_block_is_added_and_removed_and_the_weights_stay(page, kind):
+def test_a_block_is_added_and_removed_and_the_weights_stay(page, problems, kind):
     visit(page, "xor", tab="weights")
     before = document(page)
     in_menu(page, 1).get_by_label("Add a block after this").select_option(kind)
@@ -86,7 +86,10 @@ def test_a_block_is_added_and_removed_and_the_weights_stay(page, kind):
     settle(page)
     layers = document(page)["layers"]
     assert (layers[1]["type"], layers[0], layers[-1]["b"]) == (kind, before["layers"][0], before["layers"][-1]["b"])
-    if len(layers) == 3:
+    if kind == "conv1d":
+        # Its channels do not fit the targets until they are flattened.
+        assert (layers[2]["type"], "422" in problems.pop()) == ("flatten", True)
+    else:
         in_menu(page, 2).get_by_role("button", name="Remove this layer").click()
         page.get_by_role("button", name="Settings of layer 3").wait_for(state="detached")
         assert document(page)["layers"] == before["layers"]
@@ -137,7 +140,7 @@ def test_a_remedy_lets_the_gradient_through_ten_layers(page, remedy):
     visit(page, "deep_sigmoid")
     before = reach()
     page.get_by_role("button", name=remedy).click()
-    page.locator(".block-row .block").first.wait_for()
+    page.get_by_role("button", name=remedy).wait_for(state="detached")
     settle(page)
     assert reach() > 100 * before
 

@@ -58,7 +58,10 @@ export const showsRow = computed(() => {
   const wide = document.layers.some(
     (layer) => Number(cellOf(layer).nodes?.get(cellOf(layer).output)?.shape.length) > 1,
   );
-  return chosenRow.value ?? (wide || inputShape(document).length !== 1 || document.layers.length > FEW_LAYERS);
+  return (
+    chosenRow.value ??
+    (wide || inputShape(document).length !== 1 || (hasBlocks(document) && document.layers.length > FEW_LAYERS))
+  );
 });
 
 /** @param {Network} document @param {number} layer −1 is the input. */
@@ -143,7 +146,7 @@ function Loss() {
   const document = network.value;
   /** @type {Address} */
   const address = { name: "loss", index: [] };
-  return html`<li class="block">
+  return html`<li class="block loss">
     <${Head} layer=${document.layers.length} name=${t("diagram.loss")} />
     ${
       document.targets &&

@@ -5,8 +5,8 @@ import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { withNormalisation, withSkips } from "../../model/block-edits.js";
 import { untitled } from "../../model/edits.js";
-import { isRecurrent } from "../../model/network.js";
-import { layersOf } from "../../model/structure.js";
+import { cellOf, isRecurrent } from "../../model/network.js";
+import { hasText, layersOf } from "../../model/structure.js";
 import { changeLayers } from "../../state/block-edits.js";
 import { edit, network } from "../../state/document.js";
 import { say, show, t } from "../../state/words.js";
@@ -29,7 +29,8 @@ const hiddenActivations = (document) => [
 /** The activation worth comparing with, if the hidden layers have any. @param {Network} document */
 function rivalOf(document) {
   const used = hiddenActivations(document);
-  if (!used.length) return undefined;
+  // An activation inside a typed text would stay as it is.
+  if (!used.length || layersOf(document).slice(0, -1).some(hasText)) return undefined;
   return used.every((name) => name === "relu") ? "sigmoid" : "relu";
 }
 
@@ -73,7 +74,11 @@ export function LayerSizes() {
     { tone: "grad", label: t(used.length === 1 ? `function.${used[0]}` : "inspector.sizes.own"), sizes: data.sizes },
   ];
   if (rival && comparing) series.push({ tone: "muted", label: name, sizes: data.compared[rival] });
-  const layers = series[0].sizes.map((_, at) => at + 1);
+  const all = layersOf(query.body.network);
+  // A layer without parameters has no gradient to measure.
+  const layers = all.flatMap((layer, at) => (Object.keys(cellOf(layer).parameters).length ? [at + 1] : []));
+  if (!layers.length) return null;
+  for (const one of series) one.sizes = layers.map((number) => one.sizes[number - 1]);
   const powers = series.flatMap(({ sizes }) => sizes.map(Math.log10)).filter(Number.isFinite);
   const top = powers.length ? Math.ceil(Math.max(...powers)) : 0;
   const bottom = Math.min(top - 2, Math.floor(Math.min(...powers)));
@@ -88,8 +93,8 @@ export function LayerSizes() {
         // A log scale has no place for 0 or ∞, so they are written at its edges.
         const dots = logs.map((log, at) =>
           Number.isFinite(log)
-            ? html`<circle class="dot ${tone}" cx=${x(at + 1)} cy=${y(log)} r=${(layers.length > 25 ? 0.15 : 0.28) * em}><title>${show(sizes[at])}</title></circle>`
-            : html`<text class="key ${tone}" x=${x(at + 1)} y=${log < 0 ? y(bottom) - em / 4 : y(top) + em} text-anchor="middle">${show(sizes[at])}</text>`,
+            ? html`<circle class="dot ${tone}" cx=${x(layers[at])} cy=${y(log)} r=${(layers.length > 25 ? 0.15 : 0.28) * em}><title>${show(sizes[at])}</title></circle>`
+            : html`<text class="key ${tone}" x=${x(layers[at])} y=${log < 0 ? y(bottom) - em / 4 : y(top) + em} text-anchor="middle">${show(sizes[at])}</text>`,
         );
         return html`<path class="line ${tone}" d=${lineThrough(frame, layers, logs)} />${dots}`;
       })}`;
@@ -107,7 +112,7 @@ export function LayerSizes() {
   return html`<section class="layer-sizes computed">
     <h3 class="label">${t("inspector.sizes")}</h3>
     <${Plot} name="gradient-by-layer" label=${t("inspector.sizes")} height=${15} margins=${[2.2, 0.5, 3.1, 3.4]}
-      across=${[0.6, layers.length + 0.4]} up=${[bottom, top]} draw=${draw} />
+      across=${[0.6, all.length + 0.4]} up=${[bottom, top]} draw=${draw} />
     ${series.map(
       ({ tone, label, sizes }) =>
         html`<p class="ratio">${comparing && html`<b class=${tone}>${t("inspector.sizes.with", { name: label })} </b>`}${verdict(sizes)}</p>`,
