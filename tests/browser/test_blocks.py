@@ -100,7 +100,7 @@ def test_a_block_that_does_not_fit_is_refused(page, problems):
     visit(page, "xor", tab="weights")
     before = document(page)
     in_menu(page, 1).get_by_label("Add a block after this").select_option("attention")
-    page.get_by_role("alert").filter(has_text="ttention").wait_for()
+    page.locator(".notices").filter(has_text="Attention takes a sequence").wait_for()
     assert document(page) == before
     problems[:] = [one for one in problems if "status of 4" not in one]
 
