@@ -152,7 +152,7 @@ class RivalRequest:
         traced, first = trace(replace(network, scored=scored, reduction="sum")), network.layers[0]
         grads = traced.layers[0].grads[first.cell.output] if first.type == "embedding" else traced.input_grads
         assert grads is not None
-        return self.network.scale * np.array([norm(grads[:, s]) for s in range(self.t + 1)])
+        return np.array([self.network.scale * norm(grads[:, s]) for s in range(self.t + 1)])
 
     def _rival(self, kind: str) -> Rival:
         at, (network, biases) = self.layer, (self.network, {}) if kind == TYPED else self._with_cell(kind)
