@@ -101,13 +101,14 @@ def test_the_site_works_offline_after_one_visit(driver, site_folder):
     reader.open("#example=course.week-2")
     reader.set("0:W:0,0", "5")
     reader.reads("0:z:0,0", 5 * 2 + 1)
-    # This needs a library that no call has loaded yet.
-    columns = driver.execute_async_script(
-        """import("transport")
-          .then(({ send }) => send("api/table", new Blob(["größe,y\\n1,2\\n3,4"]), new AbortController().signal))
-          .then(({ text }) => text, String).then(arguments[0])"""
+    # Reading UTF-16 needs a module that no call has loaded yet.
+    driver.execute_script(
+        """const dataTransfer = new DataTransfer();
+        dataTransfer.items.add(new File([new Uint8Array(arguments[0])], "network.json"));
+        document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));""",
+        list('{"title": "Größe", "layers": [{"units": 1}], "inputs": [1]}'.encode("utf-16")),
     )
-    assert "größe" in columns
+    reader.sees(".network-button", "Größe")
 
 
 def test_a_link_is_copied_over_plain_http_too(reader):
