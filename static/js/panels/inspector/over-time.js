@@ -62,7 +62,7 @@ function DoubleSum() {
   }));
   const truncated = !!document.truncation && document.truncation.steps < stepsOf(document);
   return html`<section class="over-time double-sum computed">
-    <h3 class="label">${t("inspector.time.sum")}</h3>
+    <h3 class="label">${t(many ? "inspector.time.sum_each" : "inspector.time.sum")}</h3>
     <${Rule} tex=${rule} />
     <p class="note">${t("inspector.time.how")} ${truncated && t("inspector.time.truncated")}</p>
     ${bars.length > 0 && html`<${SignedBars} bars=${bars} total=${{ label: t("inspector.paths.gradient"), value: data.kept_total }} />`}
