@@ -102,7 +102,7 @@ def test_the_first_screen_plays_and_takes_edits_before_python_has_come(page, hos
     expect(page.get_by_role("progressbar")).to_be_visible()
     page.get_by_role("button", name="Play", exact=True).click()
     shows(page, "0:z:0,0:grad", "?")
-    page.keyboard.press("End")
+    visit(page)
     edit(page, "0:W:0,0", "2.5")
     expect(page.locator("html.stale")).to_be_attached()
     expect(page.get_by_text("Starting Python in this browser")).to_be_visible()
@@ -211,6 +211,7 @@ def test_a_worker_that_dies_is_replaced_and_nothing_is_lost(page):
     visit(page)
     edit(page, "0:W:0,0", "2.5")
     shows(page, "0:z:0,0", "5.5")
+    settle(page)
     first = page.workers[0]
     # It stops without a word, in the middle of the next call.
     first.evaluate("() => { addEventListener('message', () => close()); self.postMessage = () => {}; }")
