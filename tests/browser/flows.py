@@ -20,6 +20,14 @@ addEventListener("error", (event) => errors.push(event.message));
 addEventListener("unhandledrejection", (event) => errors.push(String(event.reason)));
 """
 
+# A new WebKit window paints late, and the diagram takes its size only then.
+AT_REST = """const [element, done] = arguments;
+(function look(before, frames) {
+  const box = element.getBoundingClientRect().toJSON();
+  if (frames === 3) done(box);
+  else requestAnimationFrame(() => look(box, box.x === before.x && box.y === before.y ? frames + 1 : 0));
+})({}, 0);"""
+
 
 class Reader:
     """Someone at the page."""
@@ -55,7 +63,7 @@ class Reader:
 
     def point_at(self, element):
         """WebKit's driver cannot find the middle of an SVG group by itself."""
-        box = self.driver.execute_script("return arguments[0].getBoundingClientRect().toJSON()", element)
+        box = self.driver.execute_async_script(AT_REST, element)
         actions = ActionChains(self.driver, duration=0)
         actions.w3c_actions.pointer_action.move_to_location(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2)
         actions.w3c_actions.key_action.pause()
