@@ -153,3 +153,39 @@ def test_attention_joins_the_comparison_and_opens_as_a_network(page):
     page.locator(".ways-in").get_by_role("button", name="self-attention").click()
     page.locator(".block-row .block").first.wait_for()
     assert document(page)["layers"][1]["type"] == "attention"
+
+
+def finished(page, module, expression):
+    """The document after a change that waits for the server."""
+    state(page, module, expression)
+    while state(page, "state/api", "m.waiting.value"):
+        settle(page)
+    settle(page)
+    return document(page)
+
+
+def test_a_set_of_tokens_is_tuned_redrawn_and_left(page):
+    visit(page, "learn_reverse", tab="train")
+    before = document(page)["layers"][1]["parameters"]
+    longer = finished(page, "state/data-sets", "m.tuneSet({steps: 6})")
+    assert (np.shape(longer["inputs"]), longer["layers"][1]["parameters"]["P"][:5]) == ((140, 6), before["P"])
+    redrawn = finished(page, "state/data-sets", "m.reshape((old) => old, {reseed: true})")
+    assert redrawn["layers"][1]["parameters"]["W_q"] != before["W_q"]
+    state(page, "state/data-sets", "m.chosenKeeping.value = true")
+    for name, first in (("moons", "dense"), ("shapes", "conv2d"), ("echo", "gru")):
+        chosen = finished(page, "state/data-sets", f"m.chooseSet('{name}')")
+        assert (chosen["data"]["set"], chosen["layers"][0]["type"]) == (name, first)
+        state(page, "state/data-sets", "m.chosenKeeping.value = true")
+
+
+@pytest.mark.parametrize("name", ["block_conv1d", "block_transformer", "block_residual", "block_batch_norm"])
+def test_every_option_has_a_control_with_its_value(page, name):
+    visit(page, name, tab="weights")
+    for layer in (1, 2):
+        menu = in_menu(page, layer)
+        menu.get_by_text("Remove this layer").wait_for()
+        values = menu.locator("input:not([type=checkbox]), select[title]").evaluate_all(
+            "(all) => all.map((one) => one.value)"
+        )
+        assert len(values) > 2
+        assert not {"", "undefined", "NaN"} & set(values)
