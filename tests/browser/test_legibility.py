@@ -49,6 +49,7 @@ def test_no_labels_overlap(new_page, width, height, locale):
     visit(page)
     for name, network in (EXAMPLES | EXTREMES).items():
         state(page, "state/document", f"m.open(await m.complete({json.dumps(network)}))")
+        state(page, "panels/block-row", "m.chosenRow.value = false")
         settle(page)
         assert_legible(page, name)
         state(page, "state/view", "(m.edgeLabels.value = 'gradients', m.reversed.value = m.folded.value = true)")
