@@ -189,3 +189,11 @@ def test_every_option_has_a_control_with_its_value(page, name):
         )
         assert len(values) > 2
         assert not {"", "undefined", "NaN"} & set(values)
+
+
+@pytest.mark.parametrize("name", ["backward", "both_ways"])
+def test_a_layer_that_runs_backward_is_not_drawn_or_played_as_running_forward(page, name):
+    visit(page, BLOCKS[name])
+    assert page.locator('.diagram .mark[data-address^="0:h:"]').count()
+    assert not page.locator('.diagram .mark[data-address^="0:h0:"], .diagram .mark.carried').count()
+    assert state(page, "state/playback", "m.timeline.value.beats.every(({t}) => t === undefined)")

@@ -185,7 +185,7 @@ function drawHeadings({ scene, network }, { columns, gap, loss, header }, view) 
     const last = layer === network.layers.length - 1;
     const key =
       layer < 0
-        ? room < 50
+        ? room < 50 || x + view.left < 20
           ? "diagram.x"
           : "diagram.input"
         : room < 66

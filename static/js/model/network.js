@@ -164,6 +164,13 @@ export function arrayOf(layer, name) {
 export const isPerSample = (layer, name) =>
   shapeOfArray(arrayOf(layer, name)).length > (cellOf(layer).nodes?.get(name)?.shape.length ?? 1);
 
+/** Whether a layer's output at a step depends on later steps: it reads X, or a state runs backward. @param {Layer} layer */
+export function looksAhead(layer) {
+  const { readsSequence, nodes } = cellOf(layer);
+  const reads = [...(nodes?.values() ?? [])].flatMap(({ args }) => args);
+  return !!readsSequence || reads.some(({ kind, name }) => kind === "previous" && !!name?.endsWith("[t+1]"));
+}
+
 /** Whether some layer has a state. @param {Pick<Network, "layers">} network */
 export const isRecurrent = (network) => layersOf(network).some((layer) => cellOf(layer).states.length > 0);
 

@@ -1,6 +1,6 @@
 // The order in which playback goes through a network, and the moment at which each number appears.
 
-import { cellOf, isRecurrent, kindOf, rowOf, stepsOf, unitsOf } from "./network.js";
+import { cellOf, isRecurrent, kindOf, looksAhead, rowOf, stepsOf, unitsOf } from "./network.js";
 import { isTyped, layersOf } from "./structure.js";
 
 /** @import { Address, Network } from "./types.js" */
@@ -38,8 +38,8 @@ export class Timeline {
     this.network = network;
     const steps = stepsOf(network);
     const recurrent = isRecurrent(network);
-    /** A layer that reads the whole sequence must wait for all of its steps. */
-    this.byStep = recurrent && !layersOf(network).some((layer) => cellOf(layer).readsSequence);
+    /** A layer that looks ahead must wait for all of its steps. */
+    this.byStep = recurrent && !layersOf(network).some(looksAhead);
     /** @type {Omit<Beat, "phase">[]} */
     const parts = layersOf(network).flatMap((layer, at) =>
       grain === "unit" && !isTyped(layer) && unitsOf(layer) <= MOST_UNITS && layer.activation !== "softmax"

@@ -1,7 +1,7 @@
 // Where the rows and steps of an unrolled network go, and how much of each there is room to show.
 
 import * as d3 from "d3";
-import { cellOf, isPlain, stepsOf } from "../../model/network.js";
+import { cellOf, isPlain, looksAhead, stepsOf } from "../../model/network.js";
 import { clamp } from "../scene.js";
 import { outputSeries, seriesOf } from "../series.js";
 import { LEAST_GUTTER, placeGutter, WIDEST_GUTTER } from "./gutter.js";
@@ -70,15 +70,17 @@ const DEGREES = [16, 8, 6, 4, 3, 2, 1, 0].flatMap((most) => [
 function contentsOf(network) {
   return d3.range(-1, network.layers.length + 1).map((layer) => {
     const own = network.layers[layer];
-    const { states = [], output = "", readsSequence = false } = own ? cellOf(own) : {};
+    const { states = [], output = "" } = own ? cellOf(own) : {};
+    // Arrows between steps run from left to right, so a layer that looks ahead is one box across them all.
+    const whole = !!own && looksAhead(own);
     const others = states.filter((name) => name !== output).map((name) => seriesOf(network, { layer, name }));
     const lanes = [outputSeries(network, layer), ...others].map((series) => ({
       series,
-      state: states.includes(series.place.name),
+      state: !whole && states.includes(series.place.name),
       paired: !!own && !!network.targets,
     }));
     const units = Math.max(...lanes.map(({ series }) => series.units));
-    return { layer, lanes, units, pad: own && !isPlain(own) ? 4 : 0, whole: readsSequence };
+    return { layer, lanes, units, pad: own && !isPlain(own) ? 4 : 0, whole };
   });
 }
 

@@ -4,7 +4,7 @@ import * as d3 from "d3";
 import { catalog } from "../../boot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
-import { cellOf, isRecurrent, samplesOf, stepsOf } from "../../model/network.js";
+import { cellOf, isRecurrent, looksAhead, samplesOf, stepsOf } from "../../model/network.js";
 import { layersOf } from "../../model/structure.js";
 import { hasState, scoredSteps } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
@@ -23,10 +23,7 @@ const MOST_BARS = 4;
 export const isStepwise = (document) =>
   isRecurrent(document) &&
   !!document.targets &&
-  !document.layers.some(
-    (layer) =>
-      cellOf(layer).readsSequence || layer.direction || (layer.type === "batch_norm" && document.mode !== "eval"),
-  );
+  !document.layers.some((layer) => looksAhead(layer) || (layer.type === "batch_norm" && document.mode !== "eval"));
 
 /** Another kind of network may come a moment before the overview is taken down. @param {string} path @param {object} body */
 const ask = (path, body) => (isStepwise(network.value) ? { path, body: { network: network.value, ...body } } : null);

@@ -88,7 +88,8 @@ export function Units({ layer }) {
     return restructure(next, { gesture, softmax: from.layers[layer]?.activation !== next.layers[layer]?.activation });
   }
   const own = network.value.layers[layer];
-  if (own ? isShelved(own) : hasBlocks(network.value)) return html`<span class="note">${shapeText(layer)}</span>`;
+  if (own ? isShelved(own) : hasBlocks(network.value))
+    return html`<span class="note">${sizesOf(network.value)[layer + 1]}</span>`;
   return html`<${Counter} label=${label} value=${own ? ownUnits(own) : sizesOf(network.value)[0]} max=${catalog.limits.units} onChange=${resize} />`;
 }
 
@@ -268,5 +269,9 @@ export function summaryOf(layer) {
   if (layer < 0) return t("structure.input_count", { units });
   if (layer === layers.length) return t(`loss.${lossName(loss)}`);
   const { activation } = layers[layer];
-  return [typeName(layers[layer]), shapeText(layer), ...(activation ? [t(`function.${activation}`)] : [])].join(" · ");
+  return [
+    typeName(layers[layer]),
+    shapeText(layer),
+    ...(activation && !isBlock(layers[layer]) ? [t(`function.${activation}`)] : []),
+  ].join(" · ");
 }
