@@ -14,6 +14,8 @@ from .about import VERSION, About, read_about
 from .equations import MOST_NAMES, cell_in, drawn, read_numbers, read_parameters, refuse_unknown, write_parameters
 from .limits import enforce_cost, estimate
 
+Tokens = Annotated[list[Annotated[str, Field(max_length=100)]], Field(max_length=1000)]
+
 
 class GraphDocument(About):
     """Equations, with the numbers that they are given. The last line is the output."""
@@ -25,12 +27,15 @@ class GraphDocument(About):
     """In the output's shape: the loss is Σ upstream · output. Without it, an output of one number is the loss."""
     frozen: Annotated[tuple[str, ...], Field(max_length=MOST_NAMES)] = ()
     """The givens that training leaves alone."""
+    tokens: Annotated[dict[str, Tokens], Field(max_length=MOST_NAMES)] = Field(default={})
+    """Names for the rows of some givens, which label the picture for as long as there is one for each row."""
 
 
 def read_graph(given: dict[str, Any]) -> Network:
     """Raises `Mistake` too."""
     document = GraphDocument.read(given)
     about, cell = read_about(document), cell_in(document.equations, 0, timed=False)
+    about |= {"tokens": document.tokens} if document.tokens else {}
     values = read_parameters(document.values, ("values",))
     refuse_unknown(document.frozen, values, ("frozen",))
     shapes = tuple([(name, array.shape) for name, array in values.items()])

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from math import prod
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -17,14 +18,17 @@ from ..engine.compile.sweep import run_sweeps
 from ..engine.edges import links_of
 from ..engine.language.cell import Cell
 from ..engine.network import Network
-from ..engine.structures import Node, Previous
-from ..measure.forward_mode import derivatives_by, forward_work, sweeps_needed
+from ..engine.structures import Fold, Node, Previous
+from ..measure.forward_mode import EDGE_WORK, derivatives_by, edge_count, forward_work, sweeps_needed
 from ..messages import InputError, quoted
+from .axes import axes_of
 from .gates import Gate
 from .outline import outline_of
+from .sheets import Sheets
+from .sliding import Sliding, describe_places, describe_uses, sliding_of
 
-MOST_CELLS = 48
-"""Of an array with more rows or columns than this, only every second, third, … is sent."""
+MOST_SLID = 200_000
+"""A window is not followed through more products than this for one matrix of its result."""
 NODE_WORK = 100_000
 NOISE = 1e-12
 
@@ -39,27 +43,12 @@ class FlowOptions(Schema):
     """The lines to treat the other way."""
     part: Index = 0
     """Which part of a long graph. One past the last stands for the last."""
+    sheets: Annotated[tuple[Index, ...], Field(max_length=MOST_NAMES)] | None = None
+    """Asks for one matrix of each array that has several: the position along each of the answer's `stacks`."""
     by: Address | None = None
     """Asks for forward mode: each node's derivative by this number, in place of gradients."""
     of: Address | None = None
     """Asks for the entries that this one comes from and goes to."""
-
-
-def strides(node: Node) -> tuple[int, int]:
-    rows, columns = grid_shape(node)
-    return -(-rows // MOST_CELLS), -(-columns // MOST_CELLS)
-
-
-def grid_shape(node: Node) -> tuple[int, int]:
-    """A vector is a column. The matrices of an array with more axes stand one under another."""
-    columns = node.shape[-1] if len(node.shape) > 1 else 1
-    return node.size // columns, columns
-
-
-def cells(node: Node, flat: Array) -> Array:
-    """The entries that are drawn, row by row."""
-    down, across = strides(node)
-    return flat if node.size <= MOST_CELLS else flat.reshape(grid_shape(node))[::down, ::across].ravel()
 
 
 def remainder(total: Array, parts: list[Array]) -> Array:
@@ -86,11 +75,21 @@ class Flow:
         self.gates, self.nodes = outline.gates_in(self.part), outline.nodes_in(self.part)
         self.drawn = {gate.node for gate in self.gates}
         self.backward = network.has_loss and not options.by
+        self.axes = axes_of(self.graph, layer)
+        self.sheets = Sheets(self.axes, options.sheets)
+        self.tokens = self.axes.tokens(network, layer, options.sample)
+        self.sliding = {one.gate.node: one for one in map(sliding_of, self.gates) if one and self.can_follow(one)}
+
+    def can_follow(self, sliding: Sliding) -> bool:
+        result = sliding.gate.node
+        whole = self.sheets.strides(result) == self.sheets.strides(sliding.image) == (1, 1)
+        return whole and prod(self.sheets.grid(result)) * edge_count(sliding.core) <= MOST_SLID * result.size
 
     def work(self) -> int:
         work = forward_work(self.network) if self.options.by else 3 * cost_of(self.network).work
         rows = self.network.samples * self.network.steps
         work += sum(gate.work(rows) for gate in self.worked if self.options.of or self.needs_edges(gate))
+        work += EDGE_WORK * rows * sum(one.window.size for one in self.sliding.values())
         enforce("work", work)
         return work + NODE_WORK * len(self.nodes)
 
@@ -160,6 +159,8 @@ class Flow:
                 wires.append({key: value for key, value in wire.items() if value is not None})
         found = {"nodes": nodes, "wires": wires, "part": self.part, "folded": self.outline.folding.folded}
         found |= {"backward": self.backward, "sweeps": sweeps_needed(self.network)} | self.outline.summary
+        found["stacks"] = self.describe_stacks()
+        found["places"] = {node.name: prod(self.sheets.grid(node)) for node in self.sliding}
         self.sweep.release()
         return found
 
@@ -192,7 +193,7 @@ class Flow:
                 share = np.where(np.isfinite(share), share, remainder(self.gradient(source), others))
                 if gate.composite and "slope" in found:
                     found["slope"] = (share / self.gradient(gate.node)).item()
-            found["share"] = cells(source, share)
+            found["share"] = self.sheets.cells(source, share)
         return found
 
     def exit_shares(self, node: Node) -> list[Array | None]:
@@ -201,7 +202,7 @@ class Flow:
             return [None] * len(exits)
         known = [self.from_above(node)] if len(exits) > 1 else []
         drawn = [self.shares[gate][port] for gate, port in self.users(node) if gate.node in self.drawn]
-        return [cells(node, share) for share in (*known, remainder(self.gradient(node), drawn + known))]
+        return [self.sheets.cells(node, share) for share in (*known, remainder(self.gradient(node), drawn + known))]
 
     def from_above(self, node: Node) -> Array:
         """What a layer's output gets from the next layer or the loss, as opposed to the next step."""
@@ -219,20 +220,59 @@ class Flow:
 
     def describe(self, node: Node) -> dict[str, Any]:
         found = self.outline.describe(node, node in self.drawn)
-        found |= {"every": strides(node), "value": cells(node, self.at(self.sweep.values, node).copy())}
+        found |= self.sheets.describe(node)
+        found["value"] = self.sheets.cells(node, self.at(self.sweep.values, node).copy())
+        if self.tokens and node.shape and len(node.shape) - len(found.get("sheet", ())) <= 2:
+            names = [self.tokens.get(self.axes.root(node, axis), []) for axis in range(len(node.shape))[-2:]]
+            found |= {"tokens": names} if any(names) else {}
+        if node in self.sliding:
+            found["window"] = self.describe_window(self.sliding[node])
         if found["kind"] == "literal":
             return found
         found["address"] = address_of(self.network, self.first_entry(node)).written()
         if self.options.by:
-            found["derivative"] = cells(node, self.at(self.derivatives, node))
+            found["derivative"] = self.sheets.cells(node, self.at(self.derivatives, node))
         elif self.backward:
-            found |= {"grad": cells(node, self.gradient(node)), "whole": self.is_whole(node)}
+            found |= {"grad": self.sheets.cells(node, self.gradient(node)), "whole": self.is_whole(node)}
         for side, entries in self.related.items():
             if node in entries:
                 lit, inside = np.zeros(node.size), entries[node] // node.size == self.row(node)
                 lit[entries[node][inside] % node.size] = 1
-                found[side] = np.flatnonzero(cells(node, lit))
+                found[side] = np.flatnonzero(self.sheets.cells(node, lit))
         return found
+
+    def describe_stacks(self) -> list[dict[str, Any]]:
+        found = []
+        for (stack, nodes), at in zip(self.axes.stacks.items(), self.sheets.chosen, strict=True):
+            named = next((node for node in nodes if node.role != "parameter" and node.named), nodes[0])
+            length = stack[0].shape[stack[1]]
+            found.append({"kind": self.axes.kind(stack), "of": self.outline.name(named), "length": length, "at": at})
+        return found
+
+    def describe_window(self, sliding: Sliding) -> dict[str, Any]:
+        """The `uses` are those of the entry that was asked about, or else of the kernel's first drawn weight."""
+        result, image, kernel = sliding.gate.node, sliding.image, sliding.kernel
+        found = describe_places(sliding, self.wiring, self.sheets, self.row(result))
+        found |= {"image": self.nodes.index(image)} | ({"kernel": self.nodes.index(kernel)} if kernel else {})
+        found["kind"] = sliding.core.op.name if isinstance(sliding.core.op, Fold) else "conv"
+        of = self.asked if self.asked and self.asked.node in (image, kernel) else None
+        if kernel and not of:
+            of = Number(kernel, self.row(kernel) * kernel.size + int(self.sheets.entries(kernel)[0]))
+        if of and self.backward:
+            cell = self.sheets.cells_at(of.node, np.array([of.position])).item()
+            found["of"] = {"node": self.nodes.index(of.node), "cell": cell}
+            found["uses"] = describe_uses(
+                sliding, self.wiring, self.sheets, self.row(result), of, self.gradient(result)
+            )
+        return found
+
+    @cached_property
+    def asked(self) -> Number | None:
+        """The entry that was asked about, if it is in the picture. A layer's `x` is the output of the one before."""
+        if not self.options.of:
+            return None
+        node, position = found = number_of(self.network, self.options.of)
+        return found if node in self.nodes and position // node.size == self.row(node) else None
 
     def first_entry(self, node: Node) -> Number:
         """In the trace, where x and h[t-1] are other nodes' numbers."""
@@ -245,11 +285,9 @@ class Flow:
     @cached_property
     def related(self) -> dict[str, dict[Node, Positions]]:
         """The entries just `before` and just `after` the one that was asked about."""
-        if not self.options.of:
+        if not self.asked:
             return {}
-        node, position = number_of(self.network, self.options.of)
-        if node not in self.nodes or position // node.size != self.row(node):
-            return {}
+        node, position = self.asked
         before = self.outline.gates[node].entries_before(self.wiring, position) if node in self.drawn else {}
         users = (gate for gate in self.gates if node in gate.sources)
         return {"before": before, "after": {one.node: one.entries_after(self.wiring, node, position) for one in users}}

@@ -5,7 +5,8 @@ import { lineOf } from "../model/graph-timeline.js";
 import { beat } from "../state/playback.js";
 import { pointedNode } from "../state/pointing.js";
 import { highlight, hover, selection } from "../state/view.js";
-import { cellAt, Reading } from "./readings.js";
+import { cellAt } from "./cells.js";
+import { Reading } from "./readings.js";
 
 /** @import { Address } from "../model/types.js" */
 /** @import { Block, Picture, Scene } from "./types.js" */

@@ -65,16 +65,6 @@ function heatmap(reading) {
     <rect class="frame ${shown.length ? "" : "hidden"}" x=${block.x} y=${block.y} width=${block.columns * block.w} height=${block.rows * block.h} />`;
 }
 
-/** The lines between the matrices of an array with more than two axes. @param {Reading} reading */
-function dividers({ block, node: { shape, every } }) {
-  if (shape.length < 3 || every[0] > 1) return null;
-  const each = shape[shape.length - 2];
-  const lines = d3
-    .range(each, block.rows, each)
-    .map((row) => `M${block.x - 3} ${block.y + row * block.h}h${block.columns * block.w + 6}`);
-  return html`<path class="divider" d=${lines.join("")} />`;
-}
-
 /** @param {{picture: Picture, block: Block}} props */
 export function BlockView({ picture, block }) {
   const reading = new Reading(picture, block);
@@ -88,6 +78,5 @@ export function BlockView({ picture, block }) {
   ];
   return html`<g class="block ${classes.filter(Boolean).join(" ")}">
     ${block.style === "heat" ? heatmap(reading) : numbers.map((_, cell) => numberIn(reading, cell))}
-    ${dividers(reading)}
   </g>`;
 }

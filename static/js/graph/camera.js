@@ -3,8 +3,10 @@
 import { computed, signal } from "@preact/signals";
 import { digits, rem } from "../state/preferences.js";
 import { language } from "../state/words.js";
+import { gridOf } from "./cells.js";
 import { layOut } from "./layout.js";
-import { fitsAsNumbers, gridOf } from "./pieces.js";
+import { fitsAsNumbers } from "./pieces.js";
+import { isRow, layOutRow } from "./row.js";
 
 /** @import { ReadonlySignal } from "@preact/signals" */
 /** @import { Picture, Scene } from "./types.js" */
@@ -28,7 +30,20 @@ export const loadLayout = () =>
     () => (layoutMissing.value = true),
   );
 
-const NUMBERS = new Set(["value", "grad", "derivative", "share", "slope", "before", "after", "address"]);
+const NUMBERS = new Set([
+  "value",
+  "grad",
+  "derivative",
+  "share",
+  "slope",
+  "before",
+  "after",
+  "address",
+  "reads",
+  "slopes",
+  "of",
+  "uses",
+]);
 
 export class Camera {
   size = signal({ width: 0, height: 0 });
@@ -50,6 +65,7 @@ export class Camera {
       computed(() => {
         const drawn = outline.value && picture.peek();
         const detail = { digits: digits.value, tight: level > 0, compact: level > 1 };
+        if (drawn && isRow(drawn)) return layOutRow(drawn, detail);
         return drawn && dagre.value ? layOut(dagre.value, drawn, detail) : null;
       }),
     );
@@ -58,6 +74,7 @@ export class Camera {
     const nodes = computed(() => (outline.value && picture.peek()?.nodes) || []);
     /** Whether some numbers must give way for the picture to fit. */
     this.crowded = computed(() => {
+      if (outline.value && isRow(/** @type {Picture} */ (picture.peek()))) return false;
       if (outline.value && !picture.peek()?.alone) {
         const tall = (tight.value?.height ?? 0) * SMALLEST > this.size.value.height;
         return nodes.value.some(({ kind }) => kind === "given") && (tall || !fits(tight.value, SMALLEST));

@@ -65,6 +65,10 @@ export function graphCaption(now) {
   const [gate, wires] = [picture.nodes[at.node], at.wires.map((wire) => picture.wires[wire])];
   if (now.adds) return branches(picture, gate, wires);
   const about = { ...args, name: gate.name, text: shortened(String(gate.text), 48), shape: spelledShape(gate.shape) };
+  if (gate.window && now.place !== undefined && !by) {
+    const kind = { conv: "conv", first_max: "max" }[gate.window.kind] ?? "mean";
+    return t(`graph.window.${now.phase}.${kind}`, { place: now.place + 1, count: gate.value.length });
+  }
   if (at.back)
     return t(`graph.pattern.${patternOf(picture, gate, wires)}`, {
       ...about,

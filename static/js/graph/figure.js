@@ -10,6 +10,7 @@ import { show } from "../state/words.js";
 import { litWires, played, pointedAt, ringed } from "./attention.js";
 import { BlockView, rectOf } from "./blocks.js";
 import { isShareHidden } from "./readings.js";
+import { WindowMarks } from "./window-marks.js";
 
 /** @import { Handling } from "./handling.js" */
 /** @import { Picture, Route, Scene } from "./types.js" */
@@ -131,7 +132,7 @@ export function Figure({ scale, handling, ...props }) {
   const { width, height } = props.scene;
   return html`<svg viewBox="0 0 ${width} ${height}" width=${Math.floor(width * scale)} height=${Math.floor(height * scale)} aria-hidden="true">
     <${Wires} scene=${props.scene} /><${LitWires} ...${props} /><${Pulses} ...${props} /><${Gates} ...${props} />
-    <${Blocks} ...${props} /><${Labels} scene=${props.scene} /><${Knobs} ...${props} /><${Rings} ...${props} />
+    <${Blocks} ...${props} /><${Labels} scene=${props.scene} /><${Knobs} ...${props} /><${WindowMarks} ...${props} /><${Rings} ...${props} />
     <${Slopes} ...${props} /><${Cursor} handling=${handling} />
   </svg>`;
 }

@@ -55,6 +55,22 @@ function follow(handling, part, name) {
   });
 }
 
+/** Shows the channel or head that a newly selected number is in. @param {ReturnType<typeof watchPicture>} watched */
+function turnToSelection({ picture, sheets }) {
+  /** @type {unknown} */
+  let reached;
+  return effect(() => {
+    const [address, drawn] = [selection.value, picture.value];
+    if (!address || !drawn || address === reached) return;
+    reached = address;
+    const node = drawn.nodes.find((one) => one.address?.name === address.name && one.address.layer === address.layer);
+    const { stacks = [], shape = [] } = node ?? {};
+    const entry = address.index.slice(-shape.length);
+    const next = drawn.stacks.map(({ at }, stack) => entry[stacks.indexOf(stack)] ?? at);
+    if (next.some((at, stack) => at !== drawn.stacks[stack].at)) sheets.value = next;
+  });
+}
+
 /** A graph opens with its lines folded if, open, some of its numbers would have to give way. @param {Camera} camera */
 function foldToFit(camera) {
   let judged = -1;
@@ -97,6 +113,7 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false }) {
     const stops = [
       watchSize(scroller, measure),
       foldToFit(camera),
+      turnToSelection(watched),
       follow(handling, watched.part, () => here(selection.value)),
       follow(handling, watched.part, () => here(pointedNode.value)),
       follow(handling, watched.part, () =>
@@ -118,7 +135,7 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false }) {
   const trouble = layoutMissing.value ? { key: "graph.no_layout" } : !picture && watched.answer.value.error?.said;
   const parts = { handling, picture, scene };
   return html`<div class="graph-view ${dimmed ? "dimmed" : ""}">
-    ${picture ? html`<${Toolbar} picture=${picture} part=${watched.part} handling=${handling} />` : html`<div class="graph-toolbar"></div>`}
+    ${picture ? html`<${Toolbar} picture=${picture} part=${watched.part} sheets=${watched.sheets} handling=${handling} />` : html`<div class="graph-toolbar"></div>`}
     <div class="graph-space">
       <div class="graph-scroller ${scene && scene.width * scale > camera.size.value.width + 1 ? "wide" : ""}" ref=${handling.scroller} tabindex="-1"
         onPointerDown=${handling.onPointerDown} onPointerMove=${handling.onPointerMove} onPointerLeave=${handling.onPointerMove} onWheel=${handling.onWheel}>

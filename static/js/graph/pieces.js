@@ -3,6 +3,7 @@
 import { emsOf } from "../charts/maths-text.js";
 import { sizeOf } from "../model/network.js";
 import { t } from "../state/words.js";
+import { gridOf } from "./cells.js";
 import { shortened, signOf, spelledShape, wrapped } from "./gates.js";
 
 /** @import { Block, Body, FlowNode, FlowWire, Knob, Label, Picture } from "./types.js" */
@@ -34,12 +35,6 @@ const MOST_BRANCHES = 5;
 const [MOST_ROWS, MOST_COLUMNS] = [10, 8];
 const NAME_SIZE = 19;
 
-/** The rows and columns that are drawn. A vector is a column. @param {FlowNode} node */
-export function gridOf({ shape, every }) {
-  const columns = shape.length > 1 ? shape[shape.length - 1] : 1;
-  return { rows: Math.ceil(sizeOf(shape) / columns / every[0]), columns: Math.ceil(columns / every[1]) };
-}
-
 /** @param {FlowNode} node */
 export const isArray = (node) => sizeOf(node.shape) > 1;
 
@@ -50,13 +45,26 @@ export function fitsAsNumbers(node) {
 }
 
 /** A node's name as a label, and about how wide it is. @param {FlowNode} node */
-function nameOf({ symbol }, most = 14) {
+export function nameOf({ symbol }, most = 14) {
   const [text, below] = symbol.map((part) => shortened(String(part), most));
   return { name: { text, below }, width: (widthOf(text) + 0.7 * widthOf(below)) * NAME_SIZE };
 }
 
 /** In ems, of text in which an underscore is shown as it is. @param {string} text */
 const widthOf = (text) => emsOf(text.replaceAll("_", "-"));
+
+/** An array's shape, and which of its matrices is drawn. @param {FlowNode} node */
+export function noteOn({ shape, sheet = [] }) {
+  if (shape.length < 2) return shape.length ? t("graph.vector", { length: shape[0] }) : "";
+  const chosen = sizeOf(shape.slice(0, sheet.length)) > 1 ? `[${sheet.map((at) => at + 1).join(", ")}]` : "";
+  return chosen ? t("graph.sheet_of", { chosen, shape: spelledShape(shape) }) : spelledShape(shape);
+}
+
+/** The tokens of an array's rows and columns, where its cells have room for them. @param {FlowNode} node @param {{w: number, h: number}} cell */
+function tokensOf({ tokens = [] }, { w, h }) {
+  const [rows = [], columns = []] = tokens.map((words) => words.map((word) => shortened(word.replaceAll(" ", "␣"), 7)));
+  return { rows: h >= 12 ? rows : [], columns: columns.every((word) => widthOf(word) * 12 <= w) ? columns : [] };
+}
 
 export class Pieces {
   /** @param {Picture} picture @param {Detail} detail */
@@ -170,22 +178,33 @@ export class Pieces {
     const cells = this.cellsOf(node, !node.named);
     const [width, height] = [cells.columns * cells.w, cells.rows * cells.h];
     const own = node.named ? nameOf(node) : { name: { text: "" }, width: 0 };
-    const note = node.shape.length > 1 ? spelledShape(node.shape) : t("graph.vector", { length: node.shape[0] });
+    const note = noteOn(node);
     const [, below] = this.sidesOf(at);
     const isGiven = picture.upstream && below === "grad" && node.name === picture.output;
     const sampled = Math.max(...node.every) > 1 && t("graph.sampled", { count: node.every[0] * node.every[1] });
     const footing = (isGiven && t("graph.upstream_given")) || sampled || "";
     const overhang = Math.max(0, own.width + emsOf(note) * 11 + 6 - width, emsOf(footing) * 11 - width) / 2;
-    const x = left || overhang;
+    const tokens = tokensOf(node, cells);
+    const gutter = tokens.rows.length ? Math.max(...tokens.rows.map(widthOf)) * 12 + 8 : 0;
+    const x = left ? left + gutter : Math.max(overhang, gutter);
+    const header = tokens.columns.length ? 17 : 0;
     const top = below ? -height - 3 : -height / 2;
     const blocks = this.sidesOf(at).map((side, lower) => ({ ...cells, node: at, side, x, y: lower ? 3 : top }));
     // Over a flat array, the heading must still clear the gate beside it.
     const reach = Math.max(-top, left && overhang > STUB ? GATE / 2 : 0);
     /** @type {Label[]} */
-    const labels = [{ ...own.name, x: x + width / 2, y: -reach - 15, note, style: "name" }];
+    const labels = [{ ...own.name, x: x + width / 2, y: -reach - header - 15, note, style: "name" }];
+    for (const { y } of blocks) {
+      labels.push(
+        ...tokens.rows.map((text, row) => ({ text, x: x - 4, y: y + (row + 0.5) * cells.h, style: "token before" })),
+      );
+    }
+    labels.push(
+      ...tokens.columns.map((text, at) => ({ text, x: x + (at + 0.5) * cells.w, y: top - 9, style: "token" })),
+    );
     if (footing) labels.push({ x: x + width / 2, y: reach + 14, text: footing, style: "note" });
     const w = x + width + Math.max(overhang, this.leaving[at].length > 1 ? 12 : 4);
-    return { w, half: Math.max(reach + 26, left ? GATE : 0), out: x + width, blocks, labels };
+    return { w, half: Math.max(reach + header + 26, left ? GATE : 0), out: x + width, blocks, labels };
   }
 
   /** Where a wire leaves the picture. @param {FlowWire} wire @returns {Piece | undefined} */

@@ -1,7 +1,7 @@
 // What each block of the picture shows now: its numbers, their addresses, and whether they are still hidden.
 
 import { GraphTimeline } from "../model/graph-timeline.js";
-import { givenAt, isGiven, sizeOf } from "../model/network.js";
+import { givenAt, isGiven } from "../model/network.js";
 import { network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { isHidden, resting, revealedUpTo, timeline } from "../state/playback.js";
@@ -9,32 +9,11 @@ import { shape } from "../state/trace.js";
 import { afterUpdate } from "../state/update.js";
 import { concealed } from "../state/view.js";
 import { t } from "../state/words.js";
-import { gridOf } from "./pieces.js";
+import { cellAt, entryOf } from "./cells.js";
+import { slidTo } from "./sliding.js";
 
 /** @import { Address } from "../model/types.js" */
 /** @import { Block, FlowNode, FlowWire, Picture } from "./types.js" */
-
-/** The address of one of the cells that a node's array is drawn in. @param {FlowNode} node @param {number} cell @returns {Address | undefined} */
-export function entryOf(node, cell = 0) {
-  const { address, shape: sizes, every } = node;
-  if (!address || sizeOf(sizes) === 1) return address;
-  const { columns } = gridOf(node);
-  const width = sizes.length > 1 ? sizes[sizes.length - 1] : 1;
-  const flat = Math.floor(cell / columns) * every[0] * width + (cell % columns) * every[1];
-  const entry = sizes.map((size, axis) => Math.floor(flat / sizeOf(sizes.slice(axis + 1))) % size);
-  return { ...address, index: [...address.index.slice(0, -sizes.length), ...entry] };
-}
-
-/** The cell that holds an address, or stands for it where not all are drawn. @param {FlowNode} node @param {Address} address */
-export function cellAt(node, { layer, name, index }) {
-  const { address, shape: sizes, every } = node;
-  if (!address || address.name !== name || address.layer !== layer) return undefined;
-  const lead = address.index.length - (sizeOf(sizes) > 1 ? sizes.length : 0);
-  if (address.index.slice(0, lead).some((at, axis) => at !== index[axis])) return undefined;
-  const flat = index.slice(lead).reduce((sum, at, axis) => sum * sizes[axis] + at, 0);
-  const width = sizes.length > 1 ? sizes[sizes.length - 1] : 1;
-  return Math.floor(flat / width / every[0]) * gridOf(node).columns + Math.floor((flat % width) / every[1]);
-}
 
 /** @param {FlowNode} node @param {number} cell */
 const gradientOf = (node, cell = 0) => /** @type {Address} */ ({ ...entryOf(node, cell), grad: true });
@@ -102,6 +81,8 @@ export class Reading {
     if (!address) return false;
     if (block.side === "derivative") return !!concealed.value || isHidden(address);
     if (this.updated) return !!concealed.value;
+    const slid = block.side === "value" && this.node.window && !concealed.value && slidTo(picture);
+    if (slid && !slid.back && slid.node === block.node) return cell > slid.place;
     if (!this.isShare) return isHidden(address);
     const wires = picture.wires.filter(({ from }, at) => (block.wire ?? at) === at && from === block.node);
     return wires.some((wire) => isShareHidden(picture, wire, cell));

@@ -49,11 +49,24 @@ function Parts({ picture, part }) {
   </div>`;
 }
 
+/** @param {{picture: Picture, sheets: Signal<number[]>}} props */
+const Stacks = ({ picture: { stacks, nodes }, sheets }) =>
+  stacks.map(({ kind, of, length, at }, stack) => {
+    if (!nodes.some((node) => node.stacks?.includes(stack))) return null;
+    const options = Array.from({ length }, (_, value) => ({
+      value,
+      label: t(`graph.stack.${kind}`, { of, number: value + 1, length }),
+    }));
+    const choose = (/** @type {number} */ next) =>
+      (sheets.value = stacks.map((one, other) => (other === stack ? next : (sheets.value[other] ?? one.at))));
+    return html`<${Select} class="stack" label=${t(`graph.stack_shown.${kind}`, { of })} value=${at} options=${options} onChange=${choose} />`;
+  });
+
 /** @param {number[]} shape @returns {any} */
 const ones = ([size, ...rest]) => (size ? Array.from({ length: size }, () => ones(rest)) : 1);
 
-/** @param {{picture: Picture, part: Signal<number>, handling: Handling}} props */
-export function Toolbar({ picture, part, handling }) {
+/** @param {{picture: Picture, part: Signal<number>, sheets: Signal<number[]>, handling: Handling}} props */
+export function Toolbar({ picture, part, sheets, handling }) {
   const { camera } = handling;
   const { nodes, alone, backward, by } = picture;
   const foldable = nodes.filter(({ folded }) => folded !== undefined);
@@ -65,6 +78,7 @@ export function Toolbar({ picture, part, handling }) {
     ${alone && html`<${Mode} picture=${picture} />`}
     ${alone && output && !backward && !by && html`<button type="button" class="button small editing" onClick=${giveUpstream}>${t("graph.give_upstream")}</button>`}
     <${Parts} picture=${picture} part=${part} />
+    <${Stacks} picture=${picture} sheets=${sheets} />
     <span class="spacer"></span>
     ${camera.crowded.value && html`<button type="button" class="button small" aria-pressed=${allNumbers.value} onClick=${() => (allNumbers.value = !allNumbers.value)}>${t(alone ? "graph.all_numbers" : "graph.parameters")}</button>`}
     ${foldable.length > 0 && html`<button type="button" class="button small" onClick=${() => foldAll(!allFolded)}>${t(allFolded ? "graph.open_all" : "graph.fold_all")}</button>`}

@@ -11,6 +11,10 @@
  * @property {boolean} named
  * @property {number[]} shape
  * @property {number[]} every Only every so many rows, and so many columns, are drawn.
+ * @property {number[]} [sheet] Of an array with several matrices: the indexes of the one that is drawn.
+ * @property {number[]} [stacks] The stack that each of those indexes is chosen along.
+ * @property {string[][]} [tokens] The names of its rows, and of its columns.
+ * @property {SlidWindow} [window]
  * @property {Address} [address] Of its first entry.
  * @property {number[]} value
  * @property {number[]} [grad]
@@ -23,6 +27,18 @@
  * @property {boolean} [folded] Of the last gate of a line that has several operations.
  * @property {number[]} [before] The cells that the selected entry is computed from.
  * @property {number[]} [after] The cells that are computed from it.
+ */
+
+/**
+ * Of a convolution or a pool. A place is a cell of its result, and a cell that is not drawn is −1.
+ * @typedef {object} SlidWindow
+ * @property {string} kind "conv", or the fold of a pool.
+ * @property {number} image
+ * @property {number} [kernel]
+ * @property {number[][]} reads For each place, the cells of the image.
+ * @property {number[][]} slopes The local slope by each of those.
+ * @property {{node: number, cell: number}} [of] The pixel or weight that `uses` is about.
+ * @property {{place: number, met: number, upstream: number, slope: number, share: number}[]} [uses]
  */
 
 /**
@@ -40,6 +56,8 @@
  * @property {FlowNode[]} nodes
  * @property {FlowWire[]} wires
  * @property {string[][]} gates Those of every part: each one's name, and then the names that it reads.
+ * @property {{kind: string, of: string, length: number, at: number}[]} stacks The channels or heads to choose among.
+ * @property {Record<string, number>} places Of each gate that slides a window.
  * @property {number} gates_in_part
  * @property {number} part
  * @property {string} output
@@ -53,6 +71,7 @@
  * @property {number | "loss"} layer
  * @property {boolean} alone Whether the graph is the whole document.
  * @property {boolean} upstream Whether its output's gradient is given.
+ * @property {string} letter That of the total loss.
  * @property {boolean} last Whether its output goes to the loss.
  * @property {string} shape Of the document that it was made for.
  * @property {Address} [by] What forward mode differentiates by.

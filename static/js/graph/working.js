@@ -1,6 +1,5 @@
 // The strip under a graph: its legend, and during playback the arithmetic of the gate that playback is at.
 
-import * as d3 from "d3";
 import { html } from "../controls/html.js";
 import { totalLetter } from "../model/network.js";
 import { format } from "../model/numbers.js";
@@ -9,9 +8,11 @@ import { beat, isHidden } from "../state/playback.js";
 import { digits } from "../state/preferences.js";
 import { concealed, selection } from "../state/view.js";
 import { t } from "../state/words.js";
+import { part, printed, summed } from "./arithmetic.js";
 import { played } from "./attention.js";
 import { isArray } from "./pieces.js";
 import { isShareHidden } from "./readings.js";
+import { windowLines } from "./window-working.js";
 
 /** @import { Address } from "../model/types.js" */
 /** @import { Picture } from "./types.js" */
@@ -21,26 +22,6 @@ const MOST_TERMS = 6;
 /** "x", or "W[1, 2]" counted from 1. @param {Address} address */
 export const entryName = ({ name, index }) =>
   index.length ? `${name}[${index.map((at) => at + 1).join(", ")}]` : name;
-
-/**
- * The factors of a sum of products, with as many digits as it takes for them to give the result as it is printed.
- * @param {number[][]} terms
- * @param {number} result
- */
-export function printed(terms, result) {
-  const rounded = (/** @type {number} */ count) =>
-    d3.sum(terms, (factors) => factors.reduce((product, factor) => product * Number(factor.toPrecision(count)), 1));
-  const counts = d3.range(digits.value, Math.min(digits.value + 5, 17));
-  const enough = counts.find((count) => format(rounded(count), digits.value) === format(result, digits.value));
-  return terms.map((factors) => factors.map((factor) => format(factor, enough ?? digits.value)));
-}
-
-/** A number with what it is written over it. @param {string} tone @param {string} heading @param {string} number */
-const part = (tone, heading, number) =>
-  html`<span class="part ${tone}"><small>${heading}</small><b>${number}</b></span>`;
-
-/** @param {any[]} terms */
-const summed = (terms) => terms.map((term, at) => html`${at > 0 && html`<i>+</i>`}${term}`);
 
 /** @param {Picture} picture @param {NonNullable<ReturnType<typeof played>>} now */
 function linesOf(picture, { node, wires, back }) {
@@ -101,7 +82,7 @@ function Legend({ picture }) {
 /** @param {{picture: Picture}} props */
 export function Working({ picture }) {
   const now = concealed.value ? undefined : played(picture);
-  const lines = now ? linesOf(picture, now) : [];
+  const lines = windowLines(picture) ?? (now ? linesOf(picture, now) : []);
   return html`<div class="graph-working">
     ${lines.length ? lines.map((line) => html`<p class="line computed">${line}</p>`) : html`<${Legend} picture=${picture} />`}
   </div>`;

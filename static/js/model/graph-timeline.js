@@ -8,6 +8,9 @@ import { ARRIVED } from "./timeline.js";
 /** The line that an operation such as "f.2" or "f/1" is part of. @param {string} name */
 export const lineOf = (name) => name.replace(/[./].*/, "");
 
+/** A window with more places than this slides through them all in one beat. */
+const MOST_PLACES = 64;
+
 export class GraphTimeline {
   /** @type {Beat[]} */
   beats = [];
@@ -17,10 +20,17 @@ export class GraphTimeline {
   /**
    * @param {string[][]} gates Each gate's name, and then the names that it reads.
    * @param {boolean} backward
+   * @param {Record<string, number>} places How many places each gate that slides a window has.
    */
-  constructor(gates, backward) {
+  constructor(gates, backward, places = {}) {
     const { beats, graded } = this;
-    for (const [node] of gates) beats.push({ phase: "forward", node });
+    /** A gate is done with the last of its beats. @param {Beat["phase"]} phase @param {string} node @returns {Beat[]} */
+    const through = (phase, node) =>
+      places[node] <= MOST_PLACES
+        ? Array.from({ length: places[node] }, (_, place) => ({ phase, node, place }))
+        : [{ phase, node }];
+    for (const [node] of gates) beats.push(...through("forward", node));
+    this.seeded = beats.length;
     /** @type {Map<string, number>} */
     const branches = new Map();
     for (const name of gates.flatMap((gate) => gate.slice(1))) branches.set(name, (branches.get(name) ?? 0) + 1);
@@ -28,7 +38,7 @@ export class GraphTimeline {
     const awaited = new Map(branches);
     for (const [node, ...sources] of backward ? gates.toReversed() : []) {
       if (!sources.length) continue;
-      const passed = beats.push({ phase: "backward", node }) - 1;
+      const passed = beats.push(...through("backward", node)) - 1;
       for (const source of sources) {
         awaited.set(source, (awaited.get(source) ?? 0) - 1);
         if (awaited.get(source)) continue;
@@ -39,7 +49,6 @@ export class GraphTimeline {
     if (backward) beats.push({ phase: "update" });
     this.length = beats.length;
     this.complete = backward ? this.length - 1 : this.length;
-    this.seeded = gates.length;
     this.positions = new Map(beats.map(({ phase, node, adds }, at) => [[phase, node, adds].join(), at]));
   }
 

@@ -13,6 +13,7 @@ import { isTyped, layersOf } from "./structure.js";
  * @property {number} [t]
  * @property {number} [unit]
  * @property {string} [node] In a graph: the gate that it is at.
+ * @property {number} [place] Where that gate's window is, as a cell of its result.
  * @property {boolean} [adds] Whether it adds up the branches that come back to `node`.
  */
 

@@ -2,7 +2,7 @@
 
 import { batch, computed, effect, signal } from "@preact/signals";
 import { addressKey } from "../model/address.js";
-import { cellOf, firstAt, hasAddress, samplesOf, stepsOf } from "../model/network.js";
+import { cellOf, firstAt, hasAddress, samplesOf, stepsOf, totalLetter } from "../model/network.js";
 import { isGraph, layersOf } from "../model/structure.js";
 import { live, unanswered } from "./api.js";
 import { network } from "./document.js";
@@ -63,6 +63,8 @@ onOpening(() => {
  */
 export function watchPicture(where, leads = false) {
   const part = signal(0);
+  /** The channel or head that shows, for each of the picture's stacks. */
+  const sheets = signal(/** @type {number[]} */ ([]));
   const newest = signal(/** @type {{picture: Picture, work: string, layer: Where["layer"]} | null} */ (null));
   const selected = computed(() => (structured.value && selection.value ? addressKey(selection.value) : ""));
 
@@ -71,11 +73,13 @@ export function watchPicture(where, leads = false) {
     if (!place || (seed.value && !structured.value)) return null;
     if (place.sample >= samplesOf(document) || place.step >= stepsOf(document)) return null;
     const { layer, name = "", index = [] } = (selected.value && selection.peek()) || {};
-    const asked = { by: seed.value, of: layer === place.layer ? { layer, name, index } : undefined };
-    const drawn = { folded: linesFolded.value, but: exceptions.value, part: part.value };
+    // A layer's x is an address of the layer before it, or of the inputs.
+    const entering = layer === undefined ? name === "inputs" : layer === Number(place.layer) - 1;
+    const asked = { by: seed.value, of: layer === place.layer || entering ? { layer, name, index } : undefined };
+    const drawn = { folded: linesFolded.value, but: exceptions.value, part: part.value, sheets: sheets.value };
     const context = {
       ...{ ...place, ...asked, alone: isGraph(document), upstream: document.upstream !== undefined },
-      ...{ last: place.layer === layersOf(document).length - 1, shape: shape.value },
+      ...{ last: place.layer === layersOf(document).length - 1, shape: shape.value, letter: totalLetter(document) },
     };
     const body = { network: document, ...place, ...asked, ...drawn };
     return { path: "api/graph/flow", body, context, about: Object.values(place).join(), work: work.value.id };
@@ -99,13 +103,14 @@ export function watchPicture(where, leads = false) {
     }),
     onOpening(() => {
       part.value = 0;
+      sheets.value = [];
     }),
   ];
   const picture = computed(() => {
     const found = newest.value;
     return found?.work === work.value.id && found.layer === where()?.layer ? found.picture : null;
   });
-  return { picture, answer, part, stop: () => stops.map((end) => end()) };
+  return { picture, answer, part, sheets, stop: () => stops.map((end) => end()) };
 }
 
 const showsGraph = computed(() => isGraph(network.value));

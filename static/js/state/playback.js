@@ -1,6 +1,7 @@
 // The playhead. Everything that moves is drawn from it and the trace alone.
 
 import { batch, computed, effect, signal } from "@preact/signals";
+import { entryOf } from "../graph/cells.js";
 import { GraphTimeline } from "../model/graph-timeline.js";
 import { cellOf, firstAt, hasAddress, isGiven, stepsOf } from "../model/network.js";
 import { isGraph, layersOf } from "../model/structure.js";
@@ -23,8 +24,8 @@ export const grain = signal("layer");
 
 const plan = computed(() => {
   const { layers = [], truncation } = network.value;
-  const { gates, backward } = ownPicture.picture.value ?? {};
-  if (isGraph(network.value)) return JSON.stringify([gates, backward]);
+  const { gates, backward, places } = ownPicture.picture.value ?? {};
+  if (isGraph(network.value)) return JSON.stringify([gates, backward, places]);
   return JSON.stringify([
     structured.value,
     shape.value,
@@ -36,8 +37,8 @@ const plan = computed(() => {
 
 export const timeline = computed(() => {
   plan.value;
-  const { gates = [], backward = false } = ownPicture.picture.peek() ?? {};
-  if (isGraph(network.peek())) return new GraphTimeline(gates, backward);
+  const { gates = [], backward = false, places } = ownPicture.picture.peek() ?? {};
+  if (isGraph(network.peek())) return new GraphTimeline(gates, backward, places);
   return new Timeline(network.peek(), grain.value, followedLoss.peek()?.t);
 });
 
@@ -151,9 +152,12 @@ export function playLoss(t) {
 }
 
 /** A gradient that a gate completes, or else the one that it passes on. @param {Beat} beat @returns {Address} */
-function aboutGate({ phase, node, adds }) {
+function aboutGate({ phase, node, adds, place }) {
   const [{ gates = [], output = "" } = {}, plan] = [ownPicture.picture.value ?? undefined, timeline.value];
   const at = (/** @type {string} */ name) => firstAt(network.peek(), { layer: 0, name });
+  const slid = ownPicture.picture.value?.nodes.find((one) => one.window && one.name === node);
+  const entry = slid && place !== undefined && entryOf(slid, place);
+  if (entry && phase === "forward") return entry;
   if (phase === "forward") return at(node ?? output);
   const sources = adds ? [] : (gates.find(([gate]) => gate === node)?.slice(1) ?? []);
   const now = (plan.find({ phase, node }) ?? 0) + ARRIVED;

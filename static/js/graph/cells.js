@@ -1,0 +1,31 @@
+// How an array's entries map to the cells that it is drawn in.
+
+import { sizeOf } from "../model/network.js";
+
+/** @import { Address } from "../model/types.js" */
+/** @import { FlowNode } from "./types.js" */
+
+/** The rows and columns that are drawn. A vector is a column. @param {FlowNode} node */
+export function gridOf({ shape, every }) {
+  const [rows = 1, columns = 1] = shape.slice(-2);
+  return { rows: Math.ceil(rows / every[0]), columns: Math.ceil(columns / every[1]) };
+}
+
+/** The address of one of the cells. @param {FlowNode} node @param {number} cell @returns {Address | undefined} */
+export function entryOf(node, cell = 0) {
+  const { address, shape, every, sheet = [] } = node;
+  if (!address || sizeOf(shape) === 1) return address;
+  const { columns } = gridOf(node);
+  const within = [Math.floor(cell / columns) * every[0], (cell % columns) * every[1]].slice(0, shape.length);
+  return { ...address, index: [...address.index.slice(0, -shape.length), ...sheet, ...within] };
+}
+
+/** The cell that holds an address, or stands for it where not all are drawn. @param {FlowNode} node @param {Address} address */
+export function cellAt(node, { layer, name, index }) {
+  const { address, shape, every, sheet = [] } = node;
+  if (!address || address.name !== name || address.layer !== layer) return undefined;
+  const lead = [...address.index.slice(0, address.index.length - (sizeOf(shape) > 1 ? shape.length : 0)), ...sheet];
+  if (lead.some((at, axis) => at !== index[axis])) return undefined;
+  const [row = 0, column = 0] = index.slice(lead.length);
+  return Math.floor(row / every[0]) * gridOf(node).columns + Math.floor(column / every[1]);
+}

@@ -1,0 +1,68 @@
+"""A picture's channels, heads, tokens and sliding windows."""
+
+import numpy as np
+import pytest
+from test_flow import ask, by_name, flow
+from typed import graph, numbers
+
+import backpath
+
+
+@pytest.mark.parametrize(
+    ("call", "image", "kernel"),
+    [
+        ("conv2d(X, K)", (4, 5), (2, 3)),
+        ("conv2d(X, K, stride=2, padding=1)", (2, 5, 5), (3, 2, 3, 3)),
+        ("conv2d(X, K, dilation=2)", (2, 2, 5, 5), (3, 2, 2, 2)),
+        ("conv1d(X, K, padding=1)", (2, 6), (3, 2, 3)),
+        ("max_pool2d(X, 3, stride=1, padding=1)", (2, 4, 4), None),
+        ("avg_pool2d(X, 2)", (2, 4, 4), None),
+    ],
+)
+def test_the_uses_of_a_pixel_or_weight_add_up_to_its_gradient(call, image, kernel):
+    shapes = {"X": image} | ({"K": kernel} if kernel else {})
+    document = graph(f"Y = {call}\nL = sum(Y * Y)", **numbers(1, **shapes))
+    grads = backpath.trace(backpath.load(document)).layers[0].grads
+    for name, shape in shapes.items():
+        found = flow(document, sheets=[1, 1, 1], of={"layer": 0, "name": name, "index": [1] * len(shape)})
+        nodes = by_name(found)
+        uses, other = nodes["Y"]["window"]["uses"], nodes.get("X" if name == "K" else "K")
+        assert sum(use["upstream"] * use["slope"] for use in uses) == pytest.approx(grads[name][(1,) * len(shape)])
+        assert nodes[name]["grad"] == pytest.approx(grads[name][(1,) * (len(shape) - 2)].ravel())
+        assert all(use["slope"] == other["value"][use["met"]] for use in uses if use["met"] >= 0)
+        assert all(use["upstream"] == nodes["Y"]["grad"][use["place"]] for use in uses if use["place"] >= 0)
+
+
+def test_a_layer_gives_one_samples_uses_and_its_two_kinds_of_channel():
+    layers = [{"type": "conv2d", "out_channels": 3, "kernel_size": 2}, {"type": "flatten"}, {"units": 1}]
+    document = {"layers": layers, "inputs": numbers(2, x=(2, 2, 3, 3))["x"], "targets": [[0], [1]]}
+    found = [flow(document, sample=sample, sheets=[1, 9], folded=True) for sample in (0, 1)]
+    assert [(one["kind"], one["of"], one["at"]) for one in found[0]["stacks"]] == [
+        ("channel", "x", 1),
+        ("channel", "z", 2),
+    ]
+    total = sum(use["share"] for one in found for use in by_name(one)["z"]["window"]["uses"])
+    assert total == pytest.approx(backpath.trace(backpath.load(document)).layers[0].grads["W"][2, 1, 0, 0])
+
+
+@pytest.mark.parametrize("kind", [{"type": "attention", "num_heads": 2}, {"type": "transformer", "nhead": 2}])
+@pytest.mark.parametrize(("vocabulary", "words"), [(list("abc"), list("cabb")), (None, list("1234"))])
+def test_a_head_is_labelled_with_the_samples_tokens(kind, vocabulary, words):
+    layers = [{"type": "embedding", "num_embeddings": 3, "embedding_dim": 4}, kind | {"causal": True}]
+    document = {"layers": layers, "inputs": [[0, 0, 1, 2], [2, 0, 1, 1]]}
+    document |= {"data": {"vocabulary": vocabulary}} if vocabulary else {}
+    found = flow(document, layer=1, sample=1, sheets=[1])
+    nodes = by_name(found)
+    assert [one["kind"] for one in found["stacks"]] == ["head"]
+    assert [nodes[name]["tokens"] for name in "SAQZ"] == [[words, words]] * 2 + [[words, []]] * 2
+    assert "tokens" not in nodes["W_q"]
+    assert nodes["A"]["value"] == pytest.approx(
+        np.ravel(backpath.trace(backpath.load(document)).layers[1].values["A"][1][1])
+    )
+
+
+def test_a_graphs_tokens_follow_their_axes_while_they_fit():
+    document = graph("S = Q @ K.T", **numbers(3, Q=(2, 2), K=(2, 2)))
+    tokens = {"Q": ["a", "b"], "K": ["one too few"], "gone": ["c"]}
+    assert by_name(flow(document | {"tokens": tokens}))["S"]["tokens"] == [["a", "b"], []]
+    assert ask(document | {"tokens": {"Q": "ab"}})[0] == 422
