@@ -64,7 +64,9 @@ def course() -> Course:
 
 @cache
 def shipped_lessons() -> dict[str, Any]:
-    return {path.stem: parse_json(path.read_bytes()) for path in files_in(STATIC / "lessons", ".json")}
+    """In the order in which they build on each other."""
+    names = "backpropagation", "bptt", "graphs", "convolution", "attention"
+    return {name: parse_json((STATIC / "lessons" / f"{name}.json").read_bytes()) for name in names}
 
 
 def lessons() -> dict[str, Any]:

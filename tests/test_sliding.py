@@ -36,7 +36,7 @@ def test_the_uses_of_a_pixel_or_weight_add_up_to_its_gradient(call, image, kerne
 def test_a_layer_gives_one_samples_uses_and_its_two_kinds_of_channel():
     layers = [{"type": "conv2d", "out_channels": 3, "kernel_size": 2}, {"type": "flatten"}, {"units": 1}]
     document = {"layers": layers, "inputs": numbers(2, x=(2, 2, 3, 3))["x"], "targets": [[0], [1]]}
-    found = [flow(document, sample=sample, sheets=[1, 9], folded=True) for sample in (0, 1)]
+    found = [flow(document, sample=sample, sheets=[1, 9]) for sample in (0, 1)]
     assert [(one["kind"], one["of"], one["at"]) for one in found[0]["stacks"]] == [
         ("channel", "x", 1),
         ("channel", "z", 2),
@@ -51,9 +51,9 @@ def test_a_head_is_labelled_with_the_samples_tokens(kind, vocabulary, words):
     layers = [{"type": "embedding", "num_embeddings": 3, "embedding_dim": 4}, kind | {"causal": True}]
     document = {"layers": layers, "inputs": [[0, 0, 1, 2], [2, 0, 1, 1]]}
     document |= {"data": {"vocabulary": vocabulary}} if vocabulary else {}
-    found = flow(document, layer=1, sample=1, sheets=[1])
+    found = flow(document, layer=1, sample=1, sheets=[1, 1])
     nodes = by_name(found)
-    assert [one["kind"] for one in found["stacks"]] == ["head"]
+    assert found["stacks"][nodes["A"]["stacks"][0]]["kind"] == "head"
     assert [nodes[name]["tokens"] for name in "SAQZ"] == [[words, words]] * 2 + [[words, []]] * 2
     assert "tokens" not in nodes["W_q"]
     assert nodes["A"]["value"] == pytest.approx(

@@ -51,7 +51,7 @@ class Axes:
                 self.joined[other] = one
         self.stacks: defaultdict[Axis, list[Node]] = defaultdict(list)
         """The axes along which matrices are stacked, each with the arrays that have it."""
-        for node in self.nodes:
+        for node in sorted(self.nodes, key=lambda node: node.role == "parameter"):
             for axis, size in enumerate(node.shape[:-2] if node.traced or node.layer != layer else ()):
                 if size > 1:
                     self.stacks[self.root(node, axis)].append(node)

@@ -38,7 +38,7 @@ class FlowOptions(Schema):
     sample: Index = 0
     step: Index = 0
     folded: StrictBool | None = None
-    """Whether each line is one gate. By default only in a network's larger layers."""
+    """Whether each line is one gate. By default only in a network's convolutions and larger layers."""
     but: Annotated[tuple[str, ...], Field(max_length=MOST_NAMES)] = ()
     """The lines to treat the other way."""
     part: Index = 0
@@ -70,7 +70,9 @@ class Flow:
                 locate(network, address, (name,))
         cell = network.loss if layer == "loss" else network.layers[layer].cell
         assert isinstance(cell, Cell)
-        self.outline = outline = outline_of(self.graph, layer, cell, options.folded, frozenset(options.but))
+        convolves = layer != "loss" and network.layers[layer].type in ("conv1d", "conv2d")
+        folded = True if convolves and options.folded is None else options.folded
+        self.outline = outline = outline_of(self.graph, layer, cell, folded, frozenset(options.but))
         self.part = min(options.part, outline.parts - 1)
         self.gates, self.nodes = outline.gates_in(self.part), outline.nodes_in(self.part)
         self.drawn = {gate.node for gate in self.gates}
@@ -160,7 +162,7 @@ class Flow:
         found = {"nodes": nodes, "wires": wires, "part": self.part, "folded": self.outline.folding.folded}
         found |= {"backward": self.backward, "sweeps": sweeps_needed(self.network)} | self.outline.summary
         found["stacks"] = self.describe_stacks()
-        found["places"] = {node.name: prod(self.sheets.grid(node)) for node in self.sliding}
+        found["places"] = {node.name: self.sheets.grid(node) for node in self.sliding}
         self.sweep.release()
         return found
 

@@ -41,7 +41,8 @@ class Sheets:
         if node.size == 1:
             return flat
         down, across = self.strides(node)
-        return flat.reshape(node.shape)[tuple(self.sheet(node))].reshape(self.grid(node))[::down, ::across].ravel()
+        matrix: Array = flat.reshape(node.shape)[tuple(self.sheet(node))]
+        return matrix.reshape(self.grid(node))[::down, ::across].ravel()
 
     def entries(self, node: Node) -> Positions:
         """The entry that each cell shows."""

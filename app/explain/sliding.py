@@ -85,7 +85,8 @@ def describe_uses(
     result, (source, position) = sliding.gate.node, of
     routes = sliding.routes(wiring, source, np.array([position]), forward=True)
     here = np.flatnonzero(routes.ends // result.size == row)
-    ends, slopes, met = (part[here[routes.ends[here].argsort()]] for part in routes[1:])
+    order = here[routes.ends[here].argsort()]
+    ends, slopes, met = routes.ends[order], routes.slopes[order], routes.met[order]
     if source is sliding.kernel:
         assert isinstance(sliding.window.op, Read)
         pixels = sliding.window.op.sources[met % sliding.window.size]

@@ -9,6 +9,7 @@ from browser.driving import document, mark, read, settle, state, visit
 from playwright.sync_api import expect
 
 import backpath
+from backpath.course import shipped_lessons
 
 LESSONS = {path.name[:-5]: json.loads(path.read_bytes()) for path in (files("backpath.static") / "lessons").iterdir()}
 
@@ -32,7 +33,7 @@ def test_a_lesson_plays_to_its_end_and_gives_the_network_back(new_page, name, la
     page = new_page(locale=locale)
     visit(page, "mazur")
     own = document(page)
-    page.locator(".lesson-offer .row button").nth(sorted(LESSONS).index(name)).click()
+    page.locator(".lesson-offer .row button").nth(list(shipped_lessons()).index(name)).click()
     for step in LESSONS[name]["steps"]:
         expect(page.locator(".lesson h2")).to_have_text(step["title"][language])
         finish_playback(page)

@@ -28,13 +28,17 @@ const Wires = ({ scene }) =>
     ${scene.forks.map(({ x, y }) => html`<circle class="head" cx=${x} cy=${y} r="4" />`)}
   </g>`;
 
+/** @param {Scene} scene @param {number[]} wires @param {boolean} back */
+const routesOf = ({ routes }, wires, back) =>
+  routes.filter((route) => wires.includes(route.wire) && (route.back ?? back) === back);
+
 /** Of the branches that bring a gradient back, the one that brings more is wider. @param {Props} props */
 function LitWires({ picture, scene }) {
   const { wires, back, node } = litWires(picture);
   const size = (/** @type {number} */ at) =>
     back && picture.backward && !isShareHidden(picture, picture.wires[at]) ? largest(picture.wires[at].share, true) : 0;
   const most = d3.max(wires, size) || 1;
-  const routes = scene.routes.filter(({ wire }) => wires.includes(wire));
+  const routes = routesOf(scene, wires, back);
   return html`<g class="wires ${back ? "of-grad" : "of-value"}">
     ${routes.map(({ wire, d, head }) => html`<path class="wire" d=${d} stroke-width=${2 + (1.8 * size(wire)) / most} />${arrowhead(head)}`)}
     ${scene.forks.map((fork) => fork.node === node && routes.some(({ wire }) => picture.wires[wire].from === node) && html`<circle class="head" cx=${fork.x} cy=${fork.y} r="4.5" />`)}
@@ -116,10 +120,8 @@ function Pulses({ picture, scene }) {
   if (!now || done >= 1) return null;
   const along = d3.easeSinInOut(now.back ? 1 - done : done);
   const tone = now.back ? "of-grad" : picture.by ? "of-derivative" : "of-value";
-  return scene.routes.map(
-    ({ wire, d }) =>
-      now.wires.includes(wire) &&
-      html`<path class="pulse ${tone}" d=${d} pathLength="1000" stroke-dashoffset=${-999 * along} />`,
+  return routesOf(scene, now.wires, now.back).map(
+    ({ d }) => html`<path class="pulse ${tone}" d=${d} pathLength="1000" stroke-dashoffset=${-999 * along} />`,
   );
 }
 

@@ -71,7 +71,7 @@ function turnToSelection({ picture, sheets }) {
   });
 }
 
-/** A graph opens with its lines folded if, open, some of its numbers would have to give way. @param {Camera} camera */
+/** A graph opens with its lines folded if, open, some of its numbers would have to give way, or its tokens would not all show. @param {Camera} camera */
 function foldToFit(camera) {
   let judged = -1;
   return effect(() => {
@@ -80,7 +80,8 @@ function foldToFit(camera) {
     judged = openings.peek();
     const foldable = picture.nodes.some(({ folded }) => folded === false);
     const untouched = linesFolded.peek() === undefined && !exceptions.peek().length && resting.peek();
-    if (foldable && untouched && camera.crowded.peek()) foldAll(true);
+    const wide = picture.nodes.some(({ tokens }) => tokens) && untracked(() => camera.fitting()) < 1;
+    if (foldable && untouched && (camera.crowded.peek() || wide)) foldAll(true);
   });
 }
 

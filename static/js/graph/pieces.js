@@ -185,6 +185,8 @@ export class Pieces {
     const footing = (isGiven && t("graph.upstream_given")) || sampled || "";
     const overhang = Math.max(0, own.width + emsOf(note) * 11 + 6 - width, emsOf(footing) * 11 - width) / 2;
     const tokens = tokensOf(node, cells);
+    // What a gate makes of a matrix mostly keeps its rows, and only a grid of token by token names them again.
+    if (left && !tokens.columns.length && node.name !== picture.output) tokens.rows = [];
     const gutter = tokens.rows.length ? Math.max(...tokens.rows.map(widthOf)) * 12 + 8 : 0;
     const x = left ? left + gutter : Math.max(overhang, gutter);
     const header = tokens.columns.length ? 17 : 0;

@@ -4,7 +4,7 @@ import { GraphTimeline } from "../model/graph-timeline.js";
 import { givenAt, isGiven } from "../model/network.js";
 import { network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
-import { isHidden, resting, revealedUpTo, timeline } from "../state/playback.js";
+import { beat, isHidden, resting, revealedUpTo, timeline } from "../state/playback.js";
 import { shape } from "../state/trace.js";
 import { afterUpdate } from "../state/update.js";
 import { concealed } from "../state/view.js";
@@ -82,7 +82,7 @@ export class Reading {
     if (block.side === "derivative") return !!concealed.value || isHidden(address);
     if (this.updated) return !!concealed.value;
     const slid = block.side === "value" && this.node.window && !concealed.value && slidTo(picture);
-    if (slid && !slid.back && slid.node === block.node) return cell > slid.place;
+    if (slid && !slid.back && slid.node === block.node && beat.value?.place === undefined) return cell > slid.place;
     if (!this.isShare) return isHidden(address);
     const wires = picture.wires.filter(({ from }, at) => (block.wire ?? at) === at && from === block.node);
     return wires.some((wire) => isShareHidden(picture, wire, cell));

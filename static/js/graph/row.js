@@ -10,7 +10,7 @@ import { fitsAsNumbers, GATE, isArray, nameOf, noteOn } from "./pieces.js";
 /** @import { Detail } from "./pieces.js" */
 /** @import { Picture, Scene } from "./types.js" */
 
-const [GAP, ARROW, HEADING, HEAT] = [12, 34, 40, 196];
+const [GAP, ARROW, HEADING, HEAT] = [12, 34, 44, 196];
 const MOST_GATES = 4;
 /** @type {Record<string, string>} */
 const SIGNS = { conv: "∗", first_max: "max", mean: "mean", sum: "Σ" };
@@ -97,7 +97,16 @@ export function layOutRow(picture, { digits, tight }) {
     x += w + (own.length > 1 ? GAP : 0);
     for (const wire of own.slice(1)) putArray(wires[wire].from);
     const [wire, end] = [own[0], x + ARROW];
-    scene.routes.push({ wire, d: `M${x} ${y}H${end - 9}`, head: { x: end, y, angle: 0 }, tag: { x, y: y - 20 } });
+    const tag = { x, y: y - 20 };
+    if (backward)
+      scene.routes.push({
+        wire,
+        back: true,
+        d: `M${x + 9} ${lower}H${end}`,
+        head: { x, y: lower, angle: Math.PI },
+        tag,
+      });
+    scene.routes.push({ wire, back: false, d: `M${x} ${y}H${end - 9}`, head: { x: end, y, angle: 0 }, tag });
     x = end + GAP / 2;
     putArray(at);
   }

@@ -57,7 +57,7 @@
  * @property {FlowWire[]} wires
  * @property {string[][]} gates Those of every part: each one's name, and then the names that it reads.
  * @property {{kind: string, of: string, length: number, at: number}[]} stacks The channels or heads to choose among.
- * @property {Record<string, number>} places Of each gate that slides a window.
+ * @property {Record<string, number[]>} places The rows and columns of each gate that slides a window.
  * @property {number} gates_in_part
  * @property {number} part
  * @property {string} output
@@ -105,6 +105,7 @@
  * @typedef {object} Route
  * @property {number} wire
  * @property {string} d
+ * @property {boolean} [back] Where values and gradients have an arrow each: whether it is the gradients'.
  * @property {Point & {angle: number}} head
  * @property {Point} tag Where its local slope is written.
  */

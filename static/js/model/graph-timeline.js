@@ -20,14 +20,15 @@ export class GraphTimeline {
   /**
    * @param {string[][]} gates Each gate's name, and then the names that it reads.
    * @param {boolean} backward
-   * @param {Record<string, number>} places How many places each gate that slides a window has.
+   * @param {Record<string, number[]>} places The rows and columns of each gate that slides a window.
    */
   constructor(gates, backward, places = {}) {
     const { beats, graded } = this;
+    this.places = new Map(Object.entries(places).filter(([, [rows, columns]]) => rows * columns <= MOST_PLACES));
     /** A gate is done with the last of its beats. @param {Beat["phase"]} phase @param {string} node @returns {Beat[]} */
     const through = (phase, node) =>
-      places[node] <= MOST_PLACES
-        ? Array.from({ length: places[node] }, (_, place) => ({ phase, node, place }))
+      this.places.has(node)
+        ? Array.from({ length: places[node][0] * places[node][1] }, (_, place) => ({ phase, node, place }))
         : [{ phase, node }];
     for (const [node] of gates) beats.push(...through("forward", node));
     this.seeded = beats.length;
@@ -61,12 +62,19 @@ export class GraphTimeline {
   /** The playhead from which the gradients that a gate sends back are known. @param {string} node */
   passesAt = (node) => (this.find({ phase: "backward", node }) ?? this.seeded) + ARRIVED;
 
+  /** How many places a window has yet to visit once it has made an entry. @param {string} name @param {number[]} index */
+  placesAfter(name, index) {
+    const [rows, columns] = this.places.get(name) ?? [];
+    const [row = 0, column = 0] = index.slice(-2);
+    return rows ? rows * columns - 1 - (row * columns + column) : 0;
+  }
+
   /** The playhead from which a number is known; 0 for one that is given. @param {Address} address */
-  appearsAt({ layer, name, grad, updated }) {
+  appearsAt({ layer, name, index, grad, updated }) {
     if (updated) return this.complete + ARRIVED;
     if (layer === undefined) return this.seeded + ARRIVED;
     const made = this.find({ phase: "forward", node: name });
-    if (!grad) return made === undefined ? 0 : made + ARRIVED;
+    if (!grad) return made === undefined ? 0 : made - this.placesAfter(name, index) + ARRIVED;
     const folded = made !== undefined && this.beats[made].node !== name;
     return folded ? this.passesAt(name) : (this.graded.get(name) ?? this.seeded) + ARRIVED;
   }
