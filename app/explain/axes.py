@@ -48,7 +48,7 @@ class Axes:
         for pair in (pair for node in own for pair in paired(node)):
             one, other = (self.root(*axis) for axis in pair)
             if one != other:
-                self.joined[other] = one
+                self.joined[one] = other
         self.stacks: defaultdict[Axis, list[Node]] = defaultdict(list)
         """The axes along which matrices are stacked, each with the arrays that have it."""
         for node in sorted(self.nodes, key=lambda node: node.role == "parameter"):

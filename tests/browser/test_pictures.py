@@ -94,3 +94,15 @@ def test_attentions_grids_are_labelled_with_the_tokens_and_keep_them_through_an_
     assert [beside(page, key) for key in ("0:S:1,0", "0:A:0,2:grad")] == [("sat", "the"), ("cat", "sat")]
     a, above, below = grid(page, "A", (2, 3)), grid(page, "A", (2, 3), ":grad"), grid(page, "S", (2, 3), ":grad")
     assert below == pytest.approx(a * (above - (a * above).sum(1, keepdims=True)), abs=0.01)
+
+
+def test_an_opened_attention_layer_shows_one_head_by_the_samples_tokens(page):
+    layers = [{"type": "embedding", "num_embeddings": 3, "embedding_dim": 4}, {"type": "attention", "num_heads": 2}]
+    data = {"vocabulary": ["the", "cat", "sat"]}
+    draw(page, {"layers": layers, "inputs": [[2, 0, 1]], "data": data}, cell="1,0")
+    page.get_by_label("Head shown").select_option("1")
+    scores, weights = (np.array([read(cell(page, f"1:{name}:0,1,0,{at}")) for at in range(3)]) for name in "SA")
+    assert weights == pytest.approx(np.exp(scores) / np.exp(scores).sum(), abs=0.01)
+    assert beside(page, "1:A:0,1,0,2") == ("sat", "cat")
+    page.get_by_role("button", name="Whole layer").click()
+    expect(cell(page, "1:Q:0,1,0,0")).to_have_count(1)

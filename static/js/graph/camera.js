@@ -6,7 +6,7 @@ import { language } from "../state/words.js";
 import { gridOf } from "./cells.js";
 import { layOut } from "./layout.js";
 import { fitsAsNumbers } from "./pieces.js";
-import { isRow, layOutRow } from "./row.js";
+import { isRow, layOutRow, weightsIn } from "./row.js";
 
 /** @import { ReadonlySignal } from "@preact/signals" */
 /** @import { Picture, Scene } from "./types.js" */
@@ -51,6 +51,8 @@ export class Camera {
   zoom = signal(/** @type {number | null} */ (null));
   /** Whether the reader wants numbers even where heatmaps would let the picture fit. */
   allNumbers = signal(false);
+  /** Whether an attention layer shows all its gates, or only its scores and weights. */
+  whole = signal(false);
 
   /** @param {ReadonlySignal<Picture | null>} picture */
   constructor(picture) {
@@ -61,10 +63,12 @@ export class Camera {
       const parts = [nodes, wires, backward, !!by, upstream, alone, last, layer, language.value];
       return JSON.stringify(parts, (key, value) => (NUMBERS.has(key) ? undefined : value));
     });
+    const focus = computed(() => (picture.value && !this.whole.value ? weightsIn(picture.value) : -1));
     const [roomy, tight, compact] = [0, 1, 2].map((level) =>
       computed(() => {
         const drawn = outline.value && picture.peek();
         const detail = { digits: digits.value, tight: level > 0, compact: level > 1 };
+        if (drawn && focus.value >= 0) return layOutRow(drawn, detail, focus.value);
         if (drawn && isRow(drawn)) return layOutRow(drawn, detail);
         return drawn && dagre.value ? layOut(dagre.value, drawn, detail) : null;
       }),
@@ -74,7 +78,7 @@ export class Camera {
     const nodes = computed(() => (outline.value && picture.peek()?.nodes) || []);
     /** Whether some numbers must give way for the picture to fit. */
     this.crowded = computed(() => {
-      if (outline.value && isRow(/** @type {Picture} */ (picture.peek()))) return false;
+      if (focus.value >= 0 || (outline.value && isRow(/** @type {Picture} */ (picture.peek())))) return false;
       if (outline.value && !picture.peek()?.alone) {
         const tall = (tight.value?.height ?? 0) * SMALLEST > this.size.value.height;
         return nodes.value.some(({ kind }) => kind === "given") && (tall || !fits(tight.value, SMALLEST));
@@ -84,7 +88,8 @@ export class Camera {
     });
     this.scene = computed(() => {
       if (!this.size.value.width) return null;
-      if (nodes.value.length <= MOST_ROOMY && fits(roomy.value, 0.9) && !this.crowded.value) return roomy.value;
+      if ((focus.value >= 0 || nodes.value.length <= MOST_ROOMY) && fits(roomy.value, 0.9) && !this.crowded.value)
+        return roomy.value;
       return this.crowded.value && !this.allNumbers.value ? compact.value : tight.value;
     });
     this.scale = computed(() => {

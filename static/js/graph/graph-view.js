@@ -47,6 +47,7 @@ function follow(handling, part, name) {
       if (gate >= 0) part.value = Math.floor(gate / picture.gates_in_part);
       return;
     }
+    if (!scene.places[at]) return;
     reached = wanted;
     // What the reader has under the pointer is in view already, and must not move away from it.
     if (handling.scroller.current?.matches(":hover") && !isPlayed) return;

@@ -61,10 +61,16 @@ export function noteOn({ shape, sheet = [] }) {
 }
 
 /** The tokens of an array's rows and columns, where its cells have room for them. @param {FlowNode} node @param {{w: number, h: number}} cell */
-function tokensOf({ tokens = [] }, { w, h }) {
+export function tokensOf({ tokens = [] }, { w, h }) {
   const [rows = [], columns = []] = tokens.map((words) => words.map((word) => shortened(word.replaceAll(" ", "␣"), 7)));
   return { rows: h >= 12 ? rows : [], columns: columns.every((word) => widthOf(word) * 12 <= w) ? columns : [] };
 }
+
+/** @param {ReturnType<typeof tokensOf>} tokens @param {Block} block @returns {Label[]} */
+export const tokenLabels = ({ rows, columns }, { x, y, w, h }) => [
+  ...rows.map((text, at) => ({ text, x: x - 4, y: y + (at + 0.5) * h, style: "token before" })),
+  ...columns.map((text, at) => ({ text, x: x + (at + 0.5) * w, y: y - 9, style: "token" })),
+];
 
 export class Pieces {
   /** @param {Picture} picture @param {Detail} detail */
@@ -196,14 +202,7 @@ export class Pieces {
     const reach = Math.max(-top, left && overhang > STUB ? GATE / 2 : 0);
     /** @type {Label[]} */
     const labels = [{ ...own.name, x: x + width / 2, y: -reach - header - 15, note, style: "name" }];
-    for (const { y } of blocks) {
-      labels.push(
-        ...tokens.rows.map((text, row) => ({ text, x: x - 4, y: y + (row + 0.5) * cells.h, style: "token before" })),
-      );
-    }
-    labels.push(
-      ...tokens.columns.map((text, at) => ({ text, x: x + (at + 0.5) * cells.w, y: top - 9, style: "token" })),
-    );
+    labels.push(...blocks.flatMap((block, lower) => tokenLabels(lower ? { ...tokens, columns: [] } : tokens, block)));
     if (footing) labels.push({ x: x + width / 2, y: reach + 14, text: footing, style: "note" });
     const w = x + width + Math.max(overhang, this.leaving[at].length > 1 ? 12 : 4);
     return { w, half: Math.max(reach + header + 26, left ? GATE : 0), out: x + width, blocks, labels };

@@ -7,6 +7,7 @@ import { edit, network } from "../state/document.js";
 import { chosenSeed, foldAll, mode } from "../state/graph.js";
 import { resting, seek } from "../state/playback.js";
 import { t } from "../state/words.js";
+import { weightsIn } from "./row.js";
 
 /** @import { Signal } from "@preact/signals" */
 /** @import { Handling } from "./handling.js" */
@@ -73,15 +74,18 @@ export function Toolbar({ picture, part, sheets, handling }) {
   const allFolded = foldable.every(({ folded }) => folded);
   const output = nodes.find(({ name }) => name === picture.output);
   const giveUpstream = () => edit({ ...network.peek(), upstream: ones(output?.shape ?? []) });
-  const { allNumbers, zoom, scale } = camera;
+  const { allNumbers, whole, zoom, scale } = camera;
+  const attends = weightsIn(picture) >= 0;
+  const views = [false, true].map((value) => ({ value, label: t(value ? "graph.view.whole" : "graph.view.weights") }));
   return html`<div class="graph-toolbar">
     ${alone && html`<${Mode} picture=${picture} />`}
     ${alone && output && !backward && !by && html`<button type="button" class="button small editing" onClick=${giveUpstream}>${t("graph.give_upstream")}</button>`}
     <${Parts} picture=${picture} part=${part} />
+    ${attends && html`<${Segmented} label=${t("graph.view.label")} value=${whole.value} options=${views} onChange=${(/** @type {boolean} */ next) => (whole.value = next)} />`}
     <${Stacks} picture=${picture} sheets=${sheets} />
     <span class="spacer"></span>
     ${camera.crowded.value && html`<button type="button" class="button small" aria-pressed=${allNumbers.value} onClick=${() => (allNumbers.value = !allNumbers.value)}>${t(alone ? "graph.all_numbers" : "graph.parameters")}</button>`}
-    ${foldable.length > 0 && html`<button type="button" class="button small" onClick=${() => foldAll(!allFolded)}>${t(allFolded ? "graph.open_all" : "graph.fold_all")}</button>`}
+    ${foldable.length > 0 && (whole.value || !attends) && html`<button type="button" class="button small" onClick=${() => foldAll(!allFolded)}>${t(allFolded ? "graph.open_all" : "graph.fold_all")}</button>`}
     ${
       (camera.fitting() < 1 || zoom.value !== null) &&
       html`<div class="row tight">

@@ -122,7 +122,7 @@
  * @property {Route[]} routes
  * @property {(Point & {node: number})[]} forks
  * @property {(Point & {node: number, w: number})[]} stubs The short arrows from a gate to its array.
- * @property {(Point & {w: number, h: number})[]} places Each node's left, middle and size.
+ * @property {(Point & {w: number, h: number})[]} places The left, middle and size of each node that is drawn.
  */
 
 /** @typedef {{block: Block, cell: number, knob?: undefined} | {knob: Knob, block?: undefined, cell?: undefined}} Spot */

@@ -14,7 +14,8 @@ import { windowShown } from "./sliding.js";
 /** @import { FlowNode, Picture } from "./types.js" */
 /** @typedef {{heading: string, factors: number[], tones: string[]}} Term */
 
-const MOST_TERMS = 9;
+/** About how many digits fit in the strip. */
+const ROOM = 64;
 const NOISE = 1e-12;
 
 /** "Y[1, 2]" counted from 1, or the name alone for a cell that is not drawn. @param {FlowNode} node @param {number} cell */
@@ -29,7 +30,10 @@ const totalOf = (terms) => d3.sum(terms, ({ factors: [one, other = 1] }) => one 
 
 /** Past the first few, terms are given as their sum. @param {Term[]} all @param {string} tone @param {string} heading @param {number} result */
 function sumOf(all, tone, heading, result) {
-  const rest = all.length > MOST_TERMS + 1 ? all.slice(MOST_TERMS - 3) : [];
+  const widthOf = (/** @type {Term} */ { factors }) =>
+    Math.max(6, factors.map((one) => format(one, digits.value)).join(" ").length);
+  const ends = d3.cumsum(all, widthOf);
+  const rest = d3.sum(all, widthOf) > ROOM ? all.filter((_, at) => ends[at] > ROOM - 12) : [];
   const more = { heading: t("graph.window.more", { count: rest.length }), factors: [totalOf(rest)], tones: [tone] };
   const terms = rest.length ? [...all.slice(0, -rest.length), more] : all;
   const numbers = printed(
