@@ -18,6 +18,8 @@ from backpath.time.truncation import compare_truncation
 pytest.importorskip("torch")
 from reference_cells import Unrolled
 
+pytestmark = pytest.mark.torch
+
 AWKWARD = {
     "from_parameters_alone": layer(
         "M = W @ W.T / sum(W^2)\nk = sigmoid(s)\nh = k * h[t-1] + tanh(M @ h[t-1] + exp(g) * x)",

@@ -51,7 +51,7 @@ def test_names_get_the_shapes_that_a_reader_expects(api, equations, options, exp
     assert shapes(api, equations, **options) == expected
 
 
-@pytest.mark.parametrize("name", GRAPHS.keys() - {"looked_up"})
+@pytest.mark.parametrize("name", sorted(GRAPHS.keys() - {"looked_up"}))
 def test_a_graph_runs_with_the_shapes_that_are_found(api, name):
     equations = GRAPHS[name]["equations"]
     values = {given: np.ones(shape).tolist() for given, shape in shapes(api, equations).items()}

@@ -4,7 +4,6 @@ import re
 
 import numpy as np
 import pytest
-import torch
 
 import backpath
 
@@ -72,7 +71,10 @@ def test_the_order_of_batches_comes_from_the_document_unless_the_call_says():
     assert losses({"batch_size": 3, "shuffle": False}, shuffle=None) == losses({}, batch_size=3)
 
 
+@pytest.mark.torch
 def test_after_some_adam_steps_the_sheets_give_m_s_and_t(api):
+    import torch
+
     weight = torch.tensor([[2.0]], dtype=torch.float64, requires_grad=True)
     adam = torch.optim.Adam([weight], lr=0.3)
     for _ in range(4):
