@@ -54,8 +54,8 @@ def train_network(body: bytes, query: Mapping[str, str]) -> Job:
 def update_once(body: bytes, query: Mapping[str, str]) -> Job:
     """Take one step on the whole batch, in the open
 
-    Answers `{"loss_before", "loss_predicted", "loss_after", "layers": [{"updated", "change"}], "clip", "finite",
-    "optimizer", "state"}`.
+    Answers `{"loss_before", "loss_predicted", "loss_after", "layers": [{"updated", "change", "buffers"}], "clip",
+    "finite", "optimizer", "state"}`.
     """
     network, options = read_network_and(UpdateOptions, body)
     method, state = options.resolve(network)
