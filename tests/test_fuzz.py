@@ -113,14 +113,17 @@ def test_spoiled_bytes_and_queries(path):
 
 
 def made_awkward(document, draw):
-    document["truncation"] = draw.choice([None, {"mode": "window", "steps": 2}, {"mode": "chunks", "steps": 2}])
+    truncation = draw.choice([None, {"mode": "window", "steps": 2}, {"mode": "chunks", "steps": 2}])
     scale = draw.choice([1, 1, 0, 800, 1e-200, 1e100, 1e200, 1e307])
+    if "equations" in document:
+        values = {name: np.multiply(value, scale).tolist() for name, value in document["values"].items()}
+        return document | {"values": values}
     for layer in document["layers"]:
         layer |= {name: np.multiply(layer[name], scale).tolist() for name in layer if name[0] in "UW"}
         if draw.random() < 0.2:
             layer["frozen"] = [name for name in layer if name[0] in "UW" or name.split("_")[0] == "b"]
     targets = draw.choice([document["targets"]] * 8 + [None, [None] * len(document["inputs"])])
-    return document | {"targets": targets}
+    return document | {"targets": targets, "truncation": truncation}
 
 
 def some_address(document, draw, like=None):
@@ -128,8 +131,10 @@ def some_address(document, draw, like=None):
     traced = json.loads(respond("/api/trace", "", json.dumps(document).encode()).content)
     at = draw.randrange(len(traced["layers"]))
     choices = [(at, name, value) for name, value in traced["layers"][at]["values"].items()]
-    choices += [(None, "inputs", document["inputs"]), (None, "losses", traced["losses"]), (None, "loss", 0)]
-    layer, name, value = draw.choice([choice for choice in choices if not like or choice[1][0] in "UW"])
+    if "layers" in document:
+        choices += [(None, "inputs", document["inputs"]), (None, "losses", traced["losses"]), (None, "loss", 0)]
+        choices = [choice for choice in choices if not like or choice[1][0] in "UW"]
+    layer, name, value = draw.choice(choices)
     address = {"layer": layer, "name": name, "index": [draw.randrange(size) for size in np.shape(value)]}
     more = [{}, {"grad": True}, {"grad": True}, {"updated": True}, {"grad": True, "term": [draw.randrange(3), 0]}]
     return address | draw.choice([more[-1 if "term" in like else 1]] if like else more)
@@ -152,7 +157,6 @@ def test_an_awkward_network(path):
             body["index"] = body["parameter"] and body.get("index")
             body = {key: value for key, value in body.items() if value is not None}
         statuses.append(answer_to(path, body))
-    print(path, {s: statuses.count(s) for s in set(statuses)})
     assert 200 in statuses
 
 

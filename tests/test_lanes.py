@@ -91,7 +91,7 @@ def test_a_lane_is_chosen_by_cost(api, arrivals, call, body, queued):
 
 
 def test_heavy_work_leaves_this_process(api, monkeypatch):
-    monkeypatch.setattr("backpath.calls.trace.trace", lambda network: pytest.fail("traced in the server"))
+    monkeypatch.setattr("backpath.calls.trace.run_sweeps", lambda network: pytest.fail("traced in the server"))
     answer = api.post("/api/trace", content=padded(LECTURE, "heavy")).json()
     assert answer["loss"] == backpath.trace(backpath.load(LECTURE)).loss
 

@@ -41,4 +41,5 @@ def test_the_equations_of_blocks_say_which_step_and_which_mean():
     )
     assert "t+1" in backward
     assert "t-1" not in backward
-    assert r"\operatorname{batch\_mean}" in normalised
+    assert r"\operatorname{mean}(a^{[1]},\allowbreak\ \text{over}{=}\text{batch})" in normalised
+    assert r"\operatorname{mean}(a^{[2]})" in normalised
