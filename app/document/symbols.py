@@ -55,7 +55,8 @@ def name_tex(name: str) -> tuple[str, str]:
     tags = (unicodedata.normalize("NFKC", found["digits"]), found["tag"])
     letter, tag = word_tex(found["stem"]), ",".join(word_tex(one, "") for one in tags if one)
     if found["part"]:
-        part = found["part"].replace("#", r"\sharp ").replace(".", "{.}")
+        # A slash would read as a division.
+        part = found["part"].replace("#", r"\sharp ").replace(".", "{.}").replace("/", "{:}")
         return rf"{{{marked(letter, [], [tag])}\mathrm{{{part}}}}}", ""
     return letter, tag
 
