@@ -144,7 +144,7 @@ def explain(reader):
     reader.click(reader.number("2:z:0,1:grad"))
     reader.sees(".inspector", "0.117")
     reader.find(".inspector .katex")
-    reader.open("#example=tanh_rnn")
+    reader.open("#example=tanh_rnn&below=true")
     reader.click(reader.find('.mark[data-address^="0:h:"][data-address$=":grad"]'))
     reader.find(".inspector .katex")
     reader.find(".time-chart svg, .time-chart canvas")
