@@ -13,8 +13,12 @@ from browser.flows import FLOWS, Reader
 from browser.hosting import hosting
 from selenium import webdriver
 
-# Selenium's own WebKit driver calls a constructor in a way that Selenium has deprecated.
-pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning")
+pytestmark = [
+    # Starting Python in a browser keeps two cores busy, so only one worker runs the tests that do.
+    pytest.mark.xdist_group("site"),
+    # Selenium's own WebKit driver calls a constructor in a way that Selenium has deprecated.
+    pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning"),
+]
 
 # `.ci/run` puts geckodriver here.
 GECKO = Path(sysconfig.get_path("data"), "gecko", "bin")
@@ -62,10 +66,7 @@ def webkit():
             screen.terminate()
 
 
-@pytest.fixture(
-    scope="module",
-    params=[pytest.param(one, marks=pytest.mark.xdist_group(one.__name__)) for one in (chromium, firefox, webkit)],
-)
+@pytest.fixture(scope="module", params=[chromium, firefox, webkit])
 def driver(request):
     with request.param() as started:
         started.set_window_size(1366, 860)

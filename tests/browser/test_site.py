@@ -18,7 +18,7 @@ from backpath.calls.table import CALLS, respond
 from backpath.site import build
 
 pytestmark = pytest.mark.xdist_group("site")
-PATIENCE = 60_000
+PATIENCE = 180_000
 
 SEND = """async ([path, bytes]) => {
   const body = bytes ? new Blob([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))]) : undefined;
