@@ -13,7 +13,7 @@ DRAWING_CALLS = ["api/network", "api/graph", "api/trace?echo=false&slopes=true&s
 BESIDE: dict[str, dict[str, Any]] = {
     "api/layer-sizes": {"compare": []},
     "api/update": {},
-    "api/graph/flow": {"layer": 0, "sample": 0, "step": 0, "but": [], "part": 0},
+    "api/graph/flow": {"layer": 0, "sample": 0, "step": 0, "but": [], "part": 0, "sheets": []},
 }
 """What the rest of the first screen and playback ask, with the options that they send beside the document."""
 LONGEST = 200_000
