@@ -9,6 +9,8 @@ from playwright.sync_api import sync_playwright
 from backpath.web.listening import address_of, listen, serve_in_background
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup"
+"""Even headless, Chromium loads its address bar's pop-ups as web pages, anew for each profile and so for each test."""
 
 
 @pytest.fixture(scope="session")
@@ -37,7 +39,8 @@ def site(site_folder):
 def browser():
     with sync_playwright() as playwright:
         # With none on the PATH, Playwright takes its own.
-        chromium = playwright.chromium.launch(executable_path=next(filter(None, map(shutil.which, BROWSERS)), None))
+        path = next(filter(None, map(shutil.which, BROWSERS)), None)
+        chromium = playwright.chromium.launch(executable_path=path, args=[NO_ADDRESS_BAR])
         yield chromium
         chromium.close()
 
