@@ -15,7 +15,7 @@ STOPS = int(os.environ.get("RANDOM_RUN_STOPS", "40"))
 SHOWN = """async () => {
   const { fromKey } = await import("./static/js/model/address.js");
   const numbers = document.querySelectorAll(
-    ".diagram .mark:not(.slope, .factor, .shade), .number-grid [data-address]:not(:focus), .total-loss");
+    ".diagram .mark[data-address]:not(.slope, .factor, .shade), .number-grid [data-address]:not(:focus), .total-loss");
   return [...numbers].map((element) => ({
     address: fromKey(element.dataset.address),
     text: (element.matches("input") ? element.value : element.textContent).trim().split(" ").at(-1),

@@ -94,9 +94,10 @@ def test_a_request_that_fills_the_server_is_named_and_not_sent_without_end(page)
     page.route("**/api/trace*", lambda route: sent.append(route.fulfill(status=503, body=body)))
     set_weight(page, "-3")
     expect(page.locator(".banner.failed")).to_contain_text("memory")
-    for _ in range(5):
+    # In longer leaps of the clock, a call that is under way would count as lost.
+    for _ in range(20):
         state(page, "state/api", "new Promise((done) => m.waiting.subscribe((calls) => calls || done()))")
-        page.clock.run_for(20_000)
+        page.clock.run_for(5_000)
     assert len(sent) == 3
     assert document(page)["layers"][0]["W"][0][0] == -3
 

@@ -65,7 +65,7 @@ export function Menu({ button, label, class: name = "", panelClass = "", childre
     style.left = `${Math.max(8, Math.min(from.left, innerWidth - offsetWidth - 8))}px`;
     style.top = upward ? "auto" : `${from.bottom + 6}px`;
     style.bottom = upward ? `${innerHeight - from.top + 6}px` : "auto";
-    style.maxHeight = `${upward ? from.top - 14 : below}px`;
+    style.maxHeight = `calc(${upward ? from.top - 14 : below}px - var(--left-free, 0px))`;
   });
 
   /** @param {MouseEvent} event */
