@@ -8,13 +8,13 @@ from student import DENSE, RATE, RECURRENT, answer, worksheet
 
 import backpath
 from backpath import examples
-from backpath.check import trials
-from backpath.check.by_hand import from_outputs
 from backpath.check.exercises import KINDS, exercise
 from backpath.check.marking import CheckOptions, Marking, check, describe
-from backpath.check.slip_places import at_one_number, slips_reaching
+from backpath.check.slips.places import at_one_number, slips_reaching
 from backpath.check.typed import readings
-from backpath.check.variation import Variation, VariedSweep
+from backpath.check.varying import trials
+from backpath.check.varying.by_hand import from_outputs
+from backpath.check.varying.variation import Variation, VariedSweep
 from backpath.engine.arrays import quietly
 
 SGD = {"name": "sgd", "lr": RATE}

@@ -9,11 +9,11 @@ from test_solution import evaluated
 from typed import GRAPHS, NETWORKS, WITH_BLOCKS, graph
 
 import backpath
-from backpath.check.by_hand import Precision, Roundings, from_outputs
 from backpath.check.marking import CheckOptions, Marking, describe
-from backpath.check.slip_places import at_one_number, slips_reaching
+from backpath.check.slips.places import at_one_number, slips_reaching
 from backpath.check.solution import SolutionOptions, solve
-from backpath.check.variation import Variation, VariedSweep
+from backpath.check.varying.by_hand import Precision, Roundings, from_outputs
+from backpath.check.varying.variation import Variation, VariedSweep
 from backpath.check.worksheet import WorksheetOptions, worksheet
 from backpath.engine.arrays import quietly
 

@@ -8,13 +8,13 @@ from typing import Literal, get_args
 import numpy as np
 
 from ..engine.arrays import Array, Mask
-from .by_hand import Kind, Precision, Roundings, carrying
-from .slip_places import at_one_number, slips_reaching
-from .slips import Moved, Slip
+from .slips.places import at_one_number, slips_reaching
+from .slips.slip import Moved, Slip
 from .spots import Spot, Stage
-from .trials import Trials
 from .typed import NOISE, Typed
-from .variation import Variation
+from .varying.by_hand import Kind, Precision, Roundings, carrying
+from .varying.trials import Trials
+from .varying.variation import Variation
 
 Verdict = Literal["right", "more_digits", "rounding", "follows", "wrong", "unreadable", "blank"]
 

@@ -22,11 +22,11 @@ from ..train.descent import State
 from ..train.one_update import one_update
 from ..train.options import UpdateOptions
 from .diagnosis import Attempt, Diagnosis, Verdict
-from .slips import Slip
+from .slips.slip import Slip
 from .spots import Spot, Stage, spot_of
-from .trials import Trials, likely_work
 from .typed import NOISE, Typed, readings
-from .variation import Parameters
+from .varying.trials import Trials, likely_work
+from .varying.variation import Parameters
 
 MOST_ANSWERS = 2000
 TERM_WORK = 2_000_000

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from ..document.limits import CALL_WORK, cost_of
-from ..engine.arrays import Array
-from ..engine.graph import multiplications
-from ..engine.network import Network
-from .spots import Spot, Stage
+from ...document.limits import CALL_WORK, cost_of
+from ...engine.arrays import Array
+from ...engine.graph import multiplications
+from ...engine.network import Network
+from ..spots import Spot, Stage
 from .variation import Updater, Variation, VariedSweep
 
 BUDGET = 5_000_000_000

@@ -5,10 +5,10 @@ from functools import partial
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.compile.lowering import Passing, value_call
-from ..engine.compile.slots import Arrays, Call, Slot, call
-from ..engine.structures import Node
+from ...engine.arrays import Array
+from ...engine.compile.lowering import Passing, value_call
+from ...engine.compile.slots import Arrays, Call, Slot, call
+from ...engine.structures import Node
 
 Values = Callable[[Node], Array]
 

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.folds import FOLDS
-from ..engine.network import Network, Truncation
-from ..engine.structures import Fold, Node, Place, Previous
-from .layer_slips import slips_in
-from .order import depth
-from .slips import FEW, WIDEST, Equations, Moved, Slip, less, negated, scaled
-from .spots import Site, Spot, Stage
-from .variation import Edit, Variation, View
+from ...engine.arrays import Array
+from ...engine.folds import FOLDS
+from ...engine.network import Network, Truncation
+from ...engine.structures import Fold, Node, Place, Previous
+from ..order import depth
+from ..spots import Site, Spot, Stage
+from ..varying.variation import Edit, Variation, View
+from .operations import slips_in
+from .slip import FEW, WIDEST, Equations, Moved, Slip, less, negated, scaled
 
 LARGEST_NODE = 64
 """The entries of a larger array are not tried one by one."""

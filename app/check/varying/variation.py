@@ -11,15 +11,15 @@ from functools import partial
 
 import numpy as np
 
-from ..engine.arrays import ZERO, Array, Mask
-from ..engine.compile.program import program_of
-from ..engine.compile.slots import Slot
-from ..engine.compile.sweep import ALL, Sweep
-from ..engine.graph import Graph
-from ..engine.network import Network, Truncation
-from ..engine.structures import Node
+from ...engine.arrays import ZERO, Array, Mask
+from ...engine.compile.program import program_of
+from ...engine.compile.slots import Slot
+from ...engine.compile.sweep import ALL, Sweep
+from ...engine.graph import Graph
+from ...engine.network import Network, Truncation
+from ...engine.structures import Node
+from ..spots import Site, Spot, Stage
 from .redoing import Redo
-from .spots import Site, Spot, Stage
 
 Parameters = list[dict[str, Array]]
 Updater = Callable[[Parameters], Parameters]

@@ -6,11 +6,11 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.network import Network
-from ..engine.scalars import SCALARS
-from ..engine.structures import Apply, Node
-from .spots import Site, Spot
+from ...engine.arrays import Array
+from ...engine.network import Network
+from ...engine.scalars import SCALARS
+from ...engine.structures import Apply, Node
+from ..spots import Site, Spot
 from .variation import Change, Edit, Variation, View
 
 

@@ -8,12 +8,12 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.language.cell import INPUT, SEQUENCE
-from ..engine.network import Network
-from ..engine.structures import Node, Place, Previous, Regroup
-from .spots import Site, Stage
-from .variation import Change, Edit, Variation, View, sites_of
+from ...engine.arrays import Array
+from ...engine.language.cell import INPUT, SEQUENCE
+from ...engine.network import Network
+from ...engine.structures import Node, Place, Previous, Regroup
+from ..spots import Site, Stage
+from ..varying.variation import Change, Edit, Variation, View, sites_of
 
 WIDEST = 16
 """The paths of a longer sum are not tried one by one, nor those of more than two in a network with more layers."""

@@ -11,14 +11,14 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.folds import FOLDS, NORMALISERS
-from ..engine.scalars import ACTIVATIONS, SCALARS
-from ..engine.structures import ADD, MULTIPLY, Apply, Fold, Node, Normalise, Product
-from .slips import Equations, Slip, instead, less, negated, ones, scaled, zeroed
-from .spots import Site
-from .variation import Change, Edit, Variation, View
-from .weight_slips import in_parameter, in_product, updated_early
+from ...engine.arrays import Array
+from ...engine.folds import FOLDS, NORMALISERS
+from ...engine.scalars import ACTIVATIONS, SCALARS
+from ...engine.structures import ADD, MULTIPLY, Apply, Fold, Node, Normalise, Product
+from ..spots import Site
+from ..varying.variation import Change, Edit, Variation, View
+from .slip import Equations, Slip, instead, less, negated, ones, scaled, zeroed
+from .weights import in_parameter, in_product, updated_early
 
 SUMS = (ADD, Apply("subtract"))
 HALVING = {("multiply", 0): 0.5, ("multiply", 1): 0.5, ("divide", 1): 2.0}

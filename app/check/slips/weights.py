@@ -6,11 +6,11 @@ from functools import partial
 
 import numpy as np
 
-from ..engine.arrays import Array
-from ..engine.structures import Node, Product
-from .slips import Equations, Slip, instead, less, negated
-from .spots import Site
-from .variation import Edit, Variation, View
+from ...engine.arrays import Array
+from ...engine.structures import Node, Product
+from ..spots import Site
+from ..varying.variation import Edit, Variation, View
+from .slip import Equations, Slip, instead, less, negated
 
 
 def turned(values: Array, view: View) -> Array:
