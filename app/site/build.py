@@ -17,7 +17,7 @@ from ..messages import InputError
 from ..page import boot_data, named_modules, render_page
 from ..shipped import STATIC
 from .packs import make_packs
-from .prepared import DRAWING_CALLS, prepare, prepared_paths
+from .prepared import first_requests, prepare, prepared_paths
 
 TRANSPORT = STATIC / "js" / "transports" / "workers.js"
 SERVICE_WORKER = STATIC / "js" / "site" / "service-worker.js"
@@ -65,9 +65,9 @@ def static_files() -> dict[str, bytes]:
     return {name: found[name].read_bytes() for name in wanted}
 
 
-def add_engine(files: Files, pyodide: Path, cache: Path, document: bytes) -> str:
+def add_engine(files: Files, pyodide: Path, cache: Path, document: str) -> str:
     """Gives the address of the list from which a worker starts."""
-    packs = make_packs(pyodide, cache, DRAWING_CALLS, document)
+    packs = make_packs(pyodide, cache, first_requests(document))
     names = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
     runtime = files.add_folder(
         "pyodide", {name.replace(".mjs", ".js"): (pyodide / name).read_bytes() for name in names}
@@ -98,7 +98,7 @@ def site_files(pyodide: Path, cache: Path) -> Files:
     static = files.add_folder("static", static_files())
     opening = prepare("api/examples/lecture")
     boot["build"] = {
-        "engine": add_engine(files, pyodide, cache, opening["text"].encode()),
+        "engine": add_engine(files, pyodide, cache, opening["text"]),
         "opening": opening,
         "prepared": {path: files.add("answers/answer", ".json", encode(prepare(path))) for path in prepared_paths()},
         "name": digest(files),

@@ -3,6 +3,7 @@
 `compile.js` runs it in a folder that holds the sources, under `stdlib/` and `packages/`.
 """
 
+import json
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,12 +11,12 @@ from py_compile import PycInvalidationMode
 from py_compile import compile as compile_file
 
 
-def compile_start(folder: str, calls: list[str], body: str) -> None:
+def compile_start(folder: str, requests: str) -> None:
     """Writes `start.txt`, which lists the files that are needed, and a `.pyc` beside each source among them."""
     root = Path(folder)
     sys.path.append(str(root / "packages"))
     answer = import_module("backpath.site.in_worker").answer
-    for call in calls:
+    for call, body in json.loads(requests):
         status, text = answer(call, body.encode(), False)
         if status != 200:
             raise RuntimeError(f"{call}: {text}")

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
+from ..document.encoding import encode
 from ..shipped import STATIC, files_in
 
 HERE = Path(__file__).parent
@@ -81,8 +82,8 @@ def module_in(name: str) -> str | None:
     return name.partition(".")[0].removesuffix("/__init__").replace("/", ".") if name.endswith((".py", ".so")) else None
 
 
-def make_packs(pyodide: Path, cache: Path, calls: list[str], document: bytes) -> Packs:
-    """`calls` are tried on `document` under Pyodide, to see what they import."""
+def make_packs(pyodide: Path, cache: Path, requests: list[tuple[str, str]]) -> Packs:
+    """`requests`, each a call and its body, are tried under Pyodide, to see what they import."""
     groups: defaultdict[tuple[bool, str], dict[str, bytes]] = defaultdict(dict)
     with TemporaryDirectory() as scratch:
         root = Path(scratch)
@@ -91,7 +92,7 @@ def make_packs(pyodide: Path, cache: Path, calls: list[str], document: bytes) ->
         licences = "\n\n\n".join(unpack_wheel(wheel, root / "packages") for wheel in fetch_wheels(cache))
         copy_package(root / "packages" / "backpath")
         (root / "sample.zip").write_bytes(zipped({"sample": b"sample"}))
-        subprocess.run(["node", HERE / "compile.js", pyodide.resolve(), root, *calls], input=document, check=True)
+        subprocess.run(["node", HERE / "compile.js", pyodide.resolve(), root], input=encode(requests), check=True)
 
         needed = set((root / "start.txt").read_text("utf-8").splitlines())
         for path in root.glob("*/**/*"):

@@ -20,6 +20,13 @@ LONGEST = 200_000
 """A longer answer is left to the browser, since every reader fetches all of these for use offline."""
 
 
+def first_requests(document: str) -> list[tuple[str, str]]:
+    """The calls of a first edit, with their bodies. Clicking a weight to edit it also explains it."""
+    weight = {"layer": 0, "name": "W", "index": [0, 0]}
+    asked = ({"network": json.loads(document), "of": weight | {"grad": grad}} for grad in (False, True))
+    return [(call, document) for call in DRAWING_CALLS] + [("api/explain", json.dumps(body)) for body in asked]
+
+
 def prepare(path: str) -> dict[str, Any]:
     """The text that a GET gives and, if that is a document, the text that each of those calls gives for it."""
     got = respond("/" + path)

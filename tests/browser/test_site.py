@@ -170,6 +170,7 @@ def test_every_tab_and_export_works_and_loads_no_more_than_it_needs(new_page, ho
     visit(page)
     edit(page, "0:W:0,0", "2.5")
     shows(page, "0:z:0,0", "5.5")
+    settle(page)
     assert [path for path in host.asked if path.endswith(".zip") and "/start-" not in path] == []
     for tab in page.locator(".tabs button").all():
         tab.click()
