@@ -2,7 +2,7 @@
 
 (async () => {
   const names = ["document", "playback", "trace", "view"];
-  const loaded = await Promise.all(names.map((name) => import(`./static/js/state/${name}.js`)));
+  const loaded = await Promise.all(names.map((name) => backpathModule(`state/${name}`)));
   const [documents, playback, trace, view] = loaded;
   const frame = () => new Promise(requestAnimationFrame);
 

@@ -19,7 +19,7 @@ ROUNDS, WARM_MS, TIMED_MS = 3, 1500, 3000
 
 RUN = """async ([text, warm, timed]) => {
   const [{ open }, { run }, { pause, train }] = await Promise.all(
-    ["document", "runs", "training"].map((name) => import(`./static/js/state/${name}.js`)));
+    ["document", "runs", "training"].map((name) => backpathModule(`state/${name}`)));
   open(JSON.parse(text));
   const marks = [];
   const stop = run.subscribe((now) => now && marks.push([performance.now(), now.moments.at(-1).step]));

@@ -15,7 +15,7 @@ import backpath
 from backpath import examples
 from backpath.document.encoding import encode
 from backpath.document.limits import LIMITS
-from backpath.page import MODULES
+from backpath.page.files import PACKAGES
 from backpath.shipped import STATIC
 from backpath.web.server import app
 
@@ -188,11 +188,11 @@ def test_a_page_allows_only_its_own_scripts(api, path):
         assert not address.startswith(("/", "http"))
 
 
-@pytest.mark.parametrize("file", MODULES.values())
+@pytest.mark.parametrize("file", PACKAGES.values())
 def test_a_module_is_sent_compressed_and_only_when_it_has_changed(api, file):
-    path = f"/static/vendor/{file}"
+    path = f"/static/{file}"
     response = api.get(path)
-    assert response.content == (STATIC / "vendor" / file).read_bytes()
+    assert response.content == (STATIC / file).read_bytes()
     assert response.headers["content-type"].startswith("text/javascript")
     assert (response.headers["content-encoding"], response.headers["cache-control"]) == ("gzip", "no-cache")
     assert api.get(path, headers={"If-None-Match": response.headers["etag"]}).status_code == 304
@@ -202,9 +202,23 @@ def test_a_module_is_sent_compressed_and_only_when_it_has_changed(api, file):
 
 
 def test_a_file_may_be_kept_only_under_the_version_of_its_content(api):
-    address = re.search(r'rel="modulepreload" href="\.([^"]+)"', api.get("/").text)[1]
-    assert "immutable" in api.get(address).headers["cache-control"]
-    assert api.get(address + "0").headers["cache-control"] == "no-cache"
+    page = api.get("/")
+    joined, *vendored = re.findall(r'rel="modulepreload" href="\.([^"]+)"', page.text)
+    for address in (joined, vendored[0]):
+        assert "immutable" in api.get(address).headers["cache-control"]
+        assert api.get(address + "0").headers["cache-control"] == "no-cache"
+    assert api.get("/", headers={"If-None-Match": page.headers["etag"]}).status_code == 304
+
+
+def test_a_reload_has_what_was_edited_meanwhile(api, tmp_path, monkeypatch):
+    shutil.copytree(STATIC, static := tmp_path / "static")
+    for module in ("page.files", "web.assets"):
+        monkeypatch.setattr(f"backpath.{module}.STATIC", static)
+    for source, joined in (("js/model/json.js", "page.js"), ("css/focus.css", "page.css")):
+        api.get(f"/static/{joined}")
+        with (static / source).open("a") as file:
+            file.write("/* edited */\n")
+        assert "/* edited */" in api.get("/" + re.search(rf'static/{joined}[^"]+', api.get("/").text)[0]).text
 
 
 def test_stray_files_change_nothing(tmp_path):

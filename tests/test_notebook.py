@@ -160,14 +160,11 @@ def test_a_model_is_shown_and_assigned_with_the_data_it_came_with(displayed):
 
 def test_the_bundle_has_whatever_its_scripts_and_styles_name():
     found = json.loads(gzip.decompress(bundle().content))
-    statement = r'(?:^(?:import|export)\s(?:[^;"]*?\sfrom\s)?|\bimport\()"([^"]+)"'
-    own = "\n".join(text for name, text in found["scripts"].items() if name.startswith("static/js/"))
-    imported = set(re.findall(statement, re.sub(r"/\*\*.*?\*/", "", own, flags=re.S), re.M))
-    assert {"static/js/main.js", "katex"} < imported
-    assert imported - {*found["scripts"], *found["named"]} == set()
-    fonts = set(re.findall(r'url\("?([^")]+\.woff2)', "".join(found["styles"].values())))
+    assert 'MODULES["main"]' in found["texts"]["page.js"]
+    assert set(re.findall(r'"static/([^"]+)"', found["html"])) == found["texts"].keys()
+    fonts = set(re.findall(r'url\("?([^")]+\.woff2)', found["texts"]["page.css"]))
     assert fonts
-    assert fonts <= found["assets"].keys()
+    assert fonts == found["fonts"].keys()
 
 
 def test_the_page_names_no_file_by_an_address_that_a_widget_lacks():

@@ -10,19 +10,17 @@ from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from ..document.encoding import encode
 from ..messages import InputError
-from ..page import boot_data, named_modules, render_page
+from ..page.files import page_files
+from ..page.render import boot_data, render_page
 from ..shipped import STATIC
 from .packs import make_packs
 from .prepared import first_requests, prepare, prepared_paths
 
-TRANSPORT = STATIC / "js" / "transports" / "workers.js"
 SERVICE_WORKER = STATIC / "js" / "site" / "service-worker.js"
-NOT_FETCHED = ("vendor/swagger-ui/", "docs/", "locales/", "lessons/", "__")
-"""How the names begin of the files in `static/` that the page never fetches."""
+WORKER, LICENCES = "js/site/worker.js", "vendor/LICENSES.txt"
 
 RUNTIME_NOTICE = """===== pyodide {version} =====
 
@@ -53,25 +51,21 @@ def digest(contents: dict[str, bytes]) -> str:
     return sha256(encode({name: checksum(contents[name]) for name in sorted(contents)})).hexdigest()[:12]
 
 
-def served_name(path: Path) -> str:
+def served_name(name: str) -> str:
     """Some hosts send ".mjs" as a download, which browsers refuse to run."""
-    renamed = path.with_suffix(".js") if path in named_modules(TRANSPORT).values() else path
-    return renamed.relative_to(STATIC).as_posix()
+    return name.replace(".mjs", ".js")
 
 
 def static_files() -> dict[str, bytes]:
-    found = {served_name(path): path for path in STATIC.rglob("*") if path.is_file()}
-    wanted = (name for name in found if not name.startswith(NOT_FETCHED) and "/." not in f"/{name}")
-    return {name: found[name].read_bytes() for name in wanted}
+    found = page_files("workers").contents | {name: (STATIC / name).read_bytes() for name in (WORKER, LICENCES)}
+    return {served_name(name): content for name, content in found.items()}
 
 
 def add_engine(files: Files, pyodide: Path, cache: Path, document: str) -> str:
     """Gives the address of the list from which a worker starts."""
     packs = make_packs(pyodide, cache, first_requests(document))
     names = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm")
-    runtime = files.add_folder(
-        "pyodide", {name.replace(".mjs", ".js"): (pyodide / name).read_bytes() for name in names}
-    )
+    runtime = files.add_folder("pyodide", {served_name(name): (pyodide / name).read_bytes() for name in names})
     stdlib = files.add("python/start-stdlib", ".zip", packs.stdlib)
     start = [files.add(f"python/start-{name}", ".zip", content) for name, content in packs.start.items()]
     later = {files.add(f"python/{name}", ".zip", packs.later[name]): packs.modules[name] for name in packs.later}
@@ -84,27 +78,19 @@ def add_engine(files: Files, pyodide: Path, cache: Path, document: str) -> str:
     return files.add("engine", ".json", encode(engine))
 
 
-def with_own_words(boot: dict[str, Any]) -> dict[str, Any]:
-    """What the page says of a server is put in terms of the browser: "site.KEY" takes the place of "KEY"."""
-    strings = {
-        language: words | {key.removeprefix("site."): words[key] for key in words if key.startswith("site.")}
-        for language, words in boot["strings"].items()
-    }
-    return boot | {"strings": strings}
-
-
 def site_files(pyodide: Path, cache: Path) -> Files:
-    files, boot = Files(), with_own_words(boot_data())
+    files, boot = Files(), boot_data("site.")
     static = files.add_folder("static", static_files())
     opening = prepare("api/examples/lecture")
     boot["build"] = {
         "engine": add_engine(files, pyodide, cache, opening["text"]),
+        "worker": static + WORKER,
         "opening": opening,
         "prepared": {path: files.add("answers/answer", ".json", encode(prepare(path))) for path in prepared_paths()},
         "name": digest(files),
     }
     checksums = {address: checksum(files[address]) for address in sorted(files)}
-    page = render_page(boot, TRANSPORT, lambda path: f"./{static}{served_name(path)}", headerless=True)
+    page = render_page(boot, lambda name: f"./{static}{served_name(name)}", headerless=True)
     build = encode({"name": boot["build"]["name"], "files": checksums})
     files["service-worker.js"] = b"const BUILD = %b;\n\n%b" % (build, SERVICE_WORKER.read_bytes())
     files["index.html"] = page.html.encode()

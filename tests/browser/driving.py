@@ -26,7 +26,7 @@ def visit(page, network=None, **view):
 
 def state(page, module, expression):
     """Evaluate an expression over `m`, one of the page's modules: state(page, "state/view", "m.tab.value")."""
-    return page.evaluate(f"async () => {{ const m = await import('./static/js/{module}.js'); return {expression}; }}")
+    return page.evaluate(f"async () => {{ const m = await backpathModule('{module}'); return {expression}; }}")
 
 
 def document(page):
@@ -60,7 +60,7 @@ def run_in_model(page, module, name, cases):
     """Calls a function of the page's model on each argument list. A refusal comes back as its message's key."""
     return page.evaluate(
         """async ([module, name, cases]) => {
-          const m = await import(`./static/js/model/${module}.js`);
+          const m = await backpathModule(`model/${module}`);
           return cases.map((given) => {
             try { return m[name](...given); } catch (error) { if (!error.said) throw error; return error.said.key; }
           });

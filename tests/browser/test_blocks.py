@@ -60,7 +60,7 @@ def test_training_carries_the_running_statistics(page, how):
     network = BLOCKS["normalised"]
     visit(page, network)
     if how == "update":
-        how = "m.applyUpdate(await (await import('./static/js/state/api.js')).call('api/update', {network: NETWORK}))"
+        how = "m.applyUpdate(await (await backpathModule('state/api')).call('api/update', {network: NETWORK}))"
     state(
         page, "state/training", how.replace("NETWORK", state(page, "state/document", "JSON.stringify(m.network.value)"))
     )

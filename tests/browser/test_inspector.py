@@ -241,7 +241,7 @@ def test_ten_sigmoid_layers_vanish_and_relu_cures_it(page):
 def test_removing_the_selected_unit_closes_its_explanation(page, tool):
     visit(page, "lecture", select="1:W:1,1:grad", tool=tool)
     expect(page.locator(f".inspector .{tool}")).to_be_visible()
-    fewer = "(await import('./static/js/model/edits.js')).withUnits(m.network.value, 1, 1)"
+    fewer = "(await backpathModule('model/edits')).withUnits(m.network.value, 1, 1)"
     state(page, "state/document", f"m.edit({fewer})")
     settle(page)
     expect(page.locator(".inspector .overview")).to_be_visible()
@@ -262,6 +262,6 @@ def test_fifteen_digits_wrap(page):
     assert result(page, "0:z:0,0:grad") == pytest.approx(LECTURE["layers"][0]["grads"]["z"][0, 0], rel=1e-13)
     assert_fits(page)
     for key in (":loss:", "2:z:0,0:grad"):
-        state(page, "state/view", f"m.select((await import('./static/js/model/address.js')).fromKey('{key}'))")
+        state(page, "state/view", f"m.select((await backpathModule('model/address')).fromKey('{key}'))")
         expect(explanation(page, key)).to_be_visible()
         assert_fits(page)

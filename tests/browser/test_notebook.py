@@ -80,7 +80,7 @@ def opened(browser, lab):
     own = (lab.address, "blob:", "data:")
     context.on("request", lambda request: request.url.startswith(own) or found.append(f"outside: {request.url}"))
     # JupyterLab has errors of its own. The page's files are named or at blob: addresses.
-    ours = re.compile(r"blob:|static/(js|vendor)/")
+    ours = re.compile(r"blob:|static/(page|js/|vendor/)")
     context.on(
         "console", lambda said: said.type == "error" and ours.search(said.location["url"]) and found.append(said)
     )

@@ -62,7 +62,7 @@ def test_noise_is_read_as_python_reads_it_or_refused(run):
 def test_any_view_in_a_link_leaves_the_page_working(page):
     visit(page, "tanh_rnn")
     before = document(page)
-    fields = page.evaluate("async () => Object.keys((await import('./static/js/state/address-bar.js')).writeView())")
+    fields = page.evaluate("async () => Object.keys((await backpathModule('state/address-bar')).writeView())")
     values = ["", "true", "-1", "1", "999999", "1e9", "NaN", "3,9", "1,1", "0,2", "__proto__", "<b>"]
     values += ["0:constructor:0", "9:W:0,0", "0:W:0,0:grad:9,9", "1:W:0,0:grad:1,2", ":loss::grad"]
     values += ["0:h0:0,1:updated", "0:loss:", ":z:0,0,0"]

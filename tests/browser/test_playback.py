@@ -19,8 +19,8 @@ def playhead(page):
 def pulses(page, beat):
     return page.evaluate(
         """async (beat) => {
-          const { Camera } = await import("./static/js/diagram/camera.js");
-          const { pulsesOf } = await import("./static/js/diagram/pulses.js");
+          const { Camera } = await backpathModule("diagram/camera");
+          const { pulsesOf } = await backpathModule("diagram/pulses");
           const camera = new Camera(false);
           camera.size.value = { width: 986, height: 580 };
           return pulsesOf(camera.scene.value, beat);

@@ -157,7 +157,7 @@ def sides_of(page):
 
 
 def choose(page, key):
-    state(page, "state/view", f"m.select((await import('./static/js/model/address.js')).fromKey('{key}'))")
+    state(page, "state/view", f"m.select((await backpathModule('model/address')).fromKey('{key}'))")
     settle(page)
 
 

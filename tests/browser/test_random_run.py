@@ -13,7 +13,7 @@ from backpath.document.address import Address, number_at
 STOPS = int(os.environ.get("RANDOM_RUN_STOPS", "40"))
 
 SHOWN = """async () => {
-  const { fromKey } = await import("./static/js/model/address.js");
+  const { fromKey } = await backpathModule("model/address");
   const numbers = document.querySelectorAll(
     ".diagram .mark[data-address]:not(.slope, .factor, .shade), .number-grid [data-address]:not(:focus), .total-loss");
   return [...numbers].map((element) => ({

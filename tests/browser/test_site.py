@@ -28,7 +28,7 @@ ENDLESS = {
     "network": {"layers": [{"units": 2}, {"units": 1}], "inputs": [1], "targets": [1]},
     "steps": 10_000,
 }
-LONG_CALL = """([path, body]) => import("./static/js/state/api.js").then(async ({ fetchText }) => {
+LONG_CALL = """([path, body]) => backpathModule("state/api").then(async ({ fetchText }) => {
   (async () => { for (;;) await fetchText(path, body); })().catch((error) => (window.ended = error.message));
 })"""
 
@@ -260,7 +260,7 @@ def test_a_new_build_replaces_the_old_one_whole(page, host, site_folder, tmp_pat
     changed = {"Week 2.json": {"layers": [{"W": [[10]], "b": [1]}], "inputs": [2], "targets": [0]}}
     monkeypatch.setenv(course.FOLDER, str(write_course(tmp_path / "course", changed)))
     monkeypatch.setattr(build, "add_engine", same_engine)
-    monkeypatch.setattr(build, "boot_data", lambda boot=build.boot_data: boot() | {"catalog": catalog.__wrapped__()})
+    monkeypatch.setattr("backpath.page.render.catalog", catalog.__wrapped__)
     build.build(tmp_path / "site", ROOT, ROOT)
 
     visit(page)

@@ -45,7 +45,7 @@ def stored(page):
     """Wait until the store has caught up with the page, and the address names the work."""
     page.evaluate("""async () => {
       const [saving, { changed, work }] = await Promise.all(
-        ["saving", "work"].map((name) => import(`./static/js/state/${name}.js`)));
+        ["saving", "work"].map((name) => backpathModule(`state/${name}`)));
       const behind = () => changed.value.length || Object.keys(saving.unwritten()).length || saving.atRisk();
       while (behind() || !location.hash.includes(saving.keyOf(work.value))) await new Promise(requestAnimationFrame);
     }""")
@@ -95,7 +95,7 @@ def test_a_network_of_megabytes_survives_a_reload_and_an_edit_stores_only_its_ro
     open_file(page, tmp_path / "wide.json")
     expect(page.locator(".network-button")).to_have_text("Network 600-600")
     count = f"async () => (await ({TABLE})('blocks')).length"
-    whole = "m.stringify((await import('./static/js/state/document.js')).network.value)"
+    whole = "m.stringify((await backpathModule('state/document')).network.value)"
     stored(page)
     blocks = page.evaluate(count)
     type_weight(page, "21\n")
@@ -359,7 +359,7 @@ def test_copies_that_are_not_listed_are_bounded_and_listed_ones_stay(page):
     set_weight(page, "7")
     page.evaluate("""async () => {
       const [{ open, network }, { recent }] = await Promise.all(
-        ["document", "saving"].map((name) => import(`./static/js/state/${name}.js`)));
+        ["document", "saving"].map((name) => backpathModule(`state/${name}`)));
       for (let at = 0; at < 100; at++) open({ ...network.value, title: `Seen ${at}` }, false);
       await recent();
     }""")
@@ -377,7 +377,7 @@ def test_a_document_without_layers_and_a_draft_come_back_as_they_were_stored(pag
     contents = {"documents": {"past": [], "present": graph, "future": []}, "pieces": {"draft": "f = (", "t": sparse}}
     found = page.evaluate(
         """async (contents) => {
-          const { Copy, read } = await import("./static/js/state/store.js");
+          const { Copy, read } = await backpathModule("state/store");
           await new Copy("graph.1").write(contents, { saved: Date.now(), listed: false });
           return (await read("graph.1")).contents;
         }""",

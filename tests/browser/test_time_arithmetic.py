@@ -167,7 +167,7 @@ def test_backward_in_a_cell_ends_with_every_gradient_and_keeps_the_followed_loss
     page = new_page(reduced_motion="reduce")
     visit(page, {"layers": [{"type": "lstm", "units": 1}]} | EVERY_STEP, cell="0,1", loss="2")
     press(page, "Backward")
-    page.wait_for_function("async () => !(await import('./static/js/state/playback.js')).playing.value")
+    page.wait_for_function("async () => !(await backpathModule('state/playback')).playing.value")
     expect(page.locator(".cell-view .pulses.backward polyline").first).to_be_attached()
     expect(page.locator(".cell-view")).not_to_contain_text("?")
     assert state(page, "state/view", "m.followedLoss.value.t") == 2
@@ -193,7 +193,7 @@ def test_an_opened_cell_goes_with_its_layer(page):
         page.evaluate(
             """async (at) => {
               const [{ edit, network }, { withoutLayer }] = await Promise.all(
-                ["state/document", "model/edits"].map((name) => import(`./static/js/${name}.js`)));
+                ["state/document", "model/edits"].map((name) => backpathModule(`${name}`)));
               edit(withoutLayer(network.value, at));
             }""",
             at,

@@ -28,7 +28,7 @@ def last_entries(network):
 
 
 READ = """async (keys) => {
-  const from = (name) => import(`./static/js/${name}.js`);
+  const from = (name) => backpathModule(`${name}`);
   const [{ fromKey, addressKey }, { hasAddress }, { numberAt }, { network }] = await Promise.all(
     ["model/address", "model/network", "state/trace", "state/document"].map(from));
   return keys.map(fromKey).map((of) => [addressKey(of), hasAddress(network.value, of), numberAt(of)]);

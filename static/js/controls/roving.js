@@ -9,7 +9,8 @@ const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], Arrow
 const ASIDE = 4;
 
 /** Whether the reader is moving by Tab. After a click, the arrow keys stay with playback and with nudging. */
-export let tabbing = false;
+let tabbing = false;
+export const isTabbing = () => tabbing;
 /** @param {Event} event */
 function noteMeans(event) {
   tabbing = event instanceof KeyboardEvent && (tabbing || event.key === "Tab");

@@ -1,13 +1,14 @@
 // Ties the box of text to the draft, to the error in it and to the node that is pointed at.
 
 import { computed, effect, signal, untracked } from "@preact/signals";
-import { useLayoutEffect, useRef, useState } from "preact/hooks";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { html } from "../controls/html.js";
 import { cellAt } from "../model/network.js";
 import { offsetsIn, stretchesOf } from "../model/words-in-text.js";
-import { call, waiting } from "../state/api.js";
+import { call, online, waiting } from "../state/api.js";
 import { network, redo, undo } from "../state/document.js";
 import { draft, openPlace, problem, text, type } from "../state/editing.js";
+import { onDemand } from "../state/on-demand.js";
 import { beatAddress } from "../state/playback.js";
 import { pointedNode } from "../state/pointing.js";
 import { selection } from "../state/view.js";
@@ -116,20 +117,20 @@ function onKeyDown(event) {
   if (!((event.ctrlKey || event.metaKey) && event.key.toLowerCase() === "s")) event.stopPropagation();
 }
 
+const code = onDemand(() => import("./code.js"));
+
 export function TextBox() {
   const host = useRef(/** @type {HTMLDivElement | null} */ (null));
-  const [library, setLibrary] = useState(/** @type {typeof import("./code.js") | "failed" | null} */ (null));
+  const library = code.library.value;
+  useLayoutEffect(code.load, []);
   useLayoutEffect(() => {
+    if (functions.peek().length || !online.value) return;
     waiting.value++;
-    const listed = functions.peek().length ? undefined : call("api/functions").then((all) => (functions.value = all));
-    const loaded = import("./code.js").then(setLibrary, () => setLibrary("failed"));
-    Promise.allSettled([listed, loaded]).then(() => waiting.value--);
-  }, []);
-  useLayoutEffect(
-    () => (host.current && library && library !== "failed" ? start(host.current, library.mount) : undefined),
-    [library],
-  );
-  if (library === "failed")
+    const listed = call("api/functions").then((all) => (functions.value = all));
+    Promise.allSettled([listed]).then(() => waiting.value--);
+  }, [online.value]);
+  useLayoutEffect(() => (host.current && library ? start(host.current, library.mount) : undefined), [library]);
+  if (!library && code.missing.value)
     return html`<div class="text-box"><pre>${text.value}</pre><p class="note">${t("editor.not_loaded")}</p></div>`;
   return html`<div class="text-box" ref=${host} onKeyDown=${onKeyDown}></div>`;
 }

@@ -1,6 +1,7 @@
 // The scene of a picture, and the size at which it is shown.
 
 import { computed, signal } from "@preact/signals";
+import { onDemand } from "../state/on-demand.js";
 import { digits, rem } from "../state/preferences.js";
 import { language } from "../state/words.js";
 import { gridOf } from "./cells.js";
@@ -19,16 +20,7 @@ const LARGEST = 1.45;
 /** With more nodes than this, the roomy layout is not tried. */
 const MOST_ROOMY = 24;
 
-const dagre = signal(/** @type {import("./layout.js").Dagre | null} */ (null));
-
-/** A browser remembers that an import failed, so after a failure only a reload will do. */
-export const layoutMissing = signal(false);
-
-export const loadLayout = () =>
-  import("@dagrejs/dagre").then(
-    (library) => (dagre.value = library),
-    () => (layoutMissing.value = true),
-  );
+export const { library: dagre, missing: layoutMissing, load: loadLayout } = onDemand(() => import("@dagrejs/dagre"));
 
 const NUMBERS = new Set([
   "value",

@@ -2,7 +2,7 @@
 
 /** @import { Kernel } from "./widget.js" */
 
-/** @typedef {Record<string, string>} Files By their names, such as "static/js/main.js". */
+/** @typedef {Record<string, string>} Files By their paths from static/. */
 
 /** @param {BlobPart} content @param {string} type */
 const addressFor = (content, type) => URL.createObjectURL(new Blob([content], { type }));
@@ -12,36 +12,26 @@ const mapped = (files, change) =>
   Object.fromEntries(Object.entries(files).map(([name, content]) => [name, change(content, name)]));
 
 /**
- * @param {{html: string, named: Files, scripts: Files, styles: Files, assets: Files}} bundle
+ * @param {{html: string, texts: Files, fonts: Files}} bundle
  * @returns {(kernel: Kernel) => HTMLIFrameElement}
  */
 export function assemble(bundle) {
-  const assets = mapped(bundle.assets, (base64, name) => {
+  const fonts = mapped(bundle.fonts, (base64, name) => {
     const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
     // A saved figure finds its fonts by their names.
-    return `${addressFor(bytes, name.endsWith(".svg") ? "image/svg+xml" : "")}#${name}`;
+    return `${addressFor(bytes, "")}#${name}`;
   });
-  const styles = mapped(bundle.styles, (text) => {
-    const linked = text.replace(/url\("(static\/[^"]+)"\)/g, (_, name) => `url("${assets[name]}")`);
+  const files = mapped(bundle.texts, (text, name) => {
+    if (name.endsWith(".svg")) return addressFor(text, "image/svg+xml");
+    if (name.endsWith("js")) return addressFor(`${text}\n//# sourceURL=static/${name}`, "text/javascript");
+    const linked = text.replace(/url\("([^"]+)"\)/g, (whole, font) => (fonts[font] ? `url("${fonts[font]}")` : whole));
     return addressFor(linked, "text/css");
   });
-  const scripts = mapped(bundle.scripts, (text, name) =>
-    addressFor(`${text}\n//# sourceURL=${name}`, "text/javascript"),
-  );
-  const addresses = { ...assets, ...styles, ...scripts };
-
-  const page = new DOMParser().parseFromString(bundle.html, "text/html");
-  for (const attribute of ["href", "src"]) {
-    for (const element of page.querySelectorAll(`[${attribute}^="static/"]`)) {
-      element.setAttribute(attribute, addresses[String(element.getAttribute(attribute))]);
-    }
-  }
-  page.querySelector("[data-main]")?.setAttribute("data-main", scripts["static/js/notebook/start.js"]);
+  const html = bundle.html.replace(/"static\/([^"]+)"/g, (whole, name) => (files[name] ? `"${files[name]}"` : whole));
+  const page = new DOMParser().parseFromString(html, "text/html");
 
   const nonce = crypto.getRandomValues(new BigUint64Array(2)).join("");
-  const importMap = /** @type {HTMLElement} */ (page.querySelector('[type="importmap"]'));
-  importMap.textContent = JSON.stringify({ imports: { ...scripts, ...mapped(bundle.named, (name) => scripts[name]) } });
-  importMap.setAttribute("nonce", nonce);
+  page.querySelector('[type="importmap"]')?.setAttribute("nonce", nonce);
   // The frame has the notebook's origin, so it is allowed to reach nothing but its own files.
   const content =
     `default-src 'none'; script-src blob: 'nonce-${nonce}'; style-src blob:; style-src-attr 'unsafe-inline'; ` +

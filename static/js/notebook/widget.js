@@ -70,7 +70,7 @@ async function fetchPage(kernel, version) {
   if (shared[key]) return shared[key];
   const { body } = await kernel.request("notebook/page");
   const bundle = await new Response(body.stream().pipeThrough(new DecompressionStream("gzip"))).json();
-  const source = new Blob([bundle.scripts["static/js/notebook/frame.js"]], { type: "text/javascript" });
+  const source = new Blob([bundle.frame], { type: "text/javascript" });
   const { assemble } = await import(URL.createObjectURL(source));
   shared[key] ??= assemble(bundle);
   return shared[key];

@@ -1,6 +1,6 @@
 // The keys that work anywhere on the page.
 
-import { tabbing } from "../controls/roving.js";
+import { isTabbing } from "../controls/roving.js";
 import { redo, undo } from "../state/document.js";
 import { seek, stepBack, stepForward, timeline, togglePlay } from "../state/playback.js";
 import { chosenCell, chosenLoss, formulas, openCell, presenting, select, selection } from "../state/view.js";
@@ -10,7 +10,7 @@ import { stopPresenting } from "./presenter.js";
 
 /** Undoes one level of attention at a time. */
 function stepOut() {
-  if (tabbing && document.activeElement?.closest(".inspector")) focusOn("stage");
+  if (isTabbing() && document.activeElement?.closest(".inspector")) focusOn("stage");
   if (selection.peek()) select(null);
   else if (openCell.peek()) chosenCell.value = null;
   else if (presenting.peek() && formulas.peek()) formulas.value = false;

@@ -46,8 +46,9 @@ export class Pool {
   /** @type {ReturnType<typeof setTimeout> | undefined} */
   trimming;
 
-  /** @param {string} engine The address of the list from which a worker starts. */
-  constructor(engine) {
+  /** @param {string} script The worker's address. @param {string} engine That of the list from which it starts. */
+  constructor(script, engine) {
+    this.script = script;
     this.engine = engine;
   }
 
@@ -110,7 +111,7 @@ export class Pool {
 
   begin() {
     /** @type {Hand} */
-    const hand = { worker: new Worker(new URL("worker.js", import.meta.url), { type: "module" }), ready: false };
+    const hand = { worker: new Worker(this.script, { type: "module" }), ready: false };
     this.hands.push(hand);
     hand.worker.addEventListener("error", () => this.bury(hand));
     hand.worker.addEventListener("message", ({ data }) => this.hands.includes(hand) && this.hear(hand, data));

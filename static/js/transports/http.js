@@ -1,4 +1,4 @@
-// Calls over HTTP. A transport is a module with this `send`, and the import map says which one the page has.
+// Calls over HTTP. A transport is a module with this `send`, and app/page/files.py says which one the page has.
 
 /**
  * Rejects if the server cannot be reached.

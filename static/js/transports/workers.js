@@ -11,7 +11,7 @@ import { loading, losesCalls } from "../state/engine.js";
  * @typedef {{text: string, posts: {path: string, options: object | null, answer: string}[]}} Prepared
  */
 
-/** @type {{engine: string, opening: Prepared, prepared: Record<string, string>}} */
+/** @type {{worker: string, engine: string, opening: Prepared, prepared: Record<string, string>}} */
 const site = boot.build;
 
 /** By path and body. @type {Map<string, string>} */
@@ -29,7 +29,7 @@ function learn({ text, posts }) {
 }
 learn(site.opening);
 
-const pool = new Pool(new URL(site.engine, location.href).href);
+const pool = new Pool(site.worker, new URL(site.engine, location.href).href);
 losesCalls.value = false;
 
 /**
