@@ -11,7 +11,7 @@ from typed import EVERYTHING
 
 import backpath
 from backpath.calls.table import respond
-from backpath.notebook.sheet import Symbol, plain
+from backpath.document.printing import Symbol, plain
 
 NEURON = {"layers": [{"activation": "sigmoid", "W": [[2, -3]], "b": [-3]}], "inputs": [-1, -2], "targets": [1]}
 A = 1 / (1 + exp(-1))

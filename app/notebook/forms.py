@@ -7,6 +7,7 @@ import numpy as np
 
 from ..check.marking import Checked
 from ..check.solution import Speller
+from ..document.printing import Formula, Sheet, Symbol, Table
 from ..document.symbols import symbol
 from ..engine.arrays import Array
 from ..engine.tracing import LayerTrace
@@ -15,7 +16,6 @@ from ..measure.gradcheck import GradientCheck
 from ..measure.trace import Trace
 from ..messages import say
 from ..readable import form_of
-from .sheet import Formula, Sheet, Symbol, Table
 
 DIGITS = 4
 MOST_NUMBERS = 48

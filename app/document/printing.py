@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from html import escape
 from itertools import zip_longest
 
-from ..document.symbols import ACCENTS, GREEK
+from .symbols import ACCENTS, GREEK
 
 SIGNS = {name: letter for letter, name in GREEK.items()} | {"partial": "∂", "sum": "Σ", "prod": "Π", "infty": "∞"}
 SIGNS |= {"cdot": "·", "times": "×", "sqrt": "√", "top": "T", "odot": "⊙", ",": " ", ";": " ", " ": " ", "!": ""}
