@@ -10,7 +10,7 @@ from importlib.metadata import version
 import psutil
 from threadpoolctl import threadpool_limits
 
-from . import calls, crowding, engine, equations, page, serving, site, training
+from . import calls, crowding, engine, equations, large_blocks, page, serving, site, training
 from .timing import Row
 
 TARGET_HEADINGS = ("Work", "Backpath", "Beside", "That takes", "Result", "Target", "Met")
@@ -36,6 +36,7 @@ SECTIONS = {
     "typed": ("Typed equations and blocks", TARGET_HEADINGS, typed),
     "calls": ("Every call", calls.HEADINGS, calls.every_call),
     "tabs": ("Every tab", page.HEADINGS, page.every_tab),
+    "blocks": ("Large networks of blocks in the page", large_blocks.HEADINGS, large_blocks.large_blocks),
     "load": ("Loading the page", page.LOAD_HEADINGS, page.first_load),
     "site": ("The static site", site.HEADINGS, site.static_site),
     "heaviest": ("The heaviest requests", crowding.HEADINGS, crowding.heaviest),

@@ -80,7 +80,9 @@ def test_the_branches_add_up_to_the_traced_gradient(name, folded):
                 if node["whole"]:
                     index = node["address"]["index"]
                     row = tuple(index[: len(index) - len(node["shape"])])
-                    assert node["grad"] == pytest.approx(known.grads[node["name"]][row].ravel(), abs=1e-12)
+                    owner = node["address"].get("layer")
+                    whole = traced.input_grads if owner is None else places[owner].grads[node["address"]["name"]]
+                    assert node["grad"] == pytest.approx(whole[row].ravel(), abs=1e-12)
                 elif node["kind"] == "given":
                     totals[node["name"]] = totals.get(node["name"], 0) + np.array(node["grad"])
         for weight, total in totals.items():

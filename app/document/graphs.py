@@ -28,7 +28,7 @@ class GraphDocument(About):
     frozen: Annotated[tuple[str, ...], Field(max_length=MOST_NAMES)] = ()
     """The givens that training leaves alone."""
     tokens: Annotated[dict[str, Tokens], Field(max_length=MOST_NAMES)] = Field(default={})
-    """Names for the rows of some givens, which label the picture for as long as there is one for each row."""
+    """Names for the rows of some givens, one for each row. They label the picture."""
 
 
 def read_graph(given: dict[str, Any]) -> Network:
@@ -38,6 +38,11 @@ def read_graph(given: dict[str, Any]) -> Network:
     about |= {"tokens": document.tokens} if document.tokens else {}
     values = read_parameters(document.values, ("values",))
     refuse_unknown(document.frozen, values, ("frozen",))
+    refuse_unknown(tuple(document.tokens), values, ("tokens",))
+    for name, words in document.tokens.items():
+        rows = (*values[name].shape[-2:], 0)[0]
+        if len(words) != rows:
+            raise InputError(("tokens", name), "graph.tokens_count", name=name, found=len(words), rows=rows)
     shapes = tuple([(name, array.shape) for name, array in values.items()])
     graph = graph_of_equations(cell, shapes, document.upstream is not None)
     enforce_cost(estimate(graph, 1, 1))

@@ -70,17 +70,21 @@ class Axes:
         return "channel" if any(map(is_window, self.nodes)) else "matrix"
 
     def stacks_of(self, node: Node) -> list[int]:
-        """For each axis before the last two, its position among the stacks; −1 if it has no choice."""
-        roots, stacks = (self.root(node, axis) for axis in range(len(node.shape) - 2)), list(self.stacks)
+        """For each axis before the last two, its position among the stacks; −1 if it has no choice.
+        A convolution's bias has one number for each channel, so its one axis counts.
+        """
+        stacks = list(self.stacks)
+        if len(node.shape) == 1 and (root := self.root(node, 0)) in self.stacks and self.kind(root) == "channel":
+            return [stacks.index(root)]
+        roots = (self.root(node, axis) for axis in range(len(node.shape) - 2))
         return [stacks.index(root) if root in self.stacks else -1 for root in roots]
 
     def tokens(self, network: Network, layer: Place, sample: int) -> dict[Axis, list[str]]:
         """The names along each axis that runs over tokens."""
         if network.is_graph:
-            givens = network.graph.traced[0]
-            named = [(givens.get(name), words) for name, words in network.about.get("tokens", {}).items()]
-            rows = [(node, max(0, len(node.shape) - 2), words) for node, words in named if node and node.shape]
-            return {self.root(node, axis): words for node, axis, words in rows if node.shape[axis] == len(words)}
+            givens, cell = network.graph.traced[0], network.layers[0].cell
+            named = [(givens[cell.traced_name(name)], words) for name, words in network.about.get("tokens", {}).items()]
+            return {self.root(node, max(0, len(node.shape) - 2)): words for node, words in named}
         axes = [(node, 0) for node in self.nodes if node.op == Regroup("sample")]
         if isinstance(layer, int) and network.layers[layer].type in ("attention", "transformer"):
             axes += [(node, len(node.shape) - 1) for node in self.softmaxes]

@@ -14,6 +14,7 @@ from ..document.limits import cost_of, enforce
 from ..document.schema import Schema
 from ..engine.activations import weigh
 from ..engine.arrays import Array, Positions, quietly
+from ..engine.blocks import BLOCKS
 from ..engine.compile.sweep import run_sweeps
 from ..engine.edges import links_of
 from ..engine.language.cell import Cell
@@ -25,10 +26,11 @@ from .axes import axes_of
 from .gates import Gate
 from .outline import outline_of
 from .sheets import Sheets
-from .sliding import Sliding, describe_places, describe_uses, sliding_of
+from .sliding import Sliding, describe_places, describe_uses, outline_places, sliding_of
 
 MOST_SLID = 200_000
-"""A window is not followed through more products than this for one matrix of its result."""
+"""Past so many products in one matrix of a result, only the places of its window are told."""
+READ_BY_LINES = ("conv1d", "conv2d", "residual", "attention", "transformer")
 NODE_WORK = 100_000
 NOISE = 1e-12
 
@@ -38,7 +40,7 @@ class FlowOptions(Schema):
     sample: Index = 0
     step: Index = 0
     folded: StrictBool | None = None
-    """Whether each line is one gate. By default only in a network's convolutions and larger layers."""
+    """Whether each line is one gate. By default only in a network's convolutions, attention and larger layers."""
     but: Annotated[tuple[str, ...], Field(max_length=MOST_NAMES)] = ()
     """The lines to treat the other way."""
     part: Index = 0
@@ -70,8 +72,8 @@ class Flow:
                 locate(network, address, (name,))
         cell = network.loss if layer == "loss" else network.layers[layer].cell
         assert isinstance(cell, Cell)
-        convolves = layer != "loss" and network.layers[layer].type in ("conv1d", "conv2d")
-        folded = True if convolves and options.folded is None else options.folded
+        by_lines = layer != "loss" and network.layers[layer].type in READ_BY_LINES
+        folded = True if by_lines and options.folded is None else options.folded
         self.outline = outline = outline_of(self.graph, layer, cell, folded, frozenset(options.but))
         self.part = min(options.part, outline.parts - 1)
         self.gates, self.nodes = outline.gates_in(self.part), outline.nodes_in(self.part)
@@ -80,7 +82,11 @@ class Flow:
         self.axes = axes_of(self.graph, layer)
         self.sheets = Sheets(self.axes, options.sheets)
         self.tokens = self.axes.tokens(network, layer, options.sample)
-        self.sliding = {one.gate.node: one for one in map(sliding_of, self.gates) if one and self.can_follow(one)}
+        self.sliding = {one.gate.node: one for one in map(sliding_of, self.gates) if one and self.can_outline(one)}
+
+    def can_outline(self, sliding: Sliding) -> bool:
+        within = sliding.window.shape[len(sliding.image.shape) :]
+        return len(self.sheets.entries(sliding.gate.node)) * prod(within) <= MOST_SLID
 
     def can_follow(self, sliding: Sliding) -> bool:
         result = sliding.gate.node
@@ -91,7 +97,7 @@ class Flow:
         work = forward_work(self.network) if self.options.by else 3 * cost_of(self.network).work
         rows = self.network.samples * self.network.steps
         work += sum(gate.work(rows) for gate in self.worked if self.options.of or self.needs_edges(gate))
-        work += EDGE_WORK * rows * sum(one.window.size for one in self.sliding.values())
+        work += EDGE_WORK * rows * sum(one.window.size for one in self.sliding.values() if self.can_follow(one))
         enforce("work", work)
         return work + NODE_WORK * len(self.nodes)
 
@@ -109,8 +115,19 @@ class Flow:
 
     def is_whole(self, node: Node) -> bool:
         """Whether the gradient that comes back to a node here is its whole gradient, the one in the trace."""
+        if node is self.own_input:
+            return True
         alone = self.network.samples * self.network.steps == 1
         return self.outline.is_own(node) and (node.rows != "shared" or alone or node in self.outline.pooled)
+
+    @cached_property
+    def own_input(self) -> Node | None:
+        """A block's `x`, which nothing else reads unless the network has states."""
+        layer, graph = self.options.layer, self.graph
+        if layer == "loss" or self.network.recurrent or layer in graph.reads_sequence:
+            return None
+        kind = self.network.layers[layer].type
+        return (graph.inputs, *graph.outputs)[layer] if kind in BLOCKS and kind != "embedding" else None
 
     def exits(self, node: Node) -> list[str]:
         """Where a node's value goes besides the gates that are drawn."""
@@ -254,9 +271,14 @@ class Flow:
     def describe_window(self, sliding: Sliding) -> dict[str, Any]:
         """The `uses` are those of the entry that was asked about, or else of the kernel's first drawn weight."""
         result, image, kernel = sliding.gate.node, sliding.image, sliding.kernel
-        found = describe_places(sliding, self.wiring, self.sheets, self.row(result))
-        found |= {"image": self.nodes.index(image)} | ({"kernel": self.nodes.index(kernel)} if kernel else {})
+        found: dict[str, Any] = {"image": self.nodes.index(image)}
+        found |= {"kernel": self.nodes.index(kernel)} if kernel else {}
         found["kind"] = sliding.core.op.name if isinstance(sliding.core.op, Fold) else "conv"
+        if not self.can_follow(sliding):
+            return found | outline_places(sliding, self.sheets)
+        found |= describe_places(sliding, self.wiring, self.sheets, self.row(result))
+        if not sliding.only_adds:
+            found["gives"] = self.sheets.cells(result, self.at(self.sweep.values, sliding.core).copy())
         of = self.asked if self.asked and self.asked.node in (image, kernel) else None
         if kernel and not of:
             of = Number(kernel, self.row(kernel) * kernel.size + int(self.sheets.entries(kernel)[0]))

@@ -22,7 +22,7 @@ class Sheets:
 
     def sheet(self, node: Node) -> list[int]:
         """The indexes before the last two, of the one matrix that is drawn."""
-        if self.stacked or len(node.shape) < 3 or node.size == 1:
+        if self.stacked or node.size == 1:
             return []
         return [self.chosen[stack] if stack >= 0 else 0 for stack in self.axes.stacks_of(node)]
 
@@ -53,6 +53,13 @@ class Sheets:
         found, entries = np.full(node.size, -1), self.entries(node)
         found[entries] = np.arange(len(entries))
         return found[positions % node.size]
+
+    def cells_near(self, node: Node, positions: Positions) -> Positions:
+        """The cell that shows or stands for each position, whichever matrix that is in."""
+        (rows, columns), (down, across) = self.grid(node), self.strides(node)
+        row, column = np.divmod(positions % (rows * columns), columns)
+        found: Positions = row // down * -(-columns // across) + column // across
+        return found
 
     def describe(self, node: Node) -> dict[str, Any]:
         sheet = self.sheet(node)

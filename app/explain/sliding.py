@@ -1,6 +1,7 @@
 """A gate that slides a window, as a convolution or a pool does: the routes through it, read from its edges."""
 
 from itertools import pairwise
+from math import prod
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -28,23 +29,33 @@ class Routes(NamedTuple):
 
 class Sliding(NamedTuple):
     gate: Gate
-    window: Node
     core: Node
     """The product with the kernel, or the fold of each window."""
+    chains: list[list[Node]]
+    """The nodes from the image to the result, and those from the kernel if there is one."""
 
     @property
     def image(self) -> Node:
-        return self.window.args[0]
+        return self.chains[0][0]
+
+    @property
+    def window(self) -> Node:
+        return self.chains[0][1]
 
     @property
     def kernel(self) -> Node | None:
-        return self.core.args[1] if isinstance(self.core.op, Product) else None
+        return self.chains[1][0] if len(self.chains) > 1 else None
+
+    @property
+    def only_adds(self) -> bool:
+        """Whether the result is what the window gives, plus a bias at most."""
+        chain = self.chains[0]
+        return all(node.op == ADD or is_reshape(node) for node in chain[chain.index(self.core) + 1 :])
 
     def routes(self, wiring: Wiring, source: Node, positions: Positions, forward: bool) -> Routes:
-        """From entries of the image or the kernel to the result or, if not `forward`, from the result's to those."""
-        chain = [source]
-        for node in self.gate.members[self.gate.members.index(self.window if source is self.image else self.core) :]:
-            chain += [node] * (chain[-1] in node.args)
+        """From entries of the image or the kernel to the result or, if not `forward`, from the core's to those."""
+        chain = self.chains[source is not self.image]
+        chain = chain if forward else chain[: chain.index(self.core) + 1]
         links = [next(link for link in wiring.into(node) if link.source is before) for before, node in pairwise(chain)]
         found = Routes(np.arange(len(positions)), positions, np.ones(len(positions)), np.full(len(positions), -1))
         for link in links if forward else reversed(links):
@@ -55,16 +66,50 @@ class Sliding(NamedTuple):
         return found
 
 
+def is_reshape(node: Node) -> bool:
+    return isinstance(node.op, Read) and node.op.name == "reshape"
+
+
+def chain_from(gate: Gate, source: Node) -> list[Node]:
+    """The way from a source to the gate's result; empty if it forks."""
+    chain = [source]
+    while chain[-1] is not gate.node:
+        users = [node for node in gate.members for arg in node.args if arg is chain[-1]]
+        if len(users) != 1:
+            return []
+        chain += users
+    return chain
+
+
 def sliding_of(gate: Gate) -> Sliding | None:
-    """None also for a folded line that does more than slide one window and add to the result."""
+    """None also for a folded line that does more than slide one window and work on each result by itself."""
     windows = [node for node in gate.members if is_window(node)]
-    cores = [node for node in gate.members if isinstance(node.op, Product | Fold)]
-    if len(windows) != 1 or len(cores) != 1 or any(isinstance(n.op, Apply) and n.op != ADD for n in gate.members):
+    if len(windows) != 1 or windows[0].args[0] not in gate.sources:
         return None
-    found = Sliding(gate, windows[0], cores[0])
-    plain = all(not node.traced for node in gate.members if isinstance(node.op, Read))
-    wired = found.image in gate.sources and found.kernel in (None, *gate.sources) and found.kernel is not found.image
-    return found if plain and wired and found.core.shape == gate.node.shape else None
+    chain = chain_from(gate, windows[0].args[0])
+    core = next((node for node in chain[2:] if not is_reshape(node)), None)
+    if core is None or not isinstance(core.op, Product | Fold):
+        return None
+    chains, result = [chain], gate.node
+    if isinstance(core.op, Product):
+        kernel = core.args[1]
+        kernel = kernel.args[0] if kernel in gate.members and is_reshape(kernel) else kernel
+        chains.append(chain_from(gate, kernel) if kernel in gate.sources else [])
+    entrywise = all(isinstance(node.op, Apply) or is_reshape(node) for node in chain[chain.index(core) + 1 :])
+    alike = (core.size, core.rows, core.shape[-1:]) == (result.size, result.rows, result.shape[-1:])
+    return Sliding(gate, core, chains) if entrywise and alike and all(chains) else None
+
+
+def outline_places(sliding: Sliding, sheets: Sheets) -> dict[str, Any]:
+    """For each drawn cell of the result, the cells that stand for what it `reads`. This takes no edges."""
+    window, image = sliding.window.op, sliding.image
+    assert isinstance(window, Read)
+    windows = window.sources.reshape(-1, prod(window.detail.size))
+    pixels = windows[sheets.entries(sliding.gate.node) % len(windows)]
+    if sliding.kernel and len(window.detail.size) == 1:
+        # A signal's channels are the rows of one matrix, and a convolution reads them all.
+        pixels = np.hstack([np.where(pixels < 0, -1, pixels + at) for at in range(0, image.size, image.shape[-1])])
+    return {"reads": [np.unique(sheets.cells_near(image, one[one >= 0])) for one in pixels]}
 
 
 def describe_places(sliding: Sliding, wiring: Wiring, sheets: Sheets, row: int) -> dict[str, Any]:

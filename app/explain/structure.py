@@ -6,8 +6,10 @@ from typing import Any
 from ..document.symbols import marked, name_tex
 from ..engine.graph import Graph
 from ..engine.language.cell import INPUT, SEQUENCE, Cell
+from ..engine.moves import Window
 from ..engine.network import Network
 from ..engine.structures import Apply, Fold, Given, Lookup, Node, Normalise, Place, Previous, Product, Read
+from .axes import is_window
 
 LONGEST_LITERAL = 64
 """Of a literal with more numbers than this, only the shape is told."""
@@ -33,10 +35,19 @@ def operation(node: Node) -> str | None:
     if isinstance(op, Apply | Fold | Normalise | Read):
         return op.name
     if isinstance(op, Product):
-        if any(isinstance(arg.op, Read) and arg.op.name == "window" for arg in node.args):
+        if window_of(node):
             return "conv"
         return "outer" if len(op.result) == len(op.left) + len(op.right) else "matmul"
     return "index" if isinstance(op, Lookup) else None
+
+
+def window_of(node: Node) -> Window | None:
+    """The window that a convolution or a pool slides."""
+    if isinstance(node.op, Read) and is_window(node):
+        window: Window = node.op.detail
+        return window
+    inner = (window_of(arg) for arg in node.as_written.args if not is_source(arg, node.layer))
+    return next(filter(None, inner), None)
 
 
 def source_name(graph: Graph, node: Node, layer: Place) -> str:
@@ -64,7 +75,7 @@ def describe_source(graph: Graph, node: Node, layer: Place) -> dict[str, Any]:
 
 def describe_node(graph: Graph, node: Node) -> dict[str, Any]:
     letter, tag = name_tex(node.name)
-    found = {
+    found: dict[str, Any] = {
         "name": node.name,
         "op": operation(node),
         "args": [describe_source(graph, source, node.layer) for source in sources(node, node.layer)],
@@ -78,6 +89,8 @@ def describe_node(graph: Graph, node: Node) -> dict[str, Any]:
     }
     if any(not is_source(arg, node.layer) and not isinstance(arg.op, Read) for arg in node.as_written.args):
         found["whole"] = True
+    if window := window_of(node):
+        found["window"] = {key: getattr(window, key) for key in ("size", "stride", "padding", "dilation")}
     return found
 
 

@@ -30,11 +30,15 @@ export function nodeHolding(picture, address) {
  * @returns {{node: number, wires: number[], back: boolean} | undefined}
  */
 export function played(picture, now = beat.value) {
-  const name = now?.phase === "loss" ? picture.output : now?.node;
-  const node = name === undefined || !picture.alone ? -1 : nodeNamed(picture, name);
+  const name = picture.alone && now?.phase === "loss" ? picture.output : now?.node;
+  const node = name === undefined || !(picture.alone || now?.layer === picture.layer) ? -1 : nodeNamed(picture, name);
   if (!now || node < 0) return undefined;
-  const end = now.adds || now.phase === "loss" ? "from" : "to";
-  const wires = picture.wires.flatMap((wire, at) => (wire[end] === node ? [at] : []));
+  const leaving = now.adds || now.phase === "loss";
+  // In a layer a beat covers a line, however many gates that is drawn as.
+  const isPlayed = (/** @type {number} */ at) => at === node || (!picture.alone && picture.nodes[at]?.line === name);
+  const wires = picture.wires.flatMap(({ from, to = -1 }, at) =>
+    (leaving ? from === node : isPlayed(to)) ? [at] : [],
+  );
   return { node, wires, back: now.phase !== "forward" };
 }
 

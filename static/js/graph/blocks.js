@@ -37,7 +37,11 @@ function numberIn(reading, cell) {
   const text = hidden
     ? "?"
     : formatWithin(reading.numberAt(cell), digits.value + (updated ? 1 : 0), block.w / (SMALLEST_FONT * CHARACTER));
-  const font = Math.min(FONTS[block.style], (block.w - (block.style === "bare" ? 0 : 6)) / (text.length * CHARACTER));
+  const font = Math.min(
+    FONTS[block.style],
+    block.style === "grid" ? block.h - 5 : Infinity,
+    (block.w - (block.style === "bare" ? 0 : block.style === "grid" ? 4 : 6)) / (text.length * CHARACTER),
+  );
   const kind = block.echo ? "echo" : isShare ? "share" : block.side === "derivative" ? "derivative" : "address";
   const { to, exit } = picture.wires[block.wire ?? -1] ?? {};
   const key = address && (kind === "derivative" ? placeKey(address) : addressKey(address));

@@ -1,13 +1,15 @@
 // The scene of a picture, and the size at which it is shown.
 
 import { computed, signal } from "@preact/signals";
+import { wholeLayer } from "../state/graph.js";
 import { onDemand } from "../state/on-demand.js";
 import { digits, rem } from "../state/preferences.js";
 import { language } from "../state/words.js";
 import { gridOf } from "./cells.js";
 import { layOut } from "./layout.js";
+import { lineShown, linesIn, weightsIn } from "./lines.js";
 import { fitsAsNumbers } from "./pieces.js";
-import { isRow, layOutRow, weightsIn } from "./row.js";
+import { isRow, layOutRow } from "./row.js";
 
 /** @import { ReadonlySignal } from "@preact/signals" */
 /** @import { Picture, Scene } from "./types.js" */
@@ -43,8 +45,6 @@ export class Camera {
   zoom = signal(/** @type {number | null} */ (null));
   /** Whether the reader wants numbers even where heatmaps would let the picture fit. */
   allNumbers = signal(false);
-  /** Whether an attention layer shows all its gates, or only its scores and weights. */
-  whole = signal(false);
 
   /** @param {ReadonlySignal<Picture | null>} picture */
   constructor(picture) {
@@ -53,16 +53,32 @@ export class Camera {
       if (!picture.value) return "";
       const { nodes, wires, backward, by, upstream, alone, last, layer } = picture.value;
       const parts = [nodes, wires, backward, !!by, upstream, alone, last, layer, language.value];
-      return JSON.stringify(parts, (key, value) => (NUMBERS.has(key) ? undefined : value));
+      return JSON.stringify(parts, (key, value) => key === "gives" || (NUMBERS.has(key) ? undefined : value));
     });
-    const focus = computed(() => (picture.value && !this.whole.value ? weightsIn(picture.value) : -1));
+    const drawn = () => (outline.value ? picture.peek() : null);
+    /** @param {number} [only] */
+    const asRow = (only) => {
+      const [found, { width, height }, type] = [drawn(), this.size.value, rem.value / 16];
+      return found && layOutRow(found, { digits: digits.value, width: width / type, height: height / type }, only);
+    };
+    const row = computed(() => (drawn() && isRow(/** @type {Picture} */ (drawn())) ? asRow() : null));
+    /** Whether it is a layer that can be read one line at a time: attention, or a window that has no room beside the rest. */
+    this.byLines = computed(() => {
+      const found = drawn();
+      if (!found || found.alone || linesIn(found).length < 2) return false;
+      const roomy = row.value && row.value.width <= this.size.value.width;
+      return weightsIn(found) >= 0 || (found.nodes.some(({ window }) => window) && !roomy);
+    });
+    /** The one gate that is drawn, or −1. */
+    this.focus = computed(() => {
+      const found = drawn();
+      return found && this.byLines.value && !wholeLayer.value ? lineShown(found) : -1;
+    });
+    const inRows = computed(() => (this.focus.value >= 0 ? asRow(this.focus.value) : row.value));
     const [roomy, tight, compact] = [0, 1, 2].map((level) =>
       computed(() => {
-        const drawn = outline.value && picture.peek();
-        const detail = { digits: digits.value, tight: level > 0, compact: level > 1 };
-        if (drawn && focus.value >= 0) return layOutRow(drawn, detail, focus.value);
-        if (drawn && isRow(drawn)) return layOutRow(drawn, detail);
-        return drawn && dagre.value ? layOut(dagre.value, drawn, detail) : null;
+        const [found, detail] = [drawn(), { digits: digits.value, tight: level > 0, compact: level > 1 }];
+        return found && dagre.value ? layOut(dagre.value, found, detail) : null;
       }),
     );
     const fits = (/** @type {Scene | null} */ scene, /** @type {number} */ scale) =>
@@ -70,7 +86,7 @@ export class Camera {
     const nodes = computed(() => (outline.value && picture.peek()?.nodes) || []);
     /** Whether some numbers must give way for the picture to fit. */
     this.crowded = computed(() => {
-      if (focus.value >= 0 || (outline.value && isRow(/** @type {Picture} */ (picture.peek())))) return false;
+      if (inRows.value) return false;
       if (outline.value && !picture.peek()?.alone) {
         const tall = (tight.value?.height ?? 0) * SMALLEST > this.size.value.height;
         return nodes.value.some(({ kind }) => kind === "given") && (tall || !fits(tight.value, SMALLEST));
@@ -80,8 +96,8 @@ export class Camera {
     });
     this.scene = computed(() => {
       if (!this.size.value.width) return null;
-      if ((focus.value >= 0 || nodes.value.length <= MOST_ROOMY) && fits(roomy.value, 0.9) && !this.crowded.value)
-        return roomy.value;
+      if (inRows.value) return inRows.value;
+      if (nodes.value.length <= MOST_ROOMY && fits(roomy.value, 0.9) && !this.crowded.value) return roomy.value;
       return this.crowded.value && !this.allNumbers.value ? compact.value : tight.value;
     });
     this.scale = computed(() => {

@@ -1,8 +1,8 @@
 // The sentence that says what playback is doing at a gate, and names the pattern.
 
-import { totalLetter } from "../model/network.js";
+import { sizeOf, totalLetter } from "../model/network.js";
 import { network } from "../state/document.js";
-import { ownPicture } from "../state/graph.js";
+import { shownPicture } from "../state/graph.js";
 import { resting } from "../state/playback.js";
 import { concealed } from "../state/view.js";
 import { show, t } from "../state/words.js";
@@ -20,6 +20,9 @@ const PATTERNS = {
   ...{ matmul: "transposes", outer: "swaps", conv: "slides", softmax: "softmax", sum: "spreads", mean: "averages" },
   ...Object.fromEntries(["index", "transpose", "reshape", "flip", "concat", "stack"].map((op) => [op, "moves"])),
 };
+
+/** The lines of the built-in attention, which each have a sentence. */
+const ATTENTION = [..."QKVSAZ"];
 
 /** The same where the other operand is a typed number. @type {Record<string, string>} */
 const WITH_NUMBER = { copies: "passes", swaps: "scales" };
@@ -52,7 +55,7 @@ function branches({ nodes }, { name, value }, wires) {
 
 /** @param {Beat | undefined} now */
 export function graphCaption(now) {
-  const picture = ownPicture.picture.value;
+  const picture = shownPicture.value;
   if (!picture) return "";
   const { by, backward, upstream, output } = picture;
   const args = { output, letter: totalLetter(network.value), by: by && entryName(by) };
@@ -65,9 +68,16 @@ export function graphCaption(now) {
   const [gate, wires] = [picture.nodes[at.node], at.wires.map((wire) => picture.wires[wire])];
   if (now.adds) return branches(picture, gate, wires);
   const about = { ...args, name: gate.name, text: shortened(String(gate.text), 48), shape: spelledShape(gate.shape) };
-  if (gate.window && now.place !== undefined && !by) {
-    const kind = { conv: "conv", first_max: "max" }[gate.window.kind] ?? "mean";
-    return t(`graph.window.${now.phase}.${kind}`, { place: now.place + 1, count: gate.value.length });
+  const window = picture.nodes.find((one) => one.window && (one === gate || one.line === gate.name))?.window;
+  if (window && now.place !== undefined && !by) {
+    const kind = { conv: "conv", first_max: "max" }[window.kind] ?? "mean";
+    const place = now.span === 1 ? now.place + 1 : `${now.place + 1}–${now.place + (now.span ?? 1)}`;
+    return t(`graph.window.${now.phase}.${kind}`, { place, count: sizeOf(gate.shape.slice(-2)) });
+  }
+  if (!picture.alone) {
+    const attends = ["attention", "transformer"].includes(network.value.layers[now.layer ?? 0].type);
+    if (attends && ATTENTION.includes(gate.name)) return t(`graph.attention.${now.phase}.${gate.name}`);
+    if (!at.back || gate.folded !== undefined || !gate.op) return t(`graph.line.${now.phase}`, about);
   }
   if (at.back)
     return t(`graph.pattern.${patternOf(picture, gate, wires)}`, {

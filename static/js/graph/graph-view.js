@@ -1,13 +1,13 @@
 // The graph view: a document that is a graph, or one layer of a network at one sample and step.
 
-import { effect, untracked, useSignal } from "@preact/signals";
+import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { watchSize } from "../controls/hooks.js";
 import { html } from "../controls/html.js";
 import { lineOf } from "../model/graph-timeline.js";
 import { isGraph } from "../model/structure.js";
 import { network, openings } from "../state/document.js";
-import { exceptions, foldAll, linesFolded, ownPicture, watchPicture } from "../state/graph.js";
+import { drawnLayer, exceptions, foldAll, layerPicture, linesFolded, ownPicture, sheets } from "../state/graph.js";
 import { beat, resting } from "../state/playback.js";
 import { pointedNode } from "../state/pointing.js";
 import { onOpening, selection } from "../state/view.js";
@@ -17,12 +17,12 @@ import "./link.js";
 import { Camera, layoutMissing, loadLayout } from "./camera.js";
 import { Figure } from "./figure.js";
 import { Handling } from "./handling.js";
+import { followLines } from "./lines.js";
 import { Announcement, EditBox, Tip } from "./overlays.js";
-import { Toolbar } from "./toolbar.js";
+import { Tools } from "./toolbar.js";
 import { Working } from "./working.js";
 
 /** @import { Signal } from "@preact/signals" */
-/** @import { Where } from "../state/graph.js" */
 
 /**
  * Whenever `name` changes, brings that node into view: the part of a long graph that has it, and then the place.
@@ -56,8 +56,8 @@ function follow(handling, part, name) {
   });
 }
 
-/** Shows the channel or head that a newly selected number is in. @param {ReturnType<typeof watchPicture>} watched */
-function turnToSelection({ picture, sheets }) {
+/** Shows the channel or head that a newly selected number is in. @param {typeof ownPicture} watched */
+function turnToSelection({ picture }) {
   /** @type {unknown} */
   let reached;
   return effect(() => {
@@ -87,16 +87,12 @@ function foldToFit(camera) {
 }
 
 /**
- * It fills the space that it is given. `dimmed` marks it as older than the text beside it.
- * @param {{layer?: number | "loss", sample?: number, step?: number, dimmed?: boolean}} props
+ * It fills the space that it is given. `dimmed` marks it as older than the text beside it. `before` and `after` join its toolbar.
+ * @param {{layer?: number | "loss", sample?: number, step?: number, dimmed?: boolean, before?: any, after?: any}} props
  */
-export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false }) {
+export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false, before, after }) {
   const alone = isGraph(network.value);
-  const where = useSignal(/** @type {Where} */ ({ layer, sample, step }));
-  useLayoutEffect(() => {
-    where.value = { layer, sample, step };
-  }, [layer, sample, step]);
-  const watched = useMemo(() => (alone ? ownPicture : untracked(() => watchPicture(() => where.value))), [alone]);
+  const watched = alone ? ownPicture : layerPicture;
   const handling = useMemo(() => new Handling(new Camera(watched.picture)), [watched]);
   const { camera } = handling;
 
@@ -111,10 +107,11 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false }) {
     };
     measure();
     const here = (/** @type {{layer?: unknown, name: string} | null} */ what) =>
-      what?.layer === where.value.layer ? what.name : undefined;
+      what?.layer === (drawnLayer.value?.layer ?? 0) ? what.name : undefined;
     const stops = [
       watchSize(scroller, measure),
       foldToFit(camera),
+      followLines(camera),
       turnToSelection(watched),
       follow(handling, watched.part, () => here(selection.value)),
       follow(handling, watched.part, () => here(pointedNode.value)),
@@ -128,16 +125,20 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false }) {
     ];
     return () => {
       for (const stop of stops) stop();
-      if (!alone) watched.stop();
+      drawnLayer.value = null;
       handling.point(undefined, undefined);
     };
   }, [handling]);
+
+  useLayoutEffect(() => {
+    drawnLayer.value = alone ? null : { layer, sample, step };
+  }, [layer, sample, step, alone]);
 
   const [picture, scene, scale] = [watched.picture.value, camera.scene.value, camera.scale.value];
   const trouble = layoutMissing.value ? { key: "graph.no_layout" } : !picture && watched.answer.value.error?.said;
   const parts = { handling, picture, scene };
   return html`<div class="graph-view ${dimmed ? "dimmed" : ""}">
-    ${picture ? html`<${Toolbar} picture=${picture} part=${watched.part} sheets=${watched.sheets} handling=${handling} />` : html`<div class="graph-toolbar"></div>`}
+    <div class="graph-toolbar">${before}${picture ? html`<${Tools} picture=${picture} part=${watched.part} handling=${handling} />` : html`<span class="spacer"></span>`}${after}</div>
     <div class="graph-space">
       <div class="graph-scroller ${scene && scene.width * scale > camera.size.value.width + 1 ? "wide" : ""}" ref=${handling.scroller} tabindex="-1"
         onPointerDown=${handling.onPointerDown} onPointerMove=${handling.onPointerMove} onPointerLeave=${handling.onPointerMove} onWheel=${handling.onWheel}>

@@ -2,7 +2,16 @@
 
 import { addressKey, fromKey } from "../model/address.js";
 import { choiceInLink, inLink } from "../state/address-bar.js";
-import { chosenSeed, exceptions, linesFolded, mode, ownPicture } from "../state/graph.js";
+import {
+  chosenLine,
+  chosenSeed,
+  exceptions,
+  linesFolded,
+  mode,
+  ownPicture,
+  sheets,
+  wholeLayer,
+} from "../state/graph.js";
 
 const MOST_EXCEPTIONS = 200;
 
@@ -26,6 +35,19 @@ inLink("but", {
     exceptions.value = text ? text.split(",").slice(0, MOST_EXCEPTIONS) : [];
   },
 });
+inLink("sheets", {
+  write: () => (sheets.value.some(Boolean) ? sheets.value.join() : undefined),
+  read(text = "") {
+    sheets.value = /^\d{1,6}(,\d{1,6}){0,99}$/.test(text) ? text.split(",").map(Number) : [];
+  },
+});
+inLink("line", {
+  write: () => chosenLine.value,
+  read(text) {
+    chosenLine.value = text;
+  },
+});
+choiceInLink("whole", wholeLayer, [false, true]);
 inLink("part", {
   write: () => (ownPicture.part.value ? String(ownPicture.part.value) : undefined),
   read(text) {

@@ -55,7 +55,7 @@ const widthOf = (text) => emsOf(text.replaceAll("_", "-"));
 
 /** An array's shape, and which of its matrices is drawn. @param {FlowNode} node */
 export function noteOn({ shape, sheet = [] }) {
-  if (shape.length < 2) return shape.length ? t("graph.vector", { length: shape[0] }) : "";
+  if (shape.length < 2 && !sheet.length) return shape.length ? t("graph.vector", { length: shape[0] }) : "";
   const chosen = sizeOf(shape.slice(0, sheet.length)) > 1 ? `[${sheet.map((at) => at + 1).join(", ")}]` : "";
   return chosen ? t("graph.sheet_of", { chosen, shape: spelledShape(shape) }) : spelledShape(shape);
 }

@@ -1,6 +1,5 @@
 // What each block of the picture shows now: its numbers, their addresses, and whether they are still hidden.
 
-import { GraphTimeline } from "../model/graph-timeline.js";
 import { givenAt, isGiven } from "../model/network.js";
 import { network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
@@ -24,7 +23,7 @@ export function isShareHidden({ nodes }, { from, to }, cell = 0) {
   if (concealed.value?.(source)) return true;
   if (to === undefined) return isHidden(source);
   const plan = timeline.value;
-  const early = plan instanceof GraphTimeline && !resting.value && revealedUpTo.value < plan.passesAt(nodes[to].name);
+  const early = "passesAt" in plan && !resting.value && revealedUpTo.value < plan.passesAt(nodes[to].name);
   return early || isHidden(gradientOf(nodes[to]));
 }
 
@@ -82,7 +81,7 @@ export class Reading {
     if (block.side === "derivative") return !!concealed.value || isHidden(address);
     if (this.updated) return !!concealed.value;
     const slid = block.side === "value" && this.node.window && !concealed.value && slidTo(picture);
-    if (slid && !slid.back && slid.node === block.node && beat.value?.place === undefined) return cell > slid.place;
+    if (slid && !slid.back && slid.node === block.node && beat.value?.span !== 1) return cell > slid.place;
     if (!this.isShare) return isHidden(address);
     const wires = picture.wires.filter(({ from }, at) => (block.wire ?? at) === at && from === block.node);
     return wires.some((wire) => isShareHidden(picture, wire, cell));

@@ -2,15 +2,17 @@
 
 import * as d3 from "d3";
 import { emsOf } from "../charts/maths-text.js";
+import { clamp } from "../diagram/scene.js";
 import { t } from "../state/words.js";
 import { gridOf } from "./cells.js";
-import { signOf } from "./gates.js";
+import { signOf, wrapped } from "./gates.js";
 import { fitsAsNumbers, GATE, isArray, nameOf, noteOn, tokenLabels, tokensOf } from "./pieces.js";
 
-/** @import { Detail } from "./pieces.js" */
 /** @import { Picture, Scene } from "./types.js" */
 
-const [GAP, ARROW, HEADING, HEAT] = [12, 34, 44, 196];
+const [GAP, ARROW, HEADING] = [12, 28, 34];
+/** A number's cell is as wide as there is room for, and a heatmap at most as wide as `HEAT` of them. */
+const [NARROWEST, WIDEST, HEAT] = [42, 58, 4.5];
 const MOST_GATES = 4;
 /** @type {Record<string, string>} */
 const SIGNS = { conv: "∗", first_max: "max", mean: "mean", sum: "Σ" };
@@ -35,102 +37,112 @@ export function isRow(picture) {
   return chained && single && gates.length <= MOST_GATES && nodes.some(({ window }) => window);
 }
 
-/** The gate of a layer that makes attention's weights; −1 if there is none. @param {Picture} picture */
-export const weightsIn = ({ nodes, alone }) =>
-  alone
-    ? -1
-    : nodes.findIndex(
-        ({ op, tokens }) => op === "softmax" && tokens?.length === 2 && tokens.every((words) => words.length),
-      );
+/**
+ * @param {Picture} picture
+ * @param {{digits: number, width: number, height: number}} room
+ * @param {number} [only] The one gate to draw, of a larger graph.
+ * @returns {Scene}
+ */
+export function layOutRow(picture, { digits, width, height }, only) {
+  const gates =
+    only === undefined ? d3.range(picture.nodes.length).filter((at) => picture.nodes[at].kind === "gate") : [only];
+  const more = 9 * Math.min(Math.max(0, digits - 3), 8);
+  /** @param {number} w */
+  const laidOut = (w) => rowOf(picture, gates, w + more, height);
+  return laidOut(d3.range(WIDEST, NARROWEST, -2).find((w) => laidOut(w).width <= width) ?? NARROWEST);
+}
 
-/** @param {Picture} picture @param {Detail} detail @param {number} [only] The one gate to draw, of a larger graph. @returns {Scene} */
-export function layOutRow(picture, { digits, tight }, only) {
+/** @param {Picture} picture @param {number[]} gates @param {number} cell A number's width. @param {number} room The height. */
+function rowOf(picture, gates, cell, room) {
   const { nodes, wires, backward, by, upstream, output } = picture;
-  const gates = only === undefined ? d3.range(nodes.length).filter((at) => nodes[at].kind === "gate") : [only];
-  const first = wires[entering(picture, gates[0])[0]].from;
-  const grids = nodes.map((node) => {
-    const { rows, columns } = gridOf(node);
-    const side = Math.min(24, Math.floor(HEAT / Math.max(rows, columns)));
-    if (!fitsAsNumbers(node)) return { rows, columns, w: side, h: side, style: /** @type {const} */ ("heat") };
-    const w = (tight ? 42 : 52) + 9 * Math.min(Math.max(0, digits - 3), 8);
-    return {
-      rows,
-      columns,
-      w,
-      h: tight || gridOf(nodes[first]).rows > (picture.alone ? 5 : 3) ? 26 : 38,
-      style: /** @type {const} */ ("grid"),
-    };
-  });
-  const tallest = Math.max(
-    GATE + 24,
-    ...grids.filter((_, at) => only === undefined || at === first || at === only).map(({ rows, h }) => rows * h),
-  );
-  const heading = HEADING + (only === undefined ? 0 : 12);
+  const sourcesOf = (/** @type {number} */ gate) => entering(picture, gate).map((wire) => wires[wire].from);
+  const drawn = [...new Set(gates.flatMap((gate) => [...sourcesOf(gate), gate]))];
   const below = by ? "derivative" : backward ? "grad" : undefined;
+  const heading = HEADING + (drawn.some((at) => nodes[at].tokens?.[1]?.length) ? 16 : 0);
+  const footing = upstream || drawn.some((at) => Math.max(...nodes[at].every) > 1) ? 26 : 6;
+  const half = (room - footing) / (below ? 2 : 1) - heading;
+  const rows = d3.max(drawn, (at) => (fitsAsNumbers(nodes[at]) ? gridOf(nodes[at]).rows : 1)) ?? 1;
+  const h = Math.floor(clamp(half / rows, 18, 38));
+  /** @param {number} at */
+  function cellsOf(at) {
+    const grid = gridOf(nodes[at]);
+    if (fitsAsNumbers(nodes[at])) return { ...grid, w: cell, h, style: /** @type {const} */ ("grid") };
+    const side = Math.min(24, Math.max(half, 120) / grid.rows, (HEAT * cell) / grid.columns);
+    const [w, tall] = [grid.columns, grid.rows].map((count) => (count === 1 ? Math.max(side, 14) : side));
+    return { ...grid, w, h: tall, style: /** @type {const} */ ("heat") };
+  }
+  const heightOf = (/** @type {number} */ at) => cellsOf(at).rows * cellsOf(at).h;
+  const tallest = Math.max(GATE + 24, ...drawn.map(heightOf));
   const [y, lower] = [heading + tallest / 2, 2 * heading + 1.5 * tallest];
   /** @type {Scene} */
   const scene = {
-    width: 0,
-    height: (below ? lower : y) + tallest / 2 + 26,
-    blocks: [],
-    bodies: [],
-    labels: [],
-    knobs: [],
-    routes: [],
-    forks: [],
-    stubs: [],
-    places: [],
+    ...{ width: 0, height: (below ? lower : y) + tallest / 2 + footing },
+    ...{ blocks: [], bodies: [], labels: [], knobs: [], routes: [], forks: [], stubs: [], places: [] },
   };
   let x = GAP;
 
-  /** @param {number} at */
-  function putArray(at) {
-    const [node, grid] = [nodes[at], grids[at]];
+  /** @param {number} at @param {number} [bias] A single number to stand under it. */
+  function putArray(at, bias) {
+    const [node, grid] = [nodes[at], cellsOf(at)];
     const [width, height, note] = [grid.columns * grid.w, grid.rows * grid.h, isArray(node) ? noteOn(node) : ""];
     const { name, width: named } = nameOf(node);
-    const w = Math.max(width, named + emsOf(note) * 12 + 6);
+    const w = Math.max(width, named + emsOf(note) * 11 + 6, below ? named + 44 : 0);
     const tokens = tokensOf(node, grid);
     x += tokens.rows.length ? Math.max(...tokens.rows.map(emsOf)) * 12 + 8 : 0;
-    const rise = height / 2 + (tokens.columns.length ? 32 : 17);
-    const [left, middle] = [x + (w - width) / 2, x + w / 2];
-    scene.blocks.push({ ...grid, node: at, side: "value", x: left, y: y - height / 2 });
-    scene.labels.push({ ...name, note, x: middle, y: y - rise, style: "name" });
-    if (below && node.kind !== "literal") {
-      scene.blocks.push({ ...grid, node: at, side: below, x: left, y: lower - height / 2 });
-      const title = { ...name, text: `∂${picture.letter}/∂${name.text}`, style: "name of-gradient" };
-      if (!by) scene.labels.push({ ...title, x: middle, y: lower - rise });
-      const given = upstream && !by && node.name === output && t("graph.upstream_given");
-      const footing =
-        given || (Math.max(...node.every) > 1 && t("graph.sampled", { count: node.every[0] * node.every[1] }));
-      if (footing) scene.labels.push({ x: middle, y: lower + height / 2 + 14, text: footing, style: "note" });
+    const rise = tokens.columns.length ? 32 : 15;
+    const [left, middle, up] = [x + (w - width) / 2, x + w / 2, (height + (bias === undefined ? 0 : h + GAP)) / 2];
+    /** @type {["value" | "grad" | "derivative", number][]} */
+    const sides = [["value", y]];
+    if (below && node.kind !== "literal") sides.push([below, lower]);
+    for (const [side, level] of sides) {
+      const block = { ...grid, node: at, side, x: left, y: level - up };
+      const titled = (/** @type {typeof name} */ own) =>
+        side === "grad"
+          ? { ...own, text: `∂${picture.letter}/∂${own.text}`, style: "name of-gradient" }
+          : { ...own, style: "name" };
+      scene.blocks.push(block);
+      scene.labels.push(...tokenLabels(tokens, block));
+      if (side !== "derivative")
+        scene.labels.push({ ...titled(name), ...(side === "value" && { note }), x: middle, y: block.y - rise });
+      if (bias === undefined) continue;
+      const [title, start] = [titled(nameOf(nodes[bias]).name), Math.max(left + width - cell, middle)];
+      scene.blocks.push({ ...cellsOf(bias), node: bias, side, x: start, y: level + up - h });
+      const text = side === "value" ? `+ ${title.text}` : title.text;
+      if (side !== "derivative")
+        scene.labels.push({ ...title, text, x: start - 6, y: level + up - h / 2, style: `${title.style} before` });
     }
-    for (const block of scene.blocks.filter((one) => one.node === at)) scene.labels.push(...tokenLabels(tokens, block));
-    scene.places[at] = { x, y, w, h: height + 2 * HEADING };
+    const given = upstream && !by && node.name === output && t("graph.upstream_given");
+    const text = given || (Math.max(...node.every) > 1 && t("graph.sampled", { count: node.every[0] * node.every[1] }));
+    if (text) scene.labels.push({ x: middle, y: (below ? lower : y) + height / 2 + 14, text, style: "note" });
+    for (const one of bias === undefined ? [at] : [at, bias]) scene.places[one] = { x, y, w, h: height + 2 * HEADING };
     x += w + GAP;
   }
 
-  putArray(first);
+  putArray(sourcesOf(gates[0])[0]);
   for (const at of gates) {
-    const node = nodes[at];
-    const own = entering(picture, at);
-    const sign = SIGNS[node.window?.kind ?? ""] ?? signOf(node, []);
-    const font = sign.length === 1 ? 21 : 15;
-    const w = Math.max(GATE, emsOf(sign) * font + 16);
-    scene.bodies.push({ node: at, x, y, w, h: GATE, lines: [sign], font });
-    if (node.folded !== undefined) scene.knobs.push({ node: at, x: x + w / 2, y: y + GATE / 2 + 12 });
-    x += w + (own.length > 1 ? GAP : 0);
-    for (const wire of own.slice(1)) putArray(wires[wire].from);
-    const [wire, end] = [own[0], x + ARROW];
-    const tag = { x, y: y - 20 };
-    if (backward)
-      scene.routes.push({
-        wire,
-        back: true,
-        d: `M${x + 9} ${lower}H${end}`,
-        head: { x, y: lower, angle: Math.PI },
-        tag,
-      });
-    scene.routes.push({ wire, back: false, d: `M${x} ${y}H${end - 9}`, head: { x: end, y, angle: 0 }, tag });
+    const [node, [first, ...rest]] = [nodes[at], sourcesOf(at)];
+    const others = rest.filter((one) => one !== first);
+    // A sign stands between what it joins, and a line's text after all that it reads.
+    const between = node.op || (node.window && !node.window.gives);
+    if (!between) for (const one of others) putArray(one);
+    const lines = wrapped((between && SIGNS[node.window?.kind ?? ""]) || signOf(node, []));
+    const font = !between ? 13.5 : lines[0].length === 1 ? 21 : 15;
+    const widest = Math.max(...lines.map((line) => (node.op || between ? emsOf(line) : 0.61 * line.length)));
+    const w = Math.max(GATE, widest * font + 16);
+    scene.bodies.push({ node: at, x, y, w, h: GATE, lines, font });
+    if (node.folded !== undefined && gates.length === d3.sum(nodes, ({ kind }) => Number(kind === "gate")))
+      scene.knobs.push({ node: at, x: x + w / 2, y: y + GATE / 2 + 12 });
+    x += w + (between && others.length ? GAP / 2 : 0);
+    const [kernel, bias] = others;
+    const under =
+      node.window && others.length === 2 && nodes[bias].value.length === 1 && nodes[bias].kind !== "literal";
+    if (between && under && heightOf(kernel) + h + GAP <= tallest) putArray(kernel, bias);
+    else if (between) for (const one of others) putArray(one);
+    const [[wire], start] = [entering(picture, at), x - (between && others.length ? GAP / 2 : 0)];
+    const [end, tag] = [start + ARROW, { x, y: y - 20 }];
+    const head = { x: start, y: lower, angle: Math.PI };
+    if (backward) scene.routes.push({ wire, back: true, d: `M${start + 9} ${lower}H${end}`, head, tag });
+    scene.routes.push({ wire, back: false, d: `M${start} ${y}H${end - 9}`, head: { x: end, y, angle: 0 }, tag });
     x = end + GAP / 2;
     putArray(at);
   }

@@ -4,7 +4,7 @@ import { computed } from "@preact/signals";
 import { ARRIVED } from "../model/timeline.js";
 import { beat, progress } from "../state/playback.js";
 import { selection } from "../state/view.js";
-import { cellAt } from "./cells.js";
+import { cellAt, cellOfPlace } from "./cells.js";
 
 /** @import { Picture, SlidWindow } from "./types.js" */
 
@@ -16,19 +16,24 @@ import { cellAt } from "./cells.js";
  * @property {boolean} back
  */
 
-/** Where one beat covers every place, the window has passed them all when the beat's numbers appear. */
-const passed = computed(() => (beat.value?.place === undefined ? Math.min(1, progress.value / ARRIVED) : 0));
+/** How far a beat's window has got. It has passed all the beat's places when their numbers appear. */
+const passed = computed(() => (beat.value?.span === 1 ? 0 : Math.min(1, progress.value / ARRIVED)));
+
+/** Which of so many places, from `first` on, the window is at in this beat. @param {number} span */
+export const placeAmong = (span, first = 0) => first + Math.min(span - 1, Math.floor(passed.value * span));
 
 /** The window that playback is sliding. @param {Picture} picture @returns {Slid | undefined} */
-export function slidTo({ nodes, alone, layer, by }) {
+export function slidTo({ nodes, alone, layer }) {
   const now = beat.value;
-  if (!now || now.adds || now.phase === "update" || now.phase === "loss" || (by && now.place === undefined))
-    return undefined;
-  const node = nodes.findIndex((one) => one.window && (alone ? one.name === now.node : now.layer === layer));
+  if (!now || now.adds || (now.phase !== "forward" && now.phase !== "backward")) return undefined;
+  // A layer of a recurrent network has one beat for all its lines.
+  const whole = now.node === undefined && now.t !== undefined;
+  const isPlayed = (/** @type {Picture["nodes"][number]} */ { name, line }) =>
+    alone ? name === now.node : now.layer === layer && (whole || line === now.node);
+  const node = nodes.findIndex((one) => one.window && isPlayed(one));
   const window = nodes[node]?.window;
   if (!window) return undefined;
-  const count = window.reads.length;
-  const place = Math.min(count - 1, now.place ?? Math.floor(passed.value * count));
+  const place = now.span ? cellOfPlace(nodes[node], placeAmong(now.span, now.place)) : placeAmong(window.reads.length);
   return { node, window, place, back: now.phase !== "forward" };
 }
 

@@ -4,10 +4,11 @@ import { Segmented, Select } from "../controls/choices.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { edit, network } from "../state/document.js";
-import { chosenSeed, foldAll, mode } from "../state/graph.js";
+import { chosenLine, chosenSeed, foldAll, mode, sheets, wholeLayer } from "../state/graph.js";
 import { resting, seek } from "../state/playback.js";
 import { t } from "../state/words.js";
-import { weightsIn } from "./row.js";
+import { shortened } from "./gates.js";
+import { linesIn } from "./lines.js";
 
 /** @import { Signal } from "@preact/signals" */
 /** @import { Handling } from "./handling.js" */
@@ -50,8 +51,19 @@ function Parts({ picture, part }) {
   </div>`;
 }
 
-/** @param {{picture: Picture, sheets: Signal<number[]>}} props */
-const Stacks = ({ picture: { stacks, nodes }, sheets }) =>
+/** @param {{picture: Picture, focus: number}} props */
+function Lines({ picture, focus }) {
+  const { nodes } = picture;
+  const options = linesIn(picture).map((value) => ({
+    value,
+    label: shortened(`${nodes[value].name} = ${nodes[value].text}`, 24),
+  }));
+  return html`${focus >= 0 && html`<${Select} label=${t("graph.line_shown")} value=${focus} options=${options} onChange=${(/** @type {number} */ next) => (chosenLine.value = nodes[next].name)} />`}
+    <button type="button" class="button small" aria-pressed=${wholeLayer.value} onClick=${() => (wholeLayer.value = !wholeLayer.value)}>${t("graph.view.whole")}</button>`;
+}
+
+/** @param {{picture: Picture}} props */
+const Stacks = ({ picture: { stacks, nodes } }) =>
   stacks.map(({ kind, of, length, at }, stack) => {
     if (!nodes.some((node) => node.stacks?.includes(stack))) return null;
     const options = Array.from({ length }, (_, value) => ({
@@ -66,26 +78,23 @@ const Stacks = ({ picture: { stacks, nodes }, sheets }) =>
 /** @param {number[]} shape @returns {any} */
 const ones = ([size, ...rest]) => (size ? Array.from({ length: size }, () => ones(rest)) : 1);
 
-/** @param {{picture: Picture, part: Signal<number>, sheets: Signal<number[]>, handling: Handling}} props */
-export function Toolbar({ picture, part, sheets, handling }) {
+/** @param {{picture: Picture, part: Signal<number>, handling: Handling}} props */
+export function Tools({ picture, part, handling }) {
   const { camera } = handling;
   const { nodes, alone, backward, by } = picture;
   const foldable = nodes.filter(({ folded }) => folded !== undefined);
   const allFolded = foldable.every(({ folded }) => folded);
   const output = nodes.find(({ name }) => name === picture.output);
   const giveUpstream = () => edit({ ...network.peek(), upstream: ones(output?.shape ?? []) });
-  const { allNumbers, whole, zoom, scale } = camera;
-  const attends = weightsIn(picture) >= 0;
-  const views = [false, true].map((value) => ({ value, label: t(value ? "graph.view.whole" : "graph.view.weights") }));
-  return html`<div class="graph-toolbar">
-    ${alone && html`<${Mode} picture=${picture} />`}
+  const { allNumbers, byLines, focus, zoom, scale } = camera;
+  return html`${alone && html`<${Mode} picture=${picture} />`}
     ${alone && output && !backward && !by && html`<button type="button" class="button small editing" onClick=${giveUpstream}>${t("graph.give_upstream")}</button>`}
     <${Parts} picture=${picture} part=${part} />
-    ${attends && html`<${Segmented} label=${t("graph.view.label")} value=${whole.value} options=${views} onChange=${(/** @type {boolean} */ next) => (whole.value = next)} />`}
-    <${Stacks} picture=${picture} sheets=${sheets} />
+    ${byLines.value && html`<${Lines} picture=${picture} focus=${focus.value} />`}
+    <${Stacks} picture=${picture} />
     <span class="spacer"></span>
     ${camera.crowded.value && html`<button type="button" class="button small" aria-pressed=${allNumbers.value} onClick=${() => (allNumbers.value = !allNumbers.value)}>${t(alone ? "graph.all_numbers" : "graph.parameters")}</button>`}
-    ${foldable.length > 0 && (whole.value || !attends) && html`<button type="button" class="button small" onClick=${() => foldAll(!allFolded)}>${t(allFolded ? "graph.open_all" : "graph.fold_all")}</button>`}
+    ${foldable.length > 0 && focus.value < 0 && html`<button type="button" class="button small" onClick=${() => foldAll(!allFolded)}>${t(allFolded ? "graph.open_all" : "graph.fold_all")}</button>`}
     ${
       (camera.fitting() < 1 || zoom.value !== null) &&
       html`<div class="row tight">
@@ -93,6 +102,5 @@ export function Toolbar({ picture, part, sheets, handling }) {
         ${iconButton("minus", t("diagram.zoom_out"), () => handling.zoomBy(1 / 1.4), scale.value <= camera.fitting())}
         ${zoom.value !== null && iconButton("reset", t("graph.usual_size"), () => (zoom.value = null))}
       </div>`
-    }
-  </div>`;
+    }`;
 }

@@ -36,7 +36,8 @@
  * @property {number} image
  * @property {number} [kernel]
  * @property {number[][]} reads For each place, the cells of the image.
- * @property {number[][]} slopes The local slope by each of those.
+ * @property {number[][]} [slopes] The local slope by each of those, unless the image is too large.
+ * @property {number[]} [gives] What each place gives, where a folded line does more to it than add.
  * @property {{node: number, cell: number}} [of] The pixel or weight that `uses` is about.
  * @property {{place: number, met: number, upstream: number, slope: number, share: number}[]} [uses]
  */

@@ -32,10 +32,10 @@ export function WindowMarks({ picture, scene }) {
   const marks = [];
   for (const [node, { window }] of picture.nodes.entries()) {
     const result = window?.kind === "first_max" && !concealed.value && blockOf(node, "value");
-    if (!window || !result || result.style === "heat") continue;
+    if (!window || !result || result.style === "heat" || !window.slopes) continue;
     const reading = new Reading(picture, result);
     for (const [place, cells] of window.reads.entries()) {
-      const chosen = reading.isHiddenAt(place) ? [] : cells.filter((_, at) => window.slopes[place][at]);
+      const chosen = reading.isHiddenAt(place) ? [] : cells.filter((_, at) => window.slopes?.[place][at]);
       for (const block of ["value", "grad"].map((side) => blockOf(window.image, side)))
         marks.push(frame(block, cells, "tile"), frame(block, chosen, "chosen"));
     }

@@ -52,14 +52,17 @@ function sumOf(all, tone, heading, result) {
 /** @param {Picture} picture @param {Slid} slid */
 function forward({ nodes }, { node, window, place }) {
   const [gate, image, cells] = [nodes[node], nodes[window.image], window.reads[place]];
-  const [name, result] = [cellName(gate, place), gate.value[place]];
+  const [name, result] = [
+    window.gives ? t("graph.window.gives") : cellName(gate, place),
+    (window.gives ?? gate.value)[place],
+  ];
   if (window.kind === "first_max") {
     const numbers = cells.map((cell) => format(image.value[cell], digits.value)).join(", ");
     return html`${part("of-value", image.name, `max(${numbers})`)}<i>=</i>${part("of-value", name, format(result, digits.value))}`;
   }
   const terms = cells.map((cell, at) => ({
     heading: cellName(image, cell),
-    factors: [image.value[cell], window.slopes[place][at]],
+    factors: [image.value[cell], window.slopes?.[place][at] ?? 0],
     tones: ["of-value", ""],
   }));
   const rest = result - totalOf(terms);
@@ -101,6 +104,6 @@ function backward({ nodes, wires, letter }, { node, window, place }) {
 /** @param {Picture} picture */
 export function windowLines(picture) {
   const slid = concealed.value ? undefined : windowShown(picture);
-  const line = slid && (slid.back ? backward : forward)(picture, slid);
+  const line = slid?.window.slopes && (slid.back ? backward : forward)(picture, slid);
   return line && [line];
 }

@@ -30,7 +30,7 @@ function linesOf(picture, { node, wires, back }) {
   const nameAt = (/** @type {number | undefined} */ at) => picture.nodes[at ?? -1]?.name ?? t("graph.exit.elsewhere");
   const result = (/** @type {number} */ value, /** @type {boolean} */ hidden) =>
     hidden ? "?" : format(value, digits.value);
-  if (!gate.address || gate.value.length > 1 || !own.length || own.length > MOST_TERMS) return [];
+  if (!picture.alone || !gate.address || gate.value.length > 1 || !own.length || own.length > MOST_TERMS) return [];
   const [total = 0] = gate.grad ?? gate.derivative ?? [];
   if (beat.value?.adds) {
     const shares = printed(

@@ -8,8 +8,14 @@ import { ARRIVED } from "./timeline.js";
 /** The line that an operation such as "f.2" or "f/1" is part of. @param {string} name */
 export const lineOf = (name) => name.replace(/[./].*/, "");
 
-/** A window with more places than this slides through them all in one beat. */
+/** A window with more places than this slides along a row in each beat, or along several. */
 const MOST_PLACES = 64;
+
+/** How many places one beat covers. @param {number[]} grid */
+function spanOf([rows, columns]) {
+  if (rows * columns <= MOST_PLACES) return 1;
+  return rows > 1 && columns > 1 ? columns * Math.ceil(rows / MOST_PLACES) : Math.ceil((rows * columns) / MOST_PLACES);
+}
 
 export class GraphTimeline {
   /** @type {Beat[]} */
@@ -24,12 +30,15 @@ export class GraphTimeline {
    */
   constructor(gates, backward, places = {}) {
     const { beats, graded } = this;
-    this.places = new Map(Object.entries(places).filter(([, [rows, columns]]) => rows * columns <= MOST_PLACES));
+    this.places = new Map(Object.entries(places));
     /** A gate is done with the last of its beats. @param {Beat["phase"]} phase @param {string} node @returns {Beat[]} */
-    const through = (phase, node) =>
-      this.places.has(node)
-        ? Array.from({ length: places[node][0] * places[node][1] }, (_, place) => ({ phase, node, place }))
-        : [{ phase, node }];
+    const through = (phase, node) => {
+      const grid = this.places.get(node);
+      if (!grid) return [{ phase, node }];
+      const [count, most] = [grid[0] * grid[1], spanOf(grid)];
+      const starts = Array.from({ length: Math.ceil(count / most) }, (_, at) => at * most);
+      return starts.map((place) => ({ phase, node, place, span: Math.min(most, count - place) }));
+    };
     for (const [node] of gates) beats.push(...through("forward", node));
     this.seeded = beats.length;
     /** @type {Map<string, number>} */
@@ -62,11 +71,12 @@ export class GraphTimeline {
   /** The playhead from which the gradients that a gate sends back are known. @param {string} node */
   passesAt = (node) => (this.find({ phase: "backward", node }) ?? this.seeded) + ARRIVED;
 
-  /** How many places a window has yet to visit once it has made an entry. @param {string} name @param {number[]} index */
-  placesAfter(name, index) {
-    const [rows, columns] = this.places.get(name) ?? [];
-    const [row = 0, column = 0] = index.slice(-2);
-    return rows ? rows * columns - 1 - (row * columns + column) : 0;
+  /** How many beats a window has yet to go once it has made an entry. @param {string} name @param {number[]} index */
+  beatsAfter(name, index) {
+    const grid = this.places.get(name);
+    if (!grid) return 0;
+    const [[rows, columns], [row = 0, column = 0], span] = [grid, index.slice(-2), spanOf(grid)];
+    return Math.ceil((rows * columns) / span) - 1 - Math.floor((row * columns + column) / span);
   }
 
   /** The playhead from which a number is known; 0 for one that is given. @param {Address} address */
@@ -74,7 +84,7 @@ export class GraphTimeline {
     if (updated) return this.complete + ARRIVED;
     if (layer === undefined) return this.seeded + ARRIVED;
     const made = this.find({ phase: "forward", node: name });
-    if (!grad) return made === undefined ? 0 : made - this.placesAfter(name, index) + ARRIVED;
+    if (!grad) return made === undefined ? 0 : made - this.beatsAfter(name, index) + ARRIVED;
     const folded = made !== undefined && this.beats[made].node !== name;
     return folded ? this.passesAt(name) : (this.graded.get(name) ?? this.seeded) + ARRIVED;
   }

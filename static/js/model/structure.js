@@ -63,7 +63,11 @@ export function withLayers(network, layers) {
   if (!isGraph(network)) return { ...network, layers };
   const [{ equations, parameters: values, frozen }] = layers;
   graphLayers.set(values, layers);
-  return { ...network, equations, values, frozen };
+  const fits = (/** @type {[string, string[]]} */ [name, words]) =>
+    Object.hasOwn(values, name) && shapeOfArray(values[name]).slice(-2)[0] === words.length;
+  const { tokens: all } = /** @type {{tokens?: Record<string, string[]>}} */ (network);
+  const tokens = all && Object.fromEntries(Object.entries(all).filter(fits));
+  return { ...network, equations, values, frozen, ...(tokens && { tokens }) };
 }
 
 /** The shape of a number or of nested lists, some of whose rows may be null. @param {any} array @returns {number[]} */

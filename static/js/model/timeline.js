@@ -12,8 +12,9 @@ import { isTyped, layersOf } from "./structure.js";
  * @property {number} [layer]
  * @property {number} [t]
  * @property {number} [unit]
- * @property {string} [node] In a graph: the gate that it is at.
- * @property {number} [place] Where that gate's window is, as a cell of its result.
+ * @property {string} [node] In a graph or an opened layer: the gate that it is at.
+ * @property {number} [place] Where that gate's window is, as an entry of its result's matrix.
+ * @property {number} [span] How many places it slides through from there.
  * @property {boolean} [adds] Whether it adds up the branches that come back to `node`.
  */
 

@@ -79,7 +79,7 @@ function arrayAt(layer, grad) {
 }
 
 /** The norm of the gradients of all a layer's parameters, unless that is still hidden. @param {number} layer */
-function weightsGradient(layer) {
+export function weightsGradient(layer) {
   const [document, grads] = [network.value, traced.value?.trace.layers[layer]?.grads];
   const names = Object.keys(cellOf(document.layers[layer]).parameters);
   const hidden = (/** @type {string} */ name) =>
@@ -107,9 +107,18 @@ function Tokens() {
   return html`<p class="tokens">${ids.map((id) => html`<span>${visible(data?.vocabulary?.[id] ?? String(id))}</span>`)}</p>`;
 }
 
-/** @param {{layer: number, name: string}} props */
-const Head = ({ layer, name }) =>
-  html`<${Menu} class="small quiet" label=${`${settingsLabel(layer)}: ${name}`} button=${html`<span>${name}</span><${Icon} name="down" />`}><${Settings} layer=${layer} /><//>`;
+/** @param {{layer: number, name: string, children?: any}} props */
+export const Head = ({ layer, name, children }) =>
+  html`<${Menu} class="small quiet" label=${`${settingsLabel(layer)}: ${name}`} button=${html`<span>${name}</span>${children}<${Icon} name="down" />`}><${Settings} layer=${layer} /><//>`;
+
+/** With the steps, if it has them. @param {number} layer */
+export function shapeAt(layer) {
+  const [document, place] = [network.value, placeOf(network.value, layer)];
+  return [...(rowsAt(document, place) === "step" ? [stepsOf(document)] : []), ...rowShapeAt(document, place)];
+}
+
+/** The length of a gradient's bar. @param {number | undefined} size @param {number} most */
+export const barOf = (size, most) => `${size ? 100 * clamp(1 + Math.log10(size / most) / POWERS, 0.02, 1) : 0}%`;
 
 /** @param {{layer: number, side: number, size?: number, most: number}} props */
 function Block({ layer, side, size, most }) {

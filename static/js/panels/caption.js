@@ -3,15 +3,19 @@
 import { computed } from "@preact/signals";
 import { graphCaption } from "../graph/captions.js";
 import { cellOf, isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
-import { isGraph, isTyped, lossText } from "../model/structure.js";
+import { OpenedTimeline } from "../model/opened-timeline.js";
+import { isBlock, isGraph, isTyped, lossText } from "../model/structure.js";
 import { keeps } from "../model/timeline.js";
 import { network } from "../state/document.js";
-import { resting, spokenBeat } from "../state/playback.js";
+import { resting, spokenBeat, timeline } from "../state/playback.js";
 import { followedLoss, reversed, sample } from "../state/view.js";
 import { t } from "../state/words.js";
 
 /** @import { Beat } from "../model/timeline.js" */
 /** @import { Network } from "../model/types.js" */
+
+/** @type {Record<string, string>} */
+const SAID_AS = { conv1d: "conv", conv2d: "conv" };
 
 /** @param {Network} document @param {Beat} now */
 function feedForwardKey(document, { phase, layer = 0 }) {
@@ -50,6 +54,8 @@ export const caption = computed(() => {
   const letter = totalLetter(document);
   const now = spokenBeat.value;
   if (isGraph(document)) return graphCaption(now);
+  const inside = now?.node && graphCaption(now);
+  if (inside) return inside;
   if (!now) {
     if (!resting.value) return t("caption.start");
     if (!document.targets) return t("caption.no_targets");
@@ -86,5 +92,10 @@ export const caption = computed(() => {
       args,
     );
   }
+  if (!now.node && timeline.value instanceof OpenedTimeline && timeline.value.layer === layer)
+    return t("blocks.caption.arrives", args);
+  const { type } = document.layers[layer ?? 0];
+  if (!now.node && now.t === undefined && isBlock({ type }))
+    return t(`blocks.caption.${phase}.${SAID_AS[type] ?? type}`, args);
   return t(now.t === undefined ? feedForwardKey(document, now) : recurrentKey(document, now), args);
 });

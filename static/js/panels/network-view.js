@@ -8,6 +8,7 @@ import { Icon } from "../controls/icon.js";
 import { NumberField } from "../controls/number-field.js";
 import { Tex } from "../controls/tex.js";
 import { hasShares, labelsAsked, labelsAtRest } from "../diagram/attention.js";
+import { CellView } from "../diagram/cell/cell-view.js";
 import { Diagram, useHandling, Zoom } from "../diagram/diagram.js";
 import { meetingOn } from "../diagram/overlays.js";
 import { hasManyWires, wiresShowGradients } from "../diagram/wires.js";
@@ -21,6 +22,7 @@ import { numberAt } from "../state/trace.js";
 import * as view from "../state/view.js";
 import { show, t } from "../state/words.js";
 import { BlockRow, chosenRow, offersRow, showsRow } from "./block-row.js";
+import { BlockStrip } from "./block-strip.js";
 import { Drawer } from "./drawer.js";
 import { ModeChoice } from "./structure/block-settings.js";
 import { SettingsButton } from "./structure/structure-controls.js";
@@ -134,9 +136,10 @@ export function NetworkView() {
   const layers = useComputed(() => network.value.layers.length).value;
   const drawer = html`<${Drawer} camera=${handling.camera} />`;
   if (showsRow.value) {
+    if (view.openCell.value)
+      return html`<div class="toolbar"><${ViewChoice} /><${BlockStrip} /><${SampleChoice} /><${ModeChoice} /></div><${CellView} alone />`;
     return html`<div class="toolbar"><${ViewChoice} />${stepped && html`<${Steps} />`}<${SampleChoice} /><${ModeChoice} /><p class="legend note wraps">${t("blocks.legend")}</p></div>
-      <${BlockRow} />
-      ${drawer}`;
+      <${BlockRow} />`;
   }
   if (!stepped) {
     return html`<${Diagram} handling=${handling} />

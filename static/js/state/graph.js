@@ -48,7 +48,16 @@ const seed = computed(() => {
   return name === undefined ? undefined : firstAt(document, { layer: 0, name });
 });
 
+/** The channel or head that shows, for each of the picture's stacks. */
+export const sheets = signal(/** @type {number[]} */ ([]));
+/** The line that a large layer shows, and whether it shows them all. */
+export const chosenLine = signal(/** @type {string | undefined} */ (undefined));
+export const wholeLayer = signal(false);
+
 onOpening(() => {
+  sheets.value = [];
+  chosenLine.value = undefined;
+  wholeLayer.value = false;
   foldAll(undefined);
   mode.value = "reverse";
   chosenSeed.value = null;
@@ -61,10 +70,8 @@ onOpening(() => {
  * @param {() => Where | null} where
  * @param {boolean} leads Whether it is the main picture, which waits for no other answer.
  */
-export function watchPicture(where, leads = false) {
+function watchPicture(where, leads = false) {
   const part = signal(0);
-  /** The channel or head that shows, for each of the picture's stacks. */
-  const sheets = signal(/** @type {number[]} */ ([]));
   const newest = signal(/** @type {{picture: Picture, work: string, layer: Where["layer"]} | null} */ (null));
   const selected = computed(() => (structured.value && selection.value ? addressKey(selection.value) : ""));
 
@@ -85,38 +92,40 @@ export function watchPicture(where, leads = false) {
     return { path: "api/graph/flow", body, context, about: Object.values(place).join(), work: work.value.id };
   }
 
-  const { answer, stop } = live(ask, unanswered(), leads);
+  const { answer } = live(ask, unanswered(), leads);
   /** @type {unknown} */
   let adopted;
-  const stops = [
-    stop,
-    effect(() => {
-      const { data, query, error } = answer.value;
-      if (error && !error.passing) newest.value = null;
-      if (!query || data === adopted) return;
-      adopted = data;
-      // A link's playhead counts the gates as the link folds them, so a picture folded otherwise must not come first.
-      if (query.body.folded !== linesFolded.peek() || String(query.body.but) !== String(exceptions.peek())) return;
-      // A value may be called NaN, and is then read as that number.
-      const gates = data.gates.map((/** @type {unknown[]} */ names) => names.map(String));
-      newest.value = { picture: { ...data, gates, ...query.context }, work: query.work, layer: query.body.layer };
-    }),
-    onOpening(() => {
-      part.value = 0;
-      sheets.value = [];
-    }),
-  ];
+  effect(() => {
+    const { data, query, error } = answer.value;
+    if ((error && !error.passing) || !where()) newest.value = null;
+    if (!query || data === adopted) return;
+    adopted = data;
+    // A link's playhead counts the gates as the link folds them, so a picture folded otherwise must not come first.
+    if (query.body.folded !== linesFolded.peek() || String(query.body.but) !== String(exceptions.peek())) return;
+    // A value may be called NaN, and is then read as that number.
+    const gates = data.gates.map((/** @type {unknown[]} */ names) => names.map(String));
+    newest.value = { picture: { ...data, gates, ...query.context }, work: query.work, layer: query.body.layer };
+  });
+  onOpening(() => {
+    part.value = 0;
+  });
   const picture = computed(() => {
     const found = newest.value;
     return found?.work === work.value.id && found.layer === where()?.layer ? found.picture : null;
   });
-  return { picture, answer, part, sheets, stop: () => stops.map((end) => end()) };
+  return { picture, answer, part };
 }
 
 const showsGraph = computed(() => isGraph(network.value));
 
 /** That of a document which is a graph. Playback follows it on every tab. */
 export const ownPicture = watchPicture(() => (showsGraph.value ? { layer: 0, sample: 0, step: 0 } : null), true);
+
+/** The layer of a network that is drawn as a graph. @type {Signal<Where | null>} */
+export const drawnLayer = signal(null);
+export const layerPicture = watchPicture(() => (showsGraph.value ? null : drawnLayer.value));
+
+export const shownPicture = computed(() => (showsGraph.value ? ownPicture : layerPicture).picture.value);
 
 /** Resolves once a graph's playback has been planned, or cannot be. @returns {Promise<void>} */
 export const whenPictured = () =>

@@ -1,17 +1,18 @@
 // The playhead. Everything that moves is drawn from it and the trace alone.
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import { entryOf } from "../graph/cells.js";
+import { cellOfPlace, entryOf } from "../graph/cells.js";
 import { GraphTimeline } from "../model/graph-timeline.js";
-import { cellOf, firstAt, hasAddress, isGiven, stepsOf } from "../model/network.js";
-import { isGraph, layersOf } from "../model/structure.js";
+import { cellOf, firstAt, hasAddress, isGiven, isRecurrent, stepsOf } from "../model/network.js";
+import { OpenedTimeline } from "../model/opened-timeline.js";
+import { hasBlocks, isGraph, isTyped, layersOf } from "../model/structure.js";
 import { ARRIVED, SETTLED, Timeline } from "../model/timeline.js";
 import { network } from "./document.js";
-import { ownPicture } from "./graph.js";
+import { ownPicture, shownPicture } from "./graph.js";
 import { preference, reducedMotion } from "./preferences.js";
 import { structured } from "./structure.js";
 import { shape } from "./trace.js";
-import { chosenLoss, concealed, followedLoss, onOpening, sample, selection } from "./view.js";
+import { chosenLoss, concealed, followedLoss, onOpening, openCell, sample, selection } from "./view.js";
 
 /** @import { Signal } from "@preact/signals" */
 /** @import { Beat } from "../model/timeline.js" */
@@ -21,6 +22,13 @@ export const SPEEDS = [0.25, 0.5, 1, 2, 4];
 export const speed = preference("speed", 1, (value) => SPEEDS.includes(value));
 /** @type {Signal<"layer" | "unit">} */
 export const grain = signal("layer");
+
+/** The opened layer, if it is played line by line. */
+const opened = computed(() => {
+  const [document, layer = -1] = [network.value, openCell.value?.layer];
+  const own = document.layers?.[layer];
+  return own && structured.value && hasBlocks(document) && isTyped(own) && !isRecurrent(document) ? layer : undefined;
+});
 
 const plan = computed(() => {
   const { layers = [], truncation } = network.value;
@@ -39,7 +47,8 @@ export const timeline = computed(() => {
   plan.value;
   const { gates = [], backward = false, places } = ownPicture.picture.peek() ?? {};
   if (isGraph(network.peek())) return new GraphTimeline(gates, backward, places);
-  return new Timeline(network.peek(), grain.value, followedLoss.peek()?.t);
+  const whole = new Timeline(network.peek(), grain.value, followedLoss.peek()?.t);
+  return opened.value === undefined ? whole : new OpenedTimeline(whole, opened.value);
 });
 
 /** Where the reader put the playhead; null at rest, when everything shows. @type {Signal<number | null>} */
@@ -108,11 +117,12 @@ effect(() => {
   return () => cancelAnimationFrame(frame);
 });
 
-/** Stops, with the playhead at a position, or at rest for null. A link may do so before a graph's beats are known. @param {number | null} to */
+/** Stops, with the playhead at a position, or at rest for null. A link may do so before the beats are known. @param {number | null} to */
 export function seek(to) {
   batch(() => {
     goal.value = null;
-    position.value = to === null ? null : Math.max(0, Math.min(to, timeline.peek().length || to));
+    position.value =
+      to === null ? null : Math.max(0, Math.min(to, (structured.peek() && timeline.peek().length) || to));
   });
 }
 
@@ -156,13 +166,24 @@ function aboutGate({ phase, node, adds, place }) {
   const [{ gates = [], output = "" } = {}, plan] = [ownPicture.picture.value ?? undefined, timeline.value];
   const at = (/** @type {string} */ name) => firstAt(network.peek(), { layer: 0, name });
   const slid = ownPicture.picture.value?.nodes.find((one) => one.window && one.name === node);
-  const entry = slid && place !== undefined && entryOf(slid, place);
+  const entry = slid && place !== undefined && entryOf(slid, cellOfPlace(slid, place));
   if (entry && phase === "forward") return entry;
   if (phase === "forward") return at(node ?? output);
   const sources = adds ? [] : (gates.find(([gate]) => gate === node)?.slice(1) ?? []);
   const now = (plan.find({ phase, node }) ?? 0) + ARRIVED;
   const completed = sources.find((name) => plan.appearsAt({ ...at(name), grad: true }) === now);
   return { ...at(completed ?? node ?? output), grad: true };
+}
+
+/** In an opened layer: the entry that a window is at, or the line's first that is drawn. @param {Beat} beat @returns {Address} */
+function aboutLine({ phase, layer, node: name = "", place = 0, span }) {
+  const drawn = shownPicture.value?.nodes.find((one) => one.name === name);
+  const entry = drawn && entryOf(drawn, cellOfPlace(drawn, place));
+  const found = entry ?? firstAt(network.peek(), { layer, name }, sample.value);
+  if (phase === "backward") return { ...found, grad: true };
+  // The sum of products says more than the bias that is added to it.
+  const nodes = [...(cellOf(network.peek().layers[layer ?? 0]).nodes?.values() ?? [])];
+  return { ...found, name: (span && nodes.find((one) => one.line === name && "window" in one)?.name) || name };
 }
 
 /** @param {Beat} beat @returns {Address} */
@@ -195,7 +216,8 @@ export const beatAddress = computed(() => {
   const now = spokenBeat.value;
   if (!now || !structured.value) return null;
   shape.value;
-  const address = isGraph(network.peek()) && now.phase !== "update" ? aboutGate(now) : aboutLayer(now);
+  const about = isGraph(network.peek()) && now.phase !== "update" ? aboutGate : now.node ? aboutLine : aboutLayer;
+  const address = about(now);
   return hasAddress(network.peek(), address) ? address : null;
 });
 
@@ -207,6 +229,16 @@ effect(() => {
   planned = plan instanceof GraphTimeline ? plan.beats : [];
   const found = was && plan.find(was);
   if (found !== undefined && found + 1 !== Math.ceil(at ?? 0)) seek(found + 1);
+});
+
+/** When a layer is opened or shut, the playhead stays with its layer, unless a link moves it at the same time. */
+let left = { plan: timeline.peek(), at: position.peek(), layer: openCell.peek()?.layer };
+effect(() => {
+  const [before, plan, at, layer] = [left, timeline.value, position.value, openCell.value?.layer];
+  left = { plan, at, layer };
+  const was = at && at === before.at && layer !== before.layer && before.plan.beats[Math.ceil(at) - 1];
+  const found = was && plan.length !== before.plan.length ? plan.find(was) : undefined;
+  if (found !== undefined) seek(found + 1);
 });
 
 onOpening(() => seek(null));

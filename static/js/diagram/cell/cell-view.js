@@ -51,7 +51,8 @@ function Equations({ place, parts }) {
   </div>`;
 }
 
-export function CellView() {
+/** @param {{alone?: boolean}} props With nothing over it, it has one row of controls. */
+export function CellView({ alone }) {
   const [wantedUnit, setUnit] = useState(0);
   const [wantsWhole, setWhole] = useState(/** @type {boolean | null} */ (null));
   const document = network.value;
@@ -85,7 +86,8 @@ export function CellView() {
     // The loss that is followed may never come by this step.
     if (find() === undefined) chosenLoss.value = null;
     const at = find();
-    if (at !== undefined) playBetween(at, at + 1);
+    const lines = timeline.peek().beats.findLastIndex((one) => one.phase === phase && one.layer === layer && one.node);
+    if (at !== undefined) playBetween(at, Math.max(at, lines) + 1);
   }
   function close() {
     chosenCell.value = null;
@@ -99,9 +101,7 @@ export function CellView() {
       : t("time.cell.one_loss", { t: followed + 1 });
   const whole = wantsWhole ?? (!drawing && !!own && cellOf(own).equations.length > FEW_LINES);
 
-  return html`<section class="cell-view ${whole ? "whole" : ""}" aria-label=${title}>
-    <header>
-      <h2>${title}</h2>
+  const controls = html`<h2>${title}</h2>
       ${
         stepwise &&
         html`<span class="label">${t("time.cell.step")}</span>
@@ -116,17 +116,25 @@ export function CellView() {
         own &&
         html`<button type="button" class="button small value" onClick=${() => play("forward")}><${Icon} name="play" />${t("time.cell.forward")}</button>
       <button type="button" class="button small grad" disabled=${!document.targets} onClick=${() => play("backward")}><${Icon} name="play" />${t("time.cell.backward")}</button>`
-      }
+      }`;
+  const closing = html`<button type="button" class="button small square quiet" aria-label=${t("time.cell.close")} title=${t("time.cell.close")} onClick=${close}><${Icon} name="close" /></button>`;
+  const graph = { layer: own ? layer : "loss", sample: sample.value, step };
+  if (alone)
+    return html`<section class="cell-view alone" aria-label=${title}><${GraphView} ...${graph} before=${controls} after=${closing} /></section>`;
+
+  return html`<section class="cell-view ${whole ? "whole" : ""}" aria-label=${title}>
+    <header>
+      ${controls}
       <span class="note colours"><b class="value">${t("time.cell.value")}</b>${document.targets && html` · <b class="grad">${whose}</b>`}</span>
       <button type="button" class="button small square quiet resize" aria-pressed=${whole} aria-label=${t("time.enlarge")} title=${t("time.enlarge")}
         onClick=${() => setWhole(!whole)}><${Icon} name="fit" /></button>
-      <button type="button" class="button small square quiet" aria-label=${t("time.cell.close")} title=${t("time.cell.close")} onClick=${close}><${Icon} name="close" /></button>
+      ${closing}
     </header>
     ${
       drawing
         ? html`<div class="cell-picture"><div data-figure="cell" role="group" aria-label=${title}><${CellDiagram} drawing=${drawing} place=${place} parts=${parts} /></div></div>
           <${Equations} place=${place} parts=${parts} />`
-        : html`<div class="cell-graph"><${GraphView} layer=${own ? layer : "loss"} sample=${sample.value} step=${step} /></div>`
+        : html`<div class="cell-graph"><${GraphView} ...${graph} /></div>`
     }
   </section>`;
 }
