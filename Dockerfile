@@ -3,6 +3,7 @@ FROM python:3.11-slim
 WORKDIR /source
 COPY pyproject.toml README.md LICENSE ./
 COPY app app
+COPY docs docs
 COPY static static
 COPY templates templates
 RUN pip install --no-cache-dir .

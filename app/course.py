@@ -65,7 +65,7 @@ def course() -> Course:
 @cache
 def shipped_lessons() -> dict[str, Any]:
     """In the order in which they build on each other."""
-    names = "backpropagation", "bptt", "graphs", "convolution", "attention"
+    names = "neuron", "backpropagation", "graphs", "convolution", "bptt", "attention"
     return {name: parse_json((STATIC / "lessons" / f"{name}.json").read_bytes()) for name in names}
 
 

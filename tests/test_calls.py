@@ -16,7 +16,8 @@ from backpath.web.lanes import LIGHT_WORK
 def example_of(call):
     """The path and the body of a call's documented example."""
     body = call.body.example if call.body else ""
-    path = call.path.replace("{name}", "bptt" if "lessons" in call.path else "xor")
+    name = call.query.model_fields["name"].examples[0] if "{name}" in call.path else ""
+    path = call.path.replace("{name}", name)
     return path, (body if isinstance(body, str) else json.dumps(body)).encode()
 
 

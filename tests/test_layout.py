@@ -15,7 +15,7 @@ ROWS = [
     {"check"},
     {"explain", "time"},
     {"measure", "train"},
-    {"document", "data", "examples", "course"},
+    {"document", "data", "examples", "course", "manual"},
     {"engine"},
     {"messages", "readable", "shipped"},
 ]

@@ -15,7 +15,12 @@ from running import running
 from backpath import examples
 
 ROOT = Path(__file__).parent.parent
-INSTALLED_AS = {"app": "backpath", "static": "backpath/static", "templates": "backpath/templates"}
+INSTALLED_AS = {
+    "app": "backpath",
+    "docs": "backpath/docs",
+    "static": "backpath/static",
+    "templates": "backpath/templates",
+}
 
 
 def dockerfile(keyword):
@@ -64,7 +69,13 @@ def test_it_starts_and_passes_its_health_check(environment, tmp_path):
     start = running(*command(*dockerfile("ENTRYPOINT")), cwd=tmp_path, env={"HOME": "/nonexistent"})
     with start as address, httpx.Client(base_url=address, trust_env=False, timeout=60) as client:
         assert subprocess.run(health).returncode == 0
-        for path in ("", "docs", "static/page.js", "static/vendor/katex/fonts/KaTeX_Main-Regular.woff2"):
+        for path in (
+            "",
+            "docs",
+            "api/manual/tour.zh",
+            "static/page.js",
+            "static/vendor/katex/fonts/KaTeX_Main-Regular.woff2",
+        ):
             assert client.get(path).status_code == 200
         for path, item in client.get("openapi.json").json()["paths"].items():
             for kind, body in item.get("post", {}).get("requestBody", {}).get("content", {}).items():

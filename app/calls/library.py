@@ -1,10 +1,10 @@
-"""The calls that give examples and lessons: those that ship, and a course's own."""
+"""The calls that give examples, lessons and the manual: what ships, and a course's own."""
 
 from collections.abc import Collection, Mapping
 
 from pydantic import Field
 
-from .. import examples
+from .. import examples, manual
 from ..course import lessons
 from ..document.document import open_document
 from ..document.schema import Schema, place, suggestion
@@ -47,3 +47,14 @@ def get_lesson(body: bytes, query: Mapping[str, str]) -> Job:
     """Get a lesson's file"""
     name, known = query["name"], lessons()
     return Job(0, lambda: known[name]) if name in known else unknown(name, known)
+
+
+class PageName(Schema):
+    name: str = Field(examples=["tour"])
+
+
+@calls.get("/api/manual/{name}", query=PageName)
+def get_manual_page(body: bytes, query: Mapping[str, str]) -> Job:
+    """Get a page of the manual"""
+    name, known = query["name"], manual.sources()
+    return Job(0, lambda: manual.page(name)) if name in known else unknown(name, known)

@@ -3,7 +3,7 @@
 import json
 from typing import Any
 
-from .. import examples
+from .. import examples, manual
 from ..calls.table import CALLS, respond
 from ..course import lessons
 from ..document.encoding import encode
@@ -45,4 +45,5 @@ def prepare(path: str) -> dict[str, Any]:
 def prepared_paths() -> list[str]:
     names = [f"api/examples/{entry['name']}" for entry in examples.listing()]
     constant = [path[1:] for path, call in CALLS.items() if not call.body and not call.query]
-    return constant + names + [f"api/lessons/{name}" for name in lessons()]
+    pages = [f"api/manual/{name}" for name in manual.sources()]
+    return constant + names + [f"api/lessons/{name}" for name in lessons()] + pages

@@ -33,7 +33,8 @@ def test_a_lesson_plays_to_its_end_and_gives_the_network_back(new_page, name, la
     page = new_page(locale=locale)
     visit(page, "mazur")
     own = document(page)
-    page.locator(".lesson-offer .row button").nth(list(shipped_lessons()).index(name)).click()
+    page.get_by_role("button", name={"en": "Lessons", "zh": "课程"}[language], exact=True).click()
+    page.locator(".menu .item").nth(list(shipped_lessons()).index(name)).click()
     for step in LESSONS[name]["steps"]:
         expect(page.locator(".lesson h2")).to_have_text(step["title"][language])
         finish_playback(page)

@@ -240,13 +240,16 @@ def test_a_network_of_megabytes_crosses_both_ways_and_is_not_saved_with_the_note
     assert len(json.dumps(saved["cells"])) < 1000
 
 
-def test_lessons_and_saved_figures_have_their_files(notebook):
+def test_lessons_help_and_saved_figures_have_their_files(notebook):
     notebook.run("backpath.show(example('lecture'))")
     widget = notebook.widget()
     widget.get_by_role("button", name="Export").click()
     with notebook.page.expect_download() as saving:
         widget.get_by_role("button", name="SVG").first.click()
     assert len(re.findall(r"@font-face[^}]*data:[^,]*,d09GMg", saving.value.path().read_text("utf-8"))) > 1
+    widget.get_by_role("button", name="Help", exact=True).click()
+    widget.get_by_role("link", name="Learn circles").click()
+    widget.locator(".train-tab").wait_for()
     widget.get_by_role("button", name="Lessons").click()
     widget.locator(".menu .item:visible").first.click()
     widget.locator(".lesson").first.wait_for()

@@ -147,7 +147,7 @@ def test_the_update_phase_applies_mazurs_step(page):
 def test_presenter_mode_hides_the_chrome_and_follows_a_clicker(new_page):
     page = new_page(reduced_motion="reduce")
     visit(page)
-    page.get_by_role("button", name="Settings and help").click()
+    page.get_by_role("button", name="Settings", exact=True).click()
     page.get_by_role("button", name="Presenter mode").click()
     expect(page.locator(".header, .structure .control")).to_have_count(0)
     expect(mark(page, "0:a:0,0")).to_have_text("?")

@@ -127,6 +127,8 @@ def test_a_course_is_in_the_menus_and_its_links_need_no_python(page, host):
         page.goto("about:blank")
         page.goto(f"./#{link}")
         expect(page.locator("#page")).to_contain_text(shown, timeout=PATIENCE)
+    page.get_by_role("button", name="Help", exact=True).click()
+    expect(page.locator(".manual h1")).to_have_text("A ten-minute tour", timeout=PATIENCE)
 
 
 def test_every_call_and_example_gives_the_servers_numbers(page):

@@ -77,3 +77,7 @@ export function Menu({ button, label, class: name = "", panelClass = "", childre
     <div class="menu ${panelClass}" popover="auto" id=${id} ref=${panel} onClick=${onClick}
       onToggle=${(/** @type {ToggleEvent} */ event) => setOpen(event.newState === "open")}>${open && children}</div>`;
 }
+
+/** A command in a menu. @param {{onClick: () => unknown, children: ComponentChildren}} props */
+export const Item = ({ onClick, children }) =>
+  html`<button type="button" class="item" onClick=${onClick}>${children}</button>`;

@@ -109,7 +109,7 @@
  * @property {Record<string, string>} notation
  * @property {string[]} initialisations
  * @property {Record<string, number>} limits
- * @property {{name: string, title: string, group: string}[]} examples
+ * @property {{name: string, title: string, group: string, week: number | null, train: boolean, keywords: string}[]} examples
  * @property {{name: string, title: import("./lesson.js").Words}[]} lessons
  */
 

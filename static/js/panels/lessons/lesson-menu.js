@@ -14,10 +14,10 @@ import { inLanguage } from "./lesson-text.js";
 /** @typedef {(typeof catalog.lessons)[number]} Listed */
 
 const own = catalog.lessons.filter(({ name }) => name.startsWith("course."));
-export const shipped = catalog.lessons.filter((lesson) => !own.includes(lesson));
+const shipped = catalog.lessons.filter((lesson) => !own.includes(lesson));
 
-/** Some have a shorter name for a button. @param {Listed} lesson */
-export const lessonName = ({ name, title }) =>
+/** Some have a shorter name for the menu. @param {Listed} lesson */
+const lessonName = ({ name, title }) =>
   hasWords(`lesson.name.${name}`) ? t(`lesson.name.${name}`) : inLanguage(title);
 
 /** @param {Listed} lesson */

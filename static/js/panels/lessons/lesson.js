@@ -23,7 +23,7 @@ import { resting } from "../../state/playback.js";
 import { current } from "../../state/trace.js";
 import { embedded, presenting, selection, tab } from "../../state/view.js";
 import { say, show, t } from "../../state/words.js";
-import { lessonName, shipped } from "./lesson-menu.js";
+import { showManual } from "../help.js";
 import { LessonText, useNumber } from "./lesson-text.js";
 
 /** @import { Ask } from "../../model/lesson.js" */
@@ -88,7 +88,10 @@ function Offer() {
   return html`<section class="lesson-offer" aria-label=${t("lesson.menu")}>
     <p>${t("lesson.offer")}</p>
     <button type="button" class="button small quiet square" aria-label=${t("lesson.decline")} title=${t("lesson.decline")} onClick=${() => (offered.value = true)}><${Icon} name="close" /></button>
-    <div class="row">${shipped.map((lesson) => html`<button type="button" class="button small" onClick=${() => startLesson(lesson.name)}>${lessonName(lesson)}</button>`)}</div>
+    <div class="row">
+      <button type="button" class="button small primary" onClick=${() => startLesson("neuron")}>${t("lesson.first")}</button>
+      <button type="button" class="button small" onClick=${() => showManual("tour")}>${t("help.tour")}</button>
+    </div>
   </section>`;
 }
 
