@@ -3,20 +3,23 @@
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from time import process_time
 from typing import Any
 
 import numpy as np
 
 from backpath import load
-from backpath.check.marking import check
+from backpath.check.marking import Marked, check
 from backpath.check.worksheet import Outline
 from backpath.examples import example
 from backpath.exchange.latex import to_latex
 from backpath.exchange.torch_script import to_pytorch
 from backpath.exchange.trace_csv import to_csv
 
-TRIES = 200
+TRIES = 320
+EXAMPLES = ["mazur", "lecture", "softmax_classifier", "tanh_rnn", "gomez_lstm"]
+EXAMPLES += ["cs231n_staged", "csc413_convolution", "csc413_attention"]
 
 
 def dense(*sizes: int, samples: int = 1) -> dict[str, Any]:
@@ -68,19 +71,25 @@ def times() -> None:
 def coincidences() -> None:
     """A made-up answer is the right one times a factor between 1.15 and 4, or divided by it."""
     random = np.random.default_rng(0)
-    networks = [load(example(name)) for name in ("mazur", "lecture", "softmax_classifier", "gomez_lstm")]
-    print(f"| Digits typed | Given a slip, of {TRIES} | Excused |")
-    for digits in (2, 3, 4, 6):
-        found: Counter[str] = Counter()
-        while found["tried"] < TRIES:
-            network = networks[found["tried"] % len(networks)]
-            addresses = [at for part in Outline(network, 400).parts for row in part.rows for at in row]
-            of = addresses[random.integers(len(addresses))].written()
-            if expected := check(network, [{"of": of, "value": ""}]).answers[0].expected:
-                typed = expected * random.uniform(1.15, 4) ** random.choice([-1, 1])
-                [mark] = check(network, [{"of": of, "value": f"{typed:.{digits - 1}e}"}]).answers
-                found.update(tried=1, slip=bool(mark.slips), excused=mark.verdict != "wrong")
-        print(f"| {digits} | {found['slip']} | {found['excused']} |")
+    networks = [load(example(name)) for name in EXAMPLES]
+    sheets = [[at.written() for part in Outline(one, 400).parts for row in part.rows for at in row] for one in networks]
+
+    def made_up(at: int, count: int, digits: int) -> list[Marked]:
+        chosen = [sheets[at][box] for box in random.permutation(len(sheets[at]))]
+        right = check(networks[at], [{"of": of, "value": ""} for of in chosen]).answers
+        answers = [
+            {"of": of, "value": f"{mark.expected * random.uniform(1.15, 4) ** random.choice([-1, 1]):.{digits - 1}e}"}
+            for of, mark in zip(chosen, right, strict=True)
+            if mark.expected
+        ]
+        return check(networks[at], answers[:count]).answers
+
+    print("| Digits typed | Answers at once | Made up | Certain | Possible | Excused |")
+    for digits, count in product((2, 3, 4, 5, 6), (1, 10)):
+        marks = [mark for at in range(TRIES // count) for mark in made_up(at % len(networks), count, digits)]
+        named = Counter(mark.slips[0]["certain"] for mark in marks if mark.slips)
+        excused = sum(mark.verdict != "wrong" for mark in marks)
+        print(f"| {digits} | {count} | {len(marks)} | {named[True]} | {named[False]} | {excused} |")
 
 
 if __name__ == "__main__":

@@ -9,7 +9,8 @@ from student import DENSE, RATE, RECURRENT, answer, worksheet
 import backpath
 from backpath import examples
 from backpath.check.exercises import KINDS, exercise
-from backpath.check.marking import CheckOptions, Marking, check, describe
+from backpath.check.marking import CheckOptions, Marking, check
+from backpath.check.slips.naming import describe
 from backpath.check.slips.places import at_one_number, slips_reaching
 from backpath.check.typed import readings
 from backpath.check.varying import trials

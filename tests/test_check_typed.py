@@ -9,7 +9,8 @@ from test_solution import evaluated
 from typed import GRAPHS, NETWORKS, WITH_BLOCKS, graph
 
 import backpath
-from backpath.check.marking import CheckOptions, Marking, describe
+from backpath.check.marking import CheckOptions, Marking
+from backpath.check.slips.naming import describe
 from backpath.check.slips.places import at_one_number, slips_reaching
 from backpath.check.solution import SolutionOptions, solve
 from backpath.check.varying.by_hand import Precision, Roundings, from_outputs

@@ -1,6 +1,6 @@
 """Finds out why answers differ from the right ones: by rounding, by following an earlier error, or by a slip."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from math import isfinite
 from typing import Literal, get_args
@@ -8,6 +8,7 @@ from typing import Literal, get_args
 import numpy as np
 
 from ..engine.arrays import Array, Mask
+from .slips.naming import Match, is_certain
 from .slips.places import at_one_number, slips_reaching
 from .slips.slip import Moved, Slip
 from .spots import Spot, Stage
@@ -38,6 +39,8 @@ class Attempt:
     verdict: Verdict
     follows: "Attempt | None" = None
     slips: list[Slip] = field(default_factory=list)
+    certain: bool = False
+    """Whether the first of `slips` is more than possible."""
     drift: float = 0.0
     """How far rounding the earlier results to this answer's own precision can move it."""
 
@@ -50,8 +53,9 @@ class Fit:
     values: Array
     alone: set[int]
     carried: set[int]
-    agrees: int
-    """With how many of all the answers, right ones too, the slip by itself agrees."""
+    agrees: int = 0
+    """With how many of all the answers, right ones too, the slip by itself agrees. It is counted if it gives any."""
+    certain: bool | None = None
 
 
 class Diagnosis:
@@ -66,18 +70,26 @@ class Diagnosis:
         self.roundings = Roundings(self.network)
         self.paper = self.roundings.paper
         self.usable = [attempt for attempt in attempts if attempt.verdict != "more_digits"]
+        self.every = self.going_on_from(self.usable)
+        self.stages = np.array([attempt.spot.stage for attempt in attempts])
+        self.faulty = set(self.having("wrong"))
+        """The answers that are not right, for whatever cause."""
         self.spent = False
         """Whether a slip has been turned away for lack of budget."""
         self.reach: dict[int, set[int]] = {}
         """For each wrong answer, the answers that are computed from it."""
+        self.errors: set[int] = set()
+        """The wrong answers that neither rounding nor an earlier error explains."""
 
-    def revise(self, moved: Moved, rate: float) -> None:
+    def revise(self, moved: Moved, rate: float, slip_budget: int) -> None:
         """The mildest cause that gives a number is taken to be its cause."""
         attempts, carried = self.attempts, self.carried_on()
         coarse = self.excuse_rounding()
         self.follow_errors(carried)
-        if not self.having("wrong") or not self.trials.left:
+        self.errors = set(self.having("wrong"))
+        if not self.errors or not self.trials.left:
             return
+        self.trials.limit(slip_budget)
         slips = slips_reaching(self.network, [attempts[at].spot for at in self.having("wrong")], moved, rate)
         fits = self.try_slips([slip for slip in slips if not slip.narrow])
         self.name_slips(fits)
@@ -105,7 +117,7 @@ class Diagnosis:
         if len(self.usable) < 2:
             return [], np.zeros(len(self.attempts))
         wrong = [self.attempts[at] for at in self.having("wrong")]
-        every, errors = self.going_on_from(self.usable), self.going_on_from(wrong)
+        every, errors = self.every, self.going_on_from(wrong)
         found = self.runs(self.paper + every, every, self.paper + errors, errors)
         shifted = self.runs(*(self.paper + self.going_on_from(wrong, half) for half in (0, 1)))
         if len(found) < 4:
@@ -167,32 +179,44 @@ class Diagnosis:
         exact = off <= NOISE * np.maximum(np.abs(self.typed), 1e-3 * np.abs(self.expected))
         return set(np.flatnonzero(exact | ((off <= self.tolerance) & (self.digits > 1))).tolist())
 
-    def try_slips(self, slips: Sequence[Slip]) -> list[Fit]:
-        every, fits = self.going_on_from(self.usable), []
-        wrong = set(self.having("wrong"))
+    def try_slips(self, slips: Iterable[Slip]) -> list[Fit]:
+        wrong, fits = set(self.having("wrong")), []
+        if not wrong:
+            return []
+        # Most slips give no wrong answer, and to see that they need be run only as far as the last.
+        until = max(self.attempts[at].spot.stage for at in wrong)
+        later, sourced = self.stages > until, {at for at in wrong if self.source_of(at)}
         for slip in slips:
-            if (values := self.trials.run(slip.variation)) is None:
+            if (values := self.trials.run(slip.variation, until=until)) is None:
                 self.spent = True
                 break
-            alone, carried = self.given_by(values), set()
-            changed = (wrong - alone).intersection(np.flatnonzero(self.changed(values)).tolist())
-            if changed - {0} and len(self.usable) > 1:
-                carried = self.given_by(self.trials.run(self.paper + slip.variation + every)) & changed
-            near = [at for at in changed - carried if abs(values[at] - self.typed[at]) <= 4 * self.tolerance[at]]
-            for at in [at for at in near if self.digits[at] > 2 and not slip.narrow][:2]:
-                typed = self.attempts[at].typed
-                for precision in (Precision("decimals", typed.decimals), Precision("digits", typed.digits)):
-                    for way in self.roundings[precision][:2]:
-                        carried |= self.given_by(self.trials.run(way + slip.variation)) & {at}
-            # There are too many rare slips for one answer of two digits to be evidence of any.
-            if not slip.common and len((alone | carried) & wrong) == 1:
-                sure = {
-                    at for at in alone | carried if self.digits[at] > 2 or self.attempts[at].typed.equals(values[at])
-                }
-                alone, carried = alone & sure, carried & sure
-            agrees = int((np.abs(values - self.typed) <= self.tolerance).sum())
-            fits.append(Fit(slip, values, alone, carried, agrees))
+            values[later] = self.expected[later]
+            fits.append(fit := self.fit_of(slip, values, wrong, sourced, until))
+            if fit.alone or fit.carried:
+                if later.any() and (whole := self.trials.run(slip.variation)) is not None:
+                    fit.values = whole
+                    fit.alone |= {at for at in self.given_by(whole) & self.faulty if later[at]}
+                fit.agrees = int((np.abs(fit.values - self.typed) <= self.tolerance).sum())
         return fits
+
+    def fit_of(self, slip: Slip, values: Array, wrong: set[int], sourced: set[int], until: Stage) -> Fit:
+        alone, carried, off = self.given_by(values), set[int](), np.abs(values - self.typed)
+        changed = (wrong - alone).intersection(np.flatnonzero(self.changed(values)).tolist())
+        # With no error before it, an answer is moved by the student's earlier numbers only as far as by rounding.
+        hopeful = (at in sourced or off[at] <= COARSE_DRIFT * abs(self.typed[at]) for at in changed - {0})
+        if len(self.usable) > 1 and any(hopeful):
+            carried = self.given_by(self.trials.run(self.paper + slip.variation + self.every, until=until)) & changed
+        near = [at for at in changed - carried if off[at] <= 4 * self.tolerance[at]]
+        for at in [at for at in near if self.digits[at] > 2 and not slip.narrow][:2]:
+            typed = self.attempts[at].typed
+            for precision in (Precision("decimals", typed.decimals), Precision("digits", typed.digits)):
+                for way in self.roundings[precision][:2]:
+                    carried |= self.given_by(self.trials.run(way + slip.variation, until=until)) & {at}
+        # There are too many rare slips for one answer of two digits to be evidence of any.
+        if not slip.common and len((alone | carried) & wrong) == 1:
+            sure = {at for at in alone | carried if self.digits[at] > 2 or self.attempts[at].typed.equals(values[at])}
+            alone, carried = alone & sure, carried & sure
+        return Fit(slip, values, alone & self.faulty, carried)
 
     def name_slips(self, fits: Sequence[Fit]) -> None:
         """For each kind of slip that gives an answer, name the place that agrees best with the other answers."""
@@ -201,20 +225,38 @@ class Diagnosis:
             attempt = self.attempts[at]
             if attempt.slips:
                 continue
-            giving = [fit.slip for fit in ranked if at in fit.alone]
+            giving = [fit for fit in ranked if at in fit.alone]
             if attempt.verdict == "wrong":
-                giving = giving or [fit.slip for fit in ranked if at in fit.carried]
-            best: dict[str, Slip] = {}
-            for slip in giving:
-                best.setdefault(slip.name, slip)
-            attempt.slips = list(best.values())
+                giving = giving or [fit for fit in ranked if at in fit.carried]
+            best: dict[str, Fit] = {}
+            for fit in giving:
+                best.setdefault(fit.slip.name, fit)
+            attempt.slips = [fit.slip for fit in best.values()]
+            if giving:
+                first, *others = best.values()
+                attempt.certain = all(fit.agrees < first.agrees for fit in others) and self.is_certain(first, fits)
             # The source's slip may also have spoilt numbers beside it, which the student did not type.
             source = self.source_of(at) if attempt.verdict == "wrong" else None
             for slip in source.slips if source else ():
                 once = len(slip.variation.edits) <= 1 or slip.stage == Stage.LOSS
                 elsewhere = not any(edit.site.part_of(attempt.spot.site) for edit in slip.variation.edits)
-                if once and elsewhere and any(slip is one for one in giving):
+                if once and elsewhere and any(slip is fit.slip for fit in giving):
                     attempt.verdict, attempt.follows = "follows", source
+
+    def is_certain(self, fit: Fit, fits: Sequence[Fit]) -> bool:
+        """An answer that repeats an error, or follows from it, is no further evidence, but may have more digits."""
+        if fit.certain is None:
+            given = fit.alone | fit.carried
+            tried = np.array([other.values for other in fits])
+
+            def match(at: int) -> Match:
+                return Match.among(self.attempts[at].typed, tried[:, at], self.expected[at])
+
+            own = {abs(self.typed[at]): match(at) for at in sorted(given & self.errors)}
+            chances = len(self.errors.intersection(np.flatnonzero(self.changed(fit.values)).tolist()))
+            following = [match(at) for at in given - self.errors] if len(own) < 2 else []
+            fit.certain = is_certain(list(own.values()), chances) or any(is_certain([one], 1) for one in following)
+        return fit.certain
 
     def try_narrow_slips(self, slips: Sequence[Slip], fits: Sequence[Fit]) -> None:
         unexplained = [at for at in self.having("wrong") if not self.attempts[at].slips]

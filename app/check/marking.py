@@ -22,10 +22,10 @@ from ..train.descent import State
 from ..train.one_update import one_update
 from ..train.options import UpdateOptions
 from .diagnosis import Attempt, Diagnosis, Verdict
-from .slips.slip import Slip
+from .slips.naming import described
 from .spots import Spot, Stage, spot_of
 from .typed import NOISE, Typed, readings
-from .varying.trials import Trials, likely_work
+from .varying.trials import BUDGET, Trials, likely_work
 from .varying.variation import Parameters
 
 MOST_ANSWERS = 2000
@@ -61,7 +61,7 @@ class Marked:
     follows: int | None = None
     """The position of the wrong answer that this one is rightly computed from."""
     slips: list[dict[str, Any]] = field(default_factory=list)
-    """Each slip that gives the typed number, the likeliest first: `{"name", "place", "message", "msg"}`."""
+    """Each slip that gives the typed number, the likeliest first: `{"name", "place", "certain", "message", "msg"}`."""
 
 
 @dataclass(repr=False)
@@ -86,7 +86,9 @@ def check(network: Network, answers: list[dict[str, Any]], **options: Any) -> Ch
 class Marking:
     """Making one checks the request; `run` does the work."""
 
-    def __init__(self, network: Network, options: CheckOptions) -> None:
+    def __init__(self, network: Network, options: CheckOptions, slip_budget: int = BUDGET) -> None:
+        """`slip_budget` limits the search for slips, but not that for rounding and for errors that follow."""
+        self.slip_budget = slip_budget
         self.network, self.answers = network, options.answers
         self.spots = [
             spot_of(network, answer.of, locate(network, answer.of, ("answers", at, "of")))
@@ -107,7 +109,7 @@ class Marking:
         complete = True
         if any(attempt.verdict == "wrong" for attempt in computed):
             trials = Trials(self.network, [attempt.spot for attempt in computed], self.update)
-            Diagnosis(computed, trials).revise(self.moved, self.method.optimizer.lr)
+            Diagnosis(computed, trials).revise(self.moved, self.method.optimizer.lr, self.slip_budget)
             complete = trials.complete
         by_position = {attempt.position: attempt for attempt in attempts}
         marked = [
@@ -200,28 +202,9 @@ def mark(network: Network, attempt: Attempt | None, text: str, expected: float) 
         key = "verdict.chopped"
     if attempt.verdict == "more_digits" and attempt.spot.stage == Stage.UPDATE:
         key = "verdict.more_digits_update"
+    if attempt.verdict == "wrong" and attempt.slips[1:] and not attempt.certain:
+        key = "verdict.several"
     said, follows = message(key), attempt.follows.position if attempt.follows else None
-    slips = [describe(network, slip) for slip in attempt.slips]
+    slips = described(network, attempt.slips, attempt.certain)
     right = attempt.verdict == "right"
     return Marked(right, expected, attempt.verdict, said, say(said), attempt.typed.value, follows, slips)
-
-
-def describe(network: Network, slip: Slip) -> dict[str, Any]:
-    place = slip.place
-    where = message("slip.throughout")
-    if "name" in place and (network.is_graph or place["layer"] == "loss"):
-        where = message("slip.in_graph" if network.is_graph else "slip.in_loss_equation", name=place["name"])
-    elif "name" in place:
-        where = message("slip.in_equation", layer=place["layer"] + 1, name=place["name"])
-    elif isinstance(place.get("layer"), int):
-        where = message("slip.in_layer", layer=place["layer"] + 1)
-    elif place:
-        where = message("slip.in_loss")
-    for axis in ("sample", "step", "unit"):
-        if axis in place:
-            where = message("place.in", outer=where, inner=message(f"place.{axis}", number=place[axis] + 1))
-    if "entry" in place:
-        entry = message("slip.entry", entry=", ".join(str(at + 1) for at in place["entry"]))
-        where = message("place.in", outer=where, inner=entry)
-    said = message("slip.sentence", what=message(f"slip.{slip.key}", **slip.args), where=where)
-    return {"name": slip.name, "place": place, "message": said, "msg": say(said)}

@@ -21,6 +21,8 @@ class Typed:
     """The place of its last digit: 3 for 0.250, and −2 for 4.1e3."""
     digits: int
     """How many are significant; none in a zero."""
+    evidence: int
+    """How many digits were written. A fraction has all its digits, but ½ is no rarer a guess than 0.50."""
 
     @property
     def tolerance(self) -> float:
@@ -47,8 +49,10 @@ def as_typed(number: Decimal | Fraction) -> Typed:
     """A fraction is taken as exact."""
     value = float(number)
     if isinstance(number, Fraction):
-        return Typed(value, 9 - Decimal(value).adjusted() if value else 15, 10)
+        written = len(f"{abs(number.numerator)}{number.denominator}")
+        return Typed(value, 9 - Decimal(value).adjusted() if value else 15, 10, min(written, 10))
     if not number.is_finite():
-        return Typed(value, 0, 17)
+        return Typed(value, 0, 17, 0)
     _, digits, exponent = number.as_tuple()
-    return Typed(value, -min(int(exponent), 308), len(digits) if number else 0)
+    count = len(digits) if number else 0
+    return Typed(value, -min(int(exponent), 308), count, count)

@@ -1,26 +1,25 @@
-"""The slips that can be made in a layer, a typed loss or a graph. They are read off its nodes and the tables.
-
-No derivative is stated here. A slip changes a value, a slope, a share or a gradient that the engine has found, or has
-the engine do one operation again on the wrong numbers.
-"""
+"""Goes through the nodes of a layer, a typed loss or a graph, and gathers the slips that can be made at each."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.folds import FOLDS, NORMALISERS
-from ...engine.scalars import ACTIVATIONS, SCALARS
-from ...engine.structures import ADD, MULTIPLY, Apply, Fold, Node, Normalise, Product
+from ...engine.folds import FOLDS
+from ...engine.scalars import SCALARS
+from ...engine.structures import MULTIPLY, Apply, Fold, Node, Normalise, Product
 from ..spots import Site
-from ..varying.variation import Change, Edit, Variation, View
-from .slip import Equations, Slip, instead, less, negated, ones, scaled, zeroed
+from ..varying.variation import View
+from .brackets import SUMS, lost_brackets
+from .branches import between_steps, in_branches, read_twice
+from .functions import in_function, in_logarithm, in_normaliser
+from .products import in_difference, in_factors, in_scaling, scale_in
+from .slip import Equations, Nested, Slip, instead, negated, ones, scaled, source
 from .weights import in_parameter, in_product, updated_early
 
-SUMS = (ADD, Apply("subtract"))
+CHOOSERS = (Apply("maximum"), Apply("minimum"))
+DIVIDE = Apply("divide")
 HALVING = {("multiply", 0): 0.5, ("multiply", 1): 0.5, ("divide", 1): 2.0}
 """The literals that halve, by operation and argument."""
 
@@ -53,100 +52,65 @@ def in_node(equations: Equations, node: Node, inner_sums: set[Node]) -> Iterator
         yield from in_fold(equations, node, op)
     if op in SUMS and node not in inner_sums:
         yield from in_sum(equations, node, inner_sums)
-    yield from in_branches(equations, node)
+    if op == MULTIPLY or isinstance(op, Product):
+        yield from in_factors(equations, node)
+    if op == Apply("subtract"):
+        yield from in_difference(equations, node)
+    if isinstance(op, Apply | Product | Fold):
+        yield from no_upstream(equations, node)
+    for family in (in_logarithm, in_scaling, lost_brackets, in_branches, read_twice):
+        yield from family(equations, node)
     if node.traced and node.role in (None, "constant"):
         yield slip("sign.gradient", Site("grad", node), negated, node, None)
 
 
-def in_branches(equations: Equations, node: Node) -> Iterator[Slip]:
-    """Where a value is used more than once, the gradient of this use may be missed. In x * x, one half or both."""
-    shares = equations.shares(node)
-    for share in (share for share in shares if equations.paths[share.like] > 1):
-        through = node.line if equations.built_in else equations.text(node)
-        alike = [other for other in shares if other.like is share.like]
-        key = "missed_path.twice" if alike[1:] else "missed_path.through"
-        slip = equations.slip(key, share, zeroed, share.like, None, through=through)
-        yield slip
-        if share == alike[0] and 1 < len(alike) < equations.paths[share.like]:
-            yield replace(
-                slip, key="missed_path.through", variation=Variation(tuple(Edit(one, zeroed) for one in alike))
-            )
+def no_upstream(equations: Equations, node: Node) -> Iterator[Slip]:
+    def local(at: int, view: View) -> Array:
+        return view.share(node, at, {}, np.ones(()))
 
-
-def between_steps(equations: Equations) -> Iterator[Slip]:
-    graph, at = equations.network.graph, equations.at
-    for state in graph.states(at) if isinstance(at, int) else ():
-        yield equations.slip("no_carry", Site("grad", graph.previous[state]), zeroed, state)
-    if isinstance(at, int) and (output := graph.outputs[at]) in graph.previous:
-        users = (node for node in graph.nodes if node.layer != at and output in node.as_written.args)
-        above = [share for node in users for share in equations.shares(node) if share.like is output]
-        missed = less(lambda view: sum(map(view.at, above), np.zeros(())))
-        yield equations.slip("missed_path.above", Site("grad", output), missed, output, None)
-
-
-def about_function(equations: Equations, node: Node, key: str, site: Site, change: Change) -> Slip:
-    """The sentences speak of σ′(z) only if the function is an activation."""
-    if node.function in ACTIVATIONS:
-        return equations.slip(key, site, change, node, node.function)
-    key = key if "." in key else f"{key}.function"
-    return equations.slip(key, site, change, node, node.function, function=equations.text(node))
-
-
-def taken_at_output(node: Node, view: View, grad: Array | None = None) -> Array:
-    return view.share(node, 0, {0: view[node], 1: view.value(node, {0: view[node]})}, grad)
-
-
-def in_function(equations: Equations, a: Node, op: Apply) -> Iterator[Slip]:
-    (z,), slope, slip = a.as_written.args, Site("slope", a), partial(about_function, equations, a)
-    yield slip("no_slope", slope, ones)
-    yield slip("slope_at_a", slope, lambda values, view: taken_at_output(a, view, ones(values, view)))
-    if from_result := SCALARS[op.name].from_result:
-        yield slip("slope_formula", slope, instead(lambda view: from_result(view[z])))
-        yield slip("slope_twice", slope, lambda values, _: values * values)
-    if op.name == "sigmoid":
-        yield equations.slip("sign.exponent", Site("value", a), lambda values, _: 1 - values, a)
-    if op.name == "square":
-        yield slip("half.square", slope, scaled(0.5))
-
-
-def in_normaliser(equations: Equations, a: Node, op: Normalise) -> Iterator[Slip]:
-    def own_entry_alone(view: View) -> Array:
-        u, p = NORMALISERS[op.name].parts(op.axis, view[a.args[0]], view[a])
-        return np.asarray(view.grad(a) * u * (1 - p))
-
-    if a.function:
-        share, slip = Site("share", a), partial(about_function, equations, a)
-        yield slip("no_slope", share, instead(lambda view: view.grad(a)))
-        yield slip("missed_path.softmax", share, instead(own_entry_alone))
-        yield slip("slope_at_a", share, instead(partial(taken_at_output, a)))
+    op = node.as_written.op
+    for share in equations.shares(node) if node is not equations.network.graph.losses else ():
+        habit = Nested((getattr(op, "name", "product"), share.argument))
+        yield equations.slip("no_upstream", share, instead(partial(local, share.argument)), source(share.like), habit)
 
 
 def in_operator(equations: Equations, node: Node, op: Apply) -> Iterator[Slip]:
     for at, (slope, arg) in enumerate(zip(SCALARS[op.name].slopes, node.args, strict=True)):
         site = Site("slope", node, at)
-        if slope != 1 and op != MULTIPLY:
+        if (op, at) == (DIVIDE, 1):
+            yield equations.slip("sign.quotient", site, negated, arg)
+        elif slope != 1 and op != MULTIPLY:
             yield equations.slip("sign.gradient", site, negated, arg, None)
-        if not isinstance(slope, float):
+        if not isinstance(slope, float) and op not in CHOOSERS and scale_in(equations, node) != 1 - at:
             names = {"result": equations.text(node), "argument": equations.text(arg)}
             yield equations.slip("no_slope.local", site, ones, node, None, **names)
         if op == MULTIPLY and arg.role == "parameter":
             yield from updated_early(equations, node, at)
         if arg.role == "constant" and np.array_equal(equations.network.given(arg), HALVING.get((op.name, at), ())):
-            yield rescaled(equations, "half.left_out", Site("share", node, 1 - at), 2.0)
+            yield equations.rescaled("half.left_out", Site("share", node, 1 - at), 2.0)
+    if op in CHOOSERS:
+        sides = [site for at in (0, 1) if (site := Site("slope", node, at)) in equations.sites]
+        yield from unrouted(equations, node, sides, 2)
 
 
-def rescaled(equations: Equations, key: str, share: Site, factor: float, **args: Any) -> Slip:
-    """An operation that is off by a factor, forward and backward."""
-    there = equations.slip(key, Site("value", share.node), scaled(factor), share.node, None, **args)
-    back = Variation((Edit(share, scaled(factor)),) if share in equations.sites else ())
-    return replace(there, variation=there.variation + back)
+def unrouted(equations: Equations, node: Node, slopes: list[Site], count: int) -> Iterator[Slip]:
+    """A max or a min that passes its gradient to all of its `count` candidates: whole, or in equal parts."""
+
+    def slip(key: str, part: float, slope: Site) -> Slip:
+        return equations.slip(key, slope, lambda values, _: np.full_like(values, part), node)
+
+    for key, part in (("both_sides.all", 1.0), ("both_sides.evenly", 1 / count)) if slopes else ():
+        first, *second = (slip(key, part, slope) for slope in slopes)
+        yield first.also(second[0], key) if second else first
 
 
 def in_fold(equations: Equations, node: Node, op: Fold) -> Iterator[Slip]:
     folding, count = FOLDS[op.name], node.args[0].size // node.size
+    if count > 1 and folding.kinked:
+        yield from unrouted(equations, node, [Site("slope", node)], count)
     if count > 1 and not folding.slope:
         way, factor = ("no_division", count) if folding.averages else ("division", 1 / count)
-        yield rescaled(equations, f"mean_for_sum.{way}", Site("share", node), factor, count=count)
+        yield equations.rescaled(f"mean_for_sum.{way}", Site("share", node), factor, count=count)
         if folding.averages:
             yield equations.slip("mean_for_sum.back", Site("share", node), scaled(count), node, None, count=count)
 

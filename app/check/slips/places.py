@@ -8,24 +8,17 @@ from typing import Any
 
 import numpy as np
 
-from ...engine.arrays import Array
-from ...engine.folds import FOLDS
-from ...engine.network import Network, Truncation
+from ...engine.network import Network
 from ...engine.structures import Fold, Node, Place, Previous
 from ..order import depth
-from ..spots import Site, Spot, Stage
-from ..varying.variation import Edit, Variation, View
+from ..spots import Spot, Stage
+from ..varying.variation import Variation
+from .loss import in_loss, in_truncation
 from .operations import slips_in
-from .slip import FEW, WIDEST, Equations, Moved, Slip, less, negated, scaled
+from .slip import Equations, Moved, Nested, Slip
 
 LARGEST_NODE = 64
 """The entries of a larger array are not tried one by one."""
-
-HALVES = {
-    "half_squared_error": ("half.left_out", 2.0),
-    "squared_error": ("half.put_in", 0.5),
-    "mean_squared_error": ("half.put_in", 0.5),
-}
 
 
 def slips_reaching(network: Network, spots: Sequence[Spot], moved: Moved, rate: float) -> list[Slip]:
@@ -60,82 +53,13 @@ def reaches(slip: Slip, stage: Stage, layer: Place) -> bool:
     return bool(own >= layer if slip.stage == Stage.BACKWARD else own == layer)
 
 
-def in_loss(network: Network) -> Iterator[Slip]:
-    """Those of the loss as a whole. A graph has no error and no samples."""
-    graph, each, total = network.graph, network.graph.losses, network.graph.loss
-    if network.is_graph or not (each and total):
-        return
-    # A built-in loss adds up one share for each output.
-    shares = each.args[0] if isinstance(each.op, Fold) else each
-    losses, loss, seed = Site("value", each), Site("value", total), Site("grad", shares)
-
-    def slip(key: str, *edits: Edit, narrow: bool = False, **args: Any) -> Slip:
-        return Slip(key, Stage.LOSS, Variation(edits), args, narrow=narrow)
-
-    def rescaled(key: str, site: Site, factor: float, **args: Any) -> Slip:
-        return slip(key, Edit(seed, scaled(factor)), Edit(site, scaled(factor)), **args)
-
-    yield slip("sign.error", Edit(seed, negated))
-    yield slip("sign.loss", Edit(losses, negated))
-    if isinstance(network.loss, str) and network.loss in HALVES:
-        key, factor = HALVES[network.loss]
-        yield rescaled(key, losses, factor)
-    units, rows, averages = shares.size, network.loss_rows, isinstance(each.op, Fold) and FOLDS[each.op.name].averages
-    samples, steps = network.samples, rows // network.samples
-    scored = rows if network.scored is None else int(network.scored.sum())
-    if units > 1 and averages:
-        yield rescaled("mean_for_sum.sum", losses, units, count=units)
-        yield rescaled("half.for_mean", losses, units / 2)
-    elif units > 1:
-        yield rescaled("mean_for_sum.mean", losses, 1 / units, count=units)
-    for count in sorted({scored, rows, samples, steps, scored * graph.output.size} - {0, 1}):
-        if network.reduction == "sum":
-            yield rescaled("mean_for_sum.mean", loss, 1 / count, count=count)
-        elif count <= rows:
-            yield rescaled("mean_for_sum.sum", loss, count, count=count)
-
-    def missed_output(unit: int) -> Slip:
-        others = (np.arange(units) != unit).reshape(shares.shape)
-
-        def without(_: Array, view: View) -> Array:
-            return view.value(each, {0: np.where(others, view[shares], 0.0)})
-
-        edits = Edit(losses, without), Edit(seed, lambda values, _: values * others)
-        return slip("missed_path.output", *edits, narrow=units > FEW, number=unit + 1)
-
-    def missed_rows(axis: str, number: int, count: int) -> Slip:
-        row = np.arange(rows)
-        missed = (row % samples if axis == "sample" else row // samples) == number
-        part = less(lambda view: (view[each] * network.weights())[missed].sum(keepdims=True))
-        edits = Edit(loss, part), Edit(Site("grad", each), scaled(0), missed)
-        return slip(f"missed_path.loss_{axis}", *edits, narrow=count > FEW, number=number + 1)
-
-    yield from map(missed_output, range(units if 1 < units <= WIDEST else 0))
-    for axis, count in (("sample", samples), ("step", steps)):
-        yield from (missed_rows(axis, number, count) for number in range(count if 1 < count <= WIDEST else 0))
-
-
-def in_truncation(network: Network) -> Iterator[Slip]:
-    cut = network.truncation
-    if cut is None or not network.recurrent:
-        return
-    others = {
-        f"window.{cut.mode}_{way}": Truncation(cut.mode, cut.steps + more) for way, more in (("long", 1), ("short", -1))
-    }
-    others[f"truncation.not_{cut.mode}"] = Truncation("window" if cut.mode == "chunks" else "chunks", cut.steps)
-    others["truncation.ignored"] = Truncation("chunks", network.steps)
-    for key, other in others.items():
-        if other.steps and not (other.mode == "window" and network.graph.mixes_steps):
-            yield Slip(key, Stage.BACKWARD, Variation(truncation=other), {"found": other.steps, "steps": cut.steps})
-
-
 def habits(local: Sequence[Slip], layers: int) -> Iterator[Slip]:
     """The same slip in several equations: in all, in all with one function, in all but the last layer, in one layer."""
     groups: dict[Hashable, list[Slip]] = {}
     for slip in local:
         if slip.habit is not None:
-            layer, function = slip.place["layer"], slip.key.startswith(("no_slope", "slope_"))
-            for habit in [None, slip.habit] if function else [slip.habit]:
+            layer, own = slip.place["layer"], slip.habit
+            for habit in [own[:end] for end in range(len(own) + 1)] if isinstance(own, Nested) else [own]:
                 for extent in ["all", layer, *(["hidden"] if layer in range(layers - 1) else [])]:
                     groups.setdefault((slip.key, slip.stage, habit, extent), []).append(slip)
     seen: set[tuple[int, ...]] = set()
@@ -156,6 +80,8 @@ def at_one_number(network: Network, slip: Slip) -> Iterator[Slip]:
     if len(edits) != 1 or edits[0].where is not None or slip.stage > Stage.BACKWARD:
         return
     site = edits[0].site
+    if site.kind == "share" and site.like.role == "parameter":
+        return  # No other gradient is computed from it, so the slip at all its numbers has given each of them.
     node = site.node.args[0] if site.kind == "slope" and isinstance(site.node.op, Fold) else site.like
     rows = graph.count(node, network.steps, network.samples)
     samples = min(rows, network.samples)

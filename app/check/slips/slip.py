@@ -1,9 +1,9 @@
 """What a slip is, and what slips are made with: changes to an array, and the equations that they are made in."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import numpy as np
 from ...engine.arrays import Array
 from ...engine.language.cell import INPUT, SEQUENCE
 from ...engine.network import Network
-from ...engine.structures import Node, Place, Previous, Regroup
+from ...engine.structures import Node, Place, Previous, Read, Regroup
 from ..spots import Site, Stage
 from ..varying.variation import Change, Edit, Variation, View, sites_of
 
@@ -20,7 +20,16 @@ WIDEST = 16
 FEW = 4
 """Leaving out one of more paths than this gives so many numbers that one may fit by chance."""
 LONGEST_TEXT = 40
-COMMON = "no_slope|slope_at_a|sign.error|half|mean_for_sum|transposed.backward|no_bias|early_update|no_carry|window"
+COMMON = re.compile(
+    "no_slope|slope_at_a|sign.error|sign.quotient|half|mean_for_sum|transposed.backward|no_bias|early_update|no_carry"
+    "|window|no_upstream|other_slope.formula|brackets.slope|z_for_a|wrong_unit|wrong_factor|log_base|both_sides.all"
+    "|flipped_kernel|no_scale|missed_path.(through|twice|overwritten|read_twice)"
+)
+"""The keys of the slips that are tried first, and for which two digits are evidence enough to mention them."""
+
+
+class Nested(tuple[Hashable, ...]):
+    """A habit within wider ones. ("multiply", 0) is also tried with every ("multiply", …), and with all of its key."""
 
 
 @dataclass(frozen=True)
@@ -44,7 +53,11 @@ class Slip:
 
     @property
     def common(self) -> bool:
-        return bool(re.match(COMMON, self.key))
+        return bool(COMMON.match(self.key))
+
+    def also(self, other: "Slip", key: str) -> "Slip":
+        """The two as one slip, such as the same mistake on the way forward and on the way back."""
+        return replace(self, key=key, variation=self.variation + other.variation)
 
 
 def negated(values: Array, view: View) -> Array:
@@ -71,6 +84,13 @@ def ones(values: Array, view: View) -> Array:
     return np.ones_like(values)
 
 
+def source(node: Node) -> Node:
+    """What a node is a rearrangement of, such as the W of `W.T`, or else the node itself."""
+    while isinstance(node.op, Read) and len(node.args) == 1 and not node.named:
+        node = node.args[0]
+    return node
+
+
 Moved = Callable[[int, str, Array | None], Array]
 """(layer, parameter, its gradient or None for the right one) → its updated value."""
 
@@ -83,9 +103,17 @@ class Equations:
         self.sites, self.widest = sites_of(network.graph), WIDEST if len(network.layers) <= WIDEST else 2
         self.layer = network.layers[at] if isinstance(at, int) else None
         self.built_in = self.layer is not None and not self.layer.in_full
-        self.paths = Counter(share.like for node in nodes for share in self.shares(node))
+        self.uses: defaultdict[Node, list[Site]] = defaultdict(list)
+        """The shares of each node's gradient, in the order of the forward pass."""
+        for share in (share for node in nodes for share in self.shares(node)):
+            self.uses[share.like].append(share)
+        self.paths = Counter({node: len(shares) for node, shares in self.uses.items()})
         """Along how many of their edges each node's gradient comes."""
         self.paths.update(node.args[0] for node in nodes if isinstance(node.op, Previous))
+        self.users: defaultdict[Node, list[Node]] = defaultdict(list)
+        for node in nodes:
+            for arg in node.as_written.args:
+                self.users[arg].append(node)
 
     def shares(self, node: Node) -> list[Site]:
         return [site for at in range(len(node.as_written.args)) if (site := Site("share", node, at)) in self.sites]
@@ -102,6 +130,16 @@ class Equations:
             stage = Stage.BACKWARD
         place = {"layer": self.at, "name": self.name(about)}
         return Slip(key, stage, Variation((Edit(site, change),)), args, place, habit, of > FEW)
+
+    def there_and_back(self, there: Slip, back: Slip, key: str) -> Slip:
+        """A slip in a value that is kept up on the way back, if any gradient goes that way."""
+        return there.also(back, key) if back.variation.edits[0].site in self.sites else replace(there, key=key)
+
+    def rescaled(self, key: str, share: Site, factor: float, habit: Hashable = None, **args: Any) -> Slip:
+        """An operation that is off by a factor, forward and backward."""
+        sites = Site("value", share.node), share
+        there, back = (self.slip(key, site, scaled(factor), share.node, habit, **args) for site in sites)
+        return self.there_and_back(there, back, key)
 
     def name(self, node: Node) -> str:
         if isinstance(node.op, Previous):

@@ -1,4 +1,4 @@
-"""The slips that are made with weights: in a product with a matrix, in a parameter's gradient, and in its update."""
+"""The slips made with weights: in a product with a matrix or kernel, in a parameter's gradient, and in its update."""
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
@@ -7,14 +7,25 @@ from functools import partial
 import numpy as np
 
 from ...engine.arrays import Array
-from ...engine.structures import Node, Product
+from ...engine.structures import Node, Product, Read
 from ..spots import Site
-from ..varying.variation import Edit, Variation, View
-from .slip import Equations, Slip, instead, less, negated
+from ..varying.variation import Change, Edit, Variation, View
+from .slip import Equations, Slip, instead, less, negated, source
 
 
 def turned(values: Array, view: View) -> Array:
     return values.swapaxes(1, 2).copy()
+
+
+def flipped(axes: int) -> Change:
+    return lambda values, _: np.flip(values, tuple(range(-axes, 0))).copy()
+
+
+def window_axes(node: Node) -> int:
+    """Along how many axes a convolution slides, if these are its windows."""
+    while isinstance(node.op, Read) and node.op.name == "reshape":
+        node = node.args[0]
+    return len(node.op.detail.size) if isinstance(node.op, Read) and node.op.name == "window" else 0
 
 
 def is_square(node: Node) -> bool:
@@ -25,7 +36,10 @@ def in_product(equations: Equations, node: Node, op: Product) -> Iterator[Slip]:
     for side, (matrix, labels) in enumerate(zip(node.args, (op.left, op.right), strict=True)):
         given = equations.network.given(matrix) if matrix.role == "parameter" else None
         if is_square(matrix) and (given is None or not np.array_equal(given, given.T)):
-            yield from transposed(equations, node, side)
+            yield from misread(equations, node, side, "transposed", turned)
+        if axes := window_axes(node.args[1 - side]):
+            yield from misread(equations, node, side, "flipped_kernel", flipped(axes))
+            yield equations.slip("flipped_kernel.gradient", Site("share", node, side), flipped(axes), source(matrix))
         if given is not None:
             yield from updated_early(equations, node, side)
         # Of two vectors, the first is taken for the weights.
@@ -33,14 +47,15 @@ def in_product(equations: Equations, node: Node, op: Product) -> Iterator[Slip]:
             yield from missed_entries(equations, node, side)
 
 
-def transposed(equations: Equations, node: Node, side: int) -> Iterator[Slip]:
+def misread(equations: Equations, node: Node, side: int, name: str, turn: Change) -> Iterator[Slip]:
+    """A matrix or a kernel that is taken the wrong way round: backward, forward, both, and in its own gradient too."""
     matrix = node.args[side]
-    forward = instead(lambda view: view.value(node, {side: turned(view[matrix], view)}))
-    backward = instead(lambda view: view.share(node, 1 - side, {side: turned(view[matrix], view)}))
-    there = equations.slip("transposed.forward", Site("value", node), forward, matrix)
-    back = equations.slip("transposed.backward", Site("share", node, 1 - side), backward, matrix)
-    both = replace(there, key="transposed.both", variation=there.variation + back.variation)
-    own = Variation((Edit(Site("share", node, side), turned),))
+    forward = instead(lambda view: view.value(node, {side: turn(view[matrix], view)}))
+    backward = instead(lambda view: view.share(node, 1 - side, {side: turn(view[matrix], view)}))
+    there = equations.slip(f"{name}.forward", Site("value", node), forward, source(matrix))
+    back = equations.slip(f"{name}.backward", Site("share", node, 1 - side), backward, source(matrix))
+    both = equations.there_and_back(there, back, f"{name}.both")
+    own = Variation((Edit(Site("share", node, side), turn),))
     yield from (back, there, both, replace(both, variation=both.variation + own, habit="gradient"))
 
 

@@ -49,16 +49,19 @@ class Trials:
     def sweep(self) -> VariedSweep:
         return VariedSweep(self.network, self.spots, self.update)
 
-    def run(self, variation: Variation, keep: float = 0.0) -> Array | None:
+    def run(self, variation: Variation, keep: float = 0.0, until: Stage = Stage.UPDATE) -> Array | None:
         """Each spot's number under a variation, or None if it would leave less than the share `keep` of the budget."""
-        work = self._work(variation)
+        work = self._work(variation, min(self.stage, until))
         if self.left - work < keep * BUDGET:
             self.complete = False
             return None
         self.left -= work
-        return self.sweep.run(variation)
+        return self.sweep.run(variation, until)
 
-    def _work(self, variation: Variation) -> int:
+    def limit(self, budget: int) -> None:
+        self.left = min(self.left, budget)
+
+    def _work(self, variation: Variation, stage: Stage) -> int:
         network, cost = self.network, self.cost
         cut = variation.truncation or network.truncation
         windowed = network.recurrent and cut and cut.mode == "window" and cut.steps < network.steps
@@ -67,5 +70,5 @@ class Trials:
         # An edit may take a product with a matrix, or several passes over its array.
         arrays = max(len(network.layers), len(network.graph.nodes) // 8)
         per_edit = EDIT_WORK * network.steps + (2 * rows * cost.parameters + 20 * cost.numbers) // arrays
-        update = 60 * cost.parameters + 2 * LAYER_WORK * arrays if self.stage == Stage.UPDATE else 0
+        update = 60 * cost.parameters + 2 * LAYER_WORK * arrays if stage == Stage.UPDATE else 0
         return sweeps * (self.sweep_work + edits * per_edit) + update + LAYER_WORK + 2 * CALL_WORK * len(self.spots)

@@ -51,6 +51,10 @@ class View:
     def __getitem__(self, node: Node) -> Array:
         return self.cut(node, self.varied.sweep.values[node])
 
+    @property
+    def whole(self) -> "View":
+        return View(self.varied, ALL)
+
     def grad(self, node: Node) -> Array:
         return self.cut(node, self.varied.sweep.grads[node])
 
@@ -131,9 +135,9 @@ class VariedSweep:
         self._redone: dict[tuple[Node, int | None], Redo] = {}
         self._uses: dict[Node, list[tuple[Node, list[tuple[Node, int]]]]] = {}
 
-    def run(self, variation: Variation) -> Array:
-        """Each spot's number."""
-        network = self.network
+    def run(self, variation: Variation, until: Stage = Stage.UPDATE) -> Array:
+        """Each spot's number. Those after the stage `until` are left out, and NaN."""
+        network, stage = self.network, min(self.stage, until)
         self.edits, self.copies = by_site(variation.edits), by_site(variation.copies)
         self.tapped = self.edits.keys() | self.copies.keys() | {Site("grad", term.node) for term in self.terms}
         self.truncation = variation.truncation or network.truncation
@@ -152,21 +156,25 @@ class VariedSweep:
         if varies_forward or self.varied_forward:
             self.sweep.forward()
         self.varied_forward = varies_forward
-        if self.stage >= Stage.LOSS:
+        if stage >= Stage.LOSS:
             self._score()
-        if self.stage >= Stage.BACKWARD:
+        if stage >= Stage.BACKWARD:
             self.sweep.run("slopes")
             self._find_terms()
             self._backward()
-        if self.shared:
+        if self.shared and stage >= Stage.BACKWARD:
             self.sweep.parameter_grads()
-        if self.stage >= Stage.UPDATE:
+        if stage >= Stage.UPDATE:
             self._update()
-        numbers = np.empty(len(self.spots))
+        numbers = np.full(len(self.spots), np.nan)
         for site, ats in self.wanted.items():
-            array = self.found[site] if site in self.found else self.sweep.arrays[self.sites[site]]
-            numbers[ats] = array.take(self.positions[site])
+            if self.spots[ats[0]].stage <= stage:
+                numbers[ats] = self.array(site).take(self.positions[site])
         return numbers
+
+    def array(self, site: Site) -> Array:
+        """As the last run left it. The next run overwrites it."""
+        return self.found[site] if site in self.found else self.sweep.arrays[self.sites[site]]
 
     def redo(self, node: Node, argument: int | None) -> Redo:
         if (node, argument) not in self._redone:
