@@ -127,7 +127,7 @@ def test_with_nothing_varied_the_numbers_are_the_traced_ones_and_every_slip_runs
     expected = [mark.expected for mark in marking.run().answers]
     sweep = VariedSweep(network, marking.spots, marking.update)
     slips = slips_reaching(network, marking.spots, marking.moved, 0.1)
-    for slip in {(slip.key, slip.place.get("name")): slip for slip in slips}.values():
+    for slip in {(slip.key, *slip.place.values()): slip for slip in slips}.values():
         for one in [slip, *list(at_one_number(network, slip))[-1:]]:
             sweep.run(one.variation)
             assert not re.search(r"\{|at  |\(at \)", describe(network, one)["msg"])

@@ -99,7 +99,8 @@ def in_error(network: Network, shares: Node) -> Iterator[Slip]:
     if shares.op == Apply("squared_error"):
         twice = Edit(Site("slope", shares), lambda _, view: 2 * view[y] - view[target])
         yield from slip("brackets.square", twice)
-    if shares.op == Apply("half_squared_error") and (slope := Site("slope", y)) in sites and y.function:
+    slope = Site("slope", y)
+    if shares.op == Apply("half_squared_error") and slope in sites and y.function and y.args[0].rows == shares.rows:
         # y − target·slope is the right share, and y·(1 − slope) more.
         more = less(lambda view: view.grad(shares) * view[y] * (view.at(slope) - 1))
         yield from slip("brackets.error", Edit(Site("share", y), more))

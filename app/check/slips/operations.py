@@ -56,7 +56,7 @@ def in_node(equations: Equations, node: Node, inner_sums: set[Node]) -> Iterator
         yield from in_factors(equations, node)
     if op == Apply("subtract"):
         yield from in_difference(equations, node)
-    if isinstance(op, Apply | Product | Fold):
+    if isinstance(op, Apply | Product) or (isinstance(op, Fold) and 0 not in op.axes):
         yield from no_upstream(equations, node)
     for family in (in_logarithm, in_scaling, lost_brackets, in_branches, read_twice):
         yield from family(equations, node)
