@@ -21,6 +21,7 @@ from .measure.layer_sizes import layer_sizes
 from .measure.nudge import nudge
 from .measure.trace import Trace, trace
 from .messages import InputError
+from .notations import use_notation
 from .notebook import forms  # noqa: F401  It gives results their readable forms.
 from .showing import show
 from .time.jacobian_sizes import jacobians
@@ -63,4 +64,5 @@ __all__ = [
     "trace",
     "train",
     "update",
+    "use_notation",
 ]

@@ -5,6 +5,7 @@ import re
 from functools import cache
 from typing import Any
 
+from .notations import notation
 from .shipped import STATIC, files_in
 
 LANGUAGES = ("en", "zh")
@@ -24,15 +25,18 @@ def message(key: str, /, **args: Any) -> Message:
 
 
 def say(said: Message, language: str = "en") -> str:
-    """Fill in `{name}`, and `{name|one|many}`, which picks a word by whether the argument is 1."""
+    """Fill in `{name}`, and `{name|one|many}`, which picks a word by whether the argument is 1.
+
+    `{@loss}` is a symbol of the notation in use.
+    """
 
     def fill(found: re.Match[str]) -> str:
-        value = said["args"][found[1]]
+        value = getattr(notation(), found[1][1:]) if found[1][0] == "@" else said["args"][found[1]]
         if found[2] is not None:
             return found[2] if value == 1 else found[3]
         return say(value, language) if isinstance(value, dict) else str(value)
 
-    return re.sub(r"\{(\w+)(?:\|([^|{}]*)\|([^|{}]*))?\}", fill, strings(language)[said["key"]])
+    return re.sub(r"\{(@?\w+)(?:\|([^|{}]*)\|([^|{}]*))?\}", fill, strings(language)[said["key"]])
 
 
 def sentence(key: str, /, **args: Any) -> Message:

@@ -14,6 +14,7 @@ from .document.encoding import encode
 from .document.link import link_fragment
 from .engine.network import Network
 from .messages import InputError, message, say
+from .notations import USUAL, use_notation
 from .notebook.source import Source
 
 
@@ -77,7 +78,7 @@ def show_widget(network: Network, source: Source, port: int, height: int, site: 
                 raise
     if address is None:
         fragment = link_fragment(encode(write_document(network))) or "#big=true"
-        address = (site or USUAL_SITE).partition("#")[0] + fragment
+        address = (site or USUAL_SITE).partition("#")[0] + fragment + notation_field()
     widget = ShownWidget(address, network, source, height)
     widget._ipython_display_()
     return widget
@@ -97,7 +98,11 @@ def served(network: Network, port: int) -> str:
     from .web.opened import fragment_for
 
     fragment = fragment_for(network)
-    return server_at(port) + fragment
+    return server_at(port) + fragment + notation_field()
+
+
+def notation_field() -> str:
+    return "" if use_notation.chosen == USUAL else f"&notation={use_notation.chosen}"
 
 
 @cache

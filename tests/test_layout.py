@@ -17,7 +17,7 @@ ROWS = [
     {"measure", "train"},
     {"document", "data", "examples", "course", "manual"},
     {"engine"},
-    {"messages", "readable", "shipped"},
+    {"messages", "notations", "readable", "shipped"},
 ]
 """Folders and files in one row may import each other."""
 ROW_OF = {name: row for row, names in enumerate(ROWS) for name in names}

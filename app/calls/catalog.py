@@ -9,13 +9,13 @@ from ..course import lessons
 from ..document.blocks import OPTIONS_OF
 from ..document.limits import LIMITS
 from ..document.schema import Schema
-from ..document.symbols import NOTATION
 from ..engine.initialisation import INITIALISATIONS
 from ..engine.language.assembly import Outline, graph_of_layers
 from ..engine.layers import LAYER_TYPES, OPTIONS, declare
 from ..engine.losses import LOSSES
 from ..engine.scalars import ACTIVATIONS, SCALARS
 from ..engine.structures import ADD, Apply, Node, Previous, Product
+from ..notations import NOTATIONS
 
 
 def read_as(node: Node) -> str:
@@ -64,7 +64,7 @@ def catalog() -> dict[str, Any]:
         "blocks": {kind: defaults_of(schema) for kind, schema in OPTIONS_OF.items()},
         "functions": functions,
         "losses": {name: {"after": loss.after, "text": loss.spelled} for name, loss in LOSSES.items()},
-        "notation": NOTATION,
+        "notations": {name: table._asdict() for name, table in NOTATIONS.items()},
         "initialisations": list(INITIALISATIONS),
         "limits": LIMITS,
         "examples": examples.listing(),

@@ -7,6 +7,7 @@ from ..document.encoding import encode
 from ..document.limits import afford, most_work
 from ..document.schema import place, suggestion
 from ..messages import InputError, quoted
+from ..notations import NOTATIONS, USUAL, of_call
 from . import check, data, editor, explain, export, graph, library, time, trace, train
 from .call import JSON, Answer, BackgroundWork, Call, refusal
 
@@ -15,8 +16,15 @@ CALLS: dict[str, Call] = {call.path: call for family in FAMILIES for call in fam
 """By path."""
 
 
+def unknown(what: str, found: str, known: list[str]) -> InputError:
+    about = {"place": place((what,)), "found": quoted(found), "hint": suggestion(found, known)}
+    return InputError((what,), "error.unknown_value", **about)
+
+
 def respond(path: str, query: str = "", body: bytes = b"", most: float = inf, *, background: bool = True) -> Answer:
     """The answer to a request such as `("/api/trace", "sample=0", b"{…}")`. Bad input is answered too.
+
+    Any call takes `notation` in its query.
 
     If it would take more than `most` multiplications, `TooMuchWork` is raised before anything big is made. Without
     `background`, a stretch of training whose network is within `most` raises `BackgroundWork`.
@@ -27,9 +35,10 @@ def respond(path: str, query: str = "", body: bytes = b"", most: float = inf, *,
         folder, _, arguments["name"] = path.rpartition("/")
         call = CALLS.get(folder + "/{name}")
     if call is None:
-        about = {"place": place(("path",)), "found": quoted(path), "hint": suggestion(path, list(CALLS))}
-        return refusal(InputError(("path",), "error.unknown_value", **about), 404)
-    before = most_work.set(most)
+        return refusal(unknown("path", path, list(CALLS)), 404)
+    if (notation := arguments.pop("notation", USUAL)) not in NOTATIONS:
+        return refusal(unknown("notation", notation, list(NOTATIONS)))
+    before, outer = most_work.set(most), of_call.set(notation)
     try:
         job = call.prepare(body, arguments)
         if job.background and not background:
@@ -40,6 +49,7 @@ def respond(path: str, query: str = "", body: bytes = b"", most: float = inf, *,
         return refusal(error)
     finally:
         most_work.reset(before)
+        of_call.reset(outer)
     if isinstance(result, Answer):
         return result
     return Answer(200, call.answer, encode(result) if call.answer == JSON else result.encode())

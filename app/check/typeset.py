@@ -5,7 +5,7 @@ from enum import IntEnum
 from math import isfinite, isnan
 from typing import Any, NamedTuple
 
-from ..document.symbols import node_symbol, word_tex
+from ..document.symbols import as_base, node_symbol, word_tex
 from ..engine.arrays import Array
 from ..engine.folds import FOLDS
 from ..engine.network import Network
@@ -137,7 +137,7 @@ def filled(form: str, parts: list[Formula]) -> Formula:
     def fill(found: re.Match[str]) -> str:
         before, after, part = form[: found.start()], form[found.end() :], parts[int(found[1])]
         if after.startswith(("}^", "^")):
-            return part.held(Binding.WHOLE)
+            return as_base(part.held(Binding.WHOLE))
         enclosed = before.endswith(("(", "{", ",", "lvert ")) and after.startswith((")", "}", ",", r"\rvert"))
         if enclosed or (is_sum and not before):
             return part.tex

@@ -17,6 +17,7 @@ from ..engine.structures import Node, Place
 from ..explain.update import LETTERS
 from ..measure.probe import indexes_of
 from ..messages import Message, message
+from ..notations import notation
 from ..train.descent import State
 from ..train.options import UpdateOptions
 from .givens import Given, givens
@@ -158,7 +159,9 @@ def conditions(network: Network, update: tuple[Method, State] | None) -> list[Me
     name = "nesterov" if settings.pop("nesterov", False) and optimizer.momentum else optimizer.name
     settings |= {"l1": method.l1, "l2": method.l2, "clip_norm": method.clip_norm}
     listed = ", ".join(
-        f"{'η' if key == 'lr' else key} = {value}" for key, value in settings.items() if value or key == "lr"
+        f"{notation().rate if key == 'lr' else key} = {value}"
+        for key, value in settings.items()
+        if value or key == "lr"
     )
     said.append(message("sheet.optimizer", name=message(f"sheet.{name}"), settings=listed))
     if optimizer.remembers:

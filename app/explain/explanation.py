@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from math import isfinite, isnan, prod
 from typing import Any
 
+from ..document.symbols import as_base
 from ..engine.arrays import Array
 from ..messages import Message
 from ..readable import Readable
@@ -118,7 +119,11 @@ def number_tex(value: float, digits: int) -> str:
 
 def fill(form: str, *symbols: str) -> str:
     """A form with symbols in it. They stand side by side where numbers need a dot."""
-    return re.sub(r"#(\d)", lambda found: symbols[int(found[1])], form.replace(r"\cdot ", r"\,"))
+
+    def symbol(found: re.Match[str]) -> str:
+        return as_base(symbols[int(found[1])]) if found[2] else symbols[int(found[1])]
+
+    return re.sub(r"#(\d)(?=(\}\^)?)", symbol, form.replace(r"\cdot ", r"\,"))
 
 
 def computed(value: float, form: str, *operands: Factor) -> Factor:

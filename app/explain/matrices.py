@@ -1,13 +1,12 @@
 """A gradient's rule for whole arrays, as courses write it: ∂L/∂W = ∂L/∂z xᵀ."""
 
-import re
-
 from ..document import symbols
 from ..engine.edges import Link
 from ..engine.folds import FOLDS
 from ..engine.scalars import SCALARS, Formula, Operand
 from ..engine.structures import Apply, Fold, Node, Normalise, Previous, Product, Read, Regroup, Total
-from .explanation import MatrixForm, number_tex
+from .explanation import MatrixForm, fill, number_tex
+from .naming import renumbered
 from .routes import Chain, crosses_steps
 from .traced import Traced
 
@@ -57,7 +56,7 @@ class Writer:
         if traced.steps_over(target) or source.role == "state" or chain[0].rule.op == Previous(-1):
             raise NoForm
         last = target is traced.graph.loss or (target is traced.graph.losses and traced.network.scale == 1)
-        g = "" if last else "{" + symbols.gradient(traced.network, self.symbol(target, step)) + "}"
+        g = "" if last else "{" + symbols.gradient(traced.network, target, self.symbol(target, step)) + "}"
         for link in reversed(chain):
             g = self.link(link, g, step)
         if source.rows == "shared" and target.rows != "shared":
@@ -77,10 +76,8 @@ class Writer:
         if isinstance(op, Apply):
             slope = SCALARS[op.name].slopes[link.argument]
             if isinstance(slope, Formula):
-                form = slope.tex.replace(r"\cdot ", r"\,")
-                found = times(
-                    re.sub(r"#(\d)", lambda at: operand(int(at[1])), form), link.source.size > 1 or node.size > 1
-                )
+                form, used = renumbered(slope.tex)
+                found = times(fill(form, *map(operand, used)), link.source.size > 1 or node.size > 1)
             elif isinstance(slope, Operand):
                 found = times(operand(slope.position), (*args, node)[slope.position].size > 1)
             else:
@@ -116,7 +113,9 @@ def matrix_form(traced: Traced, node: Node) -> MatrixForm | None:
     if node.size == 1 or not 0 < len(chains) <= MOST_CHAINS or (cut and any(crosses_steps(c[0]) for c in chains)):
         return None
     try:
-        rule = symbols.gradient(traced.network, writer.symbol(node)) + " = " + " + ".join(map(writer.chain, chains))
+        rule = (
+            symbols.gradient(traced.network, node, writer.symbol(node)) + " = " + " + ".join(map(writer.chain, chains))
+        )
     except NoForm:
         return None
     shapes = (rf"{tex}\!: " + r" \times ".join(map(str, one.shape)) for tex, one in writer.shapes.items() if one.shape)

@@ -80,7 +80,7 @@ class EveryTerm:
         factor = traced.factor(Number(node, int(positions[chosen[0]] if len(chosen) else positions[0])), grad)
         if source.traced:
             tex = symbols.node_symbol(traced.network, source, *self.marks(source, found, chosen))
-            factor.tex = symbols.gradient(traced.network, tex) if grad else tex
+            factor.tex = symbols.gradient(traced.network, source, tex) if grad else tex
         elif not source.traced and np.ptp(traced.values[node].flat[positions]) != 0:
             factor.tex = "c_{" + ",".join(self.letters) + "}"
         return factor

@@ -4,10 +4,12 @@ from functools import lru_cache
 
 import numpy as np
 
+from ..document.symbols import word_tex
 from ..engine.edges import Link
 from ..engine.folds import FOLDS
 from ..engine.scalars import SCALARS, Formula, Operand
 from ..engine.structures import Apply, Fold, Normalise, Product
+from ..notations import notation
 from .explanation import Factor, computed
 from .naming import EveryTerm, Namer, formed, placed
 from .routes import Hop, Route
@@ -93,7 +95,7 @@ def normaliser_factor(traced: Traced, hop: Hop, op: Normalise, name: Namer) -> F
     if name.general and len(sources) > 1:
         assert isinstance(name, EveryTerm)
         place = np.unravel_index(sources[0], traced.values[args[0]].shape)[op.axis]
-        change = rf"(\delta_{{{list(name.letters)[-1]}{place + 1}}}-{p})"
+        change = f"({word_tex(notation().kronecker)}_{{{list(name.letters)[-1]}{place + 1}}}-{p})"
     else:
         change = f"(1-{p})" if same else ""
     if op.name != "softmax":

@@ -33,7 +33,6 @@ class Traced:
         self.routes = Routes(self.sweep.wiring(self.steady))
         self.chains = chains_of(self.graph, "aside" if self.steady else "written")
         self._named: dict[Number, tuple[str, Written]] = {}
-        self._total = symbols.total_loss(network)
 
     def _is_steadied(self, node: Node) -> bool:
         p, loss = self.values[node], self.network.loss
@@ -70,7 +69,9 @@ class Traced:
             self._named[number] = tex, written if node.layer is None else {"layer": node.layer, **written}
         tex, written = self._named[number]
         return Factor(
-            self.value(number, grad), symbols.derivative(self._total, tex) if grad else tex, written | {"grad": grad}
+            self.value(number, grad),
+            symbols.gradient(self.network, number.node, tex) if grad else tex,
+            written | {"grad": grad},
         )
 
     def source_of(self, node: Node, positions: Positions) -> tuple[Node, Positions, Positions]:

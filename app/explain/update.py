@@ -6,6 +6,7 @@ from ..document import symbols
 from ..document.address import Address
 from ..engine.optimizers import RULES, Method
 from ..messages import message, sentence
+from ..notations import notation
 from ..train.one_update import Update
 from .explanation import Explanation, Factor, Step, computed
 from .sums import Run, add_up, single
@@ -72,8 +73,10 @@ def explain_update(traced: Traced, address: Address, method: Method, update: Upd
             mean, square = averaged("mean", first, g), averaged("square", second, squared)
             direction = normalised(unbiased(mean, first), unbiased(square, second))
         elif "square" in move.after:
-            direction = normalised(g, averaged("square", Factor(optimizer.alpha, r"\alpha"), squared))
-        rate = Factor(-optimizer.lr, r"-\eta")
+            direction = normalised(
+                g, averaged("square", Factor(optimizer.alpha, symbols.word_tex(notation().decay)), squared)
+            )
+        rate = Factor(-optimizer.lr, "-" + symbols.word_tex(notation().rate))
         runs += [single(rate, decay, weight)] if decay.value and decoupled else []
         runs.append(single(rate, direction))
 

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..document.address import Number, address_of, coordinates
+from ..document.symbols import gradient_text
 from ..engine.arrays import quietly
 from ..engine.compile.sweep import Sweep, run_sweeps
 from ..engine.edges import Link
@@ -118,8 +119,7 @@ def first_trouble(network: Network, sweep: Sweep) -> dict[str, Any]:
 
 def describe(network: Network, sweep: Sweep, number: Number, backward: bool) -> dict[str, Any]:
     node, step = number.node, coordinates(network, number)[1]
-    total = network.graph.output.name if network.is_graph and network.targets is None else "L"
-    name = f"∂{total}/∂{node.name}" if backward else node.name
+    name = gradient_text(network, node) if backward else node.name
     where = message("place.path", path=name)
     if isinstance(node.layer, int) and not network.is_graph:
         where = message("overflow.in_layer", name=name, layer=node.layer + 1)

@@ -21,6 +21,7 @@ from ..document.document import open_document, parse_json, write_document
 from ..document.encoding import encode
 from ..engine.network import Network
 from ..messages import LANGUAGES, InputError, message, say
+from ..notations import USUAL, use_notation
 from ..shipped import STATIC
 from .bundle import bundle
 from .busy_kernel import listener_of
@@ -62,7 +63,7 @@ class Widget(AnyWidget):
         self._announced = time.monotonic()
         """When the pages were told to ask for the network, if none has since."""
         self._changing = threading.Lock()
-        self._site = site
+        self._settings = {"site": site} | ({} if use_notation.chosen == USUAL else {"notation": use_notation.chosen})
         self._listener = listener_of(getattr(get_ipython(), "kernel", None))
         self._channel = Channel(self.send, self._accept)
         super().__init__(height=height, _bundle=bundle().version)
@@ -117,7 +118,7 @@ class Widget(AnyWidget):
     def _current(self) -> Answer:
         with self._changing:
             network, version, self._announced = self._newest, self._version, -inf
-        return Answer(200, JSON, encode({"version": version, "network": write_document(network), "site": self._site}))
+        return Answer(200, JSON, encode({"version": version, "network": write_document(network), **self._settings}))
 
     def _edit(self, of_version: int, document: bytes) -> Answer:
         try:

@@ -17,7 +17,7 @@ const symbol = (text) =>
 
 /** @param {string} text */
 const slanted = (text) =>
-  text.split(/([A-Za-zρσ]+)/).map((part, at) => (at % 2 ? html`<tspan class="letter">${part}</tspan>` : part));
+  text.split(/([A-Za-zρσδŷ]+)/).map((part, at) => (at % 2 ? html`<tspan class="letter">${part}</tspan>` : part));
 
 /** About how wide `mathsText` comes out, in ems. @param {string} text */
 export const emsOf = (text) =>

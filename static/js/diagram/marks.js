@@ -3,7 +3,9 @@
 import * as d3 from "d3";
 import { addressKey, placeKey } from "../model/address.js";
 import { givenAt, isGiven, samplesOf } from "../model/network.js";
+import { notationName } from "../model/notation.js";
 import { formatWithin } from "../model/numbers.js";
+import { affixes } from "../model/symbols.js";
 import { network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { isHidden, resting, revealedUpTo, timeline } from "../state/playback.js";
@@ -55,12 +57,17 @@ export function shownBy(mark) {
       return {
         address: grad,
         value: mark.share(),
-        prefix: prefix && `∂${address.name} `,
+        prefix: prefix && `${affixes()?.join(address.name) ?? `∂${address.name}`} `,
         hidden: isHidden(grad),
         part: "share",
       };
     if (asked ? asked !== "weights" : reached(grad)) {
-      return { address: grad, value: numberAt(grad), prefix: prefix && `∂${address.name} `, hidden: isHidden(grad) };
+      return {
+        address: grad,
+        value: numberAt(grad),
+        prefix: prefix && `${affixes()?.join(address.name) ?? `∂${address.name}`} `,
+        hidden: isHidden(grad),
+      };
     }
   }
   return {
@@ -149,7 +156,7 @@ export function paintMarks(layer) {
   const selectedPlace = selection.value && placeKey(selection.value);
   const lit = new Set([...highlight.value, hover.value ?? []].flat().map(addressKey));
   const document = network.value;
-  const words = [t("name.comma"), samplesOf(document) > 1];
+  const words = [t("name.comma"), notationName.value, samplesOf(document) > 1];
 
   const numbers = marks.map((mark, at) => written(mark, shown[at]));
   const listed = closedUp(marks, numbers);

@@ -1,12 +1,13 @@
 // What floats over the diagram: the edit box, the pointer's tip, and the two numbers that meet on a selected weight.
 
 import { useRef } from "preact/hooks";
-import { catalog } from "../boot.js";
 import { html } from "../controls/html.js";
 import { NumberField } from "../controls/number-field.js";
 import { addressKey, placeKey, sameAddress } from "../model/address.js";
 import { withTarget } from "../model/edits.js";
-import { cellOf, givenAt, hasAddress, scoresSteps, totalLetter } from "../model/network.js";
+import { cellOf, givenAt, hasAddress, scoresSteps } from "../model/network.js";
+import { notation } from "../model/notation.js";
+import { gradientText, isSum } from "../model/symbols.js";
 import { edit, editNumber, network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { isHidden, resting } from "../state/playback.js";
@@ -94,7 +95,10 @@ export function meetingOn(camera) {
     grad: true,
   };
   const [forward, backward] = [a, z].map((address) => (isHidden(address) ? "?" : show(numberAt(address))));
-  const symbols = [from.layer < 0 ? catalog.notation.inputs : a.name, `∂${totalLetter(network.value)}/∂${z.name}`];
+  const symbols = [
+    from.layer < 0 ? notation.value.inputs : a.name,
+    gradientText(network.value, z.name, isSum(network.value, z)),
+  ];
   return { key: placeKey(weight), curve, forward, backward, symbols, product: show(times(numberAt(a), numberAt(z))) };
 }
 

@@ -1,6 +1,7 @@
 // A softmax in the reversed network: each output depends on every sum, so each sum collects from every output.
 
 import * as d3 from "d3";
+import { notation } from "../model/notation.js";
 import { traced } from "../state/trace.js";
 import { yOf } from "./columns.js";
 import { across, rounded } from "./scene.js";
@@ -29,13 +30,14 @@ export function drawCollector({ scene, morph, large }, column, unit, place, addr
   const box = { x: place.x - place.w / 2 + w / 2, y: place.y + place.h / 2 - h / 2, w, h };
   const { z, a } = addressesOf(unit);
   scene.outlines.push({ d: rounded(box, 6), style: "amplifier", opacity: morph });
-  if (!listed) scene.labels.push({ x: box.x, y: box.y, style: "symbol", symbol: ["=×", "J"], opacity: morph });
+  if (!listed)
+    scene.labels.push({ x: box.x, y: box.y, style: "symbol", symbol: ["=×", notation.value.jacobian], opacity: morph });
   else if (box.y - h / 2 - 22 > place.y - row + place.h / 2 + 40)
     scene.labels.push({
       x: box.x,
       y: box.y - h / 2 - 13,
       style: "symbol",
-      symbol: ["J", `_k${unit + 1}`],
+      symbol: [notation.value.jacobian, `_k${unit + 1}`],
       opacity: morph,
     });
   for (const k of units <= MOST_WIRED ? d3.range(column.first, column.end) : []) {

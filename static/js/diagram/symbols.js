@@ -1,13 +1,14 @@
-// Symbols as the runs of text that a label is made of, with the letters and brackets of the catalog's notation.
+// Symbols as the runs of text that a label is made of, with the letters and brackets of the notation in use.
 
-import { catalog } from "../boot.js";
-import { cellOf, isRecurrent, isStepped, totalLetter } from "../model/network.js";
+import { cellOf, isStepped, lossLetter, totalLetter } from "../model/network.js";
+import { notation } from "../model/notation.js";
 import { isTyped } from "../model/structure.js";
+import { affixes, lettersOf } from "../model/symbols.js";
 
 /** @import { Address, Network } from "../model/types.js" */
 
 /** @param {"layer" | "sample"} kind @param {number} position */
-const bracketed = (kind, position) => catalog.notation[kind].replace("#", String(position + 1));
+const bracketed = (kind, position) => notation.value[kind].replace("#", String(position + 1));
 
 /** A name's letter, and what stands below it: z_i is z over i, and w1 is w over 1. @param {string} name */
 function partsOf(name) {
@@ -23,9 +24,12 @@ function partsOf(name) {
 export function symbolOf(network, { layer, name }, { below = "", sample } = {}) {
   const { layers, inputs } = network;
   const own = layers[layer];
-  const isOutput = own && own === layers.at(-1) && !isTyped(own) && !cellOf(own).states.length;
-  const listed = own ? isOutput && isRecurrent(network) && name === cellOf(own).output && "output" : name;
-  const [written, star = ""] = listed ? catalog.notation[listed].split("^") : [name];
+  const { output, targets } = lettersOf(network);
+  const isOutput = own && own === layers.at(-1) && name === cellOf(own).output;
+  const listed = own
+    ? isOutput && output
+    : { inputs: notation.value.inputs, targets, losses: lossLetter(network) }[name];
+  const [written, star = ""] = listed ? listed.split(/(?=\*)/) : [name];
   const { letter, tag } = partsOf(written);
   const only = layers.length === 1 && (isStepped(network) || isTyped(layers[0]));
   const upper = [
@@ -44,8 +48,16 @@ export function symbolOfAll(network, layer, names) {
   return written.flatMap((name, at) => [...(at ? ["=, "] : []), ...symbolOf(network, { layer, name })]);
 }
 
-/** @param {Network} network @param {string[]} symbol @param {number} [step] That of one loss; otherwise the total is meant. */
-export function gradientOf(network, symbol, step) {
-  const loss = step === undefined ? [totalLetter(network)] : symbolOf(network, { name: "losses" }, { below: step + 1 });
-  return ["=∂", ...loss, "=/∂", ...symbol];
+/**
+ * @param {Network} network @param {string[]} symbol
+ * @param {number} [step] That of one loss; otherwise the total is meant.
+ * @param {boolean} [ofSum] Whether the symbol is that of a built-in layer's z.
+ */
+export function gradientOf(network, symbol, step, ofSum) {
+  if (step !== undefined)
+    return ["=∂", ...symbolOf(network, { name: "losses" }, { below: step + 1 }), "=/∂", ...symbol];
+  if (ofSum && notation.value.error) return symbol.with(0, notation.value.error);
+  const [before, after] = affixes() ?? [];
+  if (before === undefined) return ["=∂", totalLetter(network), "=/∂", ...symbol];
+  return [`=${before}`, ...symbol, `=${after}`].filter((run) => run !== "=");
 }

@@ -1,6 +1,7 @@
 // The sentence that says what playback is doing at a gate, and names the pattern.
 
 import { sizeOf, totalLetter } from "../model/network.js";
+import { gradientText } from "../model/symbols.js";
 import { network } from "../state/document.js";
 import { shownPicture } from "../state/graph.js";
 import { resting } from "../state/playback.js";
@@ -58,7 +59,12 @@ export function graphCaption(now) {
   const picture = shownPicture.value;
   if (!picture) return "";
   const { by, backward, upstream, output } = picture;
-  const args = { output, letter: totalLetter(network.value), by: by && entryName(by) };
+  const args = {
+    output,
+    letter: totalLetter(network.value),
+    gradient: gradientText(network.value, output),
+    by: by && entryName(by),
+  };
   if (!now && by) return t(resting.value ? "graph.caption.rest_forward" : "graph.caption.start_forward", args);
   if (!now) return t(`graph.caption.${resting.value ? (backward ? "rest" : "no_loss") : "start"}`, args);
   if (now.phase === "update") return t("graph.caption.update", args);

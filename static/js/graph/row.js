@@ -3,6 +3,9 @@
 import * as d3 from "d3";
 import { emsOf } from "../charts/maths-text.js";
 import { clamp } from "../diagram/scene.js";
+import { totalLetter } from "../model/network.js";
+import { affixes } from "../model/symbols.js";
+import { network } from "../state/document.js";
 import { t } from "../state/words.js";
 import { gridOf } from "./cells.js";
 import { signOf, wrapped } from "./gates.js";
@@ -97,9 +100,7 @@ function rowOf(picture, gates, cell, room) {
     for (const [side, level] of sides) {
       const block = { ...grid, node: at, side, x: left, y: level - up };
       const titled = (/** @type {typeof name} */ own) =>
-        side === "grad"
-          ? { ...own, text: `∂${picture.letter}/∂${own.text}`, style: "name of-gradient" }
-          : { ...own, style: "name" };
+        side === "grad" ? { ...gradientName(own), style: "name of-gradient" } : { ...own, style: "name" };
       scene.blocks.push(block);
       scene.labels.push(...tokenLabels(tokens, block));
       if (side !== "derivative")
@@ -147,4 +148,10 @@ function rowOf(picture, gates, cell, room) {
     putArray(at);
   }
   return { ...scene, width: x };
+}
+
+/** @param {{text: string, below?: string}} name */
+function gradientName({ text, below }) {
+  const [before, after] = affixes() ?? [`∂${totalLetter(network.peek())}/∂`];
+  return after ? { text: `${text}${below ? `_${below}` : ""}${after}` } : { text: before + text, below };
 }

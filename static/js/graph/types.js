@@ -72,7 +72,6 @@
  * @property {number | "loss"} layer
  * @property {boolean} alone Whether the graph is the whole document.
  * @property {boolean} upstream Whether its output's gradient is given.
- * @property {string} letter That of the total loss.
  * @property {boolean} last Whether its output goes to the loss.
  * @property {string} shape Of the document that it was made for.
  * @property {Address} [by] What forward mode differentiates by.

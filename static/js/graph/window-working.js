@@ -3,6 +3,8 @@
 import * as d3 from "d3";
 import { html } from "../controls/html.js";
 import { format } from "../model/numbers.js";
+import { gradientText } from "../model/symbols.js";
+import { network } from "../state/document.js";
 import { digits } from "../state/preferences.js";
 import { concealed } from "../state/view.js";
 import { t } from "../state/words.js";
@@ -72,11 +74,11 @@ function forward({ nodes }, { node, window, place }) {
 }
 
 /** @param {Picture} picture @param {Slid} slid */
-function backward({ nodes, wires, letter }, { node, window, place }) {
+function backward({ nodes, wires }, { node, window, place }) {
   const { of, uses = [] } = window;
   if (!of || of.cell < 0) return undefined;
   const [source, tones] = [nodes[of.node], ["of-grad", "of-value"]];
-  const name = `∂${letter}/∂${cellName(source, of.cell)}`;
+  const name = gradientText(network.value, cellName(source, of.cell));
   const whole = source.whole && wires.filter(({ from }) => from === of.node).length === 1;
   const heading = whole ? name : t("graph.window.share", { of: name });
   const termOf = (/** @type {(typeof uses)[number]} */ use) => ({

@@ -1,8 +1,8 @@
 // The strip under a graph: its legend, and during playback the arithmetic of the gate that playback is at.
 
 import { html } from "../controls/html.js";
-import { totalLetter } from "../model/network.js";
 import { format } from "../model/numbers.js";
+import { gradientText, isSum } from "../model/symbols.js";
 import { network } from "../state/document.js";
 import { beat, isHidden } from "../state/playback.js";
 import { digits } from "../state/preferences.js";
@@ -39,7 +39,9 @@ function linesOf(picture, { node, wires, back }) {
     );
     const terms = own.map(({ to }, at) => part("of-grad", t("graph.through", { name: nameAt(to) }), shares[at][0]));
     const sum = result(total, isHidden({ ...gate.address, grad: true }));
-    return [html`${summed(terms)}<i>=</i>${part("of-grad", `∂${totalLetter(network.value)}/∂${gate.name}`, sum)}`];
+    return [
+      html`${summed(terms)}<i>=</i>${part("of-grad", gradientText(network.value, gate.name, isSum(network.value, gate.address)), sum)}`,
+    ];
   }
   if (own.some(({ slope }) => slope === undefined)) return [];
   if (back) {

@@ -1,6 +1,7 @@
 // Questions about a document's shape, answered from the layers' declarations.
 
 import { catalog } from "../boot.js";
+import { notation } from "./notation.js";
 import {
   descriptionOf,
   hasEquations,
@@ -216,11 +217,19 @@ export function targetShape(network) {
   return lossText(network) !== undefined && given.length ? given : shape;
 }
 
-/** "C" when there is one loss, "L" when the total is a sum over samples or steps; or a graph's output. @param {Network} network */
+/** The letter of the only loss, or of the total over samples or steps; or a graph's output. @param {Network} network */
 export function totalLetter(network) {
-  if (isGraph(network)) return network.upstream === undefined ? cellOf(layersOf(network)[0]).output : "L";
-  return network.inputs.length > 1 || (stepsOf(network) > 1 && outputOf(network).rows === "step") ? "L" : "C";
+  if (isGraph(network))
+    return network.upstream === undefined ? cellOf(layersOf(network)[0]).output : notation.value.loss;
+  return notation.value[hasManyLosses(network) ? "loss" : "only_loss"];
 }
+
+/** @param {Network} network */
+export const hasManyLosses = (network) =>
+  !isGraph(network) && (network.inputs.length > 1 || (stepsOf(network) > 1 && outputOf(network).rows === "step"));
+
+/** The letter of one sample's loss at one step. @param {Network} network */
+export const lossLetter = (network) => notation.value[hasManyLosses(network) ? "losses" : "only_loss"];
 
 /** Equal for two documents whose traces have the same arrays in the same shapes. @param {Network} network */
 export function shapeOf(network) {

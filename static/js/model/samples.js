@@ -1,7 +1,7 @@
 // What a document's samples mean: their names and classes.
 
-import { catalog } from "../boot.js";
 import { featuresOf, inputShape, sizeOf, targetShape, unitsOf, unravel } from "./network.js";
+import { lettersOf } from "./symbols.js";
 
 /** @import { Network } from "./types.js" */
 
@@ -45,11 +45,7 @@ export function inputNames(network) {
 /** @param {Network} network */
 export function outputNames(network) {
   const { output_names: given, vocabulary } = network.data ?? {};
-  return namesOr(
-    given ?? vocabulary?.map(visible),
-    sizeOf(targetShape(network)),
-    catalog.notation.targets.replace("^", ""),
-  );
+  return namesOr(given ?? vocabulary?.map(visible), sizeOf(targetShape(network)), lettersOf(network).targets);
 }
 
 /** A single output unit stands for two classes. @param {Network} network @returns {string[]} */

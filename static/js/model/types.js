@@ -106,7 +106,7 @@
  * @property {Record<string, Record<string, any>>} blocks Each block's options, with their defaults.
  * @property {Record<string, string>} functions Each function's TeX.
  * @property {Record<string, {after: string | null, text: string}>} losses
- * @property {Record<string, string>} notation
+ * @property {Record<string, Record<string, string>>} notations
  * @property {string[]} initialisations
  * @property {Record<string, number>} limits
  * @property {{name: string, title: string, group: string, week: number | null, train: boolean, keywords: string}[]} examples

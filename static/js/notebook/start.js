@@ -7,8 +7,8 @@ let newest = 0;
 kernel.onNewer = (version) => {
   newest = version;
 };
-const { network, version, site } = JSON.parse((await send("notebook/network")).text);
-Object.assign(boot, { network, site });
+const { network, version, site, notation } = JSON.parse((await send("notebook/network")).text);
+Object.assign(boot, { network, site, notation });
 
 await import("../main.js");
 const { share } = await import("./sharing.js");

@@ -19,9 +19,11 @@ import {
   stepsOf,
   totalLetter,
 } from "../model/network.js";
+import { notation } from "../model/notation.js";
 import { norm } from "../model/numbers.js";
 import { visible } from "../model/samples.js";
 import { hasBlocks, hasEquations, isDescribed } from "../model/structure.js";
+import { gradientText, lettersOf } from "../model/symbols.js";
 import { network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { beat, isHidden } from "../state/playback.js";
@@ -92,11 +94,14 @@ export function Picture({ layer, grad, side }) {
   const [array, place] = [arrayAt(layer, grad), placeOf(network.value, layer)];
   const row = rowsAt(network.value, place) === "shared" ? [] : [sample.value];
   const first = { ...firstAt(network.value, place, sample.value), ...(grad && { grad }) };
-  const letter = layer < 0 ? "x" : place.name;
+  const letter =
+    layer < 0
+      ? notation.value.inputs
+      : (layer === network.value.layers.length - 1 && lettersOf(network.value).output) || place.name;
   const size = array === undefined ? "?" : show(norm([array].flat(Infinity)));
   return html`<figure class="array-picture ${grad ? "grad" : "value"}">
     <div style=${{ height: `${side}px`, minWidth: `${side}px` }}>${array === undefined ? "?" : html`<${ArrayImage} array=${array} side=${side} label=${nameOf(first)} onPick=${(/** @type {number[]} */ index) => select({ ...first, index: [...row, ...index] })} />`}</div>
-    <figcaption>${grad ? html`‖∂${totalLetter(network.value)}/∂${letter}‖ <b>${size}</b>` : letter}</figcaption>
+    <figcaption>${grad ? html`‖${gradientText(network.value, letter)}‖ <b>${size}</b>` : letter}</figcaption>
   </figure>`;
 }
 
@@ -141,7 +146,7 @@ function Block({ layer, side, size, most }) {
         : html`<div class="pictures computed"><${Picture} layer=${layer} grad=${false} side=${side} />${document.targets && html`<${Picture} layer=${layer} grad=${true} side=${side} />`}</div>`
     }
     <div class="weights grad computed" title=${learns ? t("blocks.weights.about") : undefined}>
-      ${learns && html`<span>‖∂${totalLetter(document)}/∂θ‖ <b>${size === undefined ? "?" : show(size)}</b></span><i style=${{ width: `${100 * share}%` }}></i>`}
+      ${learns && html`<span>‖${gradientText(document, "θ")}‖ <b>${size === undefined ? "?" : show(size)}</b></span><i style=${{ width: `${100 * share}%` }}></i>`}
     </div>
     ${
       own &&

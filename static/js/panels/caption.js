@@ -2,9 +2,10 @@
 
 import { computed } from "@preact/signals";
 import { graphCaption } from "../graph/captions.js";
-import { cellOf, isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
+import { cellOf, hasManyLosses, isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
 import { OpenedTimeline } from "../model/opened-timeline.js";
 import { isBlock, isGraph, isTyped, lossText } from "../model/structure.js";
+import { gradientWords } from "../model/symbols.js";
 import { keeps } from "../model/timeline.js";
 import { network } from "../state/document.js";
 import { resting, spokenBeat, timeline } from "../state/playback.js";
@@ -51,7 +52,6 @@ function recurrentKey(document, { phase, layer, t: step = 0 }) {
 
 export const caption = computed(() => {
   const document = network.value;
-  const letter = totalLetter(document);
   const now = spokenBeat.value;
   if (isGraph(document)) return graphCaption(now);
   const inside = now?.node && graphCaption(now);
@@ -65,7 +65,8 @@ export const caption = computed(() => {
   const number = (layer ?? 0) + 1;
   const activation = document.layers[layer ?? 0].activation;
   const args = {
-    letter,
+    letter: totalLetter(document),
+    ...gradientWords(document),
     layer: number,
     next: number + 1,
     who: t(unit === undefined ? "caption.each_unit" : "caption.one_unit", { layer: number, unit: (unit ?? 0) + 1 }),
@@ -76,7 +77,7 @@ export const caption = computed(() => {
     count: document.inputs.length,
     k: document.truncation?.steps,
   };
-  if (phase === "loss") return t(letter === "C" ? "caption.loss" : `caption.loss_${document.reduction}`, args);
+  if (phase === "loss") return t(hasManyLosses(document) ? `caption.loss_${document.reduction}` : "caption.loss", args);
   if (phase === "update") return t("caption.update", args);
   if (phase === "weights") {
     return t(

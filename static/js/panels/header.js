@@ -14,6 +14,7 @@ import { copyLink } from "./files.js";
 import { Help } from "./help.js";
 import { LessonMenu } from "./lessons/lesson-menu.js";
 import { NetworkMenu } from "./network-menu.js";
+import { NotationChoice } from "./notation-choice.js";
 import { present } from "./presenter.js";
 
 function LanguageSwitch() {
@@ -25,6 +26,7 @@ function Settings() {
   return html`<div class="setting"><span>${t("settings.digits")}</span>
       <${Counter} value=${digits.value} min=${2} max=${15} label=${t("settings.digits")} onChange=${(/** @type {number} */ next) => (digits.value = next)} />
     </div>
+    <${NotationChoice} />
     <${Item} onClick=${present}>${t("presenter.start")}<//>
     ${narrow.value && html`<${Item} onClick=${copyLink}>${t("link.copy")}<//>`}
     ${boot.http && html`<a class="item" href="docs" target="_blank">${t("settings.api")}</a>`}

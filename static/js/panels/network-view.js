@@ -14,6 +14,8 @@ import { meetingOn } from "../diagram/overlays.js";
 import { hasManyWires, wiresShowGradients } from "../diagram/wires.js";
 import { withCopiedSample, withoutSample } from "../model/edits.js";
 import { isPlain, isRecurrent, isStepped, stepsOf, totalLetter } from "../model/network.js";
+import { notation } from "../model/notation.js";
+import { gradientWords } from "../model/symbols.js";
 import { edit, network } from "../state/document.js";
 import { isHidden, resting } from "../state/playback.js";
 import { narrow } from "../state/preferences.js";
@@ -73,14 +75,14 @@ const Toggle = ({ state, name }) =>
 /** While a weight is selected, its gradient's product stands in the legend's place. @param {{camera: import("../diagram/camera.js").Camera}} props */
 function Legend({ camera }) {
   const { inputs, reduction } = network.value;
-  const letter = totalLetter(network.value);
+  const words = gradientWords(network.value);
   const meeting = meetingOn(camera);
   if (meeting) {
     const { symbols, forward, backward, product } = meeting;
     return html`<p class="legend product computed">
       <span class="value">${t("meeting.forward", { symbol: symbols[0] })} <b>${forward}</b></span>×
       <span class="grad">${t("meeting.backward", { symbol: symbols[1] })} <b>${backward}</b></span>=
-      <span class="grad">${inputs.length === 1 ? `∂${letter}/∂w` : t("meeting.share", { letter })} <b>${product}</b></span>
+      <span class="grad">${inputs.length === 1 ? words.dw : t("meeting.share", words)} <b>${product}</b></span>
     </p>`;
   }
   const scene = camera.scene.value;
@@ -90,12 +92,12 @@ function Legend({ camera }) {
   const gradients = inputs.length > 1 ? "legend.whole" : "legend.gradients";
   const meaning = asked === "shares" ? "legend.shares" : wiresShowGradients.value ? gradients : "legend.wires";
   if (collects)
-    return html`<p class="legend note wraps"><span><${Tex} tex=${"J_{ki}=\\partial a_k/\\partial z_i=a_k(\\delta_{ki}-a_i)"} /> ${t("legend.jacobian")}</span></p>`;
+    return html`<p class="legend note wraps"><span><${Tex} tex=${`${notation.value.jacobian}_{ki}=\\partial a_k/\\partial z_i=a_k(${notation.value.kronecker}_{ki}-a_i)`} /> ${t("legend.jacobian")}</span></p>`;
   const wires = scene.omitted ? "legend.strongest" : hasManyWires(scene) ? "legend.signs" : meaning;
   return html`<p class="legend note">
     <span><i class="value"></i>${t("legend.value")}</span>
-    <span><i class="grad"></i>${layers.every(isPlain) ? `∂${letter}/∂z` : t("legend.gradient")}${inputs.length > 1 && reduction === "mean" ? t("legend.mean", { count: inputs.length }) : ""}</span>
-    <span class="wide-only" title=${t(wires, { letter })}>${t(wires, { letter })}</span>
+    <span><i class="grad"></i>${layers.every(isPlain) ? words.dz : t("legend.gradient")}${inputs.length > 1 && reduction === "mean" ? t("legend.mean", { count: inputs.length }) : ""}</span>
+    <span class="wide-only" title=${t(wires, words)}>${t(wires, words)}</span>
   </p>`;
 }
 

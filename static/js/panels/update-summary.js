@@ -2,6 +2,7 @@
 
 import { html } from "../controls/html.js";
 import { NumberField } from "../controls/number-field.js";
+import { notation } from "../model/notation.js";
 import { format } from "../model/numbers.js";
 import { network } from "../state/document.js";
 import { seek } from "../state/playback.js";
@@ -33,7 +34,7 @@ export function UpdateSummary() {
   return html`<span class="update-summary">
     <span class="computed">${t(data.optimizer.name === "sgd" && !data.optimizer.momentum && !data.optimizer.weight_decay ? "update.plain" : "update.optimizer")} ${t("update.losses", { before, predicted, after })}</span>
     <span class="row tight editing">
-      η<${NumberField} label=${t("update.rate")} value=${lr} min=${0} step=${10 ** Math.floor(Math.log10(lr || 0.1) - 0.5)} onChange=${setRate} />
+      ${notation.value.rate}<${NumberField} label=${t("update.rate")} value=${lr} min=${0} step=${10 ** Math.floor(Math.log10(lr || 0.1) - 0.5)} onChange=${setRate} />
       <button type="button" class="button small primary" disabled=${pending || !data.finite} onClick=${apply}>${t("update.apply")}</button>
     </span>
   </span>`;

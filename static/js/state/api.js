@@ -3,6 +3,7 @@
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { send } from "transport";
 import { parseNumbers, stringify } from "../model/json.js";
+import { inNotation, notationName } from "../model/notation.js";
 import { loading, losesCalls } from "./engine.js";
 import { notice, notify } from "./notices.js";
 import { work } from "./work.js";
@@ -122,7 +123,11 @@ function refusalOf(reply) {
 export async function fetchText(path, body, needed = () => true) {
   const content = body === undefined || typeof body === "string" || body instanceof Blob ? body : stringify(body);
   for (let tries = 1; ; tries++) {
-    const reply = await deliver(path, content, needed);
+    const reply = await deliver(
+      content === undefined && !path.includes("?") ? path : inNotation(path),
+      content,
+      needed,
+    );
     if (reply?.status === 200) return reply.text;
     const refusal = refusalOf(reply);
     if (refusal === UNREACHABLE) waitForServer();
@@ -291,6 +296,7 @@ export function live(ask, answer = unanswered(), leads = false) {
   const effects = [
     effect(() => {
       subject = work.value;
+      notationName.value;
       wanted = ask();
       if (wanted) subjects.set(wanted, subject);
       untracked(() =>

@@ -2,7 +2,7 @@
 
 import { batch, computed, effect, signal } from "@preact/signals";
 import { addressKey } from "../model/address.js";
-import { cellOf, firstAt, hasAddress, samplesOf, stepsOf, totalLetter } from "../model/network.js";
+import { cellOf, firstAt, hasAddress, samplesOf, stepsOf } from "../model/network.js";
 import { isGraph, layersOf } from "../model/structure.js";
 import { live, unanswered } from "./api.js";
 import { network } from "./document.js";
@@ -86,7 +86,7 @@ function watchPicture(where, leads = false) {
     const drawn = { folded: linesFolded.value, but: exceptions.value, part: part.value, sheets: sheets.value };
     const context = {
       ...{ ...place, ...asked, alone: isGraph(document), upstream: document.upstream !== undefined },
-      ...{ last: place.layer === layersOf(document).length - 1, shape: shape.value, letter: totalLetter(document) },
+      ...{ last: place.layer === layersOf(document).length - 1, shape: shape.value },
     };
     const body = { network: document, ...place, ...asked, ...drawn };
     return { path: "api/graph/flow", body, context, about: Object.values(place).join(), work: work.value.id };

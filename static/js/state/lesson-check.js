@@ -5,6 +5,7 @@ import { addressKey, fromKey } from "../model/address.js";
 import { piecesOf, textsOf } from "../model/lesson.js";
 import { cellOf, hasAddress } from "../model/network.js";
 import { isGraph, layersOf } from "../model/structure.js";
+import { withSymbols } from "../model/symbols.js";
 import { call, Refusal } from "./api.js";
 import { complete, fetchExample } from "./document.js";
 import { checked } from "./reshaping.js";
@@ -19,7 +20,7 @@ export const networkOf = (given) => (typeof given === "string" ? fetchExample(gi
 /** @param {ReturnType<typeof piecesOf>[0]} piece @param {Network} network @param {Trace} trace @returns {Message | undefined} */
 function faultIn({ tex, address, slope }, network, trace) {
   try {
-    if (tex) katex.renderToString(tex, { strict: false });
+    if (tex) katex.renderToString(withSymbols(network, tex), { strict: false });
   } catch {
     return { key: "lesson.bad_tex", args: { text: tex } };
   }

@@ -42,8 +42,8 @@ export const typedGuess = kept("guess", "", () => "");
 
 /** The fields of a link that say how the page is used, and not what it shows. */
 const modes = () => {
-  const { embed, presenting, lesson } = writeView();
-  return { embed, presenting, lesson };
+  const { embed, presenting, lesson, notation } = writeView();
+  return { embed, presenting, lesson, notation };
 };
 
 /** @param {Staging} staging */

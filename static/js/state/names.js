@@ -1,7 +1,7 @@
 // What numbers and networks are called, in words and in plain symbols.
 
 import { catalog } from "../boot.js";
-import { isRecurrent, kindOf, nodeAt, rowOf, samplesOf, sizesOf, totalLetter } from "../model/network.js";
+import { isRecurrent, kindOf, lossLetter, nodeAt, rowOf, samplesOf, sizesOf, totalLetter } from "../model/network.js";
 import { isGraph } from "../model/structure.js";
 import { network } from "./document.js";
 import { hasWords, say, t } from "./words.js";
@@ -35,7 +35,7 @@ export function nameOf(address) {
     layer === undefined && name === "loss"
       ? t("name.loss", { letter: totalLetter(document) })
       : layer === undefined
-        ? t(`name.${name}`)
+        ? t(`name.${name}`, { letter: lossLetter(document) })
         : name;
   const parts = [address.grad ? t("name.grad", { of: own }) : address.updated ? t("name.updated", { of: own }) : own];
   if (layer === "loss") parts.push(t("name.in_loss"));

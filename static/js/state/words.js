@@ -1,6 +1,7 @@
 // Text and numbers in the reader's language and precision. Reading any of these subscribes to a change of either.
 
 import { boot } from "../boot.js";
+import { notation } from "../model/notation.js";
 import { format } from "../model/numbers.js";
 import { digits, preference } from "./preferences.js";
 
@@ -15,7 +16,7 @@ export const hasWords = (key) => Object.hasOwn(boot.strings.en, key);
 
 /**
  * Fills in `{name}`, and `{name|one|many}`, which picks a word by whether the argument is 1. An argument may be a
- * message itself; a number that is not whole is shown to the reader's precision.
+ * message itself; a number that is not whole is shown to the reader's precision. `{@loss}` is a symbol of the notation.
  * @param {string} key
  * @param {Record<string, any>} args
  * @returns {string}
@@ -23,8 +24,8 @@ export const hasWords = (key) => Object.hasOwn(boot.strings.en, key);
 export function t(key, args = {}) {
   const text = boot.strings[language.value][key];
   if (text === undefined) console.error(`No text for “${key}”.`);
-  return (text ?? key).replace(/\{(\w+)(?:\|([^|{}]*)\|([^|{}]*))?\}/g, (whole, name, one, many) => {
-    const value = args[name];
+  return (text ?? key).replace(/\{(@?\w+)(?:\|([^|{}]*)\|([^|{}]*))?\}/g, (whole, name, one, many) => {
+    const value = name[0] === "@" ? notation.value[name.slice(1)] : args[name];
     if (value === undefined) return whole;
     if (one !== undefined) return value === 1 ? one : many;
     if (Array.isArray(value)) return `[${value.join(", ")}]`;

@@ -3,6 +3,7 @@
 import { effect } from "@preact/signals";
 import { boot } from "../boot.js";
 import { stringify } from "../model/json.js";
+import { withoutNotation } from "../model/notation.js";
 import { Pool } from "../site/pool.js";
 import { loading, losesCalls } from "../state/engine.js";
 
@@ -39,7 +40,9 @@ losesCalls.value = false;
  * @returns {Promise<{status: number, text: string}>}
  */
 export async function send(path, body, signal) {
-  const text = typeof body === "string" && body.length < 1e6 ? known.get(`${path} ${body}`) : undefined;
+  // No prepared answer holds a symbol.
+  const text =
+    typeof body === "string" && body.length < 1e6 ? known.get(`${withoutNotation(path)} ${body}`) : undefined;
   if (text !== undefined) return { status: 200, text };
   const file = body === undefined && site.prepared[decodeURIComponent(path)];
   if (file) {

@@ -4,6 +4,7 @@ import * as d3 from "d3";
 import { isPlain, isRecurrent } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { lossText } from "../../model/structure.js";
+import { isSum } from "../../model/symbols.js";
 import { chosenLoss } from "../../state/view.js";
 import { widthOf } from "../labels.js";
 import { rounded, straight } from "../scene.js";
@@ -134,7 +135,7 @@ function drawStart(drawing, lane, series = lane.series) {
     const symbol = symbolOf(network, series.place, { below: 0 });
     const opacity = drawing.opacityOf(-1);
     scene.labels.push({ x, y: lane.top - 12, style: "symbol", symbol, opacity });
-    const grad = gradientOf(network, symbol, followed);
+    const grad = gradientOf(network, symbol, followed, isSum(network, series.place));
     const under = { x: Math.min(x, startsAt - widthOf(grad, 14) / 2), y: lane.top + lane.h + 8 };
     if (lane.under) scene.labels.push({ ...under, style: "symbol of-grad", symbol: grad, opacity });
     return;
@@ -143,7 +144,7 @@ function drawStart(drawing, lane, series = lane.series) {
   const right = view.morph ? places.gutter - 4 : lane.state && places.pitch >= APART ? places.gutter - 2 : beside + 4;
   const symbol = symbolOf(network, series.place, { below: series.stepped ? "t" : "" });
   scene.labels.push({ x: right - widthOf(symbol) / 2, y: yIn(lane, false), style: "symbol", symbol });
-  const grad = gradientOf(network, symbol, followed);
+  const grad = gradientOf(network, symbol, followed, isSum(network, series.place));
   const x = Math.max(right - widthOf(grad, 14) / 2, widthOf(grad, 14) / 2 + 1);
   if (lane.paired) scene.labels.push({ x, y: yIn(lane, true), style: "symbol of-grad", symbol: grad });
 }

@@ -7,6 +7,7 @@ import { html } from "../../controls/html.js";
 import { NumberField } from "../../controls/number-field.js";
 import { addressKey, fromKey } from "../../model/address.js";
 import { isGiven } from "../../model/network.js";
+import { notation } from "../../model/notation.js";
 import { isGraph } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { notify, notifyError } from "../../state/notices.js";
@@ -75,7 +76,7 @@ function Tally({ boxes }) {
 function Rate({ rate }) {
   /** @param {number} lr @param {unknown} gesture */
   const change = (lr, gesture) => setTraining({ optimizer: { ...network.peek().training?.optimizer, lr } }, gesture);
-  return html`<span class="rate editing">${t("check.rate")} η <${NumberField} value=${rate} min=${0} label=${t("check.rate")} onChange=${change} /></span>`;
+  return html`<span class="rate editing">${t("check.rate")} ${notation.value.rate} <${NumberField} value=${rate} min=${0} label=${t("check.rate")} onChange=${change} /></span>`;
 }
 
 export function CheckTab() {

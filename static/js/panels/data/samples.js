@@ -12,6 +12,7 @@ import {
   entryAt,
   inputShape,
   isStepped,
+  lossLetter,
   rowOf,
   scoresSteps,
   stepsOf,
@@ -44,7 +45,7 @@ function Grid({ part }) {
   const names = [
     ...inputs,
     ...outputs.map((name) => `→ ${name}`),
-    ...(document.targets && outputs.length ? [t("data.loss")] : []),
+    ...(document.targets && outputs.length ? [t("data.loss", { letter: lossLetter(document) })] : []),
   ];
   const most = useMemo(() => largest([document.inputs, document.targets]), [document.inputs, document.targets]);
   /** @param {number} row @param {number} column */

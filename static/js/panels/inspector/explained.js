@@ -6,9 +6,8 @@ import { html } from "../../controls/html.js";
 import { NumberField } from "../../controls/number-field.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey } from "../../model/address.js";
-import { givenAt, hasAddress, isGiven, totalLetter } from "../../model/network.js";
+import { givenAt, hasAddress, hasManyLosses, isGiven } from "../../model/network.js";
 import { format, formatTex } from "../../model/numbers.js";
-import { isGraph } from "../../model/structure.js";
 import { editNumber, network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
 import { isHidden } from "../../state/playback.js";
@@ -62,7 +61,7 @@ function Explanation({ explanation }) {
   const [unfolded, setUnfolded] = useState(false);
   const given = isGiven(network.value, of);
   // With marks for samples or steps, a symbol is worth saying in words.
-  const manyMarks = !isGraph(network.value) && totalLetter(network.value) === "L" && of.name !== "loss";
+  const manyMarks = hasManyLosses(network.value) && of.name !== "loss";
   const withheld = isHidden(of);
   // A slope, a share or a note may give away another number that is an exercise's answer.
   const candid = !withheld && !concealed.value;
@@ -154,7 +153,7 @@ function Remark({ note }) {
 /** @param {{users: Factor[], incomplete: boolean}} props */
 function UsedBy({ users: all, incomplete }) {
   const [open, setOpen] = useState(false);
-  // With one sample and step, that row's loss and the total are both written C.
+  // With one sample and step, that row's loss and the total have one symbol.
   const users = all.filter(({ tex }, at) => all.findLastIndex((other) => other.tex === tex) === at);
   if (!users.length) return null;
   const listed = open ? users : users.slice(0, FEW_USERS);

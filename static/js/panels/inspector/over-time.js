@@ -1,11 +1,12 @@
 // The overview of a recurrent network: a gradient as a double sum, and how it changes with the distance from its loss.
 
 import * as d3 from "d3";
-import { catalog } from "../../boot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
-import { cellOf, isRecurrent, looksAhead, samplesOf, stepsOf } from "../../model/network.js";
+import { cellOf, isRecurrent, looksAhead, lossLetter, samplesOf, stepsOf } from "../../model/network.js";
+import { notation } from "../../model/notation.js";
 import { layersOf } from "../../model/structure.js";
+import { takenBy } from "../../model/symbols.js";
 import { hasState, scoredSteps } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
 import { entry, timeView } from "../../state/through-time.js";
@@ -39,10 +40,8 @@ function DoubleSum() {
   if (!symbol) return null;
   const document = network.value;
   const [many, mean] = [samplesOf(document) > 1, document.reduction === "mean"];
-  const term = symbol.replace(
-    /\\partial [LC]/,
-    `\\partial C${many ? `^{${catalog.notation.sample.replace("#", "n")}}` : ""}_t`,
-  );
+  const loss = `${lossLetter(document)}${many ? `^{${notation.value.sample.replace("#", "n")}}` : ""}_t`;
+  const term = `\\frac{\\partial ${loss}}{\\partial ${takenBy(symbol)}}`;
   const rule = `${symbol}=${mean ? "\\frac1N" : ""}${many ? "\\sum_n" : ""}\\sum_t\\sum_{s\\le t}\\left.${term}\\right|_s`;
   /** @type {number[]} */
   const sums = [];

@@ -1,5 +1,6 @@
 // Writes a sum of products as TeX with its numbers put in. No DOM: the page and "Copy LaTeX" both use it.
 
+import { notation } from "../../model/notation.js";
 import { formatTex } from "../../model/numbers.js";
 import { digitsToAddUp } from "../../model/rounding.js";
 
@@ -196,11 +197,15 @@ export function latexOf(workings, style) {
   return `\\begin{aligned}\n${rows.join(" \\\\\n")}\n\\end{aligned}`;
 }
 
-/** Marks each ∂C/∂… in a rule as a gradient. @param {string} rule @param {string} gradient The symbol of one, where the loss is neither C nor L. */
+/** Marks each gradient in a rule as one. @param {string} rule @param {string} gradient The symbol of one, where the loss is a graph's output. */
 export function withGradientsMarked(rule, gradient = "") {
   const group = String.raw`\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\})*\})*\}`;
   const fraction = new RegExp(String.raw`\\frac(${group})${group}`, "g");
   const [own] = gradient.matchAll(fraction);
-  const isLoss = (/** @type {string} */ over) => (own ? over === own[1] : false) || /^\{\\partial [CL][_^}]/.test(over);
-  return rule.replace(fraction, (whole, over) => (isLoss(over) ? `\\htmlClass{grad}{${whole}}` : whole));
+  const { loss, losses } = notation.value;
+  const ofLoss = new RegExp(String.raw`^\{\\partial (${loss}|${losses})[_^}]`);
+  const marked = (/** @type {string} */ whole) => `\\htmlClass{grad}{${whole}}`;
+  return rule
+    .replace(fraction, (whole, over) => (over === own?.[1] || ofLoss.test(over) ? marked(whole) : whole))
+    .replace(new RegExp(String.raw`\\mathord${group}`, "g"), marked);
 }

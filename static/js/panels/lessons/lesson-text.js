@@ -6,6 +6,7 @@ import { Tex } from "../../controls/tex.js";
 import { addressKey } from "../../model/address.js";
 import { piecesOf } from "../../model/lesson.js";
 import { entryAt, hasAddress, isGiven, rowOf } from "../../model/network.js";
+import { withSymbols } from "../../model/symbols.js";
 import { network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
 import { isHidden } from "../../state/playback.js";
@@ -59,6 +60,6 @@ export const LessonText = ({ words, inert }) =>
     if (plain !== undefined) return at ? plain.replace(CLOSING, "") : plain;
     const piece = address
       ? html`<${LiveNumber} address=${address} slope=${slope} inert=${inert} />`
-      : html`<${Tex} tex=${tex} foreign />`;
+      : html`<${Tex} tex=${withSymbols(network.value, tex ?? "")} foreign />`;
     return html`<span class="unbroken">${piece}${pieces[at + 1].words?.match(CLOSING)?.[0]}</span>`;
   });

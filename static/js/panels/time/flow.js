@@ -5,7 +5,7 @@ import { StepPlot } from "../../charts/step-plot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
-import { cellOf, samplesOf } from "../../model/network.js";
+import { cellOf, lossLetter, samplesOf } from "../../model/network.js";
 import { hasState } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
 import {
@@ -50,7 +50,7 @@ function ownCurves(row, { network: document, layer, t: last }) {
   const others = states.filter((state) => state !== output);
   /** @param {string} name @param {number[]} sizes @param {string} colour @returns {Curve} */
   const curve = (name, sizes, colour) => ({
-    label: `$∥∂C_${last + 1}/∂${name}${name.includes("_") ? "," : "_"}s∥${meanOver(document)}$`,
+    label: `$∥∂${lossLetter(document)}_${last + 1}/∂${name}${name.includes("_") ? "," : "_"}s∥${meanOver(document)}$`,
     class: colour,
     points: sizes.slice(0, last + 1).map((size, step) => [step, size]),
     keptFrom: row.kept.indexOf(true),

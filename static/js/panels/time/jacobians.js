@@ -8,6 +8,7 @@ import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
 import { arrayOf, cellOf, nodeAt, rowShapeAt, samplesOf, sizeOf } from "../../model/network.js";
+import { notation } from "../../model/notation.js";
 import { hasState, withScaledMatrix } from "../../model/through-time.js";
 import { edit, network } from "../../state/document.js";
 import { askAboutTime, askedSample, entry } from "../../state/through-time.js";
@@ -72,7 +73,7 @@ function curvesOf(data) {
   const curves = [];
   if (own.length) {
     const key = data.own_sizes ? "own" : own.length > 1 ? "over" : "";
-    const label = key ? t(`time.jacobians.${key}`, { state: own.join(", ") }) : "$∥J_k∥$";
+    const label = key ? t(`time.jacobians.${key}`, { state: own.join(", ") }) : `$∥${notation.value.jacobian}_k∥$`;
     curves.push({ label, class: "second", points: along(data.own_sizes ?? data.sizes) });
   }
   if (data.slope_share) {

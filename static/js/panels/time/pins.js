@@ -1,8 +1,9 @@
 // Curves that are kept to compare with, each labelled by what sets it apart from the others.
 
 import * as d3 from "d3";
-import { arrayOf, cellOf, parameterFor, samplesOf, stepsOf, unitsOf } from "../../model/network.js";
+import { arrayOf, cellOf, lossLetter, parameterFor, samplesOf, stepsOf, unitsOf } from "../../model/network.js";
 import { norm } from "../../model/numbers.js";
+import { lettersOf } from "../../model/symbols.js";
 import { memoryGate } from "../../model/through-time.js";
 import { pins } from "../../state/through-time.js";
 import { show, t } from "../../state/words.js";
@@ -37,11 +38,11 @@ function factsOf({ network, layer: at, sample, t: last }) {
       "sample",
       sample === undefined || samplesOf(network) === 1 ? t("time.batch") : t("time.sample", { number: sample + 1 }),
     ],
-    ["loss", `$C_${last + 1}$`],
+    ["loss", `$${lossLetter(network)}_${last + 1}$`],
     ...others,
     ...(last + 1 === stepsOf(network) ? [] : [["steps", t("time.pin.steps", { count: stepsOf(network) })]]),
     ["inputs", sized("x", network.inputs)],
-    ["targets", sized("y*", network.targets)],
+    ["targets", sized(lettersOf(network).targets, network.targets)],
   ]);
 }
 

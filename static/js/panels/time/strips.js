@@ -8,9 +8,10 @@ import { mathsText } from "../../charts/maths-text.js";
 import { signedColour } from "../../charts/palette.js";
 import { Segmented } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
-import { cellOf, rowShapeAt, rowsAt, sizeOf, stepsOf, totalLetter } from "../../model/network.js";
+import { cellOf, rowShapeAt, rowsAt, sizeOf, stepsOf } from "../../model/network.js";
 import { format, formatWithin, largest } from "../../model/numbers.js";
 import { isTyped } from "../../model/structure.js";
+import { gradientText } from "../../model/symbols.js";
 import { hasState } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
@@ -148,7 +149,7 @@ export function Strips() {
         html`<svg width=${width} height=${height}>
         ${names.map(
           (name, at) => html`<g transform="translate(0, ${at * pitch})">
-            <text class="strip-name ${grad ? "grad" : "value"}" x=${left - 0.5 * em} y=${pitch / 2} dy="0.2em" text-anchor="end">${mathsText(grad ? `$∂${totalLetter(document)}/∂${name}$` : `$${name}$`)}</text>
+            <text class="strip-name ${grad ? "grad" : "value"}" x=${left - 0.5 * em} y=${pitch / 2} dy="0.2em" text-anchor="end">${mathsText(grad ? `$${gradientText(document, name)}$` : `$${name}$`)}</text>
             <text x=${left + across + 0.5 * em} y=${pitch / 2} dy="0.25em">±${format(scales[at], 2)}</text>
             ${
               numbered(at) &&

@@ -7,7 +7,9 @@ import { HeatCanvas } from "../../charts/heat-canvas.js";
 import { mathsText } from "../../charts/maths-text.js";
 import { palette, signedColour } from "../../charts/palette.js";
 import { html } from "../../controls/html.js";
+import { lossLetter } from "../../model/network.js";
 import { format, formatWithin, largest } from "../../model/numbers.js";
+import { network } from "../../state/document.js";
 import { beat } from "../../state/playback.js";
 import { digits } from "../../state/preferences.js";
 import { logColours } from "../../state/through-time.js";
@@ -225,7 +227,7 @@ export function TriangleChart(props) {
   /** @param {number} step */
   function rowLabel(step) {
     return html`<text class="row-label ${step === row ? "followed" : ""}" data-row=${step} x=${box.x - 0.4 * em} y=${y(step + 0.5)} dy="0.3em"
-      text-anchor="end"><title>${t("time.terms.play", { t: step + 1 })}</title>${mathsText(`$C_${step + 1}$`)}</text>`;
+      text-anchor="end"><title>${t("time.terms.play", { t: step + 1 })}</title>${mathsText(`$${lossLetter(network.value)}_${step + 1}$`)}</text>`;
   }
 
   return html`<${HeatCanvas} width=${width} height=${height} grids=${grids} />

@@ -10,6 +10,7 @@ import { Icon } from "../../controls/icon.js";
 import { NumberField } from "../../controls/number-field.js";
 import { Tex } from "../../controls/tex.js";
 import { cellOf, rowShapeAt, stepsOf, totalLetter } from "../../model/network.js";
+import { gradientTex } from "../../model/symbols.js";
 import { scoredSteps } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
 import { playLoss, seek } from "../../state/playback.js";
@@ -178,7 +179,9 @@ export function Triangle() {
     disabled,
   ) => html`<button type="button" class="button small square" aria-label=${t(key)}
     title=${t(key)} disabled=${disabled} onClick=${run}><${Icon} name=${icon} /></button>`;
-  const controls = html`${time.entry.value.name && html`<${EntryChoice} />`}
+  // The choice of the entry stands in the middle of its gradient's symbol.
+  const [before, after] = gradientTex(totalLetter(network.value), "#").split("#");
+  const controls = html`${time.entry.value.name && html`<${EntryChoice} />${after && html`<${Tex} tex=${after} />`}`}
     <span class="time-controls">
       <${Toggle} state=${time.logColours} label=${t("time.terms.log_hint")}>${t("time.terms.log")}<//>
       ${
@@ -191,7 +194,7 @@ export function Triangle() {
     </span>`;
   const share = time.askedSample.value;
   const words = share === undefined ? t("time.terms.title") : t("time.terms.share", { number: share + 1 });
-  const title = html`${words} <${Tex} tex=${`\\partial ${totalLetter(network.value)}/\\partial`} />`;
+  const title = html`${words} <${Tex} tex=${before} />`;
   const instead = network.value.targets ? !time.entry.value.name && t("time.no_parameters") : t("time.no_loss");
   // The terms take 0 · ∞ as 0 and ∞ − ∞ as ∞. The gradient that they stand for has lost its value to both.
   const lost = sums && query?.body.sample === undefined && Number.isNaN(numberAt({ ...time.entry.value, grad: true }));

@@ -3,6 +3,7 @@
 import { Menu } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { sizesOf } from "../../model/network.js";
+import { notation } from "../../model/notation.js";
 import { optimizerIn } from "../../model/optimizers.js";
 import { endOf } from "../../model/runs.js";
 import { returnTo, run, runs } from "../../state/runs.js";
@@ -20,7 +21,7 @@ function Entry({ listed }) {
   }
   return html`<button type="button" class="item" aria-current=${listed === run.value} onClick=${choose}>
     <b>${t("train.run_number", { number: listed.number })}</b>
-    <span>${sizes}${t(`train.optimizer.${kind}`)} · η = ${lr}</span>
+    <span>${sizes}${t(`train.optimizer.${kind}`)} · ${notation.value.rate} = ${lr}</span>
     <span class="note">${t("train.run_end", { count: step, updates: step.toLocaleString(language.value), loss: show(report.train_loss) })}</span>
   </button>`;
 }

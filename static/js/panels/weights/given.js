@@ -1,7 +1,6 @@
 // One array that the document gives, beside its gradient: a parameter, an initial state or a graph's upstream gradient.
 
 import { useSignal } from "@preact/signals";
-import { catalog } from "../../boot.js";
 import { copy } from "../../controls/handing-out.js";
 import { html } from "../../controls/html.js";
 import { NumberGrid } from "../../controls/number-grid.js";
@@ -21,9 +20,11 @@ import {
   totalLetter,
   unravel,
 } from "../../model/network.js";
+import { notation } from "../../model/notation.js";
 import { largest } from "../../model/numbers.js";
 import { parseMatrix, pastedInto } from "../../model/paste.js";
 import { hasText, isGraph, isTyped, layersOf, shapeOfArray } from "../../model/structure.js";
+import { gradientTex } from "../../model/symbols.js";
 import { edit, network } from "../../state/document.js";
 import { isHidden } from "../../state/playback.js";
 import { traced } from "../../state/trace.js";
@@ -44,7 +45,7 @@ const Copy = ({ array, what }) =>
 
 /** @param {Network} document @param {number} layer @param {string} name */
 function symbolOf(document, layer, name) {
-  const mark = layersOf(document).length > 1 ? `^{${catalog.notation.layer.replace("#", String(layer + 1))}}` : "";
+  const mark = layersOf(document).length > 1 ? `^{${notation.value.layer.replace("#", String(layer + 1))}}` : "";
   const typed = nodeAt(document, { layer, name })?.tex;
   if (typed) return typed.includes("_{") ? typed.replace("_{", `${mark}_{`) : typed + mark;
   const tag = name.slice(1).replace("_", "");
@@ -90,7 +91,7 @@ export function Given({ layer, name }) {
 
   const symbol =
     layer === undefined
-      ? `\\partial L/\\partial ${symbolOf(document, 0, cellOf(layersOf(document)[0]).output)}`
+      ? gradientTex(totalSymbol(document), symbolOf(document, 0, cellOf(layersOf(document)[0]).output))
       : symbolOf(document, layer, name);
   const rowName = (/** @type {number} */ row) =>
     unravel(row, isMatrix ? shape.slice(0, -1) : shape)
@@ -126,7 +127,7 @@ export function Given({ layer, name }) {
       hasLoss(document) &&
       html`<div class="matrix">
       <div class="row tight">
-        <${Tex} class="grad" tex="\\partial ${totalSymbol(document)}/\\partial ${symbol}" />
+        <${Tex} class="grad" tex=${gradientTex(totalSymbol(document), symbol)} />
         ${isMatrix && html`<${Copy} array=${grads} what=${gradWhat} />`}
       </div>
       <${NumberGrid} ...${grid} label=${gradWhat} most=${depth(grads, true)}
