@@ -67,7 +67,7 @@ def test_the_choice_shows_at_once_is_kept_and_travels_in_links(new_page):
     page = new_page()
     visit(page, "lecture")
     mark(page, "1:z:0,0:grad").click()
-    page.get_by_role("button", name="Settings and help").click()
+    page.get_by_role("button", name="Settings", exact=True).click()
     page.get_by_role("combobox", name="Notation").select_option("nielsen")
     settle(page)
     assert page.locator(".explanation h2 annotation").text_content().endswith(r"\mathord{{\delta}^{2}_{1}}")

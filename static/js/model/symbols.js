@@ -52,16 +52,16 @@ export const gradientWords = (network) => ({
   dw: gradientText(network, "w"),
 });
 
-/** A lesson's TeX, with `\grad{…}`, `\loss`, `\losses`, `\target` and `\rate` written out. @param {Network} network @param {string} tex */
+/** A lesson's TeX, with `\grad{…}`, `\loss`, `\losses`, `\output`, `\target` and `\rate` written out. @param {Network} network @param {string} tex */
 export function withSymbols(network, tex) {
   const total = totalLetter(network);
-  const { losses, rate } = notation.value;
+  const [{ losses, rate }, { output, targets }] = [notation.value, lettersOf(network)];
   /** @type {Record<string, string>} */
-  const letters = { loss: total, losses, rate, target: lettersOf(network).targets.replace("*", "^*") };
+  const letters = { loss: total, losses, rate, output: output || "a", target: targets.replace("*", "^*") };
   return tex
     .replace(/\\grad\{((?:[^{}]|\{[^{}]*\})*)\}/g, (_, of) => {
       const ofSum = /^z(?![A-Za-z])/.test(of) && isSum(network, { layer: 0, name: "z" });
       return `{${gradientTex(total, of, ofSum)}}`;
     })
-    .replace(/\\(losses|loss|rate|target)(?![A-Za-z])/g, (_, name) => `{${letters[name]}}`);
+    .replace(/\\(losses|loss|rate|output|target)(?![A-Za-z])/g, (_, name) => `{${letters[name]}}`);
 }
