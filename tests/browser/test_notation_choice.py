@@ -8,7 +8,9 @@ from browser.driving import mark, settle, state, visit
 WRITTEN = """() => {
   const page = document.body.cloneNode(true);
   for (const typed of page.querySelectorAll("script, .notation-key")) typed.remove();
-  for (const formula of page.querySelectorAll(".katex")) formula.replaceWith((formula.querySelector("annotation") ?? formula).textContent);
+  for (const formula of page.querySelectorAll(".katex")) {
+    formula.replaceWith((formula.querySelector("annotation") ?? formula).textContent);
+  }
   for (const part of page.querySelectorAll(":not(tspan)")) {
     part.append(` ${part.getAttribute("title") ?? ""} ${part.getAttribute("aria-label") ?? ""} `);
   }
@@ -18,7 +20,7 @@ WRITTEN = """() => {
 
 USUAL_SYMBOLS = {
     "ng": r"(?<![A-Za-z+])C(?![A-Za-z])|y\^?\{?[*∗]|η|\\eta|(∂|\\partial )[JL][/}]|\\delta(?!\}_\{k)",
-    "nielsen": r"(?<![A-Za-z])L(?![A-Za-z12])|y\^?\{?[*∗]|[A-Za-z](\^\{)?\[\d\]|∂C/∂z|\\partial C(\}\{|/)\\partial \{?z",
+    "nielsen": r"(?<![A-Za-z])L(?![A-Za-z12])|y\^?\{?[*∗]|[A-Za-z](\^\{)?\[\d\]|C/∂z|C(\}\{|/)\\partial \{?z",
 }
 
 VIEWS = [
