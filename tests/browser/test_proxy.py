@@ -1,4 +1,4 @@
-"""The page and the API docs under a sub-path, behind nginx set up as docs/serving.md says."""
+"""The page and the API docs under a sub-path, behind nginx set up as docs/hosting.md says."""
 
 import re
 import shutil
@@ -12,7 +12,7 @@ from browser.driving import mark, read, settle
 from playwright.sync_api import expect
 
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-DOCUMENTED = re.search(r"```nginx\n(.*?)```", (Path(__file__).parents[2] / "docs/serving.md").read_text("utf-8"), re.S)[
+DOCUMENTED = re.search(r"```nginx\n(.*?)```", (Path(__file__).parents[2] / "docs/hosting.md").read_text("utf-8"), re.S)[
     1
 ]
 

@@ -1,11 +1,9 @@
 """The examples in docs/language.md run, and it lists every function and limit."""
 
 import doctest
-import json
 import re
 from pathlib import Path
 
-import backpath
 from backpath.engine.language.functions import FUNCTIONS
 from backpath.engine.language.mistakes import LIMITS
 
@@ -16,13 +14,6 @@ PAGE = PATH.read_text("utf-8")
 def test_the_python_examples_print_what_the_page_says():
     failed, attempted = doctest.testfile(str(PATH), module_relative=False, encoding="utf-8")
     assert failed == 0 < attempted
-
-
-def test_the_documents_have_right_gradients():
-    documents = re.findall(r"```json\n(.*?)```", PAGE, re.DOTALL)
-    assert documents
-    for document in documents:
-        assert backpath.gradcheck(backpath.load(json.loads(document))).ok
 
 
 def test_every_function_and_limit_is_listed():

@@ -1,4 +1,4 @@
-// The shapes of a graph's picture: as the server sends it, and as it is laid out. See docs/graphs.md.
+// The shapes of a graph's picture: as the server sends it, and as it is laid out. See docs/api.md.
 
 /** @import { Address } from "../model/types.js" */
 

@@ -1,4 +1,4 @@
-// The shapes of the answers that the inspector shows; see docs/explanations.md.
+// The shapes of the answers that the inspector shows; see docs/api.md.
 
 /** @import { Address, Message } from "../../model/types.js" */
 
