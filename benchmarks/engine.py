@@ -15,12 +15,12 @@ from .timing import Row, interleave, time_row
 torch.set_num_threads(1)
 
 TRACES = {
-    "2-2-2-2": (partial(dense, [2, 2, 2, 2], 1, "sigmoid"), 5),
-    "8-32-32-32-4, batch 32": (partial(dense, [8, 32, 32, 32, 4], 32), 2),
+    "2-2-2-2": (partial(dense, [2, 2, 2, 2], 1, "sigmoid"), 7),
+    "8-32-32-32-4, batch 32": (partial(dense, [8, 32, 32, 32, 4], 32), 2.8),
     "64-128-128-10, batch 128": (partial(dense, [64, 128, 128, 10], 128), 1),
 } | {
     f"{kind.upper()}, {units} units, {steps} steps": (partial(recurrent, kind, units, steps), target)
-    for kind, target in (("rnn", 5), ("lstm", 4), ("gru", 4))
+    for kind, target in (("rnn", 7), ("lstm", 8), ("gru", 8))
     for units, steps in ((8, 20), (32, 100))
 }
 
@@ -59,7 +59,7 @@ def flow_table() -> Iterator[Row]:
         network, tensors = draw()
         assert_same(ours(network), tuned_torch.flow(tensors))
         seconds = interleave(ours, tuned_torch.flow, draw)
-        yield time_row(f"BPTT `flow`, {kind.upper()}, 16 units, 50 steps", "PyTorch, 50 copies in a batch", seconds, 3)
+        yield time_row(f"BPTT `flow`, {kind.upper()}, 16 units, 50 steps", "PyTorch, 50 copies in a batch", seconds, 5)
 
 
 POINTS, BATCH, UPDATES, RATE = 250, 10, 100, 0.03
@@ -105,4 +105,4 @@ def training() -> Iterator[Row]:
         assert_same(ours(network), train_modules(prepared))
         our_time, their_time = interleave(ours, train_modules, draw, rounds=7)
         work = f"One update of {'-'.join(map(str, sizes))}, {POINTS} points, batch {BATCH}"
-        yield time_row(work, "`torch.nn` with SGD", (our_time / UPDATES, their_time / UPDATES), 5)
+        yield time_row(work, "`torch.nn` with SGD", (our_time / UPDATES, their_time / UPDATES), 12)

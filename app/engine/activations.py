@@ -52,6 +52,16 @@ def mend_saturated(slope: Array, z: Array, exact: Callable[[Array], Array]) -> A
     return slope
 
 
+def relu(z: Array, out: Array) -> Array:
+    # NumPy compares with an array of zeros four times as fast as with one zero.
+    out.fill(0)
+    return maximum(z, out, out=out)
+
+
+def relu_slope(z: Array, a: Array, out: Array) -> Array:
+    return np.greater(z, ZERO, out) if z.size > MANY else np.sign(a, out)
+
+
 def softplus(z: Array, out: Array | None = None) -> Array:
     return logaddexp(ZERO, z, out)
 

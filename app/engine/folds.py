@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import lru_cache
 from math import prod
 from typing import Any
 
@@ -42,30 +43,22 @@ def shared_by_ties(x: Array, axes: Shape, y: Array, out: Array) -> Array:
     return divide(chosen, chosen.sum(axes, keepdims=True), out)
 
 
-def few_of_many(x: Array, axes: Shape) -> bool:
-    """Whether it is quicker to go through the entries of the last axis in turn, as it is in pooling."""
-    return axes == (x.ndim - 1,) and 1 < x.shape[-1] <= 9 and x.size > 500
-
-
 def given_to_first(x: Array, axes: Shape, y: Array, out: Array) -> Array:
-    (axis,) = axes
-    first = x.argmax(axis, keepdims=True)
-    out.fill(0)
-    if axis == x.ndim - 1:
-        out.reshape(-1)[first.ravel() + np.arange(0, x.size, x.shape[-1])] = 1
-    else:
-        np.put_along_axis(out, first, 1, axis)
-    return out
+    """Along the last axis."""
+    if x.flags.c_contiguous:
+        return put(x.argmax(-1, keepdims=True) == np.arange(x.shape[-1]), out)
+    # `argmax` would first copy the entries together. Of those that equal the result, the first has the highest rank.
+    rank = (x == y).view(np.uint8) * countdown(x.shape[-1])
+    return put(rank == largest(rank, axes, None, None, True), out)
+
+
+@lru_cache(maxsize=16)
+def countdown(count: int) -> Any:
+    return np.arange(count, 0, -1, dtype=np.min_scalar_type(count))
 
 
 def maximum(x: Array, axes: Shape, out: Array) -> Array:
-    if not few_of_many(x, axes):
-        return largest(x, axes, None, out, True)
-    flat, found = x.reshape(-1, x.shape[-1]), out.reshape(-1)
-    np.maximum(flat[:, 0], flat[:, 1], out=found)
-    for column in flat.T[2:]:
-        np.maximum(found, column, out=found)
-    return out
+    return largest(x, axes, None, out, True)
 
 
 FOLDS: dict[str, Folding] = {

@@ -126,13 +126,7 @@ SCALARS: dict[str, Scalar] = {
     "detach": Scalar(r"\operatorname{detach}(#0)", "#0.detach()", np.positive, (None,)),
     "sigmoid": function(r"\sigma", "torch.sigmoid(#0)", sigmoid, f.sigmoid_slope, from_result=lambda a: a * (1 - a)),
     "tanh": function(r"\tanh", "torch.tanh(#0)", np.tanh, f.tanh_slope, from_result=lambda a: 1 - a * a),
-    "relu": activation(
-        "ReLU",
-        "torch.relu(#0)",
-        lambda z, out: maximum(z, ZERO, out=out),
-        lambda z, a, out: np.sign(a, out),
-        kink=itself,
-    ),
+    "relu": activation("ReLU", "torch.relu(#0)", f.relu, f.relu_slope, kink=itself),
     "leaky_relu": activation(
         "LReLU",
         f"F.leaky_relu(#0, {LEAK})",

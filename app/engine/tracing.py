@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
@@ -39,51 +38,51 @@ def as_seen(node: Node, array: Array, steps: int) -> Array:
     return array if node.rows == "sample" else array.reshape(steps, -1, *node.shape).swapaxes(0, 1)
 
 
-class Views(NamedTuple):
-    value_names: list[str]
-    values: list[Array]
-    grad_names: list[str]
-    grads: list[Array]
+Named = list[tuple[str, Array]]
 
 
-def views_of(sweep: Sweep, layer: Place) -> Views:
+def views_of(sweep: Sweep, layer: Place) -> tuple[Named, Named]:
+    """The values, but for the parameters, and the gradients."""
     graph = sweep.graph
     results = list(graph.quantities(layer).values())
     givens = graph.givens(layer)
     values = [*results, *(node for node in givens if node.role == "state")]
     grads = [*results[::-1], *givens] if graph.loss else []
-    return Views(
-        [node.name for node in values],
-        [as_seen(node, sweep.values[node], sweep.steps) for node in values],
-        [node.name for node in grads],
-        [as_seen(node, sweep.grads[node], sweep.steps) for node in grads],
+    return (
+        [(node.name, as_seen(node, sweep.values[node], sweep.steps)) for node in values],
+        [(node.name, as_seen(node, sweep.grads[node], sweep.steps)) for node in grads],
     )
 
 
+class Readout:
+    """The views of a sweep that a trace is read from, made once."""
+
+    def __init__(self, sweep: Sweep) -> None:
+        graph = sweep.graph
+        self.layers = [views_of(sweep, at) for at in range(len(graph.outputs))]
+        self.loss_layer = views_of(sweep, "loss") if "loss" in graph.traced else None
+        self.ends: tuple[Array, Array] | None = None
+        if graph.inputs and graph.losses:
+            losses, inputs = sweep.losses, sweep.grads[graph.inputs]
+            self.ends = as_seen(graph.losses, losses, sweep.steps), as_seen(graph.inputs, inputs, sweep.steps)
+        if sweep.reusable:
+            # glibc hands freed memory back to the system, to fault it in again at the next trace, unless it has once
+            # seen a block as large. That doubles the time of a trace of a megabyte.
+            np.empty(sweep.arrays.numbers)
+
+
 def read_numbers(
-    network: Network, sweep: Sweep, *, copy: bool = False
+    network: Network, sweep: Sweep, copy: bool = False
 ) -> tuple[float | None, Array | None, Array | None, list[LayerTrace], LayerTrace | None]:
     """The fields of `Numbers`, from a finished sweep: views of its arrays, or with `copy` arrays of their own."""
-    graph = sweep.graph
-    if sweep.readout is None:
-        places: list[Place] = [*range(len(network.layers)), *(["loss"] if "loss" in graph.traced else [])]  # type: ignore[list-item]
-        ends = []
-        if graph.inputs and graph.losses:
-            ends = [
-                as_seen(graph.losses, sweep.losses, sweep.steps),
-                as_seen(graph.inputs, sweep.grads[graph.inputs], sweep.steps),
-            ]
-        sweep.readout = [views_of(sweep, place) for place in places], ends
-    views, ends = sweep.readout
+    readout: Readout = sweep.readout or Readout(sweep)
+    sweep.readout = readout
     own: Callable[[Array], Array] = np.ndarray.copy if copy else np.asarray
-    layers = [
-        LayerTrace(
-            dict(zip(value_names, map(own, values), strict=True)), dict(zip(names, map(own, grads), strict=True))
-        )
-        for value_names, values, names, grads in views
-    ]
-    for layer, found in zip(network.layers, layers, strict=False):
-        found.values.update(layer.parameters)
-    scoring = layers.pop() if len(layers) > len(network.layers) else None
-    losses, input_grads = map(own, ends) if ends else (None, None)
-    return sweep.loss if graph.loss else None, losses, input_grads, layers, scoring
+    layers = []
+    for at, (values, grads) in enumerate(readout.layers):
+        found = {name: own(array) for name, array in values}
+        found |= network.layers[at].parameters
+        layers.append(LayerTrace(found, {name: own(array) for name, array in grads}))
+    scoring = readout.loss_layer and LayerTrace(*({name: own(a) for name, a in side} for side in readout.loss_layer))
+    losses, input_grads = map(own, readout.ends) if readout.ends else (None, None)
+    return sweep.loss if sweep.graph.loss else None, losses, input_grads, layers, scoring

@@ -63,7 +63,7 @@ def trace(network: Network) -> Trace:
 
 def trace_of(network: Network, sweep: Sweep) -> Trace:
     """The sweep is used up."""
-    found = Trace(*read_numbers(network, sweep, copy=sweep.reusable), network)
+    found = Trace(*read_numbers(network, sweep, sweep.reusable), network)
     sweep.release()
     return found
 

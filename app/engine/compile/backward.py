@@ -99,11 +99,11 @@ class Backward:
                 fillers.append(share)
         if out is None and len(shares) == 1 and ready:
             return ready[0]
-        out = out or Slot(node.shape, node.rows)
+        out = out or self.passing.like(node)
         if fillers:
             stage += fillers.pop(0)(out)
         else:
-            stage.append(call(add, ready.pop(), ready.pop(), out) if ready[1:] else call(np.positive, ready.pop(), out))
+            stage.append(call(add, ready.pop(), ready.pop(), out) if ready[1:] else call(put, ready.pop(), out))
         stage += [call(add, out, share, out) for share in ready]
         for fill in fillers:
             stage += [*fill(spare := self.passing.spare("term", node)), call(add, out, spare, out)]

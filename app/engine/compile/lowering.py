@@ -4,20 +4,20 @@ The slopes come from the tables in `scalars.py` and `folds.py`. What is decided 
 """
 
 from collections.abc import Callable, Mapping
-from functools import lru_cache, partial
+from functools import partial
 from math import prod
 
 import numpy as np
 
-from ..arrays import Array, Positions, add_up, divide, multiply, put
+from ..arrays import Array, divide, multiply, put
 from ..folds import FOLDS, NORMALISERS
 from ..moves import MOVES
 from ..scalars import SCALARS, Formula, Operand
 from ..structures import Apply, Fold, Lookup, Node, Normalise, Product, Read, Regroup, Rule
-from .products import contract
+from .products import contract, summing
+from .reads import by_table, stored_sources, through_read
 from .slots import Call, Extent, Slot, call
-
-MOST_REMEMBERED = 100_000
+from .windows import Shifts
 
 Filler = Callable[[Slot], list[Call]]
 """Gives the calls that fill a slot."""
@@ -34,32 +34,30 @@ def value_call(rule: Rule, args: list[Slot], out: Slot) -> Call:
     if isinstance(op, Product):
         return contract((args[0], op.left), (args[1], op.right), (out, op.result))
     if isinstance(op, Fold):
-        fold = FOLDS[op.name].value
-        return call(lambda x, y: fold(x, op.axes, y), args[0], out.shaped(op.kept(args[0].shape)))
+        folding, out = FOLDS[op.name], out.shaped(op.kept(args[0].shape))
+        if folding.slope or (folding.averages and 0 in op.axes):
+            return call(lambda x, y: folding.value(x, op.axes, y), args[0], out)
+        total = summing(args[0], op.axes, out)
+        return divided(total, prod(args[0].shape) // prod(out.shape)) if folding.averages else total
     if isinstance(op, Normalise):
         return call(partial(NORMALISERS[op.name].value, op.axis), *args, out)
     assert isinstance(op, Read | Lookup | Regroup)
     if isinstance(op, Read) and op.name == "reshape":
-        return call(np.positive, args[0].shaped(out.shape), out)
+        return call(put, args[0].shaped(out.shape), out)
     if isinstance(op, Read) and op.name == "window":
-        return call(by_table(op), args[0], out)
+        if (shifts := Shifts(op, out)).pays:
+            return shifts.forward(args[0])
+        sources, out = stored_sources(op, out)
+        return call(by_table(sources, op.detail.fill), args[0], out)
     if isinstance(op, Read) and op.name in ("transpose", "index", "flip"):
         # These are views, which can be made once.
-        return call(np.positive, args[0].seen(partial(MOVES[op.name], op.detail)), out)
+        return call(put, args[0].seen(partial(MOVES[op.name], op.detail)), out)
     return call(lambda *arrays: op.value(*arrays[:-1], out=arrays[-1]), *args, out)
 
 
-def by_table(op: Read) -> Callable[[Array, Array], None]:
-    """Looking each position up is quicker than padding an array and copying short runs out of it."""
-    padding = np.flatnonzero(op.sources < 0)
-
-    def read(x: Array, out: Array) -> None:
-        rows = out.reshape(len(out), -1)
-        x.reshape(len(out), -1).take(op.sources, 1, rows, "clip")
-        if len(padding):
-            rows[:, padding] = op.detail.fill
-
-    return read
+def divided(total: Call, count: int) -> Call:
+    function, divisor = total.function, np.array(float(count))
+    return Call(lambda *arrays: divide(function(*arrays), divisor, arrays[-1]), total.operands) if count > 1 else total
 
 
 class Passing:
@@ -77,6 +75,11 @@ class Passing:
         """A slot for what is used at once, and so can be shared."""
         rows: Extent = "one step" if self.looping and like.rows == "step" else like.rows
         return self.spares.setdefault((purpose, like.shape, rows), Slot(like.shape, rows, fill))
+
+    def like(self, node: Node) -> Slot:
+        """A new slot that lies in memory as the node's value does."""
+        value = self.values.get(node)
+        return value.another() if value and value.order else Slot(node.shape, node.rows)
 
     def share(self, node: Node, rule: Rule, at: int, grad: Slot) -> Slot | Filler:
         """What `node`, whose gradient is `grad`, adds to the gradient of an argument. A slot is that share as it is."""
@@ -97,12 +100,20 @@ class Passing:
             back = Regroup("step" if op.into == "sample" else "sample")
             return lambda out: [call(lambda g, found: back.value(g, out=found), grad, out)]
         assert isinstance(op, Read)
+        if op.name == "reshape" and grad.base and grad.order and (stored := values[0].base):
+            return grad.base.shaped(stored.shape).turned(values[0].order)
         if op.name == "reshape":
             return grad.shaped(arg.shape)
+        if op.name == "transpose" and grad.base and grad.order:
+            return grad.base
         if op.name == "transpose":
             turned = grad.seen(partial(MOVES["transpose"], np.argsort(op.detail).tolist()))
-            return lambda out: [call(np.positive, turned, out)]
-        return self._summed(lambda out: [call(through_read(op, at), grad, out)], Slot(arg.shape, node.rows), arg)
+            return lambda out: [call(put, turned, out)]
+        if op.name == "window" and (shifts := Shifts(op, grad)).pays:
+            return shifts.backward
+        sources, grad = stored_sources(op, grad)
+        read_back = through_read(sources, *op.starts[at : at + 2])
+        return self._summed(lambda out: [call(read_back, grad, out)], Slot(arg.shape, node.rows), arg)
 
     def _of_apply(self, node: Node, rule: Rule, at: int, grad: Slot, values: list[Slot]) -> Slot | Filler:
         assert isinstance(rule.op, Apply)
@@ -141,7 +152,7 @@ class Passing:
     def _slope(self, key: tuple[Node, int, bool], compute: object, operands: list[Slot], like: Node) -> Slot:
         assert callable(compute)
         if key not in self.slopes:
-            self.slopes[key] = call(compute, *operands, Slot(like.shape, like.rows))
+            self.slopes[key] = call(compute, *operands, self.like(like))
         return self.slopes[key].operands[-1]
 
     def _summed(self, fill: Filler, full: Node | Slot, arg: Node) -> Filler:
@@ -157,7 +168,7 @@ class Passing:
             return call(np.ndarray.dot, ones, full.shaped((prod(full.shape),)), out.seen(np.ravel))
         kept = (1,) * (len(full.shape) - len(out.shape)) + out.shape
         axes = (0,) * over_rows + tuple(axis for axis, size in enumerate(kept, 1) if size == 1)
-        return call(lambda x, y: add_up(x, axes, None, y, True), full, out.shaped(kept))
+        return summing(full, axes, out.shaped(kept))
 
 
 def through_normaliser(op: Normalise, grad: Array, *arrays: Array) -> None:
@@ -170,35 +181,3 @@ def through_normaliser(op: Normalise, grad: Array, *arrays: Array) -> None:
 def through_lookup(op: Lookup, grad: Array, *arrays: Array) -> None:
     out = arrays[-1]
     put(np.bincount(op.sources(*arrays[:-1]) + 1, grad.ravel(), out.size + 1)[1:].reshape(out.shape), out)
-
-
-def through_read(op: Read, at: int) -> Callable[[Array, Array], object]:
-    """Each entry's gradient goes back to where the entry was read, and adds up where one was read twice."""
-    start, stop = op.starts[at : at + 2]
-    size, targets = stop - start, np.flatnonzero((op.sources >= start) & (op.sources < stop))
-    sources = op.sources[targets] - start
-    reads = np.bincount(sources, minlength=size)
-    if (reads == 1).all():
-        order = targets[sources.argsort()]
-        return lambda grad, out: grad.reshape(len(out), -1).take(order, 1, out.reshape(len(out), -1), "clip")
-
-    def scatter(grad: Array, out: Array) -> None:
-        out.fill(0)
-        out.reshape(len(out), -1)[:, sources] = grad.reshape(len(out), -1)[:, targets]
-
-    if reads.max() <= 1:
-        return scatter
-    # Padding, and what belongs to other arguments, is gathered in one more place than the argument has.
-    places = np.full(len(op.sources), size)
-    places[targets] = sources
-
-    @lru_cache(maxsize=1)
-    def every(rows: int) -> Positions:
-        return np.ravel(places + np.arange(rows)[:, None] * (size + 1))
-
-    def gather(grad: Array, out: Array) -> None:
-        rows = len(out)
-        where = (every if rows * len(places) <= MOST_REMEMBERED else every.__wrapped__)(rows)
-        out.reshape(rows, -1)[...] = np.bincount(where, grad.ravel(), rows * (size + 1)).reshape(rows, -1)[:, :size]
-
-    return gather

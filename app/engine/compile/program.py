@@ -5,12 +5,15 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ..arrays import put
 from ..graph import Graph
 from ..phases import phases
-from ..structures import ADD, MULTIPLY, Given, Node, Previous, Product, Read, Rule, Total
+from ..structures import ADD, MULTIPLY, Apply, Given, Node, Previous, Product, Rule, Total
 from .backward import Backward, with_gradients
 from .fusion import Fusion, Rewritten
 from .lowering import Passing, value_call
+from .orders import in_any_order, is_pooled, laid_out, reads
+from .pools import pooled
 from .slots import Call, Slot, call
 
 Style = Literal["fast", "plain", "written"]
@@ -41,6 +44,7 @@ class Program:
         """In the fast style, an untraced term of a sum may be missing here, or be overwritten by that sum."""
         self.stages: dict[str, list[Block]] = {}
         """By name, in the order in which they run: forward, score, slopes, backward, inputs, parameters, aside."""
+        self._in_any_order = in_any_order(graph, self.rules) if self.fast else set()
         self._place_values()
         self._compile_forward()
 
@@ -65,9 +69,11 @@ class Program:
         return node in self.graph.scoring and "shared" != node.rows == self.graph.output.rows
 
     def _is_view(self, node: Node) -> bool:
-        """A reshaped array is the same numbers, and needs no copy."""
-        reshapes = isinstance(node.op, Read) and node.op.name == "reshape"
-        return reshapes and self.fast and node not in self.graph.previous and node not in self.graph.scoring
+        """A reshaped array is the same numbers, and needs no copy. Nor does a transposed one that BLAS alone reads."""
+        if reads(node, "transpose"):
+            return node in self._in_any_order
+        scored = node in self.graph.scoring
+        return reads(node, "reshape") and self.fast and node not in self.graph.previous and not scored
 
     def _place_values(self) -> None:
         values = self.values
@@ -85,9 +91,12 @@ class Program:
                 # No slope reads such a term, so the first can be found where the sum will be.
                 if passes and alike and not term.traced and uses[term] == 1 and (not at or {term, node} <= looped):
                     values[term] = Slot(term.shape, "one step") if at else values[node]
+        for_pooling = {node.args[0] for node in self._in_any_order if is_pooled(node)}
         for node in self.rules:
             if part := self.parts.get(node):
                 values[node] = values[part.whole].part(*part[1:])
+            elif node in self._in_any_order:
+                values[node] = laid_out(node, values[node.args[0]], node in for_pooling)
             elif self._is_view(node):
                 values[node] = values[node.args[0]].shaped(node.shape)
 
@@ -136,6 +145,11 @@ class Program:
                 self.stages["score"][0].calls.append(found)
             else:
                 (aside if written and self.fast else slopes).insert(0 if written else len(slopes), found)
+        if self.fast:
+            entrywise = {one for (node, *_), one in self.passing.slopes.items() if isinstance(node.op, Apply)}
+            givens = [self.values[node] for node in self.rules if isinstance(node.op, Given)]
+            others = [one for one in slopes if one not in entrywise]
+            slopes = others + pooled([one for one in slopes if one in entrywise], givens)
         self.stages |= {"slopes": [Block(slopes)], "backward": blocks, "inputs": [Block(inputs)]}
         self.stages |= {"parameters": [Block(parameters)], "aside": [Block(aside)]}
 
@@ -159,7 +173,7 @@ def in_loop(calls: list[Call], direction: int) -> list[Block]:
                 and matrix.view
                 and matrix.view(np.empty((1, *matrix.shape), [])).shape == copy.shape
             ):
-                copies.append(call(np.positive, matrix, copy))
+                copies.append(call(put, matrix, copy))
                 calls[at] = call(function, operands[0], copy, operands[2])
     return [Block(copies), Block(calls, direction)]
 

@@ -25,6 +25,8 @@ class Slot:
     """With `base`: how to see this array in that one."""
     whole: bool = False
     """Whether the view holds all of the base's numbers, and only arranges them otherwise."""
+    order: Shape = ()
+    """If the view is a transposition: which axis of the base each axis is. Reshaping such a view would copy it."""
 
     def seen(self, view: Callable[[Array], Array]) -> "Slot":
         return Slot(self.shape, self.rows, None, self, view, True)
@@ -33,6 +35,14 @@ class Slot:
         if shape == self.shape:
             return self
         return Slot(shape, self.rows, None, self, lambda array: array.reshape(-1, *shape), True)
+
+    def turned(self, order: Shape) -> "Slot":
+        shape, axes = tuple(self.shape[axis] for axis in order), (0, *(axis + 1 for axis in order))
+        return Slot(shape, self.rows, None, self, lambda array: array.transpose(axes), True, order)
+
+    def another(self) -> "Slot":
+        """A new one that lies in memory as this does."""
+        return self.base.another().turned(self.order) if self.base and self.order else Slot(self.shape, self.rows)
 
     def aligned(self, axes: int) -> "Slot":
         """For broadcasting to a row of so many axes."""

@@ -6,7 +6,9 @@ row of an identity matrix.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple, Protocol
+from functools import partial
+from operator import itemgetter
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
@@ -38,25 +40,32 @@ class Swept(Protocol):
 class Plan(NamedTuple):
     """All the slots that one step's calls use, those of them without rows, and the calls.
 
-    A call that is marked makes the array that it fills, which saves making an empty one first.
+    A call that makes the array that it fills, which saves making an empty one first, has that slot apart.
     """
 
     read: set[Slot]
     shared: list[Slot]
-    calls: list[tuple[Callable[..., Array], tuple[Slot, ...], bool]]
+    calls: list[tuple[Callable[..., Array], Callable[[Any], tuple[Array, ...]], Slot | None]]
+    """The function, what picks its operands, and the slot that it makes."""
 
 
 def plan_of(calls: list[Call]) -> Plan:
     slots = dict.fromkeys(slot for found in calls for slot in found.operands)
-    marked, seen = [], set[Slot]()
+    plan = Plan({slot.itself for slot in slots}, [slot for slot in slots if slot.rows == "shared"], [])
+    seen = set[Slot]()
     for function, operands in calls:
         first, out = operands[0], operands[-1]
-        alike = (
-            function in (np.add, np.multiply) and (first.shape, first.rows) == (out.shape, out.rows) and not first.base
-        )
-        marked.append((function, operands, (alike or function is np.ndarray.dot) and not out.base and out not in seen))
+        alike = function in (np.add, np.multiply) and (first.shape, first.rows) == (out.shape, out.rows)
+        if ((alike and not first.base) or function is np.ndarray.dot) and not out.base and out not in seen:
+            plan.calls.append((function, itemgetter(*operands[:-1]), out))
+        else:
+            plan.calls.append((function, itemgetter(*operands) if operands[1:] else partial(alone, out), None))
         seen.update(slot.itself for slot in operands)
-    return Plan({slot.itself for slot in slots}, [slot for slot in slots if slot.rows == "shared"], marked)
+    return plan
+
+
+def alone(slot: Slot, arrays: Mapping[Slot, Array]) -> tuple[Array]:
+    return (arrays[slot],)
 
 
 class OneStep:
@@ -101,11 +110,12 @@ class RowArrays(dict[Slot, Array]):
     count: int
 
     def __missing__(self, slot: Slot) -> Array:
-        array = (
-            slot.view(self[slot.base])
-            if slot.view and slot.base
-            else np.full((self.count, *slot.shape), slot.fill or 0.0)
-        )
+        if slot.view and slot.base:
+            array = slot.view(self[slot.base])
+        else:
+            array = np.empty((self.count, *slot.shape))
+            if slot.fill is not None:
+                array.fill(slot.fill)
         self[slot] = array
         return array
 
@@ -190,12 +200,11 @@ class StepBack:
             arrays[slot] = received[at]
         if weights is not None:
             arrays[step.weights] = weights
-        for function, operands, makes in step.plans[scored].calls:
-            if makes:
-                first, second, out = operands
-                arrays[out] = function(arrays[first], arrays[second])
+        for function, pick, made in step.plans[scored].calls:
+            if made:
+                arrays[made] = function(*pick(arrays))
             else:
-                function(*map(arrays.__getitem__, operands))
+                function(*pick(arrays))
         return Found(arrays, step.backward[scored])
 
     def onward(self, found: Found) -> list[Array]:

@@ -13,6 +13,7 @@ from ..edges import Wiring
 from ..memory import Memory
 from ..network import Network, Truncation
 from ..structures import Node
+from .binding import Bound, bind
 from .program import Block, Program, Style, program_of
 from .slots import Arrays, Call, Slot
 from .step_back import StepBack
@@ -65,7 +66,7 @@ class Sweep:
         self.loss = 0.0
         self.readout: Any = None
         """For `tracing.py` to keep its views in."""
-        self._taps, self._stages = taps or {}, dict[str, list[Callable[[], object]]]()
+        self._taps, self._stages = taps or {}, dict[str, list[Bound]]()
         self._by_step: dict[Slot, list[Array]] = {}
         self._received: list[tuple[list[Array], list[Array]]] = []
         self._chunk: int | None = None
@@ -167,14 +168,15 @@ class Sweep:
     def reusable(self) -> bool:
         return self.arrays.numbers <= LARGEST_SPARE
 
-    def _bind(self, stage: str) -> list[Callable[[], object]]:
-        bound: list[Callable[[], object]] = []
+    def _bind(self, stage: str) -> list[Bound]:
+        bound: list[Bound] = []
         for calls, direction in self._tapped(self.program.stages[stage]):
             if direction and calls:
                 each = [(function, *(self._steps(slot, direction) for slot in slots)) for function, slots in calls]
                 bound.append(partial(loop, each))
             else:
-                bound += [partial(function, *map(self.arrays.__getitem__, slots)) for function, slots in calls]
+                for function, slots in calls:
+                    bound += bind(function, *map(self.arrays.__getitem__, slots))
         self._stages[stage] = bound
         return bound
 
