@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from browser.driving import document, paste, settle, state, visit
+from browser.driving import document, mark, paste, read, settle, state, visit
 from browser.test_typed_documents import READ, last_entries
 from typed import BLOCKS, blocks
 
@@ -192,8 +192,18 @@ def test_every_option_has_a_control_with_its_value(page, name):
 
 
 @pytest.mark.parametrize("name", ["backward", "both_ways"])
-def test_a_layer_that_runs_backward_is_not_drawn_or_played_as_running_forward(page, name):
+def test_a_layer_that_runs_backward_is_not_played_step_by_step(page, name):
     visit(page, BLOCKS[name])
     assert page.locator('.diagram .mark[data-address^="0:h:"]').count()
-    assert not page.locator('.diagram .mark[data-address^="0:h0:"], .diagram .mark.carried').count()
+    assert not page.locator('.diagram .mark[data-address^="0:h0:"]').count()
     assert state(page, "state/playback", "m.timeline.value.beats.every(({t}) => t === undefined)")
+
+
+def test_the_arrows_of_a_two_way_layer_carry_each_states_gradient_against_its_own_way(page):
+    visit(page, "block_bidirectional")
+    layer, grads = document(page)["layers"][0], backpath.trace(backpath.load(document(page))).layers[0].grads
+    for ending, way in (("", 1), ("_rev", -1)):
+        carried = page.locator(f'.diagram .mark[data-later="0:h{ending}:0,1,0:grad"]')
+        assert read(carried) == pytest.approx(layer[f"W{ending}"][0][0] * grads[f"z{ending}"][0, 1 + way, 0], rel=5e-3)
+        middle = mark(page, f"0:h{ending}:0,1,0").bounding_box()["x"]
+        assert np.sign(carried.bounding_box()["x"] - middle) == way

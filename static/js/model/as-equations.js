@@ -3,14 +3,23 @@
 import { catalog } from "../boot.js";
 import { reshaped } from "./edits.js";
 import { only } from "./givens.js";
-import { arrayOf, cellOf, givenName, sizeOf } from "./network.js";
+import { arrayOf, cellOf, givenName, passedOn, sizeOf } from "./network.js";
 import { layersOf, shapeOfArray, TYPED } from "./structure.js";
 import { wordsIn } from "./words-in-text.js";
 
-/** @import { Network } from "./types.js" */
+/** @import { Layer, Network } from "./types.js" */
 
 /** A graph to start from. @returns {Network} */
 export const newGraph = () => /** @type {any} */ ({ version: 2, equations: "f = x * y", values: { x: 2, y: 3 } });
+
+/** A batch norm's text is that of the present mode. Typed, it must say how it follows its buffers in both. @param {Layer} layer @param {string} text */
+function withRunningStatistics(layer, text) {
+  const axes = ["", "axis=1, ", "axis=(1, 2), "][passedOn(layer).length - 1];
+  const call = (/** @type {string} */ name) =>
+    `batch_${name}(x, ${axes}running=running_${name}, momentum=${layer.momentum})`;
+  const rest = text.slice(text.search(/^n = /m)).replace("running_mean", "mu").replace("running_var", "v");
+  return `mu = ${call("mean")}\nv = ${call("var")}\n${rest}`;
+}
 
 /** @param {Network} network @param {number | "loss"} place @returns {Network} */
 export function asEquations(network, place) {
@@ -19,7 +28,7 @@ export function asEquations(network, place) {
   const { text, parameters, states } = cellOf(old);
   const layer = {
     type: TYPED,
-    equations: text,
+    equations: old.type === "batch_norm" ? withRunningStatistics(old, text) : text,
     parameters: Object.fromEntries(Object.keys(parameters).map((name) => [name, arrayOf(old, name)])),
     ...(states.length && { initial: Object.fromEntries(states.map((state) => [state, old[`${state}0`]])) }),
     ...(old.frozen?.length && { frozen: old.frozen }),

@@ -1,9 +1,9 @@
 // Changes to layers whose shapes only the server can find: it draws them anew, and their old numbers are laid over that.
 
 import { catalog } from "../boot.js";
-import { withoutArrays } from "./edits.js";
-import { overlaid } from "./givens.js";
-import { inputShape, isStepped, ownUnits, passedOn } from "./network.js";
+import { eachRow, lossAfter, reshaped, untitled, withoutArrays, withSamples } from "./edits.js";
+import { only, overlaid } from "./givens.js";
+import { inputShape, isStepped, outputOf, ownUnits, passedOn, scoresSteps, stepsOf, targetShape } from "./network.js";
 import { largest } from "./numbers.js";
 import { hasBlocks, hasText, isBlock, isShelved, shapeOfArray, TYPED } from "./structure.js";
 
@@ -60,9 +60,42 @@ export function withDrawn(network, wanted, { version, input_shape: shape, layers
   return { ...network, version, layers, input_shape: implied ? undefined : shape };
 }
 
+/** The document with nothing that its output would have to fit. @param {Network} network @returns {Network} */
+export const unscored = (network) => ({
+  ...network,
+  ...{ targets: undefined, test: undefined, data: undefined, loss: "half_squared_error" },
+});
+
+/**
+ * The document with other layers, and with the targets and the loss that their output calls for.
+ * @param {Network} network
+ * @param {Network} drawn `unscored(network)` with those layers, whose structure is known.
+ * @returns {Network}
+ */
+export function withFittingTargets(network, drawn) {
+  const [{ rows, shape }, was] = [outputOf(drawn), scoresSteps(network)];
+  const [is, loss] = [rows === "step", lossAfter(network.loss, drawn.layers[drawn.layers.length - 1])];
+  const next = { ...network, version: drawn.version, layers: drawn.layers, input_shape: drawn.input_shape, loss };
+  if (was === is && String(shape) === String(targetShape(network))) return next;
+  /** @param {any} own */
+  const overSteps = (own) =>
+    is ? Array.from({ length: stepsOf(network) }, () => own) : (own.findLast(Boolean) ?? null);
+  const resized = withSamples(untitled(next), (samples, name) =>
+    name === "inputs"
+      ? samples
+      : eachRow(was === is ? samples : samples.map(overSteps), is, (row) => row && reshaped(row, shape)),
+  );
+  // The samples are no longer a set's or a file's, but the inputs' names still hold.
+  const names = only(network.data ?? {}, (key) => key === "vocabulary" || key === "input_names");
+  return { ...resized, data: Object.keys(names).length ? names : undefined };
+}
+
 /** Whether training and evaluation differ. @param {Network} network */
 export const hasModes = ({ layers }) =>
-  layers.some(({ type, dropout }) => type === "dropout" || type === "batch_norm" || dropout > 0);
+  layers.some(
+    ({ type, dropout, equations = "" }) =>
+      type === "dropout" || type === "batch_norm" || dropout > 0 || /\b(dropout(_mask)?\(|running ?=)/.test(equations),
+  );
 
 /** The places of the hidden dense layers. @param {Network} network */
 const hiddenDense = ({ layers }) => layers.slice(0, -1).flatMap(({ type }, at) => (type === "dense" ? [at] : []));

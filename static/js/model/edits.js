@@ -114,7 +114,7 @@ export function withTarget(network, row, wanted) {
 }
 
 /** @param {any[]} samples @param {boolean} recurrent @param {(row: any) => any} change */
-const eachRow = (samples, recurrent, change) =>
+export const eachRow = (samples, recurrent, change) =>
   samples.map((sample) => (recurrent ? sample.map(change) : change(sample)));
 
 /**
@@ -123,7 +123,7 @@ const eachRow = (samples, recurrent, change) =>
  * @param {(samples: any[], name: "inputs" | "targets") => any[]} change
  * @returns {Network}
  */
-function withSamples(network, change) {
+export function withSamples(network, change) {
   /** @param {{inputs: any[], targets?: any[]}} set */
   const changed = (set) => ({
     ...set,
@@ -188,7 +188,7 @@ const withoutLoneSoftmax = (layer) =>
   layer.activation === "softmax" && unitsOf(layer) === 1 ? { ...layer, activation: "sigmoid" } : layer;
 
 /** The loss itself if it can follow this output layer, or else the nearest that can. @param {Network["loss"]} loss @param {Layer} last */
-function lossAfter(loss, last) {
+export function lossAfter(loss, last) {
   if (typeof loss !== "string") return loss;
   const candidates = loss === "cross_entropy" && unitsOf(last) === 1 ? [loss, "binary_cross_entropy"] : [loss];
   const fits = (/** @type {string} */ name) => [null, outputFunction(last)].includes(catalog.losses[name].after);

@@ -2,10 +2,10 @@
 
 import * as d3 from "d3";
 import { reshaped, untitled } from "./edits.js";
-import { featuresOf, scoresSteps, stepsOf, targetShape } from "./network.js";
+import { cellOf, featuresOf, scoresSteps, stepsOf, targetShape } from "./network.js";
 import { Unreadable } from "./numerals.js";
 
-/** @import { Network } from "./types.js" */
+/** @import { Layer, Network } from "./types.js" */
 
 /**
  * All that is known of one sample, which may be more than the document holds.
@@ -103,6 +103,14 @@ function inputsOver(sequence, steps) {
 const targetsOver = ({ targets, last }, steps) =>
   d3.range(steps).map((t) => (last ? (t === steps - 1 ? last : null) : targets[Math.min(t, targets.length - 1)]));
 
+/** Learned positions have a row for each step. New ones are drawn as the first were. @param {Layer} layer @param {number} steps @returns {Layer} */
+function withPositions(layer, steps) {
+  if (layer.positions !== "learned" || !cellOf(layer).readsSequence) return layer;
+  const [old, random] = [layer.parameters.P, d3.randomUniform.source(d3.randomLcg(steps))(-0.5, 0.5)];
+  const P = d3.range(steps).map((t) => old[t] ?? old[0].map(() => Number(random().toFixed(3))));
+  return { ...layer, parameters: { ...layer.parameters, P } };
+}
+
 /** The document with so many steps of these sequences. @param {Network} network @param {Sequences} sequences @param {number} steps @returns {Network} */
 export function withSequences(network, { training, test }, steps) {
   const shape = targetShape(network);
@@ -116,6 +124,7 @@ export function withSequences(network, { training, test }, steps) {
   });
   return {
     ...(steps === stepsOf(network) ? network : untitled(network)),
+    ...(steps !== stepsOf(network) && { layers: network.layers.map((layer) => withPositions(layer, steps)) }),
     ...written(network, training),
     ...(test.length > 0 && { test: { ...network.test, ...written(network.test, test) } }),
   };

@@ -1,30 +1,52 @@
 // Changes the layers of a network that has blocks, or is about to.
 
+import { unscored, withFittingTargets } from "../model/block-edits.js";
 import { untitled } from "../model/edits.js";
+import { targetShape } from "../model/network.js";
+import { Refusal } from "./api.js";
 import { inTurn } from "./data-sets.js";
-import { edit, network, startOf } from "./document.js";
-import { rebuilt } from "./reshaping.js";
+import { edit, network, startOf, undo } from "./document.js";
+import { notify } from "./notices.js";
+import { checked, rebuilt } from "./reshaping.js";
 
 /** @import { Layer, Network } from "../model/types.js" */
 
+/** The first list of layers that fits. If none does, throws why the first does not. @param {Network} from @param {Layer[][]} lists */
+async function firstFitting(from, lists) {
+  let refusal;
+  for (const layers of lists) {
+    try {
+      return await rebuilt(from, layers);
+    } catch (error) {
+      if (!(error instanceof Refusal) || error.passing) throw error;
+      refusal ??= error;
+    }
+  }
+  throw refusal;
+}
+
 /**
- * Takes the first list of layers that fits. If none does, the reader is told why the first does not.
+ * Takes the first list of layers that fits the targets, or else the first that fits the inputs and resizes the targets.
  * @param {(from: Network) => Layer[][]} candidates
  * @param {unknown} [gesture]
  */
 export const changeLayers = (candidates, gesture) =>
   inTurn(async () => {
     const [now, from] = [network.peek(), untitled(startOf(gesture))];
-    let refusal;
-    for (const layers of candidates(from)) {
-      try {
-        const next = await rebuilt(from, layers);
-        return network.peek() === now ? edit(next, gesture) : undefined;
-      } catch (error) {
-        refusal ??= error;
-      }
-    }
-    throw refusal;
+    const lists = candidates(from);
+    const next = await firstFitting(from, lists).catch(async (error) => {
+      if (!(error instanceof Refusal) || error.passing) throw error;
+      return checked(withFittingTargets(from, await firstFitting(unscored(from), lists)));
+    });
+    if (network.peek() !== now) return;
+    edit(next, gesture);
+    const action = { label: { key: "blocks.undo" }, run: undo };
+    const losses = { from: { key: `loss.${from.loss}` }, to: { key: `loss.${next.loss}` } };
+    const args = { shape: targetShape(next).join(" × "), ...losses };
+    const resized = next.targets !== from.targets;
+    if (next.loss !== from.loss)
+      notify({ said: { key: resized ? "blocks.resized_and_loss" : "structure.loss_changed", args }, action });
+    else if (resized) notify({ said: { key: "blocks.resized", args }, action });
   });
 
 /** @param {number} at @param {Partial<Layer>} changes @param {unknown} [gesture] */

@@ -3,7 +3,7 @@
 import { outlined, withDrawn } from "../model/block-edits.js";
 import { refit } from "../model/edits.js";
 import { shapedLayer, shapesQuestion } from "../model/givens.js";
-import { featuresOf, unitsOf } from "../model/network.js";
+import { featuresOf, passedOn, unitsOf } from "../model/network.js";
 import { hasEquations, hasText, isGraph, layersOf, learn } from "../model/structure.js";
 import { call, Refusal } from "./api.js";
 import { complete } from "./document.js";
@@ -48,5 +48,19 @@ export async function settled(network) {
   return checked(refit(network, layers, [featuresOf(network), ...layers.map(unitsOf)]));
 }
 
+/** @param {Network} from @param {Layer[]} layers */
+const redrawn = async (from, layers) => checked(withDrawn(from, layers, await complete(outlined(from, layers))));
+
 /** A network with blocks, with other layers or after other inputs. Throws a `Refusal` if the layers do not fit. @param {Network} from @param {Layer[]} layers */
-export const rebuilt = async (from, layers) => checked(withDrawn(from, layers, await complete(outlined(from, layers))));
+export async function rebuilt(from, layers) {
+  if (!layers.some((layer) => layer.normalized_shape)) return redrawn(from, layers);
+  // A layer norm keeps its number of axes, whatever their lengths become.
+  const loose = layers.map((layer) => (layer.normalized_shape ? { ...layer, normalized_shape: undefined } : layer));
+  const shapes = (await redrawn(from, loose)).layers.map(passedOn);
+  return redrawn(
+    from,
+    layers.map((layer, at) =>
+      layer.normalized_shape ? { ...layer, normalized_shape: shapes[at].slice(-layer.normalized_shape.length) } : layer,
+    ),
+  );
+}

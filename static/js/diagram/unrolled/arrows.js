@@ -234,6 +234,29 @@ export function drawRecurrence(drawing, row, lane) {
   }
 }
 
+/** Within a box across the steps: a state's arrows the way it runs, and its gradient's against that. @param {Unrolling} drawing @param {Row} row @param {Lane} lane */
+export function drawWay(drawing, row, lane) {
+  const { scene, first, end, xOf, places } = drawing;
+  const { series, way, columns } = lane;
+  const [{ layer }, opacity] = [row, drawing.opacityOf(-1)];
+  const { wire, label, width } = passage(drawing, row, series, series.place.name);
+  const [y, lower, gap] = [yIn(lane, false), yIn(lane, true), places.pitch - lane.w];
+  for (const step of d3.range(first + 1, end)) {
+    const [before, t] = way > 0 ? [step - 1, step] : [step, step - 1];
+    const [x1, x2] = [xOf(before) + (way * lane.w) / 2, xOf(t) - (way * lane.w) / 2];
+    const [ends, x] = [{ from: { layer, t: before }, to: { layer, t }, opacity }, (x1 + x2) / 2];
+    const forward = () => sizeAt(drawing, series, "value", before);
+    scene.wires.push({ ...arrow(straight(x1, y, x2, y), "forward"), ...wire, ...ends, forward });
+    if (label && columns && gap >= width + 4) scene.labels.push({ ...label, x, y: y - 14, opacity });
+    if (!lane.paired) continue;
+    const backward = () => sizeAt(drawing, series, "later", before);
+    scene.wires.push({ ...arrow(straight(x1, lower, x2, lower), "backward"), ...ends, backward });
+    const w = places.cell - 4;
+    if (columns === series.units && columns * w + 6 < gap && !drawing.view.morph)
+      carry(drawing, lane, "later", before, { left: x - (columns * w) / 2, top: lower + 3, columns, w, room: gap });
+  }
+}
+
 /** A folded state leaves at its left and comes back one step later; the next step's gradient arrives at its right. @param {Unrolling} drawing @param {Row} row @param {Lane} lane */
 export function drawLoop(drawing, row, lane) {
   const { scene, network, first } = drawing;

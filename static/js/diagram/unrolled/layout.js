@@ -5,7 +5,7 @@ import { stepsOf } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { clamp, Scene } from "../scene.js";
 import { numbersOf } from "../series.js";
-import { drawBetween, drawLoop, drawRecurrence, drawWithin } from "./arrows.js";
+import { drawBetween, drawLoop, drawRecurrence, drawWay, drawWithin } from "./arrows.js";
 import { drawBlock } from "./gutter.js";
 import { drawRow } from "./nodes.js";
 import { APART, placeRows } from "./rows.js";
@@ -48,6 +48,7 @@ export function layOutUnrolled(network, sample, view, { followed, at }) {
     if (position > 0 && pitch >= APART) drawBetween(drawing, rows[position - 1], row);
     drawWithin(drawing, row);
     for (const lane of row.lanes.filter(({ state }) => state)) (folded ? drawLoop : drawRecurrence)(drawing, row, lane);
+    for (const lane of row.lanes.filter(({ way }) => way)) drawWay(drawing, row, lane);
   });
   // Between bands there is no room for wires, but the pulses still run along them.
   if (pitch < APART) for (const wire of scene.wires) wire.style = "unseen";

@@ -11,6 +11,11 @@ import { cellOf } from "../../model/network.js";
  * @returns {{names: string[], more: boolean}}
  */
 export function matricesOn(layer, state) {
+  if (layer.direction) {
+    const { names, more } = matricesOn({ ...layer, direction: undefined }, state?.replace(/_rev$/, ""));
+    const endings = state ? [state.endsWith("_rev") ? "_rev" : ""] : layer.direction === "both" ? ["", "_rev"] : [""];
+    return { names: endings.flatMap((ending) => names.map((name) => name + ending)), more };
+  }
   const { nodes, equations, parameters } = cellOf(layer);
   const source = state ? `${state}₋` : "x";
   const uses = nodes

@@ -167,6 +167,7 @@ function drawBoxes(drawing, row) {
   const { scene, first, end, xOf, places, view } = drawing;
   const { layer, top, h, whole } = row;
   const [{ series }] = row.lanes;
+  const hint = { both: "both_ways", backward: "backward" }[String(drawing.network.layers[layer].direction)] ?? "whole";
   const together = whole || places.pitch < APART;
   const w = together
     ? xOf(end - 1) - xOf(first) + (places.pitch < APART ? places.pitch : Math.max(row.w, 150 / (end - first)))
@@ -175,7 +176,7 @@ function drawBoxes(drawing, row) {
     const x = together ? xOf((first + end - 1) / 2) : xIn(drawing, series, t);
     const d = rounded({ x, y: top + h / 2, w, h }, 8);
     if (row.pad) scene.backdrop.push({ d, style: "box", opacity: drawing.opacityOf(t) });
-    if (whole) scene.labels.push({ x, y: top + h - 12, style: "hint", words: { key: "diagram.whole" } });
+    if (whole) scene.labels.push({ x, y: top + h - 12, style: "hint", words: { key: `diagram.${hint}` } });
     if (view.morph % 1 === 0)
       scene.controls.push({
         kind: "cell",

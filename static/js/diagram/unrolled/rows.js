@@ -27,6 +27,7 @@ const EASY_GAP = 52;
  * @typedef {object} Lane
  * @property {Series} series
  * @property {boolean} state
+ * @property {number} way Of a state in a box across the steps: 1 if it runs forward, −1 if backward. Otherwise 0.
  * @property {boolean} paired Whether it has gradients.
  * @property {number} columns How many units stand side by side. With 0 they are a picture.
  * @property {number} line The height of a line of units.
@@ -70,13 +71,17 @@ const DEGREES = [16, 8, 6, 4, 3, 2, 1, 0].flatMap((most) => [
 function contentsOf(network) {
   return d3.range(-1, network.layers.length + 1).map((layer) => {
     const own = network.layers[layer];
-    const { states = [], output = "" } = own ? cellOf(own) : {};
-    // Arrows between steps run from left to right, so a layer that looks ahead is one box across them all.
+    const { states = [], output = "", nodes } = own ? cellOf(own) : {};
+    // A layer that looks ahead is not done step by step, so it is one box across them all.
     const whole = !!own && looksAhead(own);
+    const read = whole ? [...(nodes?.values() ?? [])].flatMap(({ args }) => args.map(({ name }) => name)) : [];
+    const wayOf = (/** @type {string} */ name) =>
+      Number(read.includes(`${name}[t-1]`)) - Number(read.includes(`${name}[t+1]`));
     const others = states.filter((name) => name !== output).map((name) => seriesOf(network, { layer, name }));
     const lanes = [outputSeries(network, layer), ...others].map((series) => ({
       series,
       state: !whole && states.includes(series.place.name),
+      way: wayOf(series.place.name),
       paired: !!own && !!network.targets,
     }));
     const units = Math.max(...lanes.map(({ series }) => series.units));
@@ -164,7 +169,7 @@ function rowsFor(network, contents, { most, carried, brief }, widths) {
 function stack(network, row, top) {
   let y = top + row.pad;
   row.lanes.forEach((lane, at) => {
-    if (at) y += Math.max(lane.columns ? 24 : 4, row.lanes[at - 1].under + lane.over);
+    if (at) y += Math.max(lane.columns ? (lane.way ? 26 : 24) : 4, row.lanes[at - 1].under + lane.over);
     lane.top = y;
     y += lane.h;
   });

@@ -5,7 +5,7 @@ import { Counter, Segmented, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { NumberField } from "../../controls/number-field.js";
 import { hasModes, newLayer } from "../../model/block-edits.js";
-import { cellOf } from "../../model/network.js";
+import { cellOf, passedOn } from "../../model/network.js";
 import { isBlock } from "../../model/structure.js";
 import { changeLayer, putLayer } from "../../state/block-edits.js";
 import { edit, network } from "../../state/document.js";
@@ -63,6 +63,12 @@ function BlockOption({ layer, option }) {
     return list([...catalog.options.activation.filter((name) => name !== "softmax"), "gelu"], (name) =>
       t(`function.${name}`),
     );
+  if (option === "normalized_shape") {
+    const shape = passedOn(own);
+    const options = shape.map((_, at) => ({ value: at + 1, label: shape.slice(-at - 1).join(" × ") }));
+    return html`<${Select} label=${label} value=${value?.length ?? 1} options=${options}
+      onChange=${(/** @type {number} */ axes) => change(axes > 1 ? shape.slice(-axes) : undefined)} />`;
+  }
   if (option === "positions") return list(["none", "learned", "sinusoidal"], (name) => t(`positions.${name}`));
   if (option === "padding" && own.type.startsWith("conv"))
     return list([...new Set([0, 1, 2, 3, "same", value])], (one) => (one === "same" ? t("padding.same") : String(one)));
@@ -92,7 +98,8 @@ export function BlockOptions({ layer }) {
   if (isBlock(own)) {
     const onImage = Array.isArray(own.parameters?.W_1?.[0][0]);
     const idle = (/** @type {string} */ option) =>
-      option === "normalized_shape" || (own.type === "residual" && option === "kernel_size" && !onImage);
+      (option === "normalized_shape" && passedOn(own).length < 2) ||
+      (own.type === "residual" && option === "kernel_size" && !onImage);
     return Object.keys(catalog.blocks[own.type])
       .filter((option) => !idle(option))
       .map(

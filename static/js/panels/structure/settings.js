@@ -9,16 +9,7 @@ import { invited } from "../../editor/text-box.js";
 import { asEquations, withOutputFunction } from "../../model/as-equations.js";
 import * as edits from "../../model/edits.js";
 import { declaredCell, inputShape, outputFunction, ownUnits, passedOn, sizesOf } from "../../model/network.js";
-import {
-  hasBlocks,
-  hasEquations,
-  hasText,
-  isBlock,
-  isShelved,
-  isTyped,
-  layersOf,
-  TYPED,
-} from "../../model/structure.js";
+import { hasBlocks, hasEquations, hasText, isBlock, isShelved, layersOf, TYPED } from "../../model/structure.js";
 import { changeLayer, changeLayers, putLayer } from "../../state/block-edits.js";
 import { inTurn } from "../../state/data-sets.js";
 import { complete, edit, network, startOf } from "../../state/document.js";
@@ -237,7 +228,7 @@ function LayerSettings({ layer }) {
     ${Object.keys(catalog.types[type] ?? {}).map((option) => html`<${Setting} label=${t(`structure.${option}`)}><${LayerOption} layer=${layer} option=${option} /><//>`)}
     ${!isShelved(layers[layer]) && html`<${Setting} label=${t("structure.bias")}><${Bias} layer=${layer} /><//><${BlockOptions} layer=${layer} />`}
     <${BecomeBlock} layer=${layer} />
-    ${(type === TYPED || !isTyped(layers[layer]) || layers[layer].direction) && html`<${Item} onClick=${() => editAsEquations(layer)}>${t(type === TYPED ? "editor.open_typed" : "editor.open")}<//>`}
+    <${Item} onClick=${() => editAsEquations(layer)}>${t(type === TYPED ? "editor.open_typed" : "editor.open")}<//>
     <hr />
     <${Initialisation} layer=${layer} />
     <hr />

@@ -1,0 +1,57 @@
+"""Changes to a network of blocks that reach beyond the block: the targets, the steps, and its text."""
+
+import numpy as np
+import pytest
+from browser.driving import document, settle, state, visit
+from browser.test_blocks import finished, in_menu
+from typed import BLOCKS, blocks
+
+import backpath
+
+
+def test_another_output_shape_resizes_the_targets_and_can_be_undone(page, problems):
+    visit(page, "block_conv2d")
+    before = document(page)
+    in_menu(page, 4).get_by_role("group", name="Units").get_by_role("button").last.click()
+    notice = page.locator(".notices").filter(has_text="now has the shape 3")
+    notice.wait_for()
+    assert (document(page)["targets"], document(page)["loss"]) == ([[1, 0, 0]], "cross_entropy")
+    page.keyboard.press("Escape")
+    notice.get_by_role("button", name="Undo").click()
+    assert document(page) == before
+    after = finished(page, "state/block-edits", "m.changeLayers(({layers}) => [layers.slice(0, 2)])")
+    assert (np.shape(after["targets"]), after["loss"]) == ((1, 2, 2, 2), "half_squared_error")
+    problems[:] = [one for one in problems if "status of 422" not in one]
+
+
+def test_learned_positions_follow_the_steps(page):
+    visit(page, "learn_reverse")
+    before = document(page)["layers"][1]["parameters"]["P"]
+    for steps in (7, 3):
+        positions = finished(page, "state/sequences", f"m.setSteps({steps})")["layers"][1]["parameters"]["P"]
+        assert (len(positions), positions[:5]) == (steps, before[:steps])
+
+
+def test_a_layer_norm_keeps_its_axes_when_their_lengths_change(page):
+    layers = [{"type": "conv2d", "out_channels": 2, "kernel_size": 2}, {"type": "layer_norm"}, {"type": "flatten"}]
+    visit(page, blocks([*layers, {"units": 1}], (1, 3, 4)))
+    in_menu(page, 2).get_by_label("Normalise over").select_option(label="2 × 2 × 3")
+    after = finished(page, "state/block-edits", "m.changeLayer(0, {out_channels: 3})")["layers"][1]
+    assert (after["normalized_shape"], np.shape(after["parameters"]["gamma"])) == ([3, 2, 3], (3, 2, 3))
+
+
+@pytest.mark.parametrize("name", ["convolution", "normalised", "evaluated", "dropout", "transformer"])
+def test_a_block_as_equations_is_the_same_network_in_both_modes(page, name):
+    visit(page, BLOCKS[name])
+    before = document(page)
+    for layer in range(len(before["layers"])):
+        state(page, "panels/structure/settings", f"m.editAsEquations({layer})")
+        page.locator(f".graph-figure [data-address^='{layer}:']").first.wait_for()
+        settle(page)
+    after = document(page)
+    assert {layer["type"] for layer in after["layers"]} == {"equations"}
+    for mode in ("train", "eval"):
+        old, new = (backpath.train(backpath.load(one | {"mode": mode}), steps=2).network for one in (before, after))
+        assert backpath.trace(new).loss == pytest.approx(backpath.trace(old).loss, rel=1e-12)
+        for one, other in zip(old.layers, new.layers, strict=True):
+            assert all(np.allclose(array, other.buffers[key]) for key, array in one.buffers.items())
