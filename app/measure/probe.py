@@ -10,7 +10,8 @@ import numpy as np
 from ..document.address import Number
 from ..engine.arrays import Array
 from ..engine.compile.program import Style, program_of
-from ..engine.compile.sweep import Sweep, Tap, run_sweeps
+from ..engine.compile.stages import Tap
+from ..engine.compile.sweep import Sweep, run_sweeps
 from ..engine.folds import FOLDS
 from ..engine.graph import Graph
 from ..engine.network import Network

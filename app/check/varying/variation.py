@@ -14,7 +14,8 @@ import numpy as np
 from ...engine.arrays import ZERO, Array, Mask
 from ...engine.compile.program import program_of
 from ...engine.compile.slots import Slot
-from ...engine.compile.sweep import ALL, Sweep
+from ...engine.compile.stages import ALL
+from ...engine.compile.sweep import Sweep
 from ...engine.graph import Graph
 from ...engine.network import Network, Truncation
 from ...engine.structures import Node
@@ -24,9 +25,6 @@ from .redoing import Redo
 Parameters = list[dict[str, Array]]
 Updater = Callable[[Parameters], Parameters]
 """From each layer's gradients to its updated parameters."""
-
-FEW_STEPS = 6
-"""Up to here, tapping every array costs less than binding the calls anew for each variation."""
 
 
 def sites_of(graph: Graph) -> dict[Site, Slot]:
@@ -128,7 +126,6 @@ class VariedSweep:
         self.terms = [site for site in self.wanted if site.term]
         self.shared = any(site.kind != "value" and site.node.rows == "shared" for site in self.wanted)
         self.sweep = Sweep(program_of(graph, "written"), network.steps, network.samples)
-        self._tap_at(self.sites)
         self.sweep.load(network)
         self.varied_forward = True
         """Whether the values at hand are not those of the plain forward pass."""
@@ -150,8 +147,7 @@ class VariedSweep:
         """Stands in for what each step passes back to the one before."""
         self.miscopied: dict[Site, Array] = {}
         """What the wrong copies of its terms add to a parameter's gradient."""
-        if network.recurrent and network.steps > FEW_STEPS:
-            self._tap_at(self.tapped & self.sites.keys())
+        self._tap_at(self.tapped & self.sites.keys())
         varies_forward = any(site.kind == "value" and site.node not in network.graph.scoring for site in self.tapped)
         if varies_forward or self.varied_forward:
             self.sweep.forward()
@@ -198,12 +194,11 @@ class VariedSweep:
         by_slot: dict[Slot, list[Site]] = {}
         for site in sorted(sites, key=lambda site: site.kind != "share"):
             by_slot.setdefault(self.sites[site], []).append(site)
-        self.sweep.retap({slot: partial(self._tap_each, own) for slot, own in by_slot.items()})
+        self.sweep.stages.retap({slot: partial(self._tap_each, own) for slot, own in by_slot.items()})
 
     def _tap_each(self, sites: list[Site], values: Array, rows: slice) -> None:
         for site in sites:
-            if site in self.tapped:
-                self._tap(site, values, rows)
+            self._tap(site, values, rows)
 
     def _tap(self, site: Site, values: Array, rows: slice) -> None:
         view = View(self, rows)

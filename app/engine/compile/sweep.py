@@ -1,9 +1,7 @@
 """A program bound to arrays: the two sweeps over a whole network, forward to the loss and backward from it."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import partial
-from itertools import cycle, islice, repeat
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -13,15 +11,10 @@ from ..edges import Wiring
 from ..memory import Memory
 from ..network import Network, Truncation
 from ..structures import Node
-from .binding import Bound, bind
-from .program import Block, Program, Style, program_of
-from .slots import Arrays, Call, Slot
+from .program import Program, Style, program_of
+from .slots import Arrays, Slot
+from .stages import Stages, Tap
 from .step_back import StepBack
-
-Tap = Callable[[Array, slice], object]
-"""Called with some rows of an array, and which they are, as soon as they are complete. It may change them in place."""
-
-ALL = slice(None)
 
 
 class ByNode(Mapping[Node, Array]):
@@ -66,10 +59,7 @@ class Sweep:
         self.loss = 0.0
         self.readout: Any = None
         """For `tracing.py` to keep its views in."""
-        self._taps, self._stages = taps or {}, dict[str, list[Bound]]()
-        self._by_step: dict[Slot, list[Array]] = {}
-        self._received: list[tuple[list[Array], list[Array]]] = []
-        self._chunk: int | None = None
+        self.stages = Stages(program, arrays, steps, samples, taps or {})
         self._givens = [
             (
                 node.layer,
@@ -134,7 +124,7 @@ class Sweep:
             return self._backward_in_window(cut.steps, to_input)
         self.run("slopes")
         if self.graph.previous:
-            self._cut_into(cut.steps if cut else None)
+            self.stages.cut_into(cut.steps if cut else None)
         self.run("backward")
         if to_input:
             self.run("inputs")
@@ -146,12 +136,8 @@ class Sweep:
         self.run("parameters")
 
     def run(self, stage: str) -> None:
-        for bound in self._stages.get(stage) or self._bind(stage):
+        for bound in self.stages[stage]:
             bound()
-
-    def retap(self, taps: Mapping[Slot, Tap]) -> None:
-        """Use these taps from now on, on the same arrays."""
-        self._taps, self._stages, self._received, self._chunk = taps, {}, [], None
 
     def wiring(self, steady: bool = False) -> Wiring:
         assert self.graph.loss is None or self.graph.losses
@@ -161,61 +147,12 @@ class Sweep:
     def release(self) -> None:
         """Let a later `sweep_of` use these arrays again. Nothing that was read from them may be kept."""
         if self.reusable:
-            weight = self.arrays.numbers + 100 * len(self.arrays) + 20 * self.steps * len(self._by_step)
+            weight = self.arrays.numbers + 100 * len(self.arrays) + 20 * self.steps * len(self.stages.by_step)
             SPARE.keep((self.program, self.steps, self.samples), self, weight)
 
     @property
     def reusable(self) -> bool:
         return self.arrays.numbers <= LARGEST_SPARE
-
-    def _bind(self, stage: str) -> list[Bound]:
-        bound: list[Bound] = []
-        for calls, direction in self._tapped(self.program.stages[stage]):
-            if direction and calls:
-                each = [(function, *(self._steps(slot, direction) for slot in slots)) for function, slots in calls]
-                bound.append(partial(loop, each))
-            else:
-                for function, slots in calls:
-                    bound += bind(function, *map(self.arrays.__getitem__, slots))
-        self._stages[stage] = bound
-        return bound
-
-    def _steps(self, slot: Slot, direction: int) -> Iterable[Array]:
-        if slot.rows != "step":
-            return repeat(self.arrays[slot])
-        if slot not in self._by_step:
-            array = self.arrays[slot]
-            self._by_step[slot] = list(array.reshape(self.steps, -1, *array.shape[1:]))
-        found = self._by_step[slot][::direction]
-        if direction < 0 and slot in self.program.carried.values():
-            self._received.append((found, found.copy()))
-        return found
-
-    def _cut_into(self, chunk: int | None) -> None:
-        """The last step of each chunk receives what the last step of all does: nothing."""
-        if "backward" not in self._stages:
-            self._bind("backward")
-        for in_use, uncut in self._received if chunk != self._chunk else ():
-            in_use[:] = uncut
-            if chunk:
-                in_use[self.steps % chunk :: chunk] = [uncut[0]] * (self.steps // chunk)
-        self._chunk = chunk
-
-    def _tapped(self, blocks: list[Block]) -> list[Block]:
-        """The same calls, with each tap after the last call that fills its slot."""
-        if not self._taps:
-            return blocks
-        waiting, found = dict(self._taps), list[Block]()
-        each_step = [slice(step * self.samples, (step + 1) * self.samples) for step in range(self.steps)]
-        for calls, direction in reversed(blocks):
-            tapped: list[Call] = []
-            for one in reversed(calls):
-                if tap := waiting.pop(slot := one.operands[-1].itself, None):
-                    rows = cycle(each_step[::direction] if direction else [ALL])
-                    tapped.append(Call(lambda array, tap=tap, rows=rows: tap(array, next(rows)), (slot,)))
-                tapped.append(one)
-            found.append(Block(tapped[::-1], direction))
-        return found[::-1]
 
     def _backward_in_window(self, window: int, to_input: bool) -> None:
         """A window of k steps is the sum of the first k diagonals."""
@@ -229,12 +166,6 @@ class Sweep:
                 if (part := found.passed(node)) is not None:
                     total[: len(part)] += part
         self.run("slopes")
-
-
-def loop(calls: list[tuple[Any, ...]]) -> None:
-    # Each `map` is one call, waiting to run at every step. `zip` takes one step of each in turn, so no Python bytecode
-    # runs between the NumPy calls of a step.
-    deque(zip(*[map(*one) for one in calls], strict=False), 0)
 
 
 LARGEST_SPARE = 1_000_000
