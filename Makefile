@@ -6,7 +6,7 @@ PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 # A worker for each core, each with a server and a browser of its own. `make test PARALLEL=` runs in one process.
 PARALLEL ?= --numprocesses logical --maxprocesses 8 --dist loadgroup
 
-.PHONY: run site test test-torch lint bench vendor browser
+.PHONY: run site test test-torch lint bench pictures vendor browser
 
 run: .venv/.backpath
 	$(BIN)/backpath $(ARGS)
@@ -30,6 +30,9 @@ lint: .venv/.group-test node_modules/.package-lock.json
 
 bench: .venv/.group-test .venv/.group-torch browser
 	@$(BIN)/python -m benchmarks $(ARGS)
+
+pictures: .venv/.group-pictures browser
+	$(BIN)/python scripts/pictures.py
 
 vendor: node_modules/.package-lock.json
 	node scripts/vendor.js

@@ -64,7 +64,9 @@ def test_new_equations_are_typed_at_once_and_the_library_is_fetched_only_then(pa
     typed = document(page)
     assert typed["equations"] == "f = x * y + bias\ng = f ^ 2"
     assert list(typed["values"]) == ["x", "y", "bias"]
-    assert loss(page) == (2 * 3 + typed["values"]["bias"]) ** 2
+    assert loss(page) == pytest.approx((2 * 3 + typed["values"]["bias"]) ** 2)
+    retype(page, "a = sigmoid(w * x + b)")
+    assert 0.1 < loss(page) < 0.9
 
 
 def test_a_name_gets_back_its_value_and_one_used_with_a_matrix_gets_a_shape(page):

@@ -14,13 +14,14 @@ export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other
 
 /**
  * Numbers that are easy to follow by hand, and always the same for one name and shape. Only matrices have negative
- * ones, since a logarithm may follow.
+ * ones, since a logarithm may follow. What is named like a weight or a bias is small, so that no neuron starts saturated.
  * @param {string} name
  * @param {number[]} shape
  */
 export function invented(name, shape, inGraph = true) {
   const code = d3.sum([...name], (letter) => letter.codePointAt(0));
-  if (!shape.length) return inGraph ? 2 + (code % 4) : 0.5;
+  if (!shape.length && !inGraph) return 0.5;
+  if (!shape.length) return /^([wθβ]|b(?!\p{L})|bias|theta|beta)/iu.test(name) ? (1 + (code % 5)) / 10 : 2 + (code % 4);
   const random = d3.randomLcg(shape.reduce((sum, size) => (sum * 31 + size) % 1e6, code));
   random();
   const scale = shape.length > 1 ? Math.min(1, Math.sqrt(6 / shape[shape.length - 1])) : 1;
