@@ -28,7 +28,7 @@ def test_a_document_opens_in_every_tab_with_its_numbers(page, name):
         state(page, "state/view", f"m.chosenCell.value = {{layer: {layer}, t: 0}}")
         settle(page)
         assert page.locator(".cell-view svg").count()
-    if page.locator(".block-row").count():
+    if page.locator(".block-strip").count():
         page.get_by_role("button", name="Units", exact=True).click()
     state(page, "state/playback", "Array.from({length: 40}, () => m.stepBack()).length")
     settle(page)

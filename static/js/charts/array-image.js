@@ -1,73 +1,71 @@
-// An array of any shape as a small picture: a vector as a column, a matrix as it is, and channels side by side.
+// An array of any shape as a small picture, with its numbers where they fit.
 
+import * as d3 from "d3";
 import { useMemo } from "preact/hooks";
 import { html } from "../controls/html.js";
-import { sizeOf, unravel } from "../model/network.js";
-import { largest } from "../model/numbers.js";
-import { shapeOfArray } from "../model/structure.js";
+import { unravel } from "../model/network.js";
+import { formatWithin, largest } from "../model/numbers.js";
+import { digits } from "../state/preferences.js";
 import { show } from "../state/words.js";
 import { HeatCanvas } from "./heat-canvas.js";
 import { signedColour } from "./palette.js";
 
-const MOST_PLANES = 16;
-const LONGEST_COLUMN = 8;
+/** @import { Mosaic } from "../model/mosaic.js" */
 
-/** `positionAt` gives a cell's place in the flattened array, or undefined between planes. @param {number[]} shape */
-function mosaicOf(shape) {
-  const size = sizeOf(shape);
-  const wrapped = size > LONGEST_COLUMN ? Math.ceil(Math.sqrt(size)) : 1;
-  const [tall, wide] = shape.length > 1 ? shape.slice(-2) : [Math.ceil(size / wrapped), wrapped];
-  const planes = Math.min(MOST_PLANES, sizeOf(shape.slice(0, -2)));
-  const across = Math.ceil(Math.sqrt(planes));
-  /** @param {number} row @param {number} column */
-  function positionAt(row, column) {
-    const plane = Math.floor(row / (tall + 1)) * across + Math.floor(column / (wide + 1));
-    const [y, x] = [row % (tall + 1), column % (wide + 1)];
-    const position = (plane * tall + y) * wide + x;
-    return y < tall && x < wide && plane < planes && position < size ? position : undefined;
-  }
-  return { rows: Math.ceil(planes / across) * (tall + 1) - 1, columns: across * (wide + 1) - 1, positionAt };
-}
+/** Under numbers the colours go only this far, so that one ink can be read on all of them. */
+const PALE = 0.5;
 
-/** Each picture has its own scale, up to its largest entry. @param {{array: any, side: number, label: string, onPick: (index: number[]) => void}} props */
-export function ArrayImage({ array, side, label, onPick }) {
+/** @param {{mosaic: Mosaic, numbers: number[]}} props */
+const Numbers = ({ mosaic, numbers }) =>
+  d3.range(mosaic.count).map((position) => {
+    const { x, y, width, height } = mosaic.cellOf(position);
+    const text = formatWithin(numbers[position], digits.value, width / 7.5);
+    const font = Math.min(18, Math.max(13, width / 4.4), height - 4, (width - 4) / (0.6 * text.length));
+    return html`<rect class="border" x=${x} y=${y} width=${width} height=${height} /><text x=${x + width / 2} y=${y + height / 2} font-size=${font.toFixed(1)}>${text}</text>`;
+  });
+
+/**
+ * Each picture has its own scale, up to its largest entry. `children` are drawn over it, in the mosaic's own lengths.
+ * @param {{array: any, mosaic: Mosaic, zoom: number, label: string, onPick: (index: number[]) => void, children?: any}} props
+ */
+export function ArrayImage({ array, mosaic, zoom, label, onPick, children }) {
   const colour = signedColour.value;
-  const { shape, numbers, mosaic, box, grids } = useMemo(() => {
-    const [shape, numbers] = [shapeOfArray(array), [array].flat(Infinity)];
-    const [mosaic, scale] = [mosaicOf(shape), largest(numbers, true) || 1];
-    const fitting = Math.min(side / Math.max(mosaic.rows, mosaic.columns), side / 3);
-    const cell = fitting >= 3 ? Math.floor(fitting) : fitting;
-    const box = { x: 0, y: 0, width: Math.ceil(mosaic.columns * cell), height: Math.ceil(mosaic.rows * cell) };
-    /** @param {number} row @param {number} column */
-    function colourAt(row, column) {
-      const position = mosaic.positionAt(row, column);
-      return position === undefined ? undefined : colour(numbers[position] / scale);
-    }
-    return { shape, numbers, mosaic, box, grids: [{ ...mosaic, box, colourAt }] };
-  }, [array, side, colour]);
+  const { rows, columns, width, height } = mosaic;
+  const { numbers, grids } = useMemo(() => {
+    const numbers = [array ?? []].flat(Infinity);
+    const scale = (largest(numbers, true) || 1) / (mosaic.numeric ? PALE : 1);
+    const grids = d3.range(mosaic.planes).map((plane) => {
+      const { x, y, width, height } = mosaic.boxOf(plane);
+      /** @param {number} row @param {number} column */
+      function colourAt(row, column) {
+        const number = numbers[(plane * rows + row) * columns + column];
+        return number === undefined ? undefined : colour(number / scale);
+      }
+      return { rows, columns, colourAt, box: { x: x * zoom, y: y * zoom, width: width * zoom, height: height * zoom } };
+    });
+    return { numbers, grids };
+  }, [array, mosaic, colour, zoom]);
 
-  /** @param {MouseEvent} event */
+  /** A key press has no place, and stands for the first entry. @param {MouseEvent} event */
   function under(event) {
-    const { x, y, width, height } = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
-    const within = (/** @type {number} */ share, /** @type {number} */ count) =>
-      Math.max(0, Math.min(count - 1, Math.floor(share * count)));
-    // A key press has no place, and stands for the first entry.
-    return mosaic.positionAt(
-      within((event.y - y) / height, mosaic.rows),
-      within((event.x - x) / width, mosaic.columns),
-    );
+    const { x, y } = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
+    return mosaic.positionAt((event.x - x) / zoom, (event.y - y) / zoom);
   }
   /** @param {MouseEvent} event */
   function pick(event) {
     const position = under(event);
-    if (position !== undefined) onPick(unravel(position, shape));
+    if (position !== undefined) onPick(unravel(position, mosaic.shape));
   }
   /** @param {MouseEvent} event */
   function tell(event) {
-    const position = under(event);
-    /** @type {HTMLElement} */ (event.currentTarget).title = position === undefined ? "" : show(numbers[position]);
+    /** @type {HTMLElement} */ (event.currentTarget).title = show(numbers[under(event) ?? -1]);
   }
-  return html`<button type="button" class="array-image" aria-label=${label} onClick=${pick} onPointerMove=${tell}>
-    <${HeatCanvas} width=${box.width} height=${box.height} grids=${grids} />
-  </button>`;
+  return html`<div class="array-image">
+    <${HeatCanvas} width=${width * zoom} height=${height * zoom} grids=${grids} />
+    <svg viewBox="0 0 ${width} ${height}" aria-hidden="true">
+      ${array === undefined && html`${d3.range(mosaic.planes).map((plane) => html`<rect class="unknown" ...${mosaic.boxOf(plane)} />`)}<text class="unknown" x=${width / 2} y=${height / 2}>?</text>`}
+      ${array !== undefined && mosaic.numeric && html`<${Numbers} mosaic=${mosaic} numbers=${numbers} />`}${children}
+    </svg>
+    <button type="button" aria-label=${label} onClick=${pick} onPointerMove=${tell}></button>
+  </div>`;
 }

@@ -1,5 +1,7 @@
 // Turns any figure on the page into an SVG or a PNG that needs nothing else: no style sheet, and no installed font.
 
+import { shapesIn } from "./lettering.js";
+
 const SVG = "http://www.w3.org/2000/svg";
 const HEADING = 24;
 const MARGIN = 12;
@@ -158,12 +160,14 @@ function backgroundOf(figure) {
 /** A figure's layers, one over another as they show now. @param {Element} figure */
 export async function toSvg(figure) {
   const layers = layersOf(figure).map((layer) => ({ layer, box: layer.getBoundingClientRect() }));
-  const left = Math.min(...layers.map(({ box }) => box.left)) - MARGIN;
+  const shapes = [...figure.querySelectorAll("[data-lettered]")].flatMap(shapesIn);
+  const all = [...layers, ...shapes];
+  const left = Math.min(...all.map(({ box }) => box.left)) - MARGIN;
   // On the page a chart's heading is beside it, and the diagram has headings of its own.
-  const headed = !figure.matches("[data-figure=diagram], [data-figure=graph]");
-  const top = Math.min(...layers.map(({ box }) => box.top)) - MARGIN - (headed ? HEADING : 0);
-  const width = Math.ceil(Math.max(...layers.map(({ box }) => box.right)) + MARGIN - left);
-  const height = Math.ceil(Math.max(...layers.map(({ box }) => box.bottom)) + MARGIN - top);
+  const headed = !figure.matches("[data-figure=diagram], [data-figure=graph], [data-figure=blocks]");
+  const top = Math.min(...all.map(({ box }) => box.top)) - MARGIN - (headed ? HEADING : 0);
+  const width = Math.ceil(Math.max(...all.map(({ box }) => box.right)) + MARGIN - left);
+  const height = Math.ceil(Math.max(...all.map(({ box }) => box.bottom)) + MARGIN - top);
   const root = make("svg", { width, height, viewBox: `0 0 ${width} ${height}` });
   const [title, sheet] = [make("title", {}), make("style", {})];
   title.textContent = figure.getAttribute("aria-label");
@@ -184,6 +188,15 @@ export async function toSvg(figure) {
     heading.setAttribute("font-size", String(Math.min(14, (1.6 * width) / (title.textContent?.length || 1))));
     root.append(heading);
     fonts.add(face(fontFamily.split(",")[0], "normal"));
+  }
+  for (const { name, box, attributes, text } of shapes) {
+    const [fill, stroke] = [attributes.fill, attributes.stroke ?? "transparent"].map((one) => plain(String(one)));
+    if (!fill.alpha && !stroke.alpha) continue;
+    const [x, y, { width, height }] = [box.left - left, box.top - top, box];
+    const place = text ? { x: x + width / 2, y: y + height / 2 } : { x, y, width, height };
+    const paint = { fill: fill.alpha ? fill.hex : "none", stroke: stroke.alpha ? stroke.hex : "none" };
+    root.appendChild(make(name, { ...attributes, ...place, ...paint })).textContent = text ?? "";
+    if (text) fonts.add(face(String(attributes["font-family"]).split(",")[0], "normal"));
   }
   for (const { layer, box } of layers) {
     const place = { x: box.left - left, y: box.top - top, width: box.width, height: box.height };

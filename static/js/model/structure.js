@@ -65,8 +65,7 @@ export function withLayers(network, layers) {
   graphLayers.set(values, layers);
   const fits = (/** @type {[string, string[]]} */ [name, words]) =>
     Object.hasOwn(values, name) && shapeOfArray(values[name]).slice(-2)[0] === words.length;
-  const { tokens: all } = /** @type {{tokens?: Record<string, string[]>}} */ (network);
-  const tokens = all && Object.fromEntries(Object.entries(all).filter(fits));
+  const tokens = network.tokens && Object.fromEntries(Object.entries(network.tokens).filter(fits));
   return { ...network, equations, values, frozen, ...(tokens && { tokens }) };
 }
 

@@ -35,6 +35,7 @@
  * @property {string} [equations]
  * @property {Record<string, any>} [values]
  * @property {any} [upstream]
+ * @property {Record<string, string[]>} [tokens] Names for the rows of a graph's givens.
  * @property {string[]} [frozen]
  */
 
@@ -72,6 +73,7 @@
  * @property {[number, number] | null} span In code points.
  * @property {string} tex
  * @property {boolean} [whole]
+ * @property {{size: number[], stride: number[], padding: number[][], dilation: number[]}} [window] Along its last axes.
  */
 
 /** @typedef {{text: string, nodes: GraphNode[], output: string, states: string[], reads_sequence: boolean}} Described */

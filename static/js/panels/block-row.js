@@ -2,38 +2,31 @@
 
 import { computed, signal } from "@preact/signals";
 import * as d3 from "d3";
-import { useEffect, useRef } from "preact/hooks";
-import { ArrayImage } from "../charts/array-image.js";
+import { useEffect, useMemo, useRef } from "preact/hooks";
+import { emsOf } from "../charts/maths-text.js";
 import { Menu } from "../controls/choices.js";
 import { useSize } from "../controls/hooks.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { clamp } from "../diagram/scene.js";
-import {
-  cellOf,
-  firstAt,
-  inputShape,
-  isRecurrent,
-  rowShapeAt,
-  rowsAt,
-  stepsOf,
-  totalLetter,
-} from "../model/network.js";
-import { notation } from "../model/notation.js";
+import { CARD, fittedRow } from "../model/mosaic.js";
+import { cellOf, firstAt, inputShape, isRecurrent, sizeOf, totalLetter } from "../model/network.js";
 import { norm } from "../model/numbers.js";
 import { visible } from "../model/samples.js";
 import { hasBlocks, hasEquations, isDescribed } from "../model/structure.js";
-import { gradientText, lettersOf } from "../model/symbols.js";
+import { gradientText } from "../model/symbols.js";
 import { network } from "../state/document.js";
-import { nameOf } from "../state/names.js";
 import { beat, isHidden } from "../state/playback.js";
+import { rem } from "../state/preferences.js";
 import { numberAt, traced } from "../state/trace.js";
-import { chosenCell, onOpening, openCell, sample, select } from "../state/view.js";
+import { chosenCell, onOpening, sample, select } from "../state/view.js";
 import { show, t } from "../state/words.js";
+import { letterAt, Picture, shapeAt } from "./block-picture.js";
 import { Settings, typeName } from "./structure/settings.js";
 import { settingsLabel } from "./structure/structure-controls.js";
 
-/** @import { Address, Network } from "../model/types.js" */
+/** @import { Address } from "../model/types.js" */
+/** @import { Mosaic } from "../model/mosaic.js" */
 
 const FEW_LAYERS = 4;
 /** The bars span so many powers of ten below the largest gradient. */
@@ -66,20 +59,6 @@ export const showsRow = computed(() => {
   );
 });
 
-/** @param {Network} document @param {number} layer −1 is the input. */
-const placeOf = (document, layer) =>
-  layer < 0 ? { name: "inputs" } : { layer, name: cellOf(document.layers[layer]).output };
-
-/** The shown sample's array, or its gradient, unless that is still hidden. @param {number} layer @param {boolean} grad */
-function arrayAt(layer, grad) {
-  const [document, trace] = [network.value, traced.value?.trace];
-  const place = placeOf(document, layer);
-  if (isHidden({ ...firstAt(document, place, sample.value), grad })) return undefined;
-  if (layer < 0) return grad ? trace?.input_grads?.[0] : document.inputs[sample.value];
-  const array = trace?.layers[layer]?.[grad ? "grads" : "values"][place.name];
-  return rowsAt(document, place) === "shared" ? array : array?.[0];
-}
-
 /** The norm of the gradients of all a layer's parameters, unless that is still hidden. @param {number} layer */
 export function weightsGradient(layer) {
   const [document, grads] = [network.value, traced.value?.trace.layers[layer]?.grads];
@@ -89,104 +68,111 @@ export function weightsGradient(layer) {
   return !names.length || names.some(hidden) ? undefined : norm(names.map((name) => grads?.[name]).flat(Infinity));
 }
 
-/** @param {{layer: number, grad: boolean, side: number}} props */
-export function Picture({ layer, grad, side }) {
-  const [array, place] = [arrayAt(layer, grad), placeOf(network.value, layer)];
-  const row = rowsAt(network.value, place) === "shared" ? [] : [sample.value];
-  const first = { ...firstAt(network.value, place, sample.value), ...(grad && { grad }) };
-  const letter =
-    layer < 0
-      ? notation.value.inputs
-      : (layer === network.value.layers.length - 1 && lettersOf(network.value).output) || place.name;
-  const size = array === undefined ? "?" : show(norm([array].flat(Infinity)));
-  return html`<figure class="array-picture ${grad ? "grad" : "value"}">
-    <div style=${{ height: `${side}px`, minWidth: `${side}px` }}>${array === undefined ? "?" : html`<${ArrayImage} array=${array} side=${side} label=${nameOf(first)} onPick=${(/** @type {number[]} */ index) => select({ ...first, index: [...row, ...index] })} />`}</div>
-    <figcaption>${grad ? html`‖${gradientText(network.value, letter)}‖ <b>${size}</b>` : letter}</figcaption>
-  </figure>`;
-}
-
-/** Token ids are names, and have no gradient. */
-function Tokens() {
-  const { inputs, data } = network.value;
-  const ids = [inputs[sample.value]].flat(Infinity);
-  return html`<p class="tokens">${ids.map((id) => html`<span>${visible(data?.vocabulary?.[id] ?? String(id))}</span>`)}</p>`;
-}
-
 /** @param {{layer: number, name: string, children?: any}} props */
 export const Head = ({ layer, name, children }) =>
   html`<${Menu} class="small quiet" label=${`${settingsLabel(layer)}: ${name}`} button=${html`<span>${name}</span>${children}<${Icon} name="down" />`}><${Settings} layer=${layer} /><//>`;
 
-/** With the steps, if it has them. @param {number} layer */
-export function shapeAt(layer) {
-  const [document, place] = [network.value, placeOf(network.value, layer)];
-  return [...(rowsAt(document, place) === "step" ? [stepsOf(document)] : []), ...rowShapeAt(document, place)];
-}
-
 /** The length of a gradient's bar. @param {number | undefined} size @param {number} most */
 export const barOf = (size, most) => `${size ? 100 * clamp(1 + Math.log10(size / most) / POWERS, 0.02, 1) : 0}%`;
 
-/** @param {{layer: number, side: number, size?: number, most: number}} props */
-function Block({ layer, side, size, most }) {
+const TOKEN = { w: 36, h: 16 };
+/** The width of a gradient's size with its symbol, and the height of a name's second line. */
+const [NARROWEST, SECOND_LINE] = [104, 14];
+
+/** Token ids are names, and have no gradient. Each stands beside its row of the next picture, if those are tall enough. @param {{height: number, beside?: Mosaic}} props */
+function Tokens({ height, beside }) {
+  const { inputs, data } = network.value;
+  const ids = [inputs[sample.value]].flat(Infinity);
+  const aligned = beside?.planes === 1 && beside.rows === ids.length && beside.h >= TOKEN.h;
+  const style = { height: inRem(aligned ? height : 2 * height), "--row": inRem(aligned ? beside.h : TOKEN.h) };
+  return html`<p class="tokens" style=${style}>${ids.map((id) => html`<span>${visible(data?.vocabulary?.[id] ?? String(id))}</span>`)}</p>`;
+}
+
+/** @param {number} length */
+const inRem = (length) => `${length / 16}rem`;
+
+/** @param {number} layer */
+export function nameAt(layer) {
+  const own = network.value.layers[layer];
+  return own ? `${layer + 1}.\u00a0${typeName(own)}` : t(layer < 0 ? "diagram.input" : "diagram.loss");
+}
+
+const Arrow = () =>
+  html`<svg class="arrow" viewBox="0 0 20 10" aria-hidden="true"><path d="M2 5h15m-4-4 4 4-4 4" /></svg>`;
+
+/** @param {{layer: number, row: ReturnType<typeof fittedRow>, size?: number, most: number}} props */
+function Block({ layer, row: { mosaics, widths, height }, size, most }) {
   const document = network.value;
-  const [own, place] = [document.layers[layer], placeOf(document, layer)];
-  const shape = [...(rowsAt(document, place) === "step" ? [stepsOf(document)] : []), ...rowShapeAt(document, place)];
-  const [isOpen, phase] = [openCell.value?.layer === layer, beat.value?.layer === layer ? beat.value.phase : ""];
+  const [own, mosaic] = [document.layers[layer], mosaics[layer + 1]];
+  const phase = beat.value?.layer === layer ? beat.value.phase : "";
   const ref = useRef(/** @type {HTMLElement | null} */ (null));
   useEffect(() => {
-    if (isOpen || phase) ref.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
-  }, [isOpen, phase]);
+    if (phase) ref.current?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  }, [phase]);
   const learns = own && document.targets && Object.keys(cellOf(own).parameters).length > 0;
-  const share = size ? clamp(1 + Math.log10(size / most) / POWERS, 0.02, 1) : 0;
-  return html`<li ref=${ref} class="block ${phase} ${isOpen ? "open" : ""}" data-block=${layer}>
-    <${Head} layer=${layer} name=${own ? `${layer + 1} ${typeName(own)}` : t("diagram.input")} />
-    <span class="shape">${shape.join(" × ") || 1}</span>
+  const sides = document.targets ? [false, true] : [false];
+  return html`<li ref=${ref} class="block ${phase}" data-block=${layer} data-lettered style=${{ width: inRem(widths[layer + 1]) }}>
+    ${own && html`<${Arrow} />`}
+    <${Head} layer=${layer} name=${nameAt(layer)} />
+    <p><b class="value">${letterAt(layer)}:</b> <span class="shape">${shapeAt(layer).join(" × ") || 1}</span></p>
     ${
-      !own && document.layers[0].type === "embedding"
-        ? html`<${Tokens} />`
-        : html`<div class="pictures computed"><${Picture} layer=${layer} grad=${false} side=${side} />${document.targets && html`<${Picture} layer=${layer} grad=${true} side=${side} />`}</div>`
+      mosaic
+        ? html`<div class="pictures computed">${sides.map((grad) => html`<${Picture} layer=${layer} grad=${grad} mosaic=${mosaic} height=${height} captioned=${false} />`)}</div>`
+        : html`<${Tokens} height=${height} beside=${mosaics[1]} />`
     }
     <div class="weights grad computed" title=${learns ? t("blocks.weights.about") : undefined}>
-      ${learns && html`<span>‖${gradientText(document, "θ")}‖ <b>${size === undefined ? "?" : show(size)}</b></span><i style=${{ width: `${100 * share}%` }}></i>`}
+      ${learns && html`<span>‖${gradientText(document, "θ")}‖ <b>${size === undefined ? "?" : show(size)}</b></span><i style=${{ width: barOf(size, most) }}></i>`}
     </div>
     ${
       own &&
-      html`<button type="button" class="button small" aria-pressed=${isOpen} aria-label=${t("blocks.open_layer", { number: layer + 1 })}
-      onClick=${() => (chosenCell.value = isOpen ? null : { layer, t: 0 })}><${Icon} name="fit" />${t("blocks.open")}</button>`
+      html`<button type="button" class="button small opener" aria-label=${t("blocks.open_layer", { number: layer + 1 })}
+      onClick=${() => (chosenCell.value = { layer, t: 0 })}><${Icon} name="fit" />${t("blocks.open")}</button>`
     }
   </li>`;
 }
 
-function Loss() {
+/** @param {{width: number}} props */
+function Loss({ width }) {
   const document = network.value;
   /** @type {Address} */
   const address = { name: "loss", index: [] };
-  return html`<li class="block loss">
-    <${Head} layer=${document.layers.length} name=${t("diagram.loss")} />
+  return html`<li class="block loss" data-lettered style=${{ width: inRem(width) }}>
+    <${Arrow} /><${Head} layer=${document.layers.length} name=${t("diagram.loss")} />
     ${
       document.targets &&
       html`<button type="button" class="button total computed" data-address=":loss:" onClick=${() => select(address)}>
-      ${totalLetter(document)} = ${isHidden(address) ? "?" : show(numberAt(address))}</button>`
+      ${`${totalLetter(document)} = ${isHidden(address) ? "?" : show(numberAt(address))}`}</button>`
     }
   </li>`;
+}
+
+/** The shape of each block's picture, and the width of its words. @param {number} height @param {boolean} tight Whether names may take two lines. */
+function needs(height, tight) {
+  const { layers } = network.value;
+  const blocks = d3.range(-1, layers.length).map((layer) => {
+    const least = Math.max(NARROWEST, tight ? 0 : 13 * emsOf(nameAt(layer)) + 16);
+    if (layer >= 0 || layers[0].type !== "embedding") return { shape: shapeAt(layer), least };
+    return {
+      least: Math.max(60, TOKEN.w * Math.ceil((sizeOf(shapeAt(-1)) * TOKEN.h) / Math.max(60, height - CARD.h - 60))),
+    };
+  });
+  return [...blocks, { least: 74 }];
 }
 
 export function BlockRow() {
   const { ref, width, height } = useSize();
-  const document = network.value;
-  const ready = document.layers && isDescribed(document) && width > 0;
-  const sizes = ready ? document.layers.map((_, layer) => weightsGradient(layer)) : [];
-  const beside = height < 330;
-  const side = Math.floor(
-    clamp(
-      beside ? height - 150 : Math.min((height - 200) / 2, (width - 130) / (sizes.length + 1) - 40),
-      beside ? 36 : 72,
-      beside ? 72 : 180,
-    ),
-  );
-  return html`<div class="block-row ${beside ? "beside" : ""}" ref=${ref}>
-    <ol class="scrolls" aria-label=${t("blocks.row")}>
-      ${ready && d3.range(-1, sizes.length).map((layer) => html`<${Block} key=${layer} layer=${layer} side=${side} size=${sizes[layer]} most=${d3.max(sizes, (size) => size) ?? 1} />`)}
-      ${ready && html`<${Loss} />`}
+  const [document, zoom] = [network.value, rem.value / 16];
+  const [w, ready] = [width / zoom - 2 * CARD.gap - 2, document.layers && isDescribed(document) && width > 0];
+  const tight = ready && d3.sum(needs(height / zoom, false), ({ least }) => least + CARD.w + CARD.gap) > w + CARD.gap;
+  const room = { w, h: height / zoom - 12 - (tight ? 2 * SECOND_LINE : 0) };
+  const blocks = ready ? needs(room.h, tight) : undefined;
+  const stacked = document.targets ? 2 : 1;
+  const row = useMemo(() => blocks && fittedRow(blocks, room, stacked), [JSON.stringify([blocks, room, stacked])]);
+  const sizes = row ? document.layers.map((_, layer) => weightsGradient(layer)) : [];
+  return html`<div class="block-row" ref=${ref} data-figure="blocks" role="group" aria-label=${t("blocks.row")}>
+    <ol class="scrolls ${row?.wraps ? "wraps" : ""} ${tight ? "tight" : ""}">
+      ${row && d3.range(-1, sizes.length).map((layer) => html`<${Block} key=${layer} layer=${layer} row=${row} size=${sizes[layer]} most=${d3.max(sizes, (size) => size) ?? 1} />`)}
+      ${row && html`<${Loss} width=${row.widths.at(-1)} />`}
     </ol>
   </div>`;
 }

@@ -8,7 +8,8 @@ import { network } from "../state/document.js";
 import { beat } from "../state/playback.js";
 import { chosenCell, openCell } from "../state/view.js";
 import { t } from "../state/words.js";
-import { barOf, Head, shapeAt, weightsGradient } from "./block-row.js";
+import { shapeAt } from "./block-picture.js";
+import { barOf, Head, nameAt, weightsGradient } from "./block-row.js";
 import { typeName } from "./structure/settings.js";
 
 export function BlockStrip() {
@@ -21,7 +22,7 @@ export function BlockStrip() {
   }, [open?.layer, layers.length]);
   return html`<ol class="block-strip" ref=${ref} aria-label=${t("blocks.row")}>
     ${layers.map((own, layer) => {
-      const [name, shape] = [`${layer + 1} ${typeName(own)}`, html`<small>${shapeAt(layer).join("×")}</small>`];
+      const [name, shape] = [nameAt(layer), html`<small>${shapeAt(layer).join("×")}</small>`];
       const turn = () => (chosenCell.value = { layer, t: open?.t ?? 0 });
       return html`<li key=${layer} class="${layer === open?.layer ? "open" : ""} ${now?.layer === layer ? now.phase : ""}" data-block=${layer}>
         ${

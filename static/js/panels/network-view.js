@@ -140,7 +140,7 @@ export function NetworkView() {
   if (showsRow.value) {
     if (view.openCell.value)
       return html`<div class="toolbar"><${ViewChoice} /><${BlockStrip} /><${SampleChoice} /><${ModeChoice} /></div><${CellView} alone />`;
-    return html`<div class="toolbar"><${ViewChoice} />${stepped && html`<${Steps} />`}<${SampleChoice} /><${ModeChoice} /><p class="legend note wraps">${t("blocks.legend")}</p></div>
+    return html`<div class="toolbar"><${ViewChoice} />${stepped && html`<${Steps} />`}<${SampleChoice} /><${ModeChoice} /><p class="legend note"><span class="wide-only" title=${t("blocks.legend")}>${t("blocks.legend")}</span></p></div>
       <${BlockRow} />`;
   }
   if (!stepped) {

@@ -8,6 +8,7 @@ import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberGrid } from "../../controls/number-grid.js";
 import { withCopiedSample, withoutSample, withTarget } from "../../model/edits.js";
+import { Mosaic } from "../../model/mosaic.js";
 import {
   entryAt,
   inputShape,
@@ -27,7 +28,7 @@ import { edit, network } from "../../state/document.js";
 import { setSteps, withSteps } from "../../state/sequences.js";
 import { sample, selection, showSample } from "../../state/view.js";
 import { t } from "../../state/words.js";
-import { Picture } from "../block-row.js";
+import { Picture, shapeAt } from "../block-picture.js";
 import { traceSample } from "../train/points.js";
 import { PlainTable } from "./plain-table.js";
 
@@ -109,8 +110,9 @@ function Tools() {
 function Image() {
   const document = network.value;
   if (inputShape(document).length < 2) return null;
+  const mosaic = new Mosaic(shapeAt(-1), { w: 160, h: 112 });
   const sides = document.targets ? [false, true] : [false];
-  return html`<div class="row computed">${sides.map((grad) => html`<${Picture} layer=${-1} grad=${grad} side=${112} />`)}</div>`;
+  return html`<div class="row computed">${sides.map((grad) => html`<${Picture} layer=${-1} grad=${grad} mosaic=${mosaic} />`)}</div>`;
 }
 
 function HeldOut() {
