@@ -9,7 +9,8 @@ from typing import Any
 from .shipped import STATIC, files_in
 
 DOCS = STATIC.parent / "docs"
-ORDER = ("tour", "guide", "teaching", "homework", "hosting", "python", "language", "document", "api")
+FOR_READERS = ("tour", "guide", "check-my-work", "teaching", "homework", "conventions", "hosting", "python")
+ORDER = (*FOR_READERS, "language", "document", "blocks", "api", "performance")
 """Any other page comes after these."""
 
 

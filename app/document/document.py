@@ -73,6 +73,8 @@ def load(source: "dict[str, Any] | str | PathLike[str] | Network") -> Network:
     """Check a document, given as a dict or as the path of a JSON file, and make it ready to run."""
     if isinstance(source, Network):
         return source
+    if hasattr(source, "named_modules"):
+        raise InputError((), "torch.not_a_document")
     return open_document(parse_json(Path(source).read_bytes()) if isinstance(source, str | PathLike) else source)
 
 

@@ -3,6 +3,7 @@
 import json
 
 from browser.driving import document, settle, state, visit
+from playwright.sync_api import expect
 
 TYPED = {
     "type": "equations",
@@ -29,3 +30,13 @@ def test_edits_keep_buffers_and_pytorchs_names(page):
         ("edits", f"withLayerSettings({plain}, 0, {{activation: 'tanh'}})"),
     ]:
         assert state(page, f"model/{module}", f"m.{call}")["layers"][0]["torch_names"] == DENSE["torch_names"]
+
+
+def test_weights_have_pytorchs_names_and_classes_its_indices(page):
+    three = DENSE | {"W": [[1, 0], [0, 2], [1, 1]], "activation": "softmax"}
+    visit(
+        page, IMPORTED | {"layers": [three], "inputs": [[1, 2]], "targets": [2], "loss": "cross_entropy"}, tab="weights"
+    )
+    expect(page.locator(".torch-name")).to_have_text("fc.weight")
+    names = state(page, "model/samples", f"m.classNames({json.dumps(document(page))})")
+    assert names == ["0", "1", "2"]

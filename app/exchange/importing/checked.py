@@ -111,6 +111,8 @@ def imported(given: Any, inputs: Any, targets: Any, loss: Any, reduction: str | 
     first, *more = inputs if several else (inputs,)
     own = loss is None and targets is not None and [*signature(model.forward).parameters, "", ""][1] in TARGET_NAMES
     loss = "half_squared_error" if loss is None and not own else loss
+    if isinstance(loss, type):
+        raise InputError(("loss",), "torch.loss_class", name=loss.__name__)
     if not (own or isinstance(loss, str) or callable(loss)):
         raise InputError(("loss",), "torch.not_a_loss", found=type(loss).__name__)
     if reduction and not isinstance(loss, str) and getattr(loss, "reduction", None) != reduction:

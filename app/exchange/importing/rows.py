@@ -64,7 +64,8 @@ def read_rows(given: Any, output: Shape, time: int | None, criterion: Criterion)
     classes = whole and criterion.loss == "cross_entropy"
     if classes and table.shape == shape == places[-1].shape and is_one_hot(table):
         raise InputError(("targets",), "torch.one_hot_or_classes", shape=list(shape), units=units)
-    mismatch = InputError(("targets",), "torch.target_shape", found=list(table.shape), expected=list(output))
+    key = "torch.classes_need_loss" if whole and not classes and table.shape == shape else "torch.target_shape"
+    mismatch = InputError(("targets",), key, found=list(table.shape), expected=list(output))
 
     def target(entry: Any) -> Any:
         row = listed(entry)

@@ -48,12 +48,12 @@ export function outputNames(network) {
   return namesOr(given ?? vocabulary?.map(visible), sizeOf(targetShape(network)), lettersOf(network).targets);
 }
 
-/** A single output unit stands for two classes. @param {Network} network @returns {string[]} */
+/** One output unit stands for two classes. Unnamed ones count from 0, as class indices do. @param {Network} network @returns {string[]} */
 export function classNames(network) {
   const units = unitsOf(network.layers[network.layers.length - 1]);
-  const given = network.data?.classes ?? network.data?.vocabulary?.map(visible);
-  if (given?.length === Math.max(2, units)) return given;
-  return units === 1 ? ["0", "1"] : outputNames(network);
+  const { classes, vocabulary, output_names: outputs } = network.data ?? {};
+  const [given, length] = [classes ?? vocabulary?.map(visible) ?? outputs, Math.max(2, units)];
+  return given?.length === length ? given : Array.from({ length }, (_, at) => String(at));
 }
 
 /** The largest entry's place, or for a single entry whether it is above ½. @param {number[]} row */

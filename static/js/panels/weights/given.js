@@ -86,6 +86,7 @@ export function Given({ layer, name }) {
     if (layer === undefined) edit({ ...document, upstream: array });
     else edit(withArray(document, layer, name, ownState ? whole.with(sample.value, array) : array));
   }
+  const inTorch = declared?.torch_names?.[name];
   const frozen = !!declared && isFrozen(declared, name);
   const freeze = () => edit(withFrozen(document, layer ?? 0, name, !frozen));
 
@@ -117,6 +118,7 @@ export function Given({ layer, name }) {
     <div class="matrix">
       <div class="row tight">
         <${Tex} tex=${symbol} />${kind === "parameter" && declared && hasText(declared) && html`<${ShapeButton} layer=${layer} name=${name} />`}
+        ${inTorch && html`<code class="label torch-name" title=${inTorch}>${inTorch}</code>`}
         ${kind === "parameter" && html`<label class="label row tight"><input type="checkbox" checked=${frozen} onChange=${freeze} />${t("bias.frozen")}</label>`}
         ${isMatrix && html`<${Copy} array=${given} what=${what} />`}
       </div>
