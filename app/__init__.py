@@ -15,6 +15,7 @@ from .exchange.torch_weights import copy_to_torch, torch_grads
 from .exchange.trace_csv import to_csv
 from .explain.explainer import explain
 from .explain.paths import paths
+from .homework.interface import assign, hand_in, mark, variant
 from .measure.forward_mode import forward_mode
 from .measure.gradcheck import gradcheck
 from .measure.layer_sizes import layer_sizes
@@ -36,6 +37,7 @@ __all__ = [
     "InputError",
     "Network",
     "Trace",
+    "assign",
     "bptt",
     "check",
     "compare_cells",
@@ -50,9 +52,11 @@ __all__ = [
     "from_torch",
     "generate",
     "gradcheck",
+    "hand_in",
     "jacobians",
     "layer_sizes",
     "load",
+    "mark",
     "nudge",
     "paths",
     "read_table",
@@ -65,4 +69,5 @@ __all__ = [
     "train",
     "update",
     "use_notation",
+    "variant",
 ]

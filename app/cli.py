@@ -11,8 +11,12 @@ from pathlib import Path
 from socket import socket
 
 from .course import use_course
-from .document.document import load
+from .document.document import open_document, parse_json
+from .document.encoding import encode
+from .document.link import link_fragment
 from .examples import NAMES
+from .homework import command
+from .homework.assignment import Assignment, kind_of
 from .messages import InputError
 from .web.listening import address_of, listen, serve
 from .web.opened import fragment_for
@@ -28,9 +32,13 @@ def whole_number(least: int, most: int) -> Callable[[str], int]:
 
 
 def command_line() -> ArgumentParser:
-    parser = ArgumentParser(prog="backpath", description="Serve Backpath's page and API, and open the page.")
+    parser = ArgumentParser(
+        prog="backpath",
+        description="Serve Backpath's page and API, and open the page.",
+        epilog="To mark homework, see: backpath mark --help",
+    )
     add = parser.add_argument
-    add("file", nargs="?", metavar="FILE", help="a saved network to open")
+    add("file", nargs="?", metavar="FILE", help="a saved network or an assignment to open")
     add("--course", type=Path, metavar="FOLDER", help="your own networks and lessons, to add to the menus")
     add("--host", default="127.0.0.1", help="0.0.0.0 lets other computers in (default: %(default)s)")
     add("--port", type=whole_number(0, 65535), default=8000, help="0 picks a free one (default: %(default)s)")
@@ -40,10 +48,24 @@ def command_line() -> ArgumentParser:
     return parser
 
 
+def fragment_of_file(path: Path) -> str:
+    given = parse_json(path.read_bytes())
+    if kind_of(given) is None:
+        return fragment_for(open_document(given))
+    Assignment(given)
+    if (fragment := link_fragment(encode(given))) is None:
+        raise InputError((), "homework.open_on_page")
+    return fragment.replace("#n=", "#homework=")
+
+
 def main(arguments: Sequence[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    if arguments and arguments[0] == "mark":
+        command.main(arguments[1:])
+        return
     given = command_line().parse_args(arguments)
     try:
-        fragment = fragment_for(load(given.file)) if given.file else ""
+        fragment = fragment_of_file(Path(given.file)) if given.file else ""
     except OSError as error:
         sys.exit(f"backpath: {given.file}: {error.strerror}.")
     except InputError as error:

@@ -11,7 +11,7 @@ ROWS = [
     {"notebook", "web"},
     {"page"},
     {"calls"},
-    {"exchange"},
+    {"exchange", "homework"},
     {"check"},
     {"explain", "time"},
     {"measure", "train"},

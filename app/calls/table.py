@@ -8,10 +8,10 @@ from ..document.limits import afford, most_work
 from ..document.schema import place, suggestion
 from ..messages import InputError, quoted
 from ..notations import NOTATIONS, USUAL, of_call
-from . import check, data, editor, explain, export, graph, library, time, trace, train
+from . import check, data, editor, explain, export, graph, homework, library, time, trace, train
 from .call import JSON, Answer, BackgroundWork, Call, refusal
 
-FAMILIES = (trace, library, explain, graph, editor, time, train, data, check, export)
+FAMILIES = (trace, library, explain, graph, editor, time, train, data, check, homework, export)
 CALLS: dict[str, Call] = {call.path: call for family in FAMILIES for call in family.calls.members}
 """By path."""
 

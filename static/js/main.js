@@ -3,7 +3,7 @@
 import { computed, effect } from "@preact/signals";
 import { render } from "preact";
 import { html } from "./controls/html.js";
-import { openFile } from "./panels/files.js";
+import { openDropped } from "./panels/files.js";
 import { keepFocus } from "./panels/focus.js";
 import { listenToKeys } from "./panels/keyboard.js";
 import { Loading } from "./panels/loading.js";
@@ -41,10 +41,9 @@ effect(() => void root.toggleAttribute("data-settled", (current.value || !!refus
 // A file dropped outside any drop zone would otherwise replace the page.
 addEventListener("dragover", (event) => event.dataTransfer?.types.includes("Files") && event.preventDefault());
 addEventListener("drop", (event) => {
-  const file = event.defaultPrevented ? undefined : event.dataTransfer?.files[0];
-  if (!file) return;
+  if (event.defaultPrevented || !event.dataTransfer?.files.length) return;
   event.preventDefault();
-  openFile(file);
+  openDropped(event.dataTransfer);
 });
 
 listenToKeys();

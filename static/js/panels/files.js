@@ -6,6 +6,7 @@ import { isLesson } from "../model/lesson.js";
 import { makeLink } from "../state/address-bar.js";
 import { fetchToOpen } from "../state/api.js";
 import { complete, network, open } from "../state/document.js";
+import { isHomework, pile, withHomework } from "../state/homework.js";
 import { startLessonFile } from "../state/lesson.js";
 import { titleOf } from "../state/names.js";
 import { notify, notifyError } from "../state/notices.js";
@@ -25,6 +26,7 @@ export function save() {
 
 /** @param {File} file */
 async function openNetworkOrLesson(file) {
+  if (await isHomework(file)) return withHomework(({ openFiles }) => openFiles([file]));
   if (isLesson(await file.text())) return startLessonFile(file);
   const next = await fetchToOpen(() => complete(file));
   if (next) open(next, true);
@@ -38,6 +40,16 @@ export async function openFile(file, use = openNetworkOrLesson) {
     const { said: cause, action } = /** @type {any} */ (error);
     notifyError(cause ? { said: { key: "file.refused", args: { name: file.name, cause } }, action } : error);
   }
+}
+
+/** Only homework comes as a folder, or as several files. @param {DataTransfer} dropped */
+export async function openDropped(dropped) {
+  const [files, entries] = [[...dropped.files], [...dropped.items].flatMap((item) => item.webkitGetAsEntry() ?? [])];
+  if (entries.some(({ isDirectory }) => isDirectory)) return withHomework(({ openEntries }) => openEntries(entries));
+  for (const file of files) {
+    if (pile.peek() || (await isHomework(file))) return withHomework(({ openFiles }) => openFiles(files));
+  }
+  return openFile(files[0]);
 }
 
 export function chooseFile(use = openNetworkOrLesson) {

@@ -17,7 +17,7 @@ import { NetworkMenu } from "./network-menu.js";
 import { NotationChoice } from "./notation-choice.js";
 import { present } from "./presenter.js";
 
-function LanguageSwitch() {
+export function LanguageSwitch() {
   const other = language.value === "en" ? "zh" : "en";
   return html`<button type="button" class="button quiet" id="language" lang=${other} onClick=${() => (language.value = other)}>${t("language.other")}</button>`;
 }

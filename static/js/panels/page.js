@@ -2,6 +2,7 @@
 
 import { useComputed } from "@preact/signals";
 import { html } from "../controls/html.js";
+import { setting, takesPage } from "../state/homework.js";
 import { progress } from "../state/lesson.js";
 import { described } from "../state/structure.js";
 import { running } from "../state/training.js";
@@ -13,6 +14,7 @@ import { HiddenAnswers } from "./check/hidden-answers.js";
 import { DataTab } from "./data/data-tab.js";
 import { SkipLinks } from "./focus.js";
 import { Header } from "./header.js";
+import { Homework } from "./homework/entry.js";
 import { Inspector } from "./inspector/inspector.js";
 import { Lesson } from "./lessons/lesson.js";
 
@@ -31,18 +33,22 @@ export function Page() {
     () => !!selection.value || (presenting.value || embedded.value ? formulas.value : tab.value !== "train"),
   ).value;
   const teaching = useComputed(() => !!progress.value).value;
+  if (takesPage.value) return html`<${Homework} view="HomeworkPage" />`;
+  const drafting = setting.value && !bare;
+  const panel =
+    drafting && tab.value === "check" ? html`<${Homework} view="Picker" />` : html`<${PANELS[tab.value]} />`;
   return html`<${SkipLinks} />
     ${!bare && html`<${Header} />`}
     <main class="stage" tabindex="-1" aria-label=${t(`tab.${tab.value}`)}>
       <${Trouble} />
       ${tab.value !== "train" && !running.value && html`<${Overflow} />`}
       <${HiddenAnswers} />
-      <div class="tab ${tab.value}-tab" key=${tab.value}>${described.value && html`<${PANELS[tab.value]} />`}</div>
+      <div class="tab ${tab.value}-tab" key=${tab.value}>${described.value && panel}</div>
     </main>
     ${described.value ? html`<${Transport} />` : html`<section class="transport"></section>`}
     <aside class="side" hidden=${bare && !inspecting && !teaching} aria-label=${t("page.side")}>
-      <${Lesson} />
-      <div class="side-inspector">${inspecting && described.value && html`<${Inspector} />`}</div>
+      ${drafting ? html`<${Homework} view="SetPanel" />` : html`<${Lesson} />`}
+      <div class="side-inspector" hidden=${drafting}>${!drafting && inspecting && described.value && html`<${Inspector} />`}</div>
       </aside>
     <${TrainingBadge} />
     <${Notices} />`;

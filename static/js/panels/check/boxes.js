@@ -122,7 +122,7 @@ function Remarks({ part, symbols }) {
  * Pairs stand side by side as columns, except among a graph's scalars, where that would hide the order.
  * @param {Entry[][]} rows
  */
-function linesOf(rows) {
+export function linesOf(rows) {
   const mixed = rows.some(([{ of }]) => of.layer !== undefined && !of.index.length);
   /** @type {Entry[][]} */
   const lines = [];

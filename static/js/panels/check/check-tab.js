@@ -20,13 +20,14 @@ import { show, work } from "../../state/work.js";
 import { answers, BLANK, checked, hiding, marks, openExercise, setSheet, sheet } from "../../state/worksheet.js";
 import { showSolution } from "../export/solution-page.js";
 import { copyLinkTo } from "../files.js";
+import { HomeworkMenu } from "../homework/entry.js";
 import { goToBox, Part } from "./boxes.js";
 import { Givens } from "./givens.js";
 import { Help } from "./help.js";
 
 /** @import { PartOfSheet } from "./boxes.js" */
 
-const KINDS = ["neuron", "relu", "sigmoid", "softmax", "rnn", "truncated", "lstm"];
+const KINDS = ["neuron", "relu", "sigmoid", "softmax", "rnn", "truncated", "lstm", "graph", "convolution", "attention"];
 const kind = preference("exercise", "sigmoid", (value) => KINDS.includes(value));
 
 /** The keys that need a box even where the worksheet is cut short. As text, it changes only when they do. */
@@ -52,6 +53,7 @@ function Toolbar() {
   return html`<div class="sheet-bar">
     <button type="button" class="button small primary editing" onClick=${() => openExercise(kind.peek()).catch(notifyError)}>${t("check.new")}</button>
     <${Select} class="editing" label=${t("check.kind")} options=${kinds} value=${kind.value} onChange=${(/** @type {string} */ next) => (kind.value = next)} />
+    <${HomeworkMenu} />
     <label class="hide editing"><input type="checkbox" checked=${hiding.value} onChange=${() => (hiding.value = !hiding.peek())} /> ${t("check.hide")}</label>
     <button type="button" class="button small quiet editing" onClick=${copyExerciseLink}>${t("check.link")}</button>
     <button type="button" class="button small quiet" onClick=${() => showSolution(false)}>${t("check.print")}</button>

@@ -1,0 +1,192 @@
+"""Homework on the page: set, done, handed in and marked."""
+
+import csv
+import json
+from base64 import b64encode
+from pathlib import Path
+
+from browser.driving import mark, settle, state, visit
+from classroom import NETWORK, handed_in, set_homework, worked
+from playwright.sync_api import expect
+from test_marking import zipped
+
+import backpath
+
+FROZEN = Path(__file__).parent.parent / "frozen"
+RELEASED = json.loads((FROZEN / "homework_1_numbers.json").read_bytes())
+CLIPBOARD = ["clipboard-read", "clipboard-write"]
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def saved(page, name):
+    with page.expect_download() as coming:
+        press(page, name)
+    return coming.value.path().read_bytes()
+
+
+def copied(page, name):
+    page.evaluate("navigator.clipboard.writeText('')")
+    press(page, name)
+    page.locator(".notice", has_text="Copied").wait_for()
+    return page.evaluate("navigator.clipboard.readText()")
+
+
+def drop(page, files):
+    contents = {name: json.dumps(given).encode() if isinstance(given, dict) else given for name, given in files.items()}
+    page.evaluate(
+        """(files) => {
+          const dataTransfer = new DataTransfer();
+          for (const [name, text] of files)
+            dataTransfer.items.add(new File([Uint8Array.from(atob(text), (c) => c.charCodeAt(0))], name));
+          document.body.dispatchEvent(new DragEvent("drop", { dataTransfer, bubbles: true, cancelable: true }));
+        }""",
+        [[name, b64encode(content).decode()] for name, content in contents.items()],
+    )
+    settle(page)
+
+
+def start_as(page, name):
+    page.get_by_label("Your name or student id").fill(name)
+    page.keyboard.press("Enter")
+    settle(page)
+    expect(page.locator(".who b")).to_have_text(name)
+
+
+def texts(page):
+    return page.locator(".box input").evaluate_all("(boxes) => boxes.map((box) => box.value)")
+
+
+def test_a_lecturer_sets_homework(new_page, problems):
+    page = new_page(permissions=CLIPBOARD)
+    visit(page, NETWORK, tab="check", notation="nielsen")
+    press(page, "Homework")
+    press(page, "Set homework on this network")
+    page.locator('[data-phase="weights"]').get_by_role("button", name="Ask all").click()
+    page.locator('.pick[data-key="0:b:1:grad"]').click()
+    page.locator('[data-tab="trace"]').click()
+    mark(page, "1:a:0,0").click()
+    page.get_by_label("Title").fill("Week 2")
+    page.get_by_label("A few words").fill("<b>By hand</b>")
+    page.get_by_label("Allow hints").uncheck()
+    page.get_by_label("Vary W, layer 1").check()
+    highest = page.get_by_label("Highest W, layer 1")
+    highest.fill("-5")
+    highest.press("Enter")
+    settle(page)
+    expect(page.locator(".set-panel .caution.bad")).to_contain_text("from a lower number to a higher")
+    highest.fill("1,5")
+
+    page.reload()
+    settle(page)
+    expect(page.locator(".set-panel")).to_contain_text("Numbers asked: 9")
+    expect(highest).to_have_value("1.5")
+    assignment = json.loads(saved(page, "Save file"))
+    assert [assignment[key] for key in ("title", "hints", "digits", "notation")] == ["Week 2", False, 3, "nielsen"]
+    assert assignment["vary"] == [{"layer": 0, "name": "W", "low": -0.9, "high": 1.5, "step": 0.1}]
+    assert [address["name"] for address in assignment["ask"]] == [*"aWWbWWWWb"]
+    link = copied(page, "Copy its link")
+    assert backpath.dump(backpath.variant(link, "Ada")) == backpath.dump(backpath.variant(assignment, "Ada"))
+
+    press(page, "Try it")
+    settle(page)
+    expect(page.locator(".task")).to_have_text("<b>By hand</b>")
+    start_as(page, "Ada")
+    expect(page.locator(".box")).to_have_count(9)
+    expect(page.locator(".help")).to_have_count(0)
+    press(page, "Close")
+    expect(page.get_by_label("Title")).to_have_value("Week 2")
+    problems[:] = [problem for problem in problems if "422" not in problem]
+
+
+def test_a_student_does_it_and_hands_in(new_page):
+    page, name = new_page(permissions=CLIPBOARD), "Zoë 张"
+    link = "/#" + RELEASED["assignment_link"].partition("#")[2]
+    answers = [f"{number:#.3g}" for number in worked(RELEASED["numbers"][name])]
+    page.goto(link)
+    start_as(page, "ZOË张")
+    page.locator(".box input").last.click()
+    press(page, "Hint")
+    settle(page)
+    expect(page.locator(".help .rule")).to_be_visible()
+    shown = page.locator("#page").text_content().replace("−", "-")
+    assert [answer for answer in answers if answer.lstrip("-") in shown] == []
+    page.locator(".box input").first.click()
+    for answer in ["one half", *answers[1:5]]:
+        page.keyboard.type(answer)
+        page.keyboard.press("Enter")
+    expect(page.locator(".said")).to_contain_text("one half")
+    page.locator(".box input").first.fill(answers[0])
+
+    page.reload()
+    settle(page)
+    expect(page.locator(".hand-in")).to_contain_text("5 of 8 answered")
+    later = page.context.new_page()
+    later.goto(link)
+    settle(later)
+    expect(later.locator(".hand-in")).to_contain_text("5 of 8 answered")
+    later.close()
+
+    press(page, "Change")
+    start_as(page, "s1024")
+    expect(page.locator(".hand-in")).to_contain_text("0 of 8 answered")
+    press(page, "Change")
+    start_as(page, name)
+    expect(page.locator(".hand-in")).to_contain_text("5 of 8 answered")
+
+    page.context.set_offline(True)
+    for hand_in in (json.loads(saved(page, "Hand in")), copied(page, "Copy as a link")):
+        (marked,) = backpath.mark(FROZEN / "assignment_1.json", hand_in).students
+        assert (marked.student, marked.score) == (name, 5)
+    page.context.set_offline(False)
+
+    hand_in = json.loads((FROZEN / "hand_in_1.json").read_bytes())
+    drop(page, {"mine.json": hand_in})
+    page.locator(".notice", has_text="filled in from the hand-in").wait_for()
+    assert texts(page) == [answer["value"] for answer in hand_in["answers"]]
+    press(page, "Undo")
+    expect(page.locator(".hand-in")).to_contain_text("5 of 8 answered")
+
+
+def test_a_pile_is_marked(page):
+    assignment = set_homework()
+    hand_ins = {
+        f"{name}.json": handed_in(assignment, name, slip) for name, slip in [("NaN", None), ("=Bo", "no_slope")]
+    }
+    hand_ins["NaN.json"]["answers"][7]["value"] = "Infinity"
+    files = {"all.zip": zipped(hand_ins | {"mine.json": assignment | {"digits": 1}}), "scan.pdf": b"%PDF"}
+    visit(page)
+    drop(page, files | {"week2.json": assignment, "again.json": hand_ins["=Bo.json"]})
+    page.locator(".students").wait_for()
+    expect(page.locator(".students summary")).to_have_text(["=Bo7 / 8", "NaN7 / 8"])
+    expect(page.locator(".gathering")).to_contain_text("week2.json · 8 numbers to 3 digits")
+    expect(page.locator(".not-marked .kind")).to_have_text(["Unreadable", "Duplicate"])
+    expect(page.locator(".slips li").first).to_contain_text("slope")
+    page.locator(".students summary").first.click()
+    expect(page.locator(".feedback tbody tr")).to_have_count(5)
+
+    page.goto("/#" + RELEASED["hand_in_link"].partition("#")[2])
+    page.locator(".students summary").nth(2).wait_for()
+    page.get_by_label("A right step after").select_option("0.5")
+    page.reload()
+    settle(page)
+    expect(page.locator(".students .score")).to_have_text(["5 / 8", "7 / 8", "5 / 8"])
+    table = list(csv.DictReader(saved(page, "Save the gradebook (CSV)").decode("utf-8-sig").splitlines()))
+    assert [(row["student"], row["score"]) for row in table] == [("'=Bo", "5"), ("NaN", "7"), ("Zoë 张", "5")]
+    assert saved(page, "Save all feedback").startswith(b"PK")
+
+
+def test_stored_homework_of_version_1_opens(page):
+    visit(page)
+    shown = {"homework-draft": ".set-panel", "homework-answers": ".hand-in", "homework-pile": ".students"}
+    words = ["Numbers asked: 2", "2 of 8 answered", "Zoë 张5 / 8"]
+    stored = json.loads((FROZEN / "homework_1_stored.json").read_bytes())
+    for (piece, place), text in zip(shown.items(), words, strict=True):
+        network = stored["homework-answers"]["assignment"]["network"]
+        state(
+            page, "state/work", f"m.show(m.newWork({json.dumps(network)}, true, {json.dumps({piece: stored[piece]})}))"
+        )
+        settle(page)
+        expect(page.locator(place)).to_contain_text(text)
