@@ -1,5 +1,10 @@
 """Backpath: watch backpropagation run, and ask any number where it came from."""
 
+from collections.abc import Callable
+from functools import wraps
+from inspect import isfunction
+from typing import Any
+
 from .check.exercises import exercise
 from .check.marking import check
 from .data.columns import from_table
@@ -71,3 +76,20 @@ __all__ = [
     "use_notation",
     "variant",
 ]
+
+
+def _loading(name: str, call: Callable[..., Any]) -> Callable[..., Any]:
+    """Lets a function of a network take whatever `load` takes."""
+
+    @wraps(call)
+    def loaded(network: Any, *arguments: Any, **options: Any) -> Any:
+        return call(load(network), *arguments, **options)
+
+    # Pickle, and so multiprocessing, finds a function by these.
+    loaded.__module__, loaded.__qualname__ = __name__, name
+    return loaded
+
+
+for _name in __all__:
+    if isfunction(globals()[_name]) and globals()[_name].__annotations__.get("network") is Network:
+        globals()[_name] = _loading(_name, globals()[_name])
