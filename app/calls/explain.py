@@ -11,6 +11,7 @@ from ..explain.paths import PathOptions, find_paths, paths_work
 from ..measure.gradcheck import gradcheck, gradcheck_work
 from ..measure.layer_sizes import SizeOptions, layer_sizes, sizes_work
 from ..measure.nudge import NudgeOptions, nudge_work, run_nudge
+from ..symptoms.examination import symptoms, symptoms_work
 from .call import Family, Job, json_body, read_network_and
 
 calls = Family("explain")
@@ -83,3 +84,14 @@ def measure_layers(body: bytes, query: Mapping[str, str]) -> Job:
     """
     network, options = read_network_and(SizeOptions, body)
     return Job(sizes_work(network, options), lambda: layer_sizes(network, compare=options.compare))
+
+
+@calls.post("/api/symptoms", json_body(DEEP["network"]))
+def find_symptoms(body: bytes, query: Mapping[str, str]) -> Job:
+    """Say what is wrong with a network
+
+    Answers `{"symptoms": [{"kind", "message", "evidence"}]}`, which is empty for a healthy one. The kinds are
+    `applied_twice`, `unscaled`, `identical`, `dead`, `saturated`, `vanishing` and `exploding`; `evidence` is an address.
+    """
+    network = read_document(parse_json(body))
+    return Job(symptoms_work(network), lambda: {"symptoms": symptoms(network)})

@@ -10,7 +10,8 @@ from ..document.encoding import encode
 
 DRAWING_CALLS = ["api/network", "api/graph", "api/trace?echo=false&slopes=true&sample=0"]
 """What the page asks about a document before it can draw it. Their body is the document."""
-BESIDE: dict[str, dict[str, Any]] = {
+BESIDE: dict[str, dict[str, Any] | None] = {
+    "api/symptoms": None,
     "api/layer-sizes": {"compare": []},
     "api/update": {},
     "api/graph/flow": {"layer": 0, "sample": 0, "step": 0, "but": [], "part": 0, "sheets": []},

@@ -1,18 +1,32 @@
 // What the inspector shows while nothing is selected: where to begin, and the gradients as a whole.
 
 import { html } from "../../controls/html.js";
-import { cellOf, firstAt, hasLoss, stepsOf } from "../../model/network.js";
-import { isGraph, layersOf } from "../../model/structure.js";
+import { cellOf, firstAt, hasLoss, stepsOf, unravel } from "../../model/network.js";
+import { isGraph, layersOf, shapeOfArray } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { resting } from "../../state/playback.js";
+import { traced } from "../../state/trace.js";
 import { concealed, sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
 import { GradientCheck } from "./gradient-check.js";
 import { LayerSizes } from "./layer-sizes.js";
 import { isStepwise, OverTime } from "./over-time.js";
+import { Symptoms } from "./symptoms.js";
 import { follow } from "./trail.js";
 
 /** @import { Address } from "../../model/types.js" */
+
+/** A gradient of 0 shows little, so the first that is not stands in for it. @param {Address} usual @returns {Address} */
+function firstLive(usual) {
+  const layers = concealed.peek() || !usual.grad ? [] : (traced.peek()?.trace.layers ?? []);
+  for (const [layer, { grads }] of layers.entries()) {
+    for (const name of Object.keys(cellOf(layersOf(network.peek())[layer]).parameters)) {
+      const position = [grads[name]].flat(Infinity).findIndex(Boolean);
+      if (position >= 0) return { layer, name, index: unravel(position, shapeOfArray(grads[name])), grad: true };
+    }
+  }
+  return usual;
+}
 
 export function Overview() {
   const document = network.value;
@@ -35,10 +49,11 @@ export function Overview() {
       <p class="meaning">${t(isGraph(document) ? "inspector.welcome.graph" : "inspector.welcome.how")}</p>
       <div class="row">${starts.map(
         ([name, tone, address]) =>
-          html`<button type="button" class="button small start ${tone}" onClick=${() => follow(address)}>${t(`inspector.start.${name}`)}</button>`,
+          html`<button type="button" class="button small start ${tone}" onClick=${() => follow(firstLive(address))}>${t(`inspector.start.${name}`)}</button>`,
       )}</div>
       ${!targets && !isGraph(document) && html`<p class="remark">${t("error.no_targets")}</p>`}
     </section>
+    ${open && html`<${Symptoms} />`}
     ${open && (isStepwise(document) ? html`<${OverTime} />` : layers.length > 1 && html`<${LayerSizes} />`)}
     ${
       open &&
