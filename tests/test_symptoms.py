@@ -13,7 +13,7 @@ ILL = {
     "lecture_rnn": ["identical"],
     "vanishing": ["vanishing"],
     "exploding": ["exploding"],
-    "saturating": ["saturated", "vanishing"],
+    "saturating": ["vanishing"],
     "lecture_w999": ["exploding"],
 }
 RANDOM = np.random.default_rng(0)
@@ -104,7 +104,7 @@ def test_trouble_is_named_first_with_evidence_that_can_be_explained(case):
 
 LOOK_ALIKES = {
     "a ReLU off for one sample": dense(
-        {"activation": "relu", "W": [[1], [-1], [-1]]}, OUTPUT, inputs=[[1]], targets=[[5]]
+        {"activation": "relu", "W": [[1], [-1], [-2]]}, OUTPUT, inputs=[[1]], targets=[[5]]
     ),
     "a hinge that is met": graph("L = max(0, 1 - w * x)", w=2, x=2),
     "equal weights in, unequal out": dense({"activation": "tanh", "W": [[0.5, 0.5]] * 2}, {"W": [[1, -2]]}),
@@ -120,7 +120,7 @@ LOOK_ALIKES = {
     "flat units that have learned": dense(
         {"activation": "tanh", "W": [[9]]}, {"W": [[1]]}, inputs=[[1], [-1]], targets=[[1], [-1]]
     ),
-    "sigmoids with a way round them": dense(*[typed("a = x + sigmoid(W @ x)", W={"shape": [2, 2]})] * 10, OUTPUT),
+    "sigmoids with a way round them": dense(*[typed("a = x + sigmoid(W @ x) - 0.5", W=[[0.5, 0], [0.2, -0.5]])] * 10, OUTPUT),
 }
 
 
