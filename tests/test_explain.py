@@ -350,3 +350,18 @@ def test_bad_addresses_are_refused(api, path, of):
     answer = api.post(f"/api/{path}", {"network": LECTURE, "of": of})
     assert answer.status_code == 422
     assert answer.json()["detail"][0]["loc"][0] == "of"
+
+
+def test_rounding_noise_is_told_from_a_gradient_that_is_only_small():
+    def is_noise(network, of):
+        return "note.rounding" in [note["key"] for note in explain(network, of | {"grad": True}).notes]
+
+    left_over = backpath.load({"equations": "f = x * 0.1 + x * 0.2 - x * 0.3", "values": {"x": 1}})
+    small = backpath.load({"equations": "f = x * 1e-17 + x * 2e-17 - x * 4e-17", "values": {"x": 1}})
+    assert [is_noise(one, {"layer": 0, "name": "x", "index": []}) for one in (left_over, small)] == [True, False]
+    # A shift of every key moves all of a query's scores alike, which softmax does not see.
+    attention = backpath.load(examples.read_example("block_attention"))
+    grads = backpath.trace(attention).layers[1].grads
+    for name in ("b_k", "b_q"):
+        for at in np.flatnonzero(grads[name]).tolist():
+            assert is_noise(attention, {"layer": 1, "name": name, "index": [at]}) == (name == "b_k")

@@ -22,7 +22,11 @@ OUTPUT = {"units": 1}
 
 
 def dense(*layers, inputs=ROWS, targets=WANTED, **keys):
-    return {"layers": list(layers), "inputs": np.asarray(inputs).tolist(), "targets": np.asarray(targets).tolist()} | keys
+    return {
+        "layers": list(layers),
+        "inputs": np.asarray(inputs).tolist(),
+        "targets": np.asarray(targets).tolist(),
+    } | keys
 
 
 def typed(equations, **parameters):
@@ -44,7 +48,9 @@ def test_of_the_examples_only_those_made_ill_have_symptoms():
     assert {name: found for name, found in kinds.items() if found} == ILL
 
 
-@pytest.mark.parametrize("name", [name for name in examples.names() if name.startswith("learn_") and name != "learn_text"])
+@pytest.mark.parametrize(
+    "name", [name for name in examples.names() if name.startswith("learn_") and name != "learn_text"]
+)
 def test_other_draws_of_the_training_examples_are_healthy(name):
     assert [seed for seed in range(5) if found_in(examples.read_example(name) | {"seed": seed})] == []
 
@@ -120,7 +126,9 @@ LOOK_ALIKES = {
     "flat units that have learned": dense(
         {"activation": "tanh", "W": [[9]]}, {"W": [[1]]}, inputs=[[1], [-1]], targets=[[1], [-1]]
     ),
-    "sigmoids with a way round them": dense(*[typed("a = x + sigmoid(W @ x) - 0.5", W=[[0.5, 0], [0.2, -0.5]])] * 10, OUTPUT),
+    "sigmoids with a way round them": dense(
+        *[typed("a = x + sigmoid(W @ x) - 0.5", W=[[0.5, 0], [0.2, -0.5]])] * 10, OUTPUT
+    ),
 }
 
 

@@ -17,7 +17,7 @@ from ..train.options import UpdateOptions
 from .explanation import Explanation, Factor, product
 from .gradients import gradient_runs, local_slopes, sample_shares
 from .matrices import matrix_form
-from .notes import activation_near, curve, meaning, notes
+from .notes import activation_near, curve, meaning, notes, rounding_notes
 from .sums import Working, add_up
 from .traced import Traced
 from .update import explain_update
@@ -68,7 +68,7 @@ class Explainer:
         if kind == "parameter" and self.options.optimizer and network.has_loss:
             found.users.append(self._updated(address))
         found.used_by = [user.of for user in found.users if user.of]
-        found.notes = list(notes(traced, number, kind, grad))
+        found.notes = [*rounding_notes(found.value, found.terms), *notes(traced, number, kind, grad)]
         if kind == "parameter" and grad and network.samples > 1:
             found.shares = sample_shares(traced, number)
         if kind == "quantity" and (edge := activation_near(traced, number, grad)):

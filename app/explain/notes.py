@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from math import isfinite
+from math import inf, isfinite
 
 import numpy as np
 
@@ -13,13 +13,15 @@ from ..engine.scalars import ACTIVATIONS, SCALARS, slope_of
 from ..engine.structures import ADD, MULTIPLY, Apply, Node, Normalise
 from ..measure.trace import first_trouble
 from ..messages import Message, message, sentence
-from .explanation import Curve, Factor
+from .explanation import Curve, Factor, Term
 from .gradients import ends_the_pass
 from .routes import Route, chains_of
 from .traced import Traced
 
 SATURATED = 0.1
 """A unit is saturated below this share of its function's steepest slope."""
+ROUNDING = 16 * 2.0**-52
+"""What a few operations can leave of terms that cancel, as a share of their size."""
 CURVE_REACH, CURVE_POINTS = 5.0, 161
 CURVED = {*ACTIVATIONS, "gelu"} - {"linear"}
 
@@ -182,6 +184,12 @@ def notes(traced: Traced, number: Number, kind: Kind, grad: bool) -> Iterator[Me
             yield sentence("note.no_target")
         elif grad:
             yield from gradient_notes(traced, number)
+
+
+def rounding_notes(value: float, terms: list[Term]) -> Iterator[Message]:
+    """It is said, and not shown as 0: 1 − 1 + 1e-20 is as small beside its terms, and is true."""
+    if 0 < abs(value) <= ROUNDING * sum(abs(term.value) for term in terms) < inf:
+        yield sentence("note.rounding")
 
 
 def has_target(traced: Traced, number: Number) -> bool:

@@ -74,7 +74,11 @@ class Case:
         for node in self.graph.nodes:
             for arg in node.as_written.args:
                 self.readers[arg].append(node)
-            if weights_of(node) or (node.role == "parameter" and not network.is_graph) or not self.learned.isdisjoint(node.args):
+            if (
+                weights_of(node)
+                or (node.role == "parameter" and not network.is_graph)
+                or not self.learned.isdisjoint(node.args)
+            ):
                 self.learned.add(node)
         self.hidden = set(self.graph.previous)
         """What goes on through further weights."""

@@ -70,7 +70,9 @@ def identical_units(case: Case) -> Iterator[Symptom]:
         first, *others = max(groups.values(), key=len)
         twins = [unit for unit in others if all(np.allclose(of[unit], of[first], 1e-9, 0) for of in (grads, sums))]
         if twins:
-            key = "identical.all" if len(twins) + 1 == units else "identical.two" if len(twins) == 1 else "identical.some"
+            key = (
+                "identical.all" if len(twins) + 1 == units else "identical.two" if len(twins) == 1 else "identical.some"
+            )
             entry = np.ravel_multi_index([twins[0] * (at == axis) for at in range(rows.ndim)], weights.shape)
             about = {"first": first + 1, "second": twins[0] + 1, "count": len(twins) + 1, "units": units}
             yield case.found(key, Number(weights, int(entry)), True, place=case.place(node), **about)

@@ -42,7 +42,8 @@ def is_gate(case: Case, node: Node) -> bool:
     """A gate that is wide open or shut is doing its job."""
     readers = case.readers[node]
     return node.function == "sigmoid" and any(
-        one.op == MULTIPLY and not weights_of(one) and all(arg.role != "constant" for arg in one.args) for one in readers
+        one.op == MULTIPLY and not weights_of(one) and all(arg.role != "constant" for arg in one.args)
+        for one in readers
     )
 
 
