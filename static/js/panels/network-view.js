@@ -15,7 +15,7 @@ import { hasManyWires, wiresShowGradients } from "../diagram/wires.js";
 import { withCopiedSample, withoutSample } from "../model/edits.js";
 import { isPlain, isRecurrent, isStepped, stepsOf, totalLetter } from "../model/network.js";
 import { notation } from "../model/notation.js";
-import { gradientWords } from "../model/symbols.js";
+import { gradientWords, lettersOf } from "../model/symbols.js";
 import { edit, network } from "../state/document.js";
 import { isHidden, resting } from "../state/playback.js";
 import { narrow } from "../state/preferences.js";
@@ -91,8 +91,12 @@ function Legend({ camera }) {
   const collects = view.reversed.value && layers.some(({ activation }) => activation === "softmax");
   const gradients = inputs.length > 1 ? "legend.whole" : "legend.gradients";
   const meaning = asked === "shares" ? "legend.shares" : wiresShowGradients.value ? gradients : "legend.wires";
-  if (collects)
-    return html`<p class="legend note wraps"><span><${Tex} tex=${`${notation.value.jacobian}_{ki}=\\partial a_k/\\partial z_i=a_k(${notation.value.kronecker}_{ki}-a_i)`} /> ${t("legend.jacobian")}</span></p>`;
+  if (collects) {
+    const { jacobian, kronecker } = notation.value;
+    const a = (layers.at(-1)?.activation === "softmax" && lettersOf(network.value).output) || "a";
+    const tex = `${jacobian}_{ki}=\\partial ${a}_k/\\partial z_i=${a}_k(${kronecker}_{ki}-${a}_i)`;
+    return html`<p class="legend note wraps"><span><${Tex} tex=${tex} /> ${t("legend.jacobian")}</span></p>`;
+  }
   const wires = scene.omitted ? "legend.strongest" : hasManyWires(scene) ? "legend.signs" : meaning;
   return html`<p class="legend note">
     <span><i class="value"></i>${t("legend.value")}</span>
