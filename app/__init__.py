@@ -30,6 +30,7 @@ from .messages import InputError
 from .notations import use_notation
 from .notebook import forms  # noqa: F401  It gives results their readable forms.
 from .showing import show
+from .symptoms.examination import symptoms
 from .time.jacobian_sizes import jacobians
 from .time.rivals import compare_cells
 from .time.tables import bptt
@@ -66,6 +67,7 @@ __all__ = [
     "paths",
     "read_table",
     "show",
+    "symptoms",
     "to_csv",
     "to_latex",
     "to_pytorch",

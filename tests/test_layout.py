@@ -13,6 +13,7 @@ ROWS = [
     {"calls"},
     {"exchange", "homework"},
     {"check"},
+    {"symptoms"},
     {"explain", "time"},
     {"measure", "train"},
     {"document", "data", "examples", "course", "manual"},

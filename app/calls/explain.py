@@ -91,7 +91,8 @@ def find_symptoms(body: bytes, query: Mapping[str, str]) -> Job:
     """Say what is wrong with a network
 
     Answers `{"symptoms": [{"kind", "message", "evidence"}]}`, which is empty for a healthy one. The kinds are
-    `applied_twice`, `unscaled`, `identical`, `dead`, `saturated`, `vanishing` and `exploding`; `evidence` is an address.
+    `applied_twice`, `unscaled`, `identical`, `dead`, `saturated`, `vanishing` and `exploding`. The evidence is an
+    address.
     """
     network = read_document(parse_json(body))
     return Job(symptoms_work(network), lambda: {"symptoms": symptoms(network)})
