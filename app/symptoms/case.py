@@ -126,5 +126,5 @@ class Case:
 
     def found(self, key: str, evidence: Number, grad: bool, **args: Any) -> Symptom:
         """The key's first part is the kind."""
-        address = address_of(self.network, Number(evidence.node, int(evidence.position)), grad)
+        address = address_of(self.network, evidence, grad)
         return Symptom(key.partition(".")[0], sentence(f"symptom.{key}", **args), address.written())

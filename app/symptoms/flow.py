@@ -63,7 +63,7 @@ def through_layers(case: Case) -> Iterator[Symptom]:
     key = "exploding.layers" if total > 0 else f"vanishing.{cause if slopes < total / 2 else 'weights'}"
     factors = {"slopes": slopes / count, "weights": (total - slopes) / count, "left": total}
     first, sizes = spine[0][0], {name: rounded(float(np.exp(power))) for name, power in factors.items()}
-    yield case.found(key, Number(first, np.abs(case.grads[first]).argmax()), True, count=count, **sizes)
+    yield case.found(key, Number(first, int(np.abs(case.grads[first]).argmax())), True, count=count, **sizes)
 
 
 def keeping_gate(case: Case, layer: int) -> Node | None:
@@ -108,7 +108,7 @@ def in_layer(case: Case, sweep: Sweep, layer: int, scored: list[int]) -> Iterato
         how = "time_slopes" if by_slopes < by_weights < inf and left < 1 else "time_weights"
     elif gate and left < 1:
         sizes["gate"], how = float(case.values[gate].mean()), "time_gate"
-    weight = Number(parameters[0], np.abs(case.grads[parameters[0]]).argmax())
+    weight = Number(parameters[0], int(np.abs(case.grads[parameters[0]]).argmax()))
     about = {name: rounded(size) for name, size in sizes.items()}
     found = case.found(f"{kind}.{how}", weight, True, layer=layer + 1, count=count, name=gate and gate.name, **about)
     if not case.graph.mixes_steps:

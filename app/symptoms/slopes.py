@@ -33,7 +33,7 @@ def dead_units(case: Case) -> Iterator[Symptom]:
         units, rows = len(by_unit), by_unit[0].size
         if len(dead) < units and (rows < FEWEST_ROWS or len(dead) < DEAD_SHARE * units):
             continue
-        first = dead[0] * (a.size // units if axis == 1 else 1)
+        first = int(dead[0]) * (a.size // units if axis == 1 else 1)
         key = "dead.some" if len(dead) < units else "dead.all" if rows > 1 else "dead.off"
         yield case.found(key, Number(z, first), True, place=case.place(a), count=len(dead), units=units)
 
@@ -62,7 +62,9 @@ def saturated_units(case: Case) -> Iterator[Symptom]:
                 worst = int(np.where(wrong, slopes, np.inf).argmin())
                 yield case.found("saturated.output", Number(z, worst), True, **about)
         elif (share := float(flat.mean())) >= FLAT_SHARE:
-            yield case.found("saturated.units", Number(z, slopes.argmin()), True, percent=round(100 * share), **about)
+            yield case.found(
+                "saturated.units", Number(z, int(slopes.argmin())), True, percent=round(100 * share), **about
+            )
 
 
 def saturated_softmax(case: Case) -> Iterator[Symptom]:
@@ -77,5 +79,5 @@ def saturated_softmax(case: Case) -> Iterator[Symptom]:
         open_rows = (case.values[z] > -np.inf).sum(axis=a.op.axis, keepdims=True) > 1
         certain = open_rows & (case.values[a] > CERTAIN)
         if certain.any() and (share := float(certain.sum() / open_rows.sum())) >= FLAT_SHARE:
-            evidence = Number(z, certain.argmax())
+            evidence = Number(z, int(certain.argmax()))
             yield case.found("saturated.softmax", evidence, True, place=case.place(a), percent=round(100 * share))
