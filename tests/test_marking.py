@@ -12,7 +12,7 @@ import pytest
 from classroom import handed_in, set_homework, worked
 
 import backpath
-from backpath.cli import main
+from backpath.cli import fragment_of_file, main
 from backpath.homework import pile
 
 FROZEN = Path(__file__).parent / "frozen"
@@ -241,8 +241,16 @@ def test_the_command(messy, capfd, monkeypatch):
 def test_a_pile_past_its_limits_is_refused(api, monkeypatch):
     many = zipped({f"{number}.json": "" for number in range(pile.MOST_FILES + 1)})
     assert "5,000 files" in api.post("/api/homework/read?name=all.zip", content=many).json()["detail"][0]["msg"]
+    crowd = {"assignment": ASSIGNMENT, "hand_ins": [{"content": {}}] * pile.MOST_FILES}
+    assert "Send them in parts" in api.post("/api/homework/mark", crowd).json()["detail"][0]["msg"]
     bomb = link_to({"hand_in": 1, "student": " " * 50_000_000})
     assert "larger than 1 MB" in backpath.mark(ASSIGNMENT, bomb).skipped[0].reason["en"]
     monkeypatch.setattr(pile, "MOST_UNPACKED", 2**20)
     with pytest.raises(backpath.InputError, match="unpack to 1 MB"):
         pile.Pile().read("all.zip", BytesIO(zipped(dict.fromkeys("ab", " " * 600_000))))
+
+
+def test_the_command_opens_an_assignment_for_a_student():
+    fragment = fragment_of_file(FROZEN / "assignment_1.json")
+    assert fragment.startswith("#homework=")
+    assert backpath.mark(fragment, FROZEN / "hand_in_1.json").students[0].score == 7

@@ -12,12 +12,12 @@ from ..check.varying.trials import likely_work, sweep_work
 from ..check.worksheet import MOST_BOXES
 from ..document.document import parse_json, write_document
 from ..document.encoding import encode
-from ..document.limits import LIMITS
+from ..document.limits import LIMITS, enforce
 from ..document.schema import Schema
 from ..homework.assignment import Assignment, Terms, kind_of, written
 from ..homework.gradebook import Grading, Skipped, gradebook
 from ..homework.interface import mark_pile, skipping
-from ..homework.marks import Student
+from ..homework.marks import SLIP_BUDGET, Student
 from ..homework.pile import MOST_FILES, Found, Pile, is_zip
 from ..homework.setting import TRIAL_STUDENTS, ChoiceOptions, choices, try_out, write_assignment
 from ..homework.task import read_hand_in, task_for
@@ -39,6 +39,12 @@ BYTE_WORK = 1000
 ZIP_WORK = 2_000_000_000
 """A zip's size says little of how long it takes."""
 ANSWER_WORK = 20_000
+MOST_SWEEPS = 4
+"""Finding one student's numbers may take as long as this many of the largest traces."""
+MOST_MARKING = 100 * LIMITS["work"]
+"""For one call: enough for a whole class on a small network."""
+MOST_ASSIGNMENTS = 5
+"""Of the different assignments in one zip, no more are opened."""
 
 
 class OnAssignment(Schema):
@@ -53,7 +59,9 @@ class OnAssignment(Schema):
 
 
 def variant_work(assignment: Assignment) -> int:
-    return sweep_work(assignment.network) * (draws_for(assignment.network) if assignment.varied else 1)
+    work = sweep_work(assignment.network) * (draws_for(assignment.network) if assignment.varied else 1)
+    enforce("work", work // MOST_SWEEPS)
+    return work
 
 
 @calls.post("/api/homework/choices", json_body({"network": NETWORK}, ChoiceOptions))
@@ -102,18 +110,22 @@ class FileName(Schema):
 
 def sorted_out(found: list[Found]) -> dict[str, list[Any]]:
     kinds: dict[str, list[Any]] = {"assignments": [], "hand_ins": [], "skipped": []}
+    opened: list[object] = []
     for one in found:
         try:
             if one.problem:
                 raise one.problem
-            if kind_of(one.content) == "assignment":
+            if kind_of(one.content) != "assignment":
+                read_hand_in(one.content)
+                kinds["hand_ins"].append({"source": one.source, "content": one.content})
+            elif one.content not in opened:
+                if len(opened) == MOST_ASSIGNMENTS:
+                    raise InputError((), "homework.other_assignment")
+                opened.append(one.content)
                 own = Assignment(one.content)
                 entry = {"source": one.source, "content": written(own.terms, own.terms.network)}
                 about = {"fingerprint": own.fingerprint, "network": write_document(own.network)}
                 kinds["assignments"].append(entry | about)
-            else:
-                read_hand_in(one.content)
-                kinds["hand_ins"].append({"source": one.source, "content": one.content})
         except InputError as error:
             kinds["skipped"].append(skipping(one.source, error))
     return kinds
@@ -172,5 +184,7 @@ def mark_homework(body: bytes, query: Mapping[str, str]) -> Job:
         book = gradebook(assignment, options.students + students, options.skipped + skipped, options)
         return vars(book) | {"feedback_zip": zipped(book.feedback_files())}
 
-    each = variant_work(assignment) + likely_work(assignment.network)
+    each = variant_work(assignment) + min(likely_work(assignment.network), 2 * SLIP_BUDGET)
+    if len(pile) * each > MOST_MARKING:
+        raise InputError(("hand_ins",), "homework.mark_in_parts", most=MOST_MARKING // each)
     return Job(len(pile) * each + ANSWER_WORK * len(options.students) * len(assignment.terms.ask), run)

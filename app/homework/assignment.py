@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from decimal import Decimal
-from functools import cached_property
 from hashlib import sha256
 from typing import Annotated, Any
 
@@ -14,6 +13,7 @@ from pydantic import Field, StrictBool
 
 from ..document.address import Address, Index, locate, node_at
 from ..document.document import read_document
+from ..document.encoding import encode
 from ..document.printing import plain
 from ..document.schema import Schema, one_of, place
 from ..document.symbols import symbol
@@ -87,8 +87,7 @@ class Assignment:
     """One that has been checked."""
 
     def __init__(self, given: object) -> None:
-        require_format(given, "assignment")
-        self.terms = AssignmentSchema.read(given)
+        self.terms = read_terms(given)
         try:
             self.network = read_document(self.terms.network)
         except InputError as error:
@@ -99,6 +98,7 @@ class Assignment:
             check_asked(self.network, address, ("ask", at))
             if self.positions.setdefault(address.model_dump_json(), at) != at:
                 raise InputError(("ask", at), "homework.asked_twice", place=place(("ask", at)), name=self.label(at))
+        self.fingerprint = fingerprint_of(self.terms)
         self.varied = [read_range(self.network, one, ("vary", at)) for at, one in enumerate(self.terms.vary)]
 
     @contextmanager
@@ -117,14 +117,18 @@ class Assignment:
     def label(self, at: int) -> str:
         return plain(self.symbol(at))
 
-    @cached_property
-    def fingerprint(self) -> str:
-        """Stands for all that decides the numbers. The words, the digits and the hints may change after it is set."""
-        terms = self.terms
-        network = {key: value for key, value in terms.network.items() if key not in WORDS_ONLY}
-        asked = sorted(spelled([one.layer, one.name, one.index, one.grad, one.updated, one.term]) for one in terms.ask)
-        ranges = [[one.layer, one.name, one.index, one.low, one.high, one.step] for one in terms.vary]
-        return sha256("\n".join([spelled(network), *asked, spelled(ranges)]).encode()).hexdigest()[:16]
+
+def read_terms(given: object) -> AssignmentSchema:
+    require_format(given, "assignment")
+    return AssignmentSchema.read(given)
+
+
+def fingerprint_of(terms: AssignmentSchema) -> str:
+    """Stands for all that decides the numbers. The words, the digits and the hints may change after it is set."""
+    network = {key: value for key, value in terms.network.items() if key not in WORDS_ONLY}
+    asked = sorted(spelled([one.layer, one.name, one.index, one.grad, one.updated, one.term]) for one in terms.ask)
+    ranges = [[one.layer, one.name, one.index, one.low, one.high, one.step] for one in terms.vary]
+    return sha256("\n".join([spelled(network), *asked, spelled(ranges)]).encode()).hexdigest()[:16]
 
 
 def written(terms: Terms, network: dict[str, Any]) -> dict[str, Any]:
@@ -140,7 +144,7 @@ def written(terms: Terms, network: dict[str, Any]) -> dict[str, Any]:
 
 def spelled(value: object) -> str:
     """The same text whatever wrote the JSON: JavaScript writes 1.0 as 1, and −0.0 as 0."""
-    floats = json.loads(json.dumps(value), parse_int=float, parse_float=lambda text: float(text) + 0.0)
+    floats = json.loads(encode(value), parse_int=float, parse_float=lambda text: float(text) + 0.0)
     return json.dumps(floats, sort_keys=True, separators=(",", ":"))
 
 

@@ -9,7 +9,7 @@ from ..document.document import load
 from ..document.limits import LIMITS
 from ..engine.network import Network
 from ..messages import InputError
-from .assignment import Assignment, Terms, kind_of
+from .assignment import Assignment, Terms, fingerprint_of, kind_of, read_terms
 from .gradebook import Gradebook, Grading, Skipped, gradebook
 from .marks import Student, mark_hand_in, words
 from .pile import Found, Pile, Source
@@ -81,7 +81,7 @@ def mark_pile(
             if kind_of(found.content) != "assignment":
                 with assignment.in_notation():
                     students.append(mark_hand_in(assignment, read_hand_in(found.content), found.source))
-            elif Assignment(found.content).fingerprint != assignment.fingerprint:
+            elif fingerprint_of(read_terms(found.content)) != assignment.fingerprint:
                 raise InputError((), "homework.other_assignment")
         except InputError as error:
             skipped.append(skipping(found.source, error))

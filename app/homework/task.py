@@ -9,6 +9,7 @@ from pydantic import AwareDatetime, Field
 from ..check.givens import MORE, givens
 from ..check.marking import Answer
 from ..check.seeds import folded
+from ..check.typeset import GIVEN_DIGITS
 from ..check.worksheet import MOST_BOXES, WorksheetOptions, worksheet
 from ..document.address import Address
 from ..document.document import write_document
@@ -95,11 +96,12 @@ def task_for(assignment: Assignment, student: str) -> dict[str, Any]:
         return [box for box in row if Address.read(box["of"]).model_dump_json() in assignment.positions]
 
     parts = [part | {"rows": rows} for part in sheet.parts if (rows := list(filter(None, map(asked, part["rows"]))))]
+    cut = any(MORE in tex for one in given for tex in one.formulas)
     return {
         "key": folded(student),
         "network": write_document(network),
         "given": given,
-        "abridged": any(MORE in tex for one in given for tex in one.formulas),
+        "abridged": cut or assignment.terms.digits > GIVEN_DIGITS - 2,
         "conditions": [said for said in sheet.conditions if updates or said["key"] not in OF_THE_UPDATE],
         "parts": parts,
         "hand_in": write_hand_in(assignment, student, [""] * len(ask)),
