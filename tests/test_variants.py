@@ -160,9 +160,8 @@ def test_all_that_is_offered_can_be_asked_and_varied(api, name):
     assignment = api.post("/api/homework/set", {"network": network, **terms}).json()["assignment"]
     task = api.post("/api/homework/task", {"assignment": assignment, "student": "Ada"}).json()
     assert task["network"] == backpath.dump(backpath.variant(assignment, "Ada")) != network
-    assert [box for part in task["parts"] for row in part["rows"] for box in row] == [
-        {"of": box["of"], "tex": box["tex"]} for box in boxes
-    ]
+    shown = [box for part in task["parts"] for row in part["rows"] for box in row]
+    assert shown == [{key: box[key] for key in box if key != "value"} for box in boxes]
     assert [answer["of"] for answer in task["hand_in"]["answers"]] == terms["ask"]
 
 

@@ -4,7 +4,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from io import BytesIO
 from typing import Annotated, Any
-from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
+from zipfile import ZipFile, ZipInfo
 
 from pydantic import Field
 
@@ -161,7 +161,7 @@ def zipped(files: dict[str, str]) -> str:
     content = BytesIO()
     with ZipFile(content, "w") as archive:
         for name, text in files.items():
-            archive.writestr(ZipInfo(name), text, ZIP_DEFLATED)
+            archive.writestr(ZipInfo(name), text)
     return b64encode(content.getvalue()).decode()
 
 
