@@ -18,7 +18,7 @@ TARGET_HEADINGS = ("Work", "Backpath", "Beside", "That takes", "Result", "Target
 
 def targets() -> Iterator[tuple[str, ...]]:
     in_python = engine.traces, engine.flow_table, engine.training
-    return rows_of(*in_python, training.training_in_the_page, serving.over_http, page.in_the_page)
+    return rows_of(*in_python, training.training_in_the_page, serving.over_http, page.in_the_page, page.dragging)
 
 
 def typed() -> Iterator[tuple[str, ...]]:

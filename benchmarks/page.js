@@ -58,7 +58,21 @@
     return { delays: found, shown: shown(), network: documents.network.peek() };
   }
 
+  /** A weight moves in every frame. Gives how many different traces a second the page shows meanwhile. */
+  async function dragging([address, ms]) {
+    const [gesture, shown, started] = [{}, new Set([trace.traced.peek()]), await frame()];
+    for (let at = 1; ; at++) {
+      documents.editNumber(address, Math.sin(at) / 2, gesture);
+      const elapsed = (await frame()) - started;
+      shown.add(trace.traced.peek());
+      if (elapsed < ms) continue;
+      await settled(() => {});
+      const { network, trace: last } = trace.traced.peek();
+      return { rate: (1000 * (shown.size - 1)) / elapsed, network: JSON.stringify(network), loss: last.loss };
+    }
+  }
+
   const open = (json) => settled(() => documents.open(JSON.parse(json)));
   const showTab = (name) => settled(() => (view.tab.value = name));
-  return { edits, frameRate, open, playing, showTab };
+  return { dragging, edits, frameRate, open, playing, showTab };
 })();

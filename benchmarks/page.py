@@ -1,9 +1,11 @@
 """The page in headless Chromium at 1366×768, against a server of its own."""
 
+import json
 import shutil
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import isclose
 from pathlib import Path
 from statistics import median, quantiles
 from typing import Any
@@ -26,6 +28,11 @@ ANIMATED = {
     "5,000 edges": lambda: dense([50, 50, 50]),
     "200 steps": lambda: recurrent("rnn", 4, 200),
 }
+DRAGGED = {
+    "784-128-10": (lambda: dense([784, 128, 10], 10), "W", 30),
+    "an LSTM of 16 over 1,000 steps": (lambda: recurrent("lstm", 16, 1000), "U_f", 15),
+}
+"""Each with the matrix of the first layer whose weight is dragged, and the updates a second to reach."""
 TABS = ("trace", "weights", "data", "train", "check")
 HEADINGS = ("Network", "Open", *(f"{tab.capitalize()} tab" for tab in TABS[1:]), "Script memory")
 SHOWN = {
@@ -84,6 +91,18 @@ def in_the_page() -> Iterator[Row]:
             yield ratio_row(
                 f"Animation, {name}", f"{playing:.0f}/s", "an idle page", f"{idle:.0f}/s", playing / idle, 0.9
             )
+
+
+def dragging() -> Iterator[Row]:
+    with browsing() as new_page:
+        for name, (document, matrix, least) in DRAGGED.items():
+            measure = instruments(page := new_page())
+            measure("open", as_text(document()))
+            drags = [measure("dragging", [{"layer": 0, "name": matrix, "index": [1, 1]}, 1500]) for _ in range(3)]
+            assert isclose(drags[-1]["loss"], backpath.trace(backpath.load(json.loads(drags[-1]["network"]))).loss)
+            rate = median(drag["rate"] for drag in drags)
+            yield Row(f"Dragging a weight of {name}", f"{rate:.0f}/s", "", "", "", f"{least}/s", rate >= least)
+            page.close()
 
 
 def every_tab() -> Iterator[tuple[str, ...]]:

@@ -11,6 +11,7 @@ from ..document.address import Index
 from ..document.document import open_document, parse_json, read_document, write_document
 from ..document.encoding import encode
 from ..document.limits import cost_of, enforce, estimate
+from ..document.packed import MARK, PACKED, pack
 from ..document.schema import Schema
 from ..engine.arrays import Array, quietly
 from ..engine.compile.sweep import Sweep, run_sweeps
@@ -40,6 +41,10 @@ class TraceQuery(Schema):
     """Adds `slopes`: for each layer that ends in an elementwise activation, σ′(z) under the name of its output.
     And `arriving`: for each layer, each state's gradient in two parts, from `above` and from `later`.
     With `sample`, also `jacobians`: ∂aₖ/∂zᵢ of each softmax of up to 8 units that has no steps."""
+    packed: bool = False
+    """For the page: large arrays follow the JSON as bytes, in a form that may change with any version."""
+    skip: str = ""
+    """With `packed`: a 1 for each large array to leave out, and a 0 for each to send."""
 
 
 WHOLE = TraceQuery()
@@ -67,7 +72,7 @@ def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
     return Job(cost.work + ENCODING_WORK * numbers, lambda: trace_answer(network, wanted))
 
 
-def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any]:
+def trace_answer(network: Network, wanted: TraceQuery) -> Answer:
     sweep, graph = run_sweeps(network), network.graph
     parts = arriving(network, sweep, wanted.sample) if wanted.slopes else None
     jacobians = [softmax_jacobian(output, sweep, wanted.sample) for output in graph.outputs] if wanted.slopes else None
@@ -94,7 +99,7 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any
         answer["slopes"] = [output_slope(*pair, rows) for pair in zip(graph.outputs, traced.layers, strict=True)]
 
     # Searching a small trace for overflow takes longer than making it, and an answer of finite numbers has none.
-    if wanted.sample is None and traced.loss is not None and isfinite(traced.loss):
+    if wanted.sample is None and not wanted.packed and traced.loss is not None and isfinite(traced.loss):
         content = encode(answer)
         if b'Infinity"' not in content and b'"NaN"' not in content:
             return Answer(200, JSON, content)
@@ -102,7 +107,8 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Answer | dict[str, Any
     for key in ("overflow", "domain_error"):
         if found := getattr(traced, key):
             answer |= {"warnings": traced.warnings, key: found}
-    return answer
+    content = pack(answer, wanted.skip) if wanted.packed else encode(answer)
+    return Answer(200, PACKED if content.startswith(MARK) else JSON, content)
 
 
 @quietly

@@ -7,10 +7,15 @@ from pydantic_core import from_json
 
 from ..messages import InputError, quoted
 from .limits import LIMITS, enforce
+from .packed import MARK, unpack
 
 
 def parse_json(content: bytes) -> Any:
-    """Takes UTF-8, UTF-16 and UTF-32, with or without a byte order mark."""
+    """Takes UTF-8, UTF-16 and UTF-32, with or without a byte order mark, and the page's packed arrays."""
+    return unpack(content, parse_text) if content.startswith(MARK) else parse_text(content)
+
+
+def parse_text(content: bytes) -> Any:
     if len(content) > LIMITS["values"]:
         # As Python objects, a text full of "[0]," is forty times its size.
         enforce("values", sum(map(content.count, b",:[{")))

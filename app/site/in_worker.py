@@ -15,8 +15,8 @@ TOO_LONG, UNREACHABLE = 0, 503
 """Statuses that the worker's page acts on."""
 
 
-def answer(address: str, body: bytes, quick: bool) -> tuple[int, str]:
-    """The status and the text. If it has to be `quick`, a long call is turned down before it has cost much."""
+def answer(address: str, body: bytes, quick: bool) -> tuple[int, bytes]:
+    """The status and the content. If it has to be `quick`, a long call is turned down before it has cost much."""
     path, _, query = address.partition("?")
     try:
         if len(body) > LIMITS["body"]:
@@ -24,9 +24,9 @@ def answer(address: str, body: bytes, quick: bool) -> tuple[int, str]:
         else:
             found = respond("/" + unquote(path), query, body, QUICK_WORK if quick else inf, background=not quick)
     except (TooMuchWork, BackgroundWork):
-        return TOO_LONG, ""
+        return TOO_LONG, b""
     except ConnectionError:
-        return UNREACHABLE, ""
+        return UNREACHABLE, b""
     except MemoryError:
         found = refusal(InputError((), "error.server_full"))
-    return found.status, found.content.decode()
+    return found.status, found.content

@@ -8,7 +8,7 @@ from ..calls.table import CALLS, respond
 from ..course import lessons
 from ..document.encoding import encode
 
-DRAWING_CALLS = ["api/network", "api/graph", "api/trace?echo=false&slopes=true&sample=0"]
+DRAWING_CALLS = ["api/network", "api/graph", "api/trace?echo=false&slopes=true&packed=true&sample=0"]
 """What the page asks about a document before it can draw it. Their body is the document."""
 BESIDE: dict[str, dict[str, Any] | None] = {
     "api/symptoms": None,
@@ -37,7 +37,8 @@ def prepare(path: str) -> dict[str, Any]:
     for call in [*DRAWING_CALLS, *BESIDE] if path.startswith("api/examples/") else []:
         (address, _, query), options = call.partition("?"), BESIDE.get(call)
         body = got.content if options is None else encode({"network": json.loads(got.content), **options})
-        answer = respond("/" + address, query, body)
+        # It is kept as text, which the page reads as well.
+        answer = respond("/" + address, query.replace("packed=true", "packed=false"), body)
         if answer.status == 200 and len(answer.content) <= LONGEST:
             posts.append({"path": call, "options": options, "answer": answer.content.decode()})
     return {"text": got.content.decode(), "posts": posts}

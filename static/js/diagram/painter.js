@@ -4,6 +4,7 @@ import { computed, effect } from "@preact/signals";
 import * as d3 from "d3";
 import { network } from "../state/document.js";
 import { beat, progress } from "../state/playback.js";
+import { current, stale, traced } from "../state/trace.js";
 import { hover, openCell, sample, selection } from "../state/view.js";
 import { isAmong, pointedAt } from "./attention.js";
 import { paintLabels, paintShapes } from "./labels.js";
@@ -85,6 +86,8 @@ export function paint(figure, camera) {
 
   /** @type {import("./scene.js").Scene | undefined} */
   let placed;
+  /** @type {{scene: unknown, traced: unknown} | undefined} */
+  let painted;
   const stops = [
     camera.followMorph(),
     effect(() => {
@@ -118,6 +121,10 @@ export function paint(figure, camera) {
     }),
     effect(() => paintWires(wires, scene.value)),
     effect(() => {
+      // Thousands of wires are not painted for an edit and then again for its trace.
+      const unchanged = painted?.scene === scene.value && painted.traced === traced.value;
+      if (!current.value && !stale.value && unchanged) return;
+      painted = { scene: scene.value, traced: traced.value };
       const context = cleared(many, camera, scene.value.strips.length > 0 || hasManyWires(scene.value));
       if (!context) return;
       paintManyWires(context, scene.value);

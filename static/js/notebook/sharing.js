@@ -3,11 +3,11 @@
 import { effect, untracked } from "@preact/signals";
 import { stringify } from "../model/json.js";
 import { structureKey } from "../model/structure.js";
-import { call, fetchText, online, Refusal } from "../state/api.js";
+import { call, callEarly, fetchText, online, Refusal } from "../state/api.js";
 import { edit, network, open } from "../state/document.js";
 import { current, refusal, tracePath } from "../state/trace.js";
 import { sample } from "../state/view.js";
-import { answerEarly, kernel } from "../transports/notebook.js";
+import { kernel } from "../transports/notebook.js";
 
 /** @import { Network } from "../model/types.js" */
 
@@ -22,12 +22,11 @@ const alike = (a, b) => a.title === b.title && structureKey(a) === structureKey(
  * @param {Network} next
  * @returns {Promise<boolean>} Whether it can be run.
  */
-async function traceEarly(next) {
-  const [path, body] = [tracePath(sample.peek()), stringify(next)];
-  const text = await fetchText(path, body).catch(() => null);
-  if (text) answerEarly(path, body, text);
-  return !!text;
-}
+const traceEarly = (next) =>
+  callEarly(tracePath(sample.peek()), next).then(
+    () => true,
+    () => false,
+  );
 
 /**
  * @param {Network} agreed What Python is known to have, as of `version`.

@@ -31,6 +31,7 @@ const SHUT = 36;
 const TALLEST = 600;
 
 const recurrent = computed(() => isRecurrent(network.value));
+const stepped = computed(() => isStepped(network.value));
 const stepwise = computed(() => isStepwise(network.value));
 /** Whether the reader, or a link, has turned to something that is in the panel. */
 const wanted = computed(() => timeView.value !== TIME_VIEWS[0] || comparing.value || !!followedLoss.value);
@@ -52,9 +53,9 @@ function useRoom(camera) {
     return () => {
       for (const stop of stops) stop();
     };
-  }, [isStepped(network.value)]);
+  }, [stepped.value]);
   const heights = useComputed(() => {
-    if (!isStepped(network.value) || !camera.width.value) return { least: 200, needed: 200, easy: 200 };
+    if (!stepped.value || !camera.width.value) return { least: 200, needed: 200, easy: 200 };
     return camera.heightsWithin(narrow.value ? TALLEST : room.value.free - SHUT);
   }).value;
   useLayoutEffect(() => {

@@ -1,8 +1,9 @@
 // Shares calls out among workers. One is always free of long calls, so that no edit waits behind training or a check.
 
 import { signal } from "@preact/signals";
+import { replyOf } from "../model/packed.js";
 
-/** @typedef {{status: number, text: string}} Reply */
+/** @import { Reply } from "../model/packed.js" */
 
 /**
  * @typedef {object} Job
@@ -120,7 +121,7 @@ export class Pool {
 
   /**
    * @param {Hand} hand
-   * @param {{lock?: string, progress?: number, ready?: true, died?: true, reply?: Reply}} news
+   * @param {{lock?: string, progress?: number, ready?: true, died?: true, reply?: {status: number, bytes: ArrayBuffer}}} news
    */
   hear(hand, { lock, progress, ready, died, reply }) {
     // Nothing tells a page that a worker has been stopped, except that its lock comes free.
@@ -132,7 +133,7 @@ export class Pool {
       const { job } = hand;
       hand.job = undefined;
       if (reply.status === TOO_LONG) this.queue.push(Object.assign(job, { long: true }));
-      else job.resolve(reply);
+      else job.resolve(replyOf(reply.status, reply.bytes));
     }
     if (ready || reply) this.assign();
   }

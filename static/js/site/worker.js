@@ -110,17 +110,17 @@ let answer;
 async function reply({ path, body, quick }) {
   // A file may have been changed or moved since the reader chose it.
   const bytes = body instanceof Blob ? await body.arrayBuffer().catch(() => null) : new TextEncoder().encode(body);
-  if (!bytes) return { status: 400, text: "" };
+  if (!bytes) return { status: 400, bytes: new ArrayBuffer() };
   try {
     const found = answer(path, bytes, quick);
-    const [status, text] = found;
+    const [status, content] = found.toJs();
     found.destroy();
-    return { status, text };
+    return { status, bytes: content.buffer };
   } catch (error) {
     // After anything but an exception in Python, such as a lack of memory or of stack, Pyodide is of no more use.
     if (/** @type {Error} */ (error).name !== "PythonError") throw error;
     console.error(/** @type {Error} */ (error).message);
-    return { status: 500, text: "" };
+    return { status: 500, bytes: new ArrayBuffer() };
   }
 }
 

@@ -2,12 +2,14 @@
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { send } from "transport";
-import { parseNumbers, stringify } from "../model/json.js";
+import { stringify } from "../model/json.js";
 import { inNotation, notationName } from "../model/notation.js";
+import { packBody, unpackAnswer } from "../model/packed.js";
 import { loading, losesCalls } from "./engine.js";
 import { notice, notify } from "./notices.js";
 import { work } from "./work.js";
 
+/** @import { Reading } from "../model/packed.js" */
 /** @import { Message } from "../model/types.js" */
 
 /** False from a call that could not reach the server until the server answers again. */
@@ -115,20 +117,17 @@ function refusalOf(reply) {
 }
 
 /**
- * The text of an answer. Throws a `Refusal`. The server keeps no state, so any call may safely be sent twice.
+ * Throws a `Refusal`. The server keeps no state, so any call may safely be sent twice.
  * @param {string} path Relative, such as "api/trace".
  * @param {any} [body] JSON as a value or a string, or a file's bytes as a Blob. Without it, the call is a GET.
  * @param {() => boolean} needed Whether the answer is still of use.
  */
-export async function fetchText(path, body, needed = () => true) {
-  const content = body === undefined || typeof body === "string" || body instanceof Blob ? body : stringify(body);
+async function fetchReply(path, body, needed = () => true) {
+  const content = body === undefined || typeof body === "string" || body instanceof Blob ? body : packBody(body);
+  const address = content === undefined && !path.includes("?") ? path : inNotation(path);
   for (let tries = 1; ; tries++) {
-    const reply = await deliver(
-      content === undefined && !path.includes("?") ? path : inNotation(path),
-      content,
-      needed,
-    );
-    if (reply?.status === 200) return reply.text;
+    const reply = await deliver(address, content, needed);
+    if (reply?.status === 200) return reply;
     const refusal = refusalOf(reply);
     if (refusal === UNREACHABLE) waitForServer();
     if (refusal === UNREACHABLE || refusal.retries < Infinity || tries === 2) throw refusal;
@@ -136,13 +135,28 @@ export async function fetchText(path, body, needed = () => true) {
   }
 }
 
+/** The text of an answer. @param {string} path @param {any} [body] */
+export const fetchText = async (path, body) => (await fetchReply(path, body)).text;
+
+/** @type {{path: string, body: object, data: any} | undefined} */
+let early;
+
+/** Makes a call ahead, so that the same one is answered without a wait. @param {string} path @param {object} body */
+export async function callEarly(path, body) {
+  early = { path, body, data: await call(path, body) };
+}
+
 /**
  * An answer made of numbers, with ∞ and NaN restored. For one that holds users' text, parse `fetchText` instead.
  * @param {string} path
  * @param {any} [body]
  * @param {() => boolean} [needed]
+ * @param {Reading} [reading]
  */
-export const call = async (path, body, needed) => parseNumbers(await fetchText(path, body, needed));
+export async function call(path, body, needed, reading) {
+  if (early?.path === path && early.body === body) return early.data;
+  return unpackAnswer(await fetchReply(path + (reading?.skip() ?? ""), body, needed), reading);
+}
 
 let openingsAsked = 0;
 
@@ -179,7 +193,7 @@ export async function fetchToOpen(load) {
 
 /**
  * Two queries ask the same question if they differ only in `body.network`, or have the same `about`.
- * @typedef {{path: string, body?: any, about?: string, [more: string]: any}} Query
+ * @typedef {{path: string, body?: any, about?: string, reading?: Reading, [more: string]: any}} Query
  */
 
 /** @param {Query} query */
@@ -216,6 +230,19 @@ const subjects = new WeakMap();
 /** The request of the query that goes first, until it has been answered. @type {Promise<unknown> | undefined} */
 let leading;
 
+/** While the leader cannot keep up with a drag, another query rests this many times as long as it took, up to a limit. */
+const [REST, LONGEST_REST_MS] = [5, 500];
+
+/** Waits for the leader's answer, and for its further ones until a time. @param {number} until */
+async function giveWay(until) {
+  await undefined;
+  for (let awaited; awaited !== leading; ) {
+    awaited = leading;
+    await awaited;
+    if (performance.now() >= until) break;
+  }
+}
+
 /**
  * Keeps a signal holding the answer to whatever `ask` returns; `ask` runs again when a signal that it read changes.
  * One request is under way at a time, so answers cannot overtake each other and a drag cannot flood the server.
@@ -228,7 +255,7 @@ export function live(ask, answer = unanswered(), leads = false) {
   let wanted;
   /** The work that `wanted` is about. */
   let subject = work.peek();
-  let [busy, failures] = [false, 0];
+  let [busy, failures, restsUntil] = [false, 0, 0];
   /** @type {Record<string, ReturnType<typeof setTimeout> | undefined>} */
   const timers = {};
 
@@ -266,15 +293,20 @@ export function live(ask, answer = unanswered(), leads = false) {
     /** @type {Query | null | undefined} */
     let sent;
     while (wanted && wanted !== sent && online.peek()) {
-      if (!leads) await Promise.resolve().then(() => leading);
+      if (!leads) await giveWay(restsUntil);
       sent = wanted;
       if (!sent) break;
       try {
-        const reply = call(sent.path, sent.body, () => wanted === sent);
+        const [query, started] = [sent, performance.now()];
+        const reply = call(query.path, query.body, () => wanted === query, query.reading);
         if (leads) leading = reply.catch(() => {});
         const data = await reply;
         failures = 0;
-        if (wanted) give({ data, query: sent, pending: wanted !== sent });
+        restsUntil = performance.now() + Math.min(REST * (performance.now() - started), LONGEST_REST_MS);
+        const show = () => wanted && give({ data, query, pending: wanted !== query });
+        // In a drag the next request leaves first, so that the server works while the page paints.
+        if (leads && wanted !== query) queueMicrotask(show);
+        else show();
       } catch (error) {
         if (!(error instanceof Refusal)) reportError(error);
         else if (error !== UNREACHABLE && wanted === sent) {

@@ -3,11 +3,12 @@
 import { computed } from "@preact/signals";
 import { live } from "./api.js";
 import { network } from "./document.js";
-import { shape, traced, tracePath } from "./trace.js";
+import { leanTraces, shape, traced, tracePath } from "./trace.js";
 import { followedLoss, sample } from "./view.js";
 
 const step = computed(() => followedLoss.value?.t);
 
+const reading = leanTraces();
 const { answer } = live(() => {
   const t = step.value;
   if (t === undefined) return null;
@@ -16,7 +17,7 @@ const { answer } = live(() => {
     rows.map((/** @type {number[] | null} */ row, /** @type {number} */ at) => (at === t ? row : null)),
   );
   const body = { ...rest, targets: alone, reduction: "sum" };
-  return { path: tracePath(sample.value), body, about: [t, sample.value, shape.value].join() };
+  return { path: tracePath(sample.value), body, reading: reading(), about: [t, sample.value, shape.value].join() };
 });
 
 /** @type {import("@preact/signals").ReadonlySignal<import("../model/types.js").Trace | undefined>} */

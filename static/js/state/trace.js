@@ -2,6 +2,7 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import { entryAt, givenAt, isGiven, rowsAt, shapeOf } from "../model/network.js";
+import { Reading } from "../model/packed.js";
 import { lagging, live, online, unanswered } from "./api.js";
 import { history, network, undo } from "./document.js";
 import { notifyError } from "./notices.js";
@@ -12,8 +13,30 @@ import { work } from "./work.js";
 /** @import { Address, Message, Network, Trace } from "../model/types.js" */
 
 /** @param {number} shown */
-export const tracePath = (shown) => `api/trace?echo=false&slopes=true&sample=${shown}`;
+export const tracePath = (shown) => `api/trace?echo=false&slopes=true&packed=true&sample=${shown}`;
 
+/** Changes only when the document's structure does. */
+export const shape = computed(() => shapeOf(network.value));
+
+/**
+ * Gives a query of traces its `reading`. The first trace of a structure is whole, and a large one after it has only the
+ * arrays that the page has read. Reading another gives undefined, and has the query asked again.
+ */
+export function leanTraces() {
+  const misses = signal(0);
+  const reading = computed(() => {
+    work.value;
+    shape.value;
+    // The array may be read while a signal is being computed.
+    return new Reading(() => queueMicrotask(() => misses.value++));
+  });
+  return () => {
+    misses.value;
+    return reading.value;
+  };
+}
+
+const reading = leanTraces();
 const { answer } = live(
   () => ({
     path: tracePath(sample.value),
@@ -21,6 +44,7 @@ const { answer } = live(
     sample: sample.value,
     work: work.value.id,
     about: "trace",
+    reading: reading(),
   }),
   unanswered(),
   true,
@@ -56,9 +80,6 @@ effect(() => {
     lastRefusal.value = { said: error.said, work: refused.work };
   }
 });
-
-/** Changes only when the document's structure does. */
-export const shape = computed(() => shapeOf(network.value));
 
 /**
  * The newest trace that fits the document's shape and the sample shown. Quantities hold that sample alone, as row 0;

@@ -37,7 +37,7 @@ losesCalls.value = false;
  * @param {string} path
  * @param {string | Blob | undefined} body
  * @param {AbortSignal} signal
- * @returns {Promise<{status: number, text: string}>}
+ * @returns {Promise<import("../model/packed.js").Reply>}
  */
 export async function send(path, body, signal) {
   // No prepared answer holds a symbol.

@@ -13,6 +13,7 @@ export function Arrivals({ address }) {
   const parts = grad && traced.value?.sample === index[0] && traced.value?.trace.arriving?.[layer]?.[name];
   if (!parts) return null;
   const [above, later] = [parts.above, parts.later].map((part) => entryAt(part, index.with(0, 0)));
+  if (above === undefined || later === undefined) return null;
   const isLast = index[1] + 1 === stepsOf(network.value);
   const bars = [
     { label: t("inspector.arrives.above"), value: above },

@@ -48,10 +48,10 @@ export function Strips() {
   const sizes = shapes.map(sizeOf);
   const found = traced.value?.trace.layers[layer][grad ? "grads" : "values"];
   /** `[strip][step][unit]` @type {number[][][] | undefined} */
-  const arrays = useMemo(
-    () => found && names.map((name) => found[name][0].map((/** @type {any} */ row) => [row].flat(Infinity))),
-    [found],
-  );
+  const arrays = useMemo(() => {
+    const own = names.map((name) => found?.[name]?.[0].map((/** @type {any} */ row) => [row].flat(Infinity)));
+    return found && own.every(Boolean) ? own : undefined;
+  }, [found]);
 
   const left = ((grad ? 3.6 : 1.4) + 0.6 * Math.max(...names.map((name) => name.length))) * em;
   const across = width - left - 5 * em;

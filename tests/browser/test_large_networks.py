@@ -1,0 +1,59 @@
+"""Networks whose numbers travel as bytes, and whose traces leave out what the page does not read."""
+
+import json
+
+import numpy as np
+import pytest
+from browser.driving import document, settle, state, visit
+from playwright.sync_api import expect
+
+import backpath
+
+WEIGHT = "{layer: 0, name: 'U_f', index: [1, 1]}"
+
+
+def number_at(page, **address):
+    """As a part of the page would read it: again, once the trace has changed."""
+    state(page, "state/trace", f"m.numberAt({json.dumps(address)})")
+    settle(page)
+    return state(page, "state/trace", f"m.numberAt({json.dumps(address)})")
+
+
+def test_an_edit_brings_what_is_shown_and_the_rest_when_it_is_looked_at(page):
+    random = np.random.default_rng(0)
+    given = {"layers": [{"type": "lstm", "units": 48}, {"units": 2}], "seed": 1}
+    given |= {"inputs": random.normal(size=(2, 150, 40)).tolist(), "targets": random.random((2, 150, 2)).tolist()}
+    given["targets"][0][3] = None
+    sizes = []
+    page.on("response", lambda got: "api/trace" in got.url and sizes.append(int(got.headers["content-length"])))
+    visit(page)
+    state(page, "state/document", f"m.open({json.dumps(backpath.dump(backpath.load(given)))})")
+    settle(page)
+    assert state(page, "model/packed", "m.packBody((await backpathModule('state/document')).network.value).size") > 1e5
+    whole = sizes[-1]
+
+    def edit(value):
+        state(page, "state/document", f"m.editNumber({WEIGHT}, {value})")
+        settle(page)
+        return backpath.trace(backpath.load(document(page)))
+
+    trace = edit(2)
+    assert sizes[-1] < whole / 2
+    assert number_at(page, name="loss", index=[]) == pytest.approx(trace.loss, rel=1e-12)
+    for name, side in (("h", "values"), ("f", "values"), ("o", "grads")):
+        shown = number_at(page, layer=0, name=name, index=[0, 70, 1], grad=side == "grads")
+        assert shown == pytest.approx(getattr(trace.layers[0], side)[name][0, 70, 1], rel=1e-9)
+
+    edit(3)
+    page.get_by_role("button", name="Gates and states").click()
+    settle(page)
+    expect(page.locator(".below canvas").first).to_be_visible()
+    trace = edit(-1)
+    state(page, "state/view", "m.select({layer: 0, name: 'c', index: [0, 9, 2], grad: true})")
+    settle(page)
+    expect(page.locator(".arrivals")).to_be_visible()
+    expect(page.locator(".arrivals")).not_to_contain_text("NaN")
+    state(page, "state/view", "m.tab.value = 'weights'")
+    settle(page)
+    shown = state(page, "state/trace", "m.numberAt({layer: 0, name: 'W_f', index: [1, 1], grad: true})")
+    assert shown == pytest.approx(trace.layers[0].grads["W_f"][1, 1], rel=1e-9)
