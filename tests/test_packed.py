@@ -75,7 +75,7 @@ def test_a_packed_trace_has_the_numbers_of_a_plain_one_but_for_those_skipped():
     assert len(whole.content) < len(plain.content) / 2
 
     lean, wanted = read(respond("/api/trace", f"{QUERY}&packed=true&skip=01", body).content), read(whole.content)
-    name = [*wanted["layers"][0]["values"]][2]
+    name = [name for name, array in wanted["layers"][0]["values"].items() if np.size(array) >= 256][1]
     assert lean["layers"][0]["values"].pop(name) == {"$numbers": [None, 1, 40, 16], "at": 1}
     del wanted["layers"][0]["values"][name]
     assert lean == wanted

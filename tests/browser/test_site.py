@@ -22,7 +22,7 @@ PATIENCE = 180_000
 
 SEND = """async ([path, bytes]) => {
   const body = bytes ? new Blob([Uint8Array.from(atob(bytes), (c) => c.charCodeAt(0))]) : undefined;
-  return (await import("transport")).send(path, body, new AbortController().signal);
+  return (await backpathModule("transports/workers")).send(path, body, new AbortController().signal);
 }"""
 ENDLESS = {
     "network": {"layers": [{"units": 2}, {"units": 1}], "inputs": [1], "targets": [1]},

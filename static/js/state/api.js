@@ -135,8 +135,8 @@ async function fetchReply(path, body, needed = () => true) {
   }
 }
 
-/** The text of an answer. @param {string} path @param {any} [body] */
-export const fetchText = async (path, body) => (await fetchReply(path, body)).text;
+/** The text of an answer. @param {string} path @param {any} [body] @param {() => boolean} [needed] */
+export const fetchText = async (path, body, needed) => (await fetchReply(path, body, needed)).text;
 
 /** @type {{path: string, body: object, data: any} | undefined} */
 let early;
@@ -297,6 +297,7 @@ export function live(ask, answer = unanswered(), leads = false) {
       sent = wanted;
       if (!sent) break;
       try {
+        /** @type {[Query, number]} */
         const [query, started] = [sent, performance.now()];
         const reply = call(query.path, query.body, () => wanted === query, query.reading);
         if (leads) leading = reply.catch(() => {});
