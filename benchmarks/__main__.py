@@ -10,7 +10,7 @@ from importlib.metadata import version
 import psutil
 from threadpoolctl import threadpool_limits
 
-from . import calls, crowding, engine, equations, large_blocks, page, serving, site, training
+from . import calls, crowding, engine, equations, interfaces, large, large_blocks, page, serving, site, training
 from .timing import Row
 
 TARGET_HEADINGS = ("Work", "Backpath", "Beside", "That takes", "Result", "Target", "Met")
@@ -25,6 +25,10 @@ def typed() -> Iterator[tuple[str, ...]]:
     return rows_of(equations.typed_layers, equations.scalar_graphs, equations.long_chains, equations.blocks)
 
 
+def large_runs() -> Iterator[tuple[str, ...]]:
+    return rows_of(lambda: training.training_in_the_page(training.LARGE))
+
+
 def rows_of(*measures: Callable[[], Iterable[Row]]) -> Iterator[tuple[str, ...]]:
     for measure in measures:
         for row in measure():
@@ -35,11 +39,14 @@ SECTIONS = {
     "targets": ("Beside the baselines", TARGET_HEADINGS, targets),
     "typed": ("Typed equations and blocks", TARGET_HEADINGS, typed),
     "calls": ("Every call", calls.HEADINGS, calls.every_call),
+    "large": ("Large networks in Python, in ms", large.HEADINGS, large.large_networks),
+    "interfaces": ("Typed, built of blocks and imported, in ms", interfaces.HEADINGS, interfaces.every_interface),
     "tabs": ("Every tab", page.HEADINGS, page.every_tab),
     "blocks": ("Large networks of blocks in the page", large_blocks.HEADINGS, large_blocks.large_blocks),
     "load": ("Loading the page", page.LOAD_HEADINGS, page.first_load),
     "site": ("The static site", site.HEADINGS, site.static_site),
     "heaviest": ("The heaviest requests", crowding.HEADINGS, crowding.heaviest),
+    "runs": ("Training large networks in the page", TARGET_HEADINGS, large_runs),
     "training": ("Editing while others train", crowding.TRAINING_HEADINGS, crowding.beside_training),
     "workers": ("More workers", crowding.WORKER_HEADINGS, crowding.workers),
 }

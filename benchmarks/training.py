@@ -1,4 +1,4 @@
-"""Times training as the page runs it against `backpath.train` alone. Run `python -m benchmarks.training`."""
+"""Times training as the page runs it against `backpath.train` alone."""
 
 import shutil
 from collections.abc import Iterator
@@ -94,8 +94,3 @@ def training_in_the_page(documents: dict[str, dict] = SMALL) -> Iterator[Row]:
         for name, document in documents.items():
             yield compare(page, name, document)
         browser.close()
-
-
-if __name__ == "__main__":
-    for row in training_in_the_page(LARGE):
-        print(f"{row.work}: {row.ours}; alone {row.theirs}; {row.result}", flush=True)
