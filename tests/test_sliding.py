@@ -92,6 +92,12 @@ def test_a_folded_line_has_its_window_and_what_that_gives():
     assert "window" not in by_name(flow(skip, folded=True, sheets=[]))["Y"]
 
 
+def test_a_grouped_convolutions_kernel_turns_with_its_result():
+    document = graph("Y = conv2d(X, K, groups=2)", **numbers(4, X=(4, 3, 3), K=(4, 2, 2, 2)))
+    nodes = by_name(flow(document, folded=True, sheets=[]))
+    assert nodes["K"]["stacks"][0] == nodes["Y"]["stacks"][0] != nodes["X"]["stacks"][0]
+
+
 def test_a_large_images_window_covers_the_cells_that_stand_for_its_pixels():
     document = graph("Y = conv2d(X, K)", **numbers(5, X=(60, 60), K=(4, 4)))
     window = by_name(flow(document, sheets=[]))["Y"]["window"]

@@ -18,9 +18,20 @@ def is_window(node: Node) -> bool:
     return isinstance(node.op, Read) and node.op.name == "window"
 
 
+def grouped_kernel(node: Node) -> Node | None:
+    """The kernel of a convolution in groups, if the node is its result: a reshaped product of two reshaped arrays."""
+    product = node.args[0] if isinstance(node.op, Read) and node.op.name == "reshape" else None
+    if product is None or not isinstance(product.op, Product) or product.named:
+        return None
+    seen, kernel = product.args
+    return kernel.args[0] if not seen.traced and any(map(is_window, seen.args)) else None
+
+
 def paired(node: Node) -> Iterator[tuple[Axis, Axis]]:
     """The axes of an operation's result and arguments whose entries go together, one for one."""
     op, args = rule = node.as_written
+    if kernel := grouped_kernel(node):
+        yield (node, len(node.shape) - len(kernel.shape) + 1), (kernel, 0)
     if isinstance(op, Apply | Fold | Product | Normalise):
         result, arguments = labels_of(Link(node, rule, 0))
         if isinstance(op, Normalise):

@@ -274,6 +274,8 @@ class Flow:
         found: dict[str, Any] = {"image": self.nodes.index(image)}
         found |= {"kernel": self.nodes.index(kernel)} if kernel else {}
         found["kind"] = sliding.core.op.name if isinstance(sliding.core.op, Fold) else "conv"
+        if kernel and len(result.shape) == 2 and self.axes.root(result, 0) in self.axes.stacks:
+            found["rows_stack"] = list(self.axes.stacks).index(self.axes.root(result, 0))
         if not self.can_follow(sliding):
             return found | outline_places(sliding, self.sheets)
         found |= describe_places(sliding, self.wiring, self.sheets, self.row(result))

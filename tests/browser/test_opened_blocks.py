@@ -78,3 +78,27 @@ def test_tokens_go_when_their_given_changes_its_rows(page):
     visit(page, graph("S = Q @ K.T", **numbers(3, Q=(2, 2), K=(2, 2))) | {"tokens": {"Q": ["a", "b"], "K": ["c", "d"]}})
     changed = "m.withArray((await backpathModule('state/document')).network.value, 0, 'K', [[1, 2]]).tokens"
     assert state(page, "model/edits", changed) == {"Q": ["a", "b"]}
+
+
+def test_a_signals_window_brings_the_kernel_of_its_own_channel(page):
+    visit(page, "block_conv1d", cell="0,0", at="8")
+    expect(cell(page, "0:W:1,0,0")).to_be_visible()
+    assert [factors[1] for factors in line(page)[0]] == pytest.approx(
+        document(page)["layers"][0]["parameters"]["W"][1][0], 5e-3
+    )
+
+
+def test_the_lesson_on_attention_has_its_whole_graph_in_view_and_names_the_tokens(page):
+    page.set_viewport_size({"width": 1366, "height": 768})
+    visit(page, lesson="attention,4")
+    expect(page.locator(".graph-working .means")).to_contain_text("“cat” attends more to “the”")
+    assert not page.locator(".graph-scroller").evaluate(SCROLLS)
+
+
+def test_images_are_chosen_as_images_and_kernels_are_drawn_as_tiles(page):
+    visit(page, "learn_shapes", tab="data")
+    page.locator(".gallery").get_by_role("button", name="Sample 3", exact=True).click()
+    assert state(page, "state/view", "m.sample.value") == 2
+    page.click("[data-tab=train]")
+    page.locator("[data-figure=network] rect.unit").nth(5).click()
+    assert state(page, "state/address-bar", "m.writeView().select") == "0:W:5,0,1,1"

@@ -21,6 +21,16 @@ def test_the_lecture_networks_numbers_are_large_and_grow_with_the_screen(new_pag
             assert_legible(page, name)
 
 
+def test_the_recurrent_lectures_numbers_stay_large_beside_an_explanation(new_page):
+    page = new_page(viewport={"width": 1366, "height": 768}, reduced_motion="reduce")
+    visit(page, "lecture_rnn", presenting="true", select="0:W:0,0:grad")
+    expect(page.locator(".explanation")).to_be_visible()
+    sizes = page.locator(".diagram .mark text").evaluate_all(SIZES)
+    assert len(sizes) > 35
+    assert all(size >= (20 if weight else 24) for weight, size in sizes), sizes
+    assert_legible(page, "lecture_rnn")
+
+
 @pytest.fixture
 def lecture(new_page):
     """The lecture's network, presented up to the end of the forward pass."""

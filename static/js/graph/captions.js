@@ -78,7 +78,7 @@ export function graphCaption(now) {
   if (window && now.place !== undefined && !by) {
     const kind = { conv: "conv", first_max: "max" }[window.kind] ?? "mean";
     const place = now.span === 1 ? now.place + 1 : `${now.place + 1}–${now.place + (now.span ?? 1)}`;
-    return t(`graph.window.${now.phase}.${kind}`, { place, count: sizeOf(gate.shape.slice(-2)) });
+    return t(`graph.window.${now.phase}.${kind}`, { place, span: now.span, count: sizeOf(gate.shape.slice(-2)) });
   }
   if (!picture.alone) {
     const attends = ["attention", "transformer"].includes(network.value.layers[now.layer ?? 0].type);

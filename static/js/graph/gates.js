@@ -19,7 +19,7 @@ const SIGNS = {
 
 const SYMMETRIC = ["add", "multiply", "maximum", "minimum", "equal", "not_equal"];
 const LONGEST = 52;
-const LONGEST_LINE = 18;
+const LONGEST_LINE = 16;
 
 /** @param {string} text */
 export function shortened(text, most = LONGEST) {

@@ -15,10 +15,12 @@ import { say, t } from "../state/words.js";
 import { nodeNamed } from "./attention.js";
 import "./link.js";
 import { Camera, layoutMissing, loadLayout } from "./camera.js";
+import { gridOf } from "./cells.js";
 import { Figure } from "./figure.js";
 import { Handling } from "./handling.js";
 import { followLines } from "./lines.js";
 import { Announcement, EditBox, Tip } from "./overlays.js";
+import { windowShown } from "./sliding.js";
 import { Tools } from "./toolbar.js";
 import { Working } from "./working.js";
 
@@ -50,7 +52,7 @@ function follow(handling, part, name) {
     if (!scene.places[at]) return;
     reached = wanted;
     // What the reader has under the pointer is in view already, and must not move away from it.
-    if (handling.scroller.current?.matches(":hover") && !isPlayed) return;
+    if (handling.scroller.current?.matches(":hover") && !isPlayed && beat.peek()?.phase !== "loss") return;
     const { x, y, w } = scene.places[at];
     requestAnimationFrame(() => handling.reveal({ x: x + w / 2, y }));
   });
@@ -71,6 +73,17 @@ function turnToSelection({ picture }) {
     if (next.some((at, stack) => at !== drawn.stacks[stack].at)) sheets.value = next;
   });
 }
+
+/** Shows the kernel of the channel that a signal's window is in. @param {typeof ownPicture} watched */
+const turnToWindow = ({ picture }) =>
+  effect(() => {
+    const drawn = picture.value;
+    const { node = 0, window, place = -1 } = (drawn && windowShown(drawn)) ?? {};
+    if (!drawn || window?.rows_stack === undefined || place < 0) return;
+    const channel = Math.floor(place / gridOf(drawn.nodes[node]).columns) * drawn.nodes[node].every[0];
+    const next = drawn.stacks.map(({ at }) => at).with(window.rows_stack, channel);
+    if ((sheets.peek()[window.rows_stack] ?? 0) !== channel) sheets.value = next;
+  });
 
 /** A graph opens with its lines folded if, open, some of its numbers would have to give way, or its tokens would not all show. @param {Camera} camera */
 function foldToFit(camera) {
@@ -113,6 +126,7 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false, bef
       foldToFit(camera),
       followLines(camera),
       turnToSelection(watched),
+      turnToWindow(watched),
       follow(handling, watched.part, () => here(selection.value)),
       follow(handling, watched.part, () => here(pointedNode.value)),
       follow(handling, watched.part, () =>

@@ -2,6 +2,7 @@
 
 import { emsOf } from "../charts/maths-text.js";
 import { sizeOf } from "../model/network.js";
+import { visible } from "../model/samples.js";
 import { t } from "../state/words.js";
 import { gridOf } from "./cells.js";
 import { shortened, signOf, spelledShape, wrapped } from "./gates.js";
@@ -60,10 +61,15 @@ export function noteOn({ shape, sheet = [] }) {
   return chosen ? t("graph.sheet_of", { chosen, shape: spelledShape(shape) }) : spelledShape(shape);
 }
 
-/** The tokens of an array's rows and columns, where its cells have room for them. @param {FlowNode} node @param {{w: number, h: number}} cell */
-export function tokensOf({ tokens = [] }, { w, h }) {
-  const [rows = [], columns = []] = tokens.map((words) => words.map((word) => shortened(word.replaceAll(" ", "␣"), 7)));
-  return { rows: h >= 12 ? rows : [], columns: columns.every((word) => widthOf(word) * 12 <= w) ? columns : [] };
+/** The tokens of an array's rows and columns. @param {FlowNode} node @param {{w: number, h: number}} cell */
+export function tokensOf({ tokens = [], every }, { w, h }) {
+  const [rows = [], columns = []] = tokens.map((words, axis) =>
+    words.filter((_, at) => at % every[axis] === 0).map((word) => shortened(visible(word).replaceAll(" ", "␣"), 7)),
+  );
+  /** Where they would touch, only every second, third, … is written. @param {string[]} words @param {number} apart */
+  const thinned = (words, apart) => words.map((word, at) => (at % Math.ceil(apart) ? "" : word));
+  const widest = Math.max(0, ...columns.map(widthOf)) * 12;
+  return { rows: thinned(rows, 12 / h), columns: thinned(columns, widest <= w ? 1 : (widest + 6) / w) };
 }
 
 /** @param {ReturnType<typeof tokensOf>} tokens @param {Block} block @returns {Label[]} */

@@ -52,7 +52,10 @@ export function layOutRow(picture, { digits, width, height }, only) {
   const more = 9 * Math.min(Math.max(0, digits - 3), 8);
   /** @param {number} w */
   const laidOut = (w) => rowOf(picture, gates, w + more, height);
-  return laidOut(d3.range(WIDEST, NARROWEST, -2).find((w) => laidOut(w).width <= width) ?? NARROWEST);
+  const scrolls = laidOut(NARROWEST).width > 1.4 * width;
+  return laidOut(
+    d3.range(WIDEST, NARROWEST, -2).find((w) => laidOut(w).width <= width) ?? (scrolls ? WIDEST - 6 : NARROWEST),
+  );
 }
 
 /** @param {Picture} picture @param {number[]} gates @param {number} cell A number's width. @param {number} room The height. */

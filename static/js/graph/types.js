@@ -35,6 +35,7 @@
  * @property {string} kind "conv", or the fold of a pool.
  * @property {number} image
  * @property {number} [kernel]
+ * @property {number} [rows_stack] Of a signal, whose channels are the result's rows: the stack of their kernels.
  * @property {number[][]} reads For each place, the cells of the image.
  * @property {number[][]} [slopes] The local slope by each of those, unless the image is too large.
  * @property {number[]} [gives] What each place gives, where a folded line does more to it than add.

@@ -2,6 +2,7 @@
 
 import { html } from "../controls/html.js";
 import { format } from "../model/numbers.js";
+import { visible } from "../model/samples.js";
 import { gradientText, isSum } from "../model/symbols.js";
 import { network } from "../state/document.js";
 import { beat, isHidden } from "../state/playback.js";
@@ -9,7 +10,8 @@ import { digits } from "../state/preferences.js";
 import { concealed, selection } from "../state/view.js";
 import { t } from "../state/words.js";
 import { part, printed, summed } from "./arithmetic.js";
-import { played } from "./attention.js";
+import { nodeHolding, played } from "./attention.js";
+import { weightsIn } from "./lines.js";
 import { isArray } from "./pieces.js";
 import { isShareHidden } from "./readings.js";
 import { windowLines } from "./window-working.js";
@@ -67,17 +69,34 @@ function linesOf(picture, { node, wires, back }) {
   ];
 }
 
+/** What a selected score or weight of attention means, by its two tokens. @param {Picture} picture */
+function meaning(picture) {
+  const [weights, address] = [weightsIn(picture), selection.value];
+  const scores = picture.wires.find(({ to }) => to === weights)?.from;
+  const node = address && !beat.value ? nodeHolding(picture, address) : -1;
+  if (!address || node < 0 || (node !== weights && node !== scores)) return undefined;
+  const [row, column] = address.index
+    .slice(-2)
+    .map((at, axis) => visible(picture.nodes[weights].tokens?.[axis][at] ?? ""));
+  return t(`graph.means.${node === weights ? "weight" : "score"}${address.grad ? "_grad" : ""}`, { row, column });
+}
+
 /** @param {{picture: Picture}} props */
 function Legend({ picture }) {
   const { nodes, by, backward, sweeps, wires } = picture;
   const isSplit = (/** @type {number} */ at) => wires.filter(({ from }) => from === at).length > 1;
   const shares = nodes.some((node, at) => node.whole === false || (isArray(node) && isSplit(at)));
   const related = selection.value && picture.of && nodes.some((node) => (node.before || node.after) && isArray(node));
+  const means = meaning(picture);
+  const links =
+    related &&
+    html`<span class="key comes"><i></i>${t("graph.legend.comes")}</span><span class="key goes"><i></i>${t("graph.legend.goes")}</span>`;
+  if (means) return html`<span class="means">${means}</span>${links}`;
   return html`<span class="key of-value"><i></i>${t("graph.legend.value")}</span>
     ${backward && html`<span class="key of-grad"><i></i>${t("graph.legend.grad")}</span>`}
     ${by && html`<span class="key of-derivative"><i></i>${t("graph.legend.derivative", { by: entryName(by) })}</span>`}
     ${backward && shares && html`<span class="key of-grad partial"><i></i>${t("graph.legend.share")}</span>`}
-    ${related && html`<span class="key comes"><i></i>${t("graph.legend.comes")}</span><span class="key goes"><i></i>${t("graph.legend.goes")}</span>`}
+    ${links}
     ${by && html`<span class="sweeps">${t("graph.sweeps", sweeps)}</span>`}`;
 }
 

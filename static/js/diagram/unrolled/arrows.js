@@ -57,10 +57,10 @@ function carry(drawing, lane, part, t, { left, top, columns, w, room }) {
   const { layer, name } = lane.series.place;
   const series = t < 0 ? seriesOf(network, { layer, name: `${name}0` }) : lane.series;
   const step = Math.max(0, t);
-  const centred = part === "later";
+  const [centred, line] = [part === "later", CARRIED * drawing.places.type];
   const list = {
     x: left - (centred ? (room - columns * w) / 2 : 0),
-    y: top + (centred ? 0.5 : Math.ceil(series.units / columns) / 2) * CARRIED,
+    y: top + (centred ? 0.5 : Math.ceil(series.units / columns) / 2) * line,
     w: room,
     centred,
   };
@@ -68,13 +68,13 @@ function carry(drawing, lane, part, t, { left, top, columns, w, room }) {
     scene.marks.push({
       list,
       x: left + ((unit % columns) + 0.5) * w,
-      y: top + (Math.floor(unit / columns) + 0.5) * CARRIED,
+      y: top + (Math.floor(unit / columns) + 0.5) * line,
       w,
-      h: CARRIED,
+      h: line,
       address: { ...addressIn(series, sample, step, unit), grad: true },
       part,
       style: "carried",
-      font: view.large ? 15 : 13.5,
+      font: view.large ? 15 * drawing.places.type : 13.5,
       opacity: drawing.opacityOf(t),
       read: () => numbersOf(series, sample, t < 0 ? "grad" : part)?.[step][unit],
       choose: pathEnder(drawing, step),

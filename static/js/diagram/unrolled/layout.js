@@ -42,7 +42,7 @@ export function layOutUnrolled(network, sample, view, { followed, at }) {
   const inView = (/** @type {{top: number, h: number}} */ { top, h }) => top + h > -90 && top < view.height + 90;
   rows.forEach((row, position) => {
     const block = places.blocks.find(({ layer }) => layer === row.layer);
-    if (block && inView(block)) drawBlock(scene, network, block, view.large ? 15 : 12.5);
+    if (block && inView(block)) drawBlock(scene, network, block, view.large ? Math.min(18, 15 * places.type) : 12.5);
     if (!inView(row)) return;
     drawRow(drawing, row);
     if (position > 0 && pitch >= APART) drawBetween(drawing, rows[position - 1], row);

@@ -104,7 +104,7 @@ function drawNode(drawing, lane, series, t, x, style) {
   const size = {
     w: cell - 2,
     h: line - 2,
-    font: fontFor(cell),
+    font: fontFor(cell) * drawing.places.type,
     opacity: drawing.opacityOf(series === lane.series ? t : -1),
   };
   for (const grad of lane.paired ? [false, true] : [false]) {
@@ -202,7 +202,13 @@ function drawLosses(drawing, row) {
     const [x, opacity] = [xIn(drawing, series, t), drawing.opacityOf(t)];
     const style = followed === undefined || followed === t ? "loss small" : "total";
     const box = { x, y, w: series.stepped ? w : view.slot + 16, h: LOSS };
-    scene.marks.push({ ...box, address: addressIn(series, sample, t, 0), style, font: fontFor(box.w), opacity });
+    scene.marks.push({
+      ...box,
+      address: addressIn(series, sample, t, 0),
+      style,
+      font: fontFor(box.w) * places.type,
+      opacity,
+    });
     const ends = { from: { layer: row.layer, t }, to: { layer: row.layer, t } };
     scene.wires.push({ ...ends, curve: straight(x, lane.top + lane.h - 1, x, y - LOSS / 2), way: "neither", opacity });
     const spare = !view.morph && lane.columns > 0 && places.pitch >= lane.w + 26;

@@ -21,6 +21,8 @@ const SYMBOLS = 66;
 const MARGIN = 14;
 const FOOT = 26;
 const EASY_GAP = 52;
+/** For the back of a room, spare height goes to larger numbers: so many times their size. */
+const LARGER = [1.4, 1.3, 1.2, 1.1];
 
 /**
  * One name in a row: its values over their gradients.
@@ -100,7 +102,7 @@ function contentsOf(network) {
 function widthsFor(contents, { most, carried }, room, steps, { slot, width, large }) {
   const lanes = contents.filter(({ units }) => units <= most).flatMap((row) => row.lanes);
   const between = carried ? 30 : width < 600 ? 12 : 18;
-  const fitted = (/** @type {number} */ start) => ({ start, pitch: Math.min(250, (room - start) / steps) });
+  const fitted = (/** @type {number} */ start) => ({ start, type: 1, pitch: Math.min(250, (room - start) / steps) });
   if (!lanes.length) return { across: 0, cell: slot, ...fitted(SYMBOLS) };
   for (let across = Math.max(...lanes.map(({ series }) => series.units)); across > 0; across--) {
     const widest = (/** @type {typeof lanes} */ some) => d3.max(some, ({ series }) => columnsOf(series, across)) ?? 0;
@@ -123,16 +125,16 @@ const columnsOf = ({ units }, across) => Math.ceil(units / Math.ceil(units / acr
 /**
  * How the numbers that arrive from above stand beside their arrow.
  * @param {number} units
- * @param {{pitch: number, cell: number}} widths
+ * @param {{pitch: number, cell: number, type: number}} widths
  */
-export function besideArrow(units, { pitch, cell }) {
+export function besideArrow(units, { pitch, cell, type }) {
   const apart = pitch < 130 ? 7 : 12;
   const room = pitch / 2 + MARGIN - apart - 6;
   const columns = units * Math.max(50, cell - 6) <= room ? units : Math.ceil(units / 4);
   const w = Math.min(cell, room / columns);
   // Where they reach the next step's name for its matrix, that stands higher.
   const crowded = 2 * apart + 8 + room + NAME > pitch;
-  return { apart, room, columns, w, h: Math.ceil(units / columns) * CARRIED, crowded };
+  return { apart, room, columns, w, h: Math.ceil(units / columns) * CARRIED * type, crowded };
 }
 
 /**
@@ -143,19 +145,19 @@ export function besideArrow(units, { pitch, cell }) {
  * @returns {Row[]}
  */
 function rowsFor(network, contents, { most, carried, brief }, widths) {
-  const { across, cell, pitch } = widths;
+  const { across, cell, pitch, type } = widths;
   return contents.map(({ layer, lanes: all, units, pad, whole }) => {
     const lanes = all.slice(0, brief ? 1 : undefined).map((lane) => {
       const columns = units <= most ? columnsOf(lane.series, across) : 0;
       const lines = Math.ceil(lane.series.units / columns);
-      const line = lines > 1 || layer === network.layers.length ? 22 : 25;
+      const line = Math.round(type * (lines > 1 || layer === network.layers.length ? 22 : 25));
       const block = columns ? lines * line : lane.paired ? (brief ? 17 : 20) : 24;
       const sums = carried && columns > 0 && lane.state && lane.paired;
       const beside = besideArrow(lane.series.units, widths);
       const over = sums ? beside.h + 10 : 0;
       const w = columns ? columns * cell : Math.min(pitch * 0.6, 64);
       const h = lane.paired ? 2 * block + 2 : block;
-      return { ...lane, columns, line, block, w, h, top: 0, over, under: sums ? lines * CARRIED + 1 : 0 };
+      return { ...lane, columns, line, block, w, h, top: 0, over, under: sums ? lines * CARRIED * type + 1 : 0 };
     });
     const [first, last] = [lanes[0], lanes[lanes.length - 1]];
     const crowded = first.over > 0 && besideArrow(first.series.units, widths).crowded;
@@ -197,7 +199,12 @@ export function placeRows(network, view, shown = stepsOf(network)) {
   });
   const plainest = possible[possible.length - 1];
   const chosen = possible.find(({ rows }) => heightOf(rows) <= view.height * view.zoom) ?? plainest;
-  const { rows, pitch, start, cell } = chosen;
+  const larger = (view.large ? LARGER : []).map((type) => ({
+    type,
+    rows: rowsFor(network, contents, chosen, { ...chosen, type }),
+  }));
+  const { rows, type } = larger.find((one) => heightOf(one.rows, EASY_GAP) <= view.height) ?? chosen;
+  const { pitch, start, cell } = chosen;
   const heights = {
     least: heightOf(plainest.rows),
     needed: heightOf(rows),
@@ -227,7 +234,7 @@ export function placeRows(network, view, shown = stepsOf(network)) {
   const numeric = rows.flatMap(({ lanes }) => lanes.filter(({ columns }) => columns));
   const left = controls + start + Math.max(0, (room - start - pitch * shown) / 2);
   return {
-    ...{ rows, blocks, pitch, cell, controls, start, foot, width, height, heights },
+    ...{ rows, blocks, pitch, cell, type, controls, start, foot, width, height, heights },
     gutter: controls + start,
     /** Where step 0's column begins. */
     left: left - view.left,

@@ -8,7 +8,6 @@ import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberGrid } from "../../controls/number-grid.js";
 import { withCopiedSample, withoutSample, withTarget } from "../../model/edits.js";
-import { Mosaic } from "../../model/mosaic.js";
 import {
   entryAt,
   inputShape,
@@ -28,8 +27,8 @@ import { edit, network } from "../../state/document.js";
 import { setSteps, withSteps } from "../../state/sequences.js";
 import { sample, selection, showSample } from "../../state/view.js";
 import { t } from "../../state/words.js";
-import { Picture, shapeAt } from "../block-picture.js";
 import { traceSample } from "../train/points.js";
+import { Gallery } from "./gallery.js";
 import { PlainTable } from "./plain-table.js";
 
 const showsTest = signal(false);
@@ -106,15 +105,6 @@ function Tools() {
   </div>`;
 }
 
-/** The shown sample, if it is an image, beside its gradient. */
-function Image() {
-  const document = network.value;
-  if (inputShape(document).length < 2) return null;
-  const mosaic = new Mosaic(shapeAt(-1), { w: 160, h: 112 });
-  const sides = document.targets ? [false, true] : [false];
-  return html`<div class="row computed">${sides.map((grad) => html`<${Picture} layer=${-1} grad=${grad} mosaic=${mosaic} />`)}</div>`;
-}
-
 function HeldOut() {
   const document = network.value;
   const [inputs, outputs, recurrent] = [inputNames(document), outputNames(document), isStepped(document)];
@@ -146,7 +136,7 @@ export function Samples() {
     <header><h2>${t("data.samples")}</h2>
       ${parts && html`<${Segmented} label=${t("data.samples")} value=${!!heldOut} options=${parts} onChange=${(/** @type {boolean} */ next) => (showsTest.value = next)} />`}
     </header>
-    ${heldOut ? html`<${HeldOut} />` : html`<${Tools} /><${Image} />${isStepped(network.value) === scoresSteps(network.value) ? html`<${Grid} />` : html`<${Grid} part="inputs" /><${Grid} part="targets" />`}`}
+    ${heldOut ? html`<${HeldOut} />` : html`<${Tools} />${inputShape(network.value).length > 1 && html`<${Gallery} />`}${isStepped(network.value) === scoresSteps(network.value) ? html`<${Grid} />` : html`<${Grid} part="inputs" /><${Grid} part="targets" />`}`}
     <p class="note">${t(about, { number: sample.value + 1 })} ${data?.scaling?.length > 0 && t("data.standardised")}</p>
   </section>`;
 }

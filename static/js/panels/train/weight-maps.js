@@ -4,7 +4,8 @@ import * as d3 from "d3";
 import { signedChannels } from "../../charts/class-colours.js";
 import { Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
-import { arrayOf, asMatrix, cellOf, unravel } from "../../model/network.js";
+import { Mosaic } from "../../model/mosaic.js";
+import { arrayOf, asMatrix, cellOf, sizeOf, unravel } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { isTyped, shapeOfArray } from "../../model/structure.js";
 import { show } from "../../state/words.js";
@@ -18,6 +19,28 @@ const FEW_ROWS = 8;
 /** A typed layer's parameters stand so many above each other, and so many in all. */
 const MOST_STACKED = 5;
 const MOST_TYPED = 20;
+
+/**
+ * A convolution's kernels as tiles in the height of their matrix, each with the position of its `first` weight.
+ * @template {{box: number[], matrix: number[][], first: number, labelled: number}} T
+ * @param {T} whole
+ * @param {number[]} shape
+ * @param {number} width
+ * @returns {T[]}
+ */
+function asKernels(whole, shape, width) {
+  if (shape.length < 4) return [whole];
+  const [left, top, wide, h] = whole.box;
+  const mosaic = new Mosaic(shape, { w: width, h }, 20);
+  const { rows, columns, planes } = mosaic;
+  if (mosaic.count < sizeOf(shape)) return [whole];
+  return d3.range(planes).map((plane) => {
+    const { x, y, width, height } = mosaic.boxOf(plane);
+    const box = [left + (wide - mosaic.width) / 2 + x, top + h - mosaic.height + y, width, height].map(Math.round);
+    const matrix = whole.matrix.slice(plane * rows, (plane + 1) * rows);
+    return { ...whole, box, matrix, first: plane * rows * columns, labelled: mosaic.width };
+  });
+}
 
 /**
  * A layer's matrices in rows of two: the input's on the left and the state's on the right.
@@ -49,7 +72,7 @@ function arrange(network, at, { centre, width, height, unit }) {
     (height - sides[0].length * (tall + label)) / 2,
   ];
   return sides.flatMap((names, side) =>
-    names.map((name, row) => {
+    names.flatMap((name, row) => {
       const matrix = matrixOf(name);
       const size = [(widths[side] * matrix[0].length) / columns[side], (tall * matrix.length) / rows].map((length) =>
         Math.max(3, length),
@@ -57,7 +80,8 @@ function arrange(network, at, { centre, width, height, unit }) {
       const box = [left + d3.sum(widths.slice(0, side)) + side * gap, top + row * (tall + label) + label, ...size].map(
         Math.round,
       );
-      return { at, name, box, matrix, scale: largest(matrix) };
+      const whole = { at, name, box, matrix, scale: largest(matrix), first: 0, labelled: box[2] };
+      return sides.length > 1 ? [whole] : asKernels(whole, shapeOfArray(arrayOf(layer, name)), width - gap);
     }),
   );
 }
@@ -84,7 +108,7 @@ export function WeightMaps({ network, xs, pitch, width, height }) {
   }
 
   return html`<${Canvas} width=${width} height=${height} draw=${draw} inputs=${[network.layers, signedChannels.value]} />
-    <svg width=${width} height=${height}>${blocks.map(({ at, name, box, matrix, scale }) => {
+    <svg width=${width} height=${height}>${blocks.map(({ at, name, box, matrix, scale, first, labelled }) => {
       const [letter, gate] = name.split(/(?<=.)_(.+)/);
       /** @param {MouseEvent} event */
       function onClick(event) {
@@ -100,13 +124,14 @@ export function WeightMaps({ network, xs, pitch, width, height }) {
           layer: at,
           name,
           index: unravel(
-            within((event.y - y) / tall, matrix.length) * matrix[0].length +
+            first +
+              within((event.y - y) / tall, matrix.length) * matrix[0].length +
               within((event.x - x) / wide, matrix[0].length),
             shapeOfArray(arrayOf(network.layers[at], name)),
           ),
         });
       }
-      return html`<text x=${box[0]} y=${box[1] - 4}><tspan class="symbol">${letter}</tspan>${gate && html`<tspan class="symbol lowered">${gate}</tspan>`}${box[2] > 3.6 * unit && html`<tspan dx="0.4em">±${show(scale)}</tspan>`}</text>
+      return html`${first === 0 && html`<text x=${box[0]} y=${box[1] - 4}><tspan class="symbol">${letter}</tspan>${gate && html`<tspan class="symbol lowered">${gate}</tspan>`}${labelled > 3.6 * unit && html`<tspan dx="0.4em">±${show(scale)}</tspan>`}</text>`}
         <rect class="unit" x=${box[0]} y=${box[1]} width=${box[2]} height=${box[3]} onClick=${onClick}><title>${name}: ±${show(scale)}</title></rect>`;
     })}</svg>`;
 }
