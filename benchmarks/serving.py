@@ -81,4 +81,6 @@ def over_http() -> Iterator[Row]:
 
         traces, empty = rates([(ours, "/api/trace"), (plain, "/empty")])
         work = f"2-2-2-2 traces, {CONNECTIONS} connections, no errors"
-        yield ratio_row(work, f"{traces:,.0f}/s", "an empty FastAPI POST route", f"{empty:,.0f}/s", traces / empty, 0.5)
+        yield ratio_row(
+            work, f"{traces:,.0f}/s", "an empty FastAPI POST route", f"{empty:,.0f}/s", traces / empty, 0.55
+        )

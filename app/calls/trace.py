@@ -11,7 +11,7 @@ from ..document.address import Index
 from ..document.document import open_document, parse_json, read_document, write_document
 from ..document.encoding import encode
 from ..document.limits import cost_of, enforce, estimate
-from ..document.packed import MARK, PACKED, pack
+from ..document.packed import FEWEST, MARK, PACKED, pack
 from ..document.schema import Schema
 from ..engine.arrays import Array, quietly
 from ..engine.compile.sweep import Sweep, run_sweeps
@@ -79,9 +79,9 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Answer:
     traced = trace_of(network, sweep)
     rows = slice(None) if wanted.sample is None else slice(wanted.sample, wanted.sample + 1)
 
-    def sent(found: LayerTrace, layer: Place) -> dict[str, dict[str, Array]]:
+    def sent(found: LayerTrace, layer: Place) -> dict[str, dict[str, Any]]:
         if wanted.sample is None and wanted.echo:
-            return {"values": found.values, "grads": found.grads}
+            return {"values": small_as_lists(found.values), "grads": small_as_lists(found.grads)}
         nodes = graph.traced[layer]
         values = {name: a for name, a in found.values.items() if wanted.echo or nodes[name].role != "parameter"}
         return {
@@ -90,7 +90,10 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Answer:
         }
 
     input_grads = None if traced.input_grads is None else traced.input_grads[rows]
-    answer: dict[str, Any] = {"loss": traced.loss, "losses": traced.losses, "input_grads": input_grads}
+    answer: dict[str, Any] = {
+        "loss": traced.loss,
+        **small_as_lists({"losses": traced.losses, "input_grads": input_grads}),
+    }
     answer["layers"], answer["warnings"] = [sent(found, at) for at, found in enumerate(traced.layers)], []
     if traced.loss_layer:
         answer["loss_layer"] = sent(traced.loss_layer, "loss")
@@ -109,6 +112,11 @@ def trace_answer(network: Network, wanted: TraceQuery) -> Answer:
             answer |= {"warnings": traced.warnings, key: found}
     content = pack(answer, wanted.skip) if wanted.packed else encode(answer)
     return Answer(200, PACKED if content.startswith(MARK) else JSON, content)
+
+
+def small_as_lists(arrays: Mapping[str, Array | None]) -> dict[str, Any]:
+    """The encoder takes longer to recognise a small array than to write it. As lists, large ones would fill memory."""
+    return {name: a.tolist() if a is not None and a.size < FEWEST else a for name, a in arrays.items()}
 
 
 @quietly
