@@ -14,7 +14,7 @@ import { Axes, Legend, lineThrough, Plot, powerOfTen, wholeTicks } from "./plot.
 
 /** @import { Network } from "../../model/types.js" */
 
-/** From this many layers on, the comparison is shown unasked. */
+/** From this many layers on, the comparison with ReLU is shown unasked. */
 const DEEP = 5;
 
 /** @param {Network} document */
@@ -59,7 +59,7 @@ export function LayerSizes() {
   const [asked, setAsked] = useState(/** @type {boolean | null} */ (null));
   const { data, query, error } = useLive(() => {
     const rival = rivalOf(network.value);
-    const compare = rival && (asked ?? layersOf(network.value).length >= DEEP) ? [rival] : [];
+    const compare = rival && (asked ?? (rival === "relu" && layersOf(network.value).length >= DEEP)) ? [rival] : [];
     return network.value.targets && { path: "api/layer-sizes", body: { network: network.value, compare } };
   }, [asked]);
   if (error) return html`<p class="note">${say(error.said)}</p>`;
@@ -100,6 +100,12 @@ export function LayerSizes() {
       })}`;
   }
 
+  /** @param {string} activation */
+  function switchAndCompare(activation) {
+    setAsked(true);
+    switchTo(activation);
+  }
+
   /** @param {number[]} sizes */
   function verdict(sizes) {
     const ratio = sizes[0] / sizes[sizes.length - 1];
@@ -121,7 +127,7 @@ export function LayerSizes() {
       rival &&
       html`<div class="row">
         <button type="button" class="button small" aria-pressed=${comparing} onClick=${() => setAsked(!comparing)}>${t("inspector.sizes.compare", { name })}</button>
-        ${comparing && html`<button type="button" class="button small editing" onClick=${() => switchTo(rival)}>${t("inspector.sizes.switch", { name })}</button>`}
+        ${comparing && html`<button type="button" class="button small editing" onClick=${() => switchAndCompare(rival)}>${t("inspector.sizes.switch", { name })}</button>`}
       </div>`
     }
     <${Remedies} />
