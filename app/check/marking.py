@@ -1,15 +1,15 @@
 """Marks a student's answers, and says what went wrong."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from math import isclose, isfinite
-from typing import Annotated, Any, cast
+from typing import Any, cast
 
-from pydantic import BeforeValidator, Field
+import numpy as np
 
 from ..document.address import Address, locate, number_at
 from ..document.limits import cost_of, enforce
-from ..document.schema import Schema
 from ..engine.arrays import Array, quietly
 from ..engine.network import Network
 from ..engine.optimizers import Method
@@ -20,7 +20,9 @@ from ..readable import Readable
 from ..time.term import explain_term, term_work
 from ..train.descent import State
 from ..train.one_update import one_update
-from ..train.options import UpdateOptions
+from .answers import Answer, AnyAnswer, CheckOptions
+from .arrays.attempts import ArrayAttempt
+from .arrays.marking import ArrayMarking
 from .diagnosis import Attempt, Diagnosis, Verdict
 from .slips.naming import described
 from .spots import Spot, Stage, spot_of
@@ -28,24 +30,9 @@ from .typed import NOISE, Typed, readings
 from .varying.trials import BUDGET, Trials, likely_work
 from .varying.variation import Parameters
 
-MOST_ANSWERS = 2000
+__all__ = ["Answer", "CheckOptions", "Checked", "Marked", "MarkedArray", "Marking", "check"]
+
 TERM_WORK = 2_000_000
-
-
-def as_text(given: object) -> object:
-    return str(given) if isinstance(given, int | float) and not isinstance(given, bool) else given
-
-
-class Answer(Schema):
-    of: Address
-    value: Annotated[str, Field(max_length=100), BeforeValidator(as_text)]
-    """The text as typed: its digits say how precisely it is meant."""
-
-
-class CheckOptions(UpdateOptions):
-    """Answers to mark. The other keys say how an `updated` weight is found."""
-
-    answers: Annotated[list[Answer], Field(max_length=MOST_ANSWERS)]
 
 
 @dataclass
@@ -64,6 +51,17 @@ class Marked:
     """Each slip that gives the typed number, the likeliest first: `{"name", "place", "certain", "message", "msg"}`."""
 
 
+@dataclass(kw_only=True)
+class MarkedArray(Marked):
+    """`expected` and `read` are those of its first wrong entry."""
+
+    name: str
+    of: list[dict[str, Any]]
+    """Its address; more than one where PyTorch packs arrays together."""
+    difference: dict[str, Any] | None
+    """`{"kind", "entry", "message", "msg"}`, with `factor`, `axis` and `at`, or `shape` as the kind has them."""
+
+
 @dataclass(repr=False)
 class Checked(Readable):
     answers: list[Marked]
@@ -72,12 +70,16 @@ class Checked(Readable):
     complete: bool = True
     """False if the network is too large for every slip to have been tried."""
     # What was marked, for the readable form. It is no field, and so is not sent.
-    _asked = cast("tuple[Network | None, list[Answer]]", (None, []))
+    _asked = cast("tuple[Network | None, dict[int, AnyAnswer]]", (None, {}))
 
 
-def check(network: Network, answers: list[dict[str, Any]], **options: Any) -> Checked:
-    """Mark `answers`, each `{"of": address, "value": text}`. `optimizer` says how weights are updated."""
-    marking = Marking(network, CheckOptions.read({"answers": answers, **options}))
+def check(network: Network, answers: list[dict[str, Any]] | Mapping[str, Any] | None = None, **options: Any) -> Checked:
+    """Mark `answers`: a list of `{"of": address, "value": text}`, or whole arrays by name, as in `{"dW1": dW1}`.
+
+    `optimizer` says how weights are updated.
+    """
+    given = {} if answers is None else {"arrays" if isinstance(answers, Mapping | str) else "answers": answers}
+    marking = Marking(network, CheckOptions.read(given | options))
     checked = marking.run()
     checked._asked = network, marking.answers
     return checked
@@ -88,22 +90,30 @@ class Marking:
 
     def __init__(self, network: Network, options: CheckOptions, slip_budget: int = BUDGET) -> None:
         """`slip_budget` limits the search for slips, but not that for rounding and for errors that follow."""
-        self.slip_budget = slip_budget
-        self.network, self.answers = network, options.answers
+        self.network, self.slip_budget, self.arrays = network, slip_budget, ArrayMarking(network)
+        self.answers: dict[int, AnyAnswer] = {}
+        """The single numbers, by position."""
+        for at, answer in enumerate(options.answers):
+            if answer.is_array(network, ("answers", at)):
+                self.arrays.add(at, answer.of, answer.value, ("answers", at, "of"))
+            else:
+                self.answers[at] = answer
+        self.arrays.add_named(len(options.answers), options.arrays)
         self.spots = [
             spot_of(network, answer.of, locate(network, answer.of, ("answers", at, "of")))
-            for at, answer in enumerate(self.answers)
+            for at, answer in self.answers.items()
         ]
         self.method, self.state = (Method(), State()) if not network.has_loss else options.resolve(network)
-        terms = {answer.of.model_dump_json(): answer.of for answer in self.answers if answer.of.term}
+        terms = {answer.of.model_dump_json(): answer.of for answer in self.answers.values() if answer.of.term}
         self.work = cost_of(network).work + sum(TERM_WORK + term_work(network, of) for of in terms.values())
         enforce("work", self.work)
-        self.work += likely_work(network)
+        self.work += likely_work(network) + self.arrays.work
 
     @quietly
     def run(self) -> Checked:
-        expected = self._expected()
-        attempts = [attempt for at, value in enumerate(expected) if (attempt := self._attempt(at, value)) is not None]
+        expected = dict(zip(self.answers, self._expected(), strict=True))
+        read = (self._attempt(at, spot, expected[at]) for at, spot in zip(self.answers, self.spots, strict=True))
+        attempts = [attempt for attempt in read if attempt]
         attempts.sort(key=lambda attempt: attempt.spot.order)
         computed = [attempt for attempt in attempts if attempt.spot.site]
         complete = True
@@ -111,12 +121,15 @@ class Marking:
             trials = Trials(self.network, [attempt.spot for attempt in computed], self.update)
             Diagnosis(computed, trials).revise(self.moved, self.method.optimizer.lr, self.slip_budget)
             complete = trials.complete
+        complete &= self.arrays.explain(self.update, self.moved, self.method.optimizer.lr, self.slip_budget)
         by_position = {attempt.position: attempt for attempt in attempts}
-        marked = [
-            mark(self.network, by_position.get(at), self.answers[at].value, value) for at, value in enumerate(expected)
-        ]
-        first = next((attempt.position for attempt in attempts if attempt.verdict == "wrong"), None)
-        return Checked(marked, first, complete)
+        marked = {
+            at: mark(self.network, by_position.get(at), one.value, expected[at]) for at, one in self.answers.items()
+        }
+        marked |= {attempt.position: mark_array(self.network, attempt) for attempt in self.arrays.attempts}
+        wrong = [(one.spot.order, one.position) for one in attempts if one.verdict == "wrong"]
+        wrong += [(one.order, one.position) for one in self.arrays.attempts if one.verdict == "wrong"]
+        return Checked([marked[at] for at in sorted(marked)], min(wrong)[1] if wrong else None, complete)
 
     def _expected(self) -> list[float]:
         network, traced = self.network, trace(self.network)
@@ -125,10 +138,11 @@ class Marking:
             {name: found.grads[name] for name in layer.parameters if found.grads}
             for layer, found in zip(network.layers, traced.layers, strict=True)
         ]
-        expected = [number_at(network, traced, answer.of) for answer in self.answers]
+        expected = [number_at(network, traced, answer.of) for answer in self.answers.values()]
+        self.arrays.compare(traced, lambda: self.updated)
         del traced
         terms: dict[Spot, float] = {}
-        for at, (answer, spot) in enumerate(zip(self.answers, self.spots, strict=True)):
+        for at, (answer, spot) in enumerate(zip(self.answers.values(), self.spots, strict=True)):
             if answer.of.updated:
                 expected[at] = entry_of(self.updated, answer.of)
             elif answer.of.term:
@@ -152,8 +166,8 @@ class Marking:
         grads = [found | {name: gradient} if at == layer else found for at, found in enumerate(self.grads)]
         return self.update(grads)[layer][name]
 
-    def _attempt(self, at: int, expected: float) -> Attempt | None:
-        answer, spot = self.answers[at], self.spots[at]
+    def _attempt(self, at: int, spot: Spot, expected: float) -> Attempt | None:
+        answer = self.answers[at]
         # The two readings of "1,234" are a thousandfold apart, so the nearer is the one that was meant.
         typed = min(readings(answer.value), key=lambda one: misfit(one.value, expected), default=None)
         if typed is None:
@@ -208,3 +222,27 @@ def mark(network: Network, attempt: Attempt | None, text: str, expected: float) 
     slips = described(network, attempt.slips, attempt.certain)
     right = attempt.verdict == "right"
     return Marked(right, expected, attempt.verdict, said, say(said), attempt.typed.value, follows, slips)
+
+
+def mark_array(network: Network, attempt: ArrayAttempt) -> MarkedArray:
+    verdict, difference = attempt.verdict, None
+    said = attempt.trouble or message(f"verdict.{verdict}")
+    if attempt.difference and verdict in ("wrong", "follows"):
+        kind, facts, how = attempt.difference
+        entry = [int(at) for at in np.unravel_index(attempt.first, attempt.expected.shape)]
+        difference = {"kind": kind, "entry": entry, **facts, "message": how, "msg": say(how)}
+        if verdict == "wrong":
+            said = message("array.several", difference=how) if attempt.slips[1:] and not attempt.certain else how
+    return MarkedArray(
+        verdict == "right",
+        float(attempt.expected.flat[attempt.first]),
+        verdict,
+        said,
+        say(said),
+        float(attempt.layouts[0].values.flat[attempt.first]) if attempt.layouts else None,
+        attempt.follows.position if attempt.follows else None,
+        described(network, attempt.slips, attempt.certain),
+        name=attempt.name,
+        of=[part.of.written() for part in attempt.parts],
+        difference=difference,
+    )

@@ -1,33 +1,24 @@
 """An imported network's gradients and weights, under PyTorch's names and in its layout."""
 
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
+from ..document.torch_parts import torch_parts
 from ..engine.arrays import Array
 from ..engine.network import Network
 from ..measure.trace import trace
 from ..messages import InputError
 
-ROWS = re.compile(r"(.*)\[(\d{1,9}):(\d{1,9})\]")
-
 
 def by_torch_names(network: Network, arrays: Sequence[Mapping[str, Array]]) -> dict[str, Array]:
     """`arrays` has each layer's. Those that PyTorch packs into one, such as a cell's gates, are put together."""
-    parts: dict[str, dict[int, Array]] = {}
-    for at, (layer, own) in enumerate(zip(network.layers, arrays, strict=True)):
-        for name in layer.torch_names.keys() & own.keys():
-            rows = ROWS.fullmatch(layer.torch_names[name])
-            whole, start = (rows[1], int(rows[2])) if rows else (layer.torch_names[name], 0)
-            if start in parts.setdefault(whole, {}) or (rows and own[name].shape[:1] != (int(rows[3]) - start,)):
-                raise InputError(("layers", at), "torch.no_place", layer=at + 1, name=name)
-            parts[whole][start] = own[name]
-    return {
-        name: np.concatenate([found[start] for start in sorted(found)]) if len(found) > 1 else np.array(*found.values())
-        for name, found in sorted(parts.items())
+    found = {
+        name: [arrays[at][own] for at, own in parts if own in arrays[at]]
+        for name, parts in torch_parts(network).items()
     }
+    return {name: np.concatenate(parts) if parts[1:] else np.array(parts[0]) for name, parts in found.items() if parts}
 
 
 def require_imported(network: Network) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from ..check.marking import Checked
+from ..check.marking import Checked, MarkedArray
 from ..check.solution import Speller
 from ..document.printing import Formula, Sheet, Symbol, Table
 from ..document.symbols import symbol
@@ -103,16 +103,24 @@ def _(checked: Checked) -> Sheet:
     right = sum(answer.correct for answer in checked.answers)
     title = f"Check: {right} of {len(checked.answers)} right"
     if checked.first_wrong is not None:
-        title += f"; the first mistake is in answers[{checked.first_wrong}]"
+        first = checked.answers[checked.first_wrong]
+        where = first.name if isinstance(first, MarkedArray) else f"answers[{checked.first_wrong}]"
+        title += f"; the first mistake is in {where}"
     order = list(range(len(checked.answers)))
     if len(order) > MOST_ROWS:
         order.sort(key=lambda at: (at != checked.first_wrong, checked.answers[at].correct))
     rows = []
     for at in order:
         marked = checked.answers[at]
-        given = [Symbol(symbol(network, asked[at].of)), asked[at].value] if network else ["", ""]
-        verdict = "\n".join([marked.msg, *(slip["msg"] for slip in marked.slips[:1])])
-        rows.append([f"{at} {'✓' if marked.correct else '✗'}", *given, number(marked.expected), verdict])
+        verdict = "\n".join([marked.msg, *(slip["msg"] for slip in marked.slips[:3])])
+        if isinstance(marked, MarkedArray):
+            shown = marked.read is not None and marked.difference
+            entry = f" at {marked.difference['entry']}" if marked.difference and marked.difference["entry"] else ""
+            given = [marked.name, *([number(marked.read or 0) + entry, number(marked.expected)] if shown else ["", ""])]
+        else:
+            named = [Symbol(symbol(network, asked[at].of)), asked[at].value] if network else ["", ""]
+            given = [*named, number(marked.expected)]
+        rows.append([f"{at} {'✓' if marked.correct else '✗'}", *given, verdict])
     parts = shortened(["", "number", "answer", "expected", "verdict"], rows)
     if not checked.complete:
         parts.append("The network is too large for every slip to have been tried.")

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from ...engine.arrays import Array
+from ...engine.arrays import Array, Positions
 from ...engine.network import Network
 from ...engine.scalars import SCALARS
 from ...engine.structures import Apply, Node
@@ -96,12 +96,11 @@ def carrying(numbers: Iterable[tuple[Spot, float]]) -> Variation:
     for spot, value in numbers:
         if spot.site:
             entries.setdefault(spot.site, []).append((spot.position, value))
-    return Variation(copies=tuple(Edit(site, writing(site.node.size, found)) for site, found in entries.items()))
+    written = {site: map(np.array, zip(*found, strict=True)) for site, found in entries.items()}
+    return Variation(copies=tuple(Edit(site, writing(site.node.size, *found)) for site, found in written.items()))
 
 
-def writing(size: int, entries: list[tuple[int, float]]) -> Change:
-    positions, numbers = (np.array(part) for part in zip(*entries, strict=True))
-
+def writing(size: int, positions: Positions, numbers: Array) -> Change:
     def write(values: Array, view: View) -> Array:
         local = positions - (view.rows.start or 0) * size
         here = (local >= 0) & (local < values.size)

@@ -18,6 +18,7 @@ MOST_NUMBERS = 4_000_000
 CALLS, LOOPED_CALLS = 10, 7
 """What a node takes in a variation, with its slopes, shares and taps, in NumPy calls: once, or at each step."""
 EDIT_WORK = 20 * CALL_WORK
+ENTRY_WORK = 100
 LAYER_WORK = 120 * CALL_WORK
 
 
@@ -36,7 +37,9 @@ def likely_work(network: Network) -> int:
 
 
 class Trials:
-    def __init__(self, network: Network, spots: Sequence[Spot], update: Updater) -> None:
+    def __init__(self, network: Network, spots: Sequence[Spot], update: Updater, entries: int = 0) -> None:
+        """`entries` is how many numbers of whole arrays are compared after each variation."""
+        self.entries = entries
         self.network, self.spots, self.update = network, spots, update
         self.cost, self.sweep_work = cost_of(network), sweep_work(network)
         self.left = BUDGET if self.cost.numbers <= MOST_NUMBERS else 0
@@ -71,4 +74,5 @@ class Trials:
         arrays = max(len(network.layers), len(network.graph.nodes) // 8)
         per_edit = EDIT_WORK * network.steps + (2 * rows * cost.parameters + 20 * cost.numbers) // arrays
         update = 60 * cost.parameters + 2 * LAYER_WORK * arrays if stage == Stage.UPDATE else 0
-        return sweeps * (self.sweep_work + edits * per_edit) + update + LAYER_WORK + 2 * CALL_WORK * len(self.spots)
+        reading = 2 * CALL_WORK * len(self.spots) + ENTRY_WORK * self.entries
+        return sweeps * (self.sweep_work + edits * per_edit) + update + LAYER_WORK + reading
