@@ -84,16 +84,13 @@ class Causes:
                 moved = self.run(way, keep=0.8).get(attempt, attempt.expected) - attempt.expected
                 drift = np.fmax(drift, np.minimum(np.abs(moved), np.minimum(DRIFT * size.max(), COARSE_DRIFT * size)))
         self.slack[attempt] = drift
-        near = given.matches(attempt.expected, COARSE_DRIFT * size.max())
-        fewer = (
-            Precision(kind, places)
-            for places in range(2, min(max(given.digits, given.decimals), BY_HAND))
-            for kind in KINDS
-        )
-        coarser = (self.run(way, keep=0.8).get(attempt) for one in fewer for way in self.roundings[one][:3])
-        if near and not attempt.turned:
-            if given.matches(attempt.expected, drift) or any(run is not None and given.matches(run) for run in coarser):
-                attempt.verdict = "rounding"
+        if attempt.turned or not given.matches(attempt.expected, COARSE_DRIFT * size.max()):
+            return
+        fewer = range(2, min(max(given.digits, given.decimals), BY_HAND))
+        ways = (way for places in fewer for kind in KINDS for way in self.roundings[Precision(kind, places)][:3])
+        coarser = (self.run(way, keep=0.8).get(attempt, attempt.expected) for way in ways)
+        if given.matches(attempt.expected, drift) or any(map(given.matches, coarser)):
+            attempt.verdict = "rounding"
 
     def follow_errors(self) -> None:
         if len(self.faulty) < 2:

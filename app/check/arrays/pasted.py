@@ -80,7 +80,7 @@ def nested(text: str) -> list[Any]:
             open_lists[-1].append(token)
     if open_lists[1:] or not text:
         raise InputError((), "array.unclosed")
-    return open_lists[0][0] if len(open_lists[0]) == 1 else open_lists[0]  # type: ignore[no-any-return]
+    return open_lists[0][0] if len(open_lists[0]) == 1 else open_lists[0]
 
 
 def read(cells: list[Any]) -> Pasted:
