@@ -77,7 +77,7 @@ def test_the_weights_gradients_alone_show_the_bug_and_the_report_says_so():
     assert (result.first_wrong, slips(first)) == (0, {"other_slope": True})
     assert (first.read, first.expected) == pytest.approx((found["dW1"][0, 0], RIGHT["dW1"][0, 0]))
     assert all(
-        words in repr(result) for words in ("first mistake is in W1", "12 of its 12 entries", "slope of sigmoid")
+        words in repr(result) for words in ("first mistake is in W1", "Every entry is wrong", "slope of sigmoid")
     )
 
 
@@ -106,6 +106,7 @@ def spoilt(name, index, value):
         ("dZ1", spoilt("dZ1", 4, 0), {"kind": "row", "axis": 0, "at": 4}, "Only sample 5"),
         ("dW1", spoilt("dW1", (1, 2), 0.3), {"kind": "entry", "entry": [1, 2]}, "(2, 3)"),
         ("dW1", spoilt("dW1", (1, 2), np.nan), {"kind": "not_finite"}, "NaN"),
+        ("dW1", spoilt("dW1", np.s_[:2, :2], 0.3), {"kind": "entries"}, "4 of its 12"),
         ("dW1", np.zeros((4, 3)), {"kind": "zero"}, "zeros"),
         ("dW1", RIGHT["dW1"].T.reshape(4, 3), {"kind": "order"}, "another order"),
         ("dW1", RIGHT["dW2"], {"kind": "shape", "shape": [2, 4]}, "2 × 4, where 4 × 3"),
@@ -243,7 +244,7 @@ def test_over_http_arrays_stand_among_numbers_or_come_by_name(api):
     assert [(mark.get("name"), mark["correct"]) for mark in marks] == [
         ("dW1", False),
         (None, True),
-        ("dz1", False),
+        ("dz1[1]", False),
         ("dW3", False),
     ]
     assert (body.json()["first_wrong"], marks[3]["difference"]["factor"]) == (3, -1)

@@ -86,7 +86,7 @@ def test_a_long_graph_is_cut_short_and_says_so():
 @pytest.mark.parametrize("name", WITH_BLOCKS)
 def test_every_line_of_a_solution_adds_up_and_uses_only_what_came_before(name):
     network = backpath.load(WITH_BLOCKS[name])
-    solution = solve(network, SolutionOptions.read({"digits": 12}))
+    solution = solve(network, SolutionOptions.read({"digits": 12, "extent": "long"}))
     every = [line.split(" = ") for section in solution.sections for line in section.lines]
     lines = {line[0]: line for line in every}
     for line in every:

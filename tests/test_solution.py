@@ -85,6 +85,22 @@ def test_a_large_network_is_abridged_and_says_so(api):
     assert [box["of"] for box in sheet["parts"][-1]["rows"][0]] == [far]
 
 
+def test_a_large_networks_solution_is_short_unless_more_is_asked_for(api):
+    network = {"layers": [{"units": 16}, {"units": 16}, {"units": 2}], "inputs": [0.5] * 16, "targets": [1, 0]}
+
+    def lines(query, document=network):
+        body = api.post(f"/api/export/solution?{query}", document).json()
+        found = [(part["place"], line) for part in body["sections"] for line in part["lines"]]
+        return body["large"], len(found), {place["args"]["layer"] for place, _ in found if place}
+
+    (large, short, layers), (_, long, _) = lines(""), lines("extent=long")
+    assert (large, layers) == (True, {1, 2, 3})
+    assert 50 < short < 200 < 600 < long
+    assert lines("layer=1")[2] == {2}
+    assert lines("", example("mazur"))[:2] == (False, lines("extent=long", example("mazur"))[1])
+    assert api.post("/api/export/solution?layer=3", network).status_code == 422
+
+
 def test_a_worksheet_holds_no_answers(api):
     text = api.post("/api/worksheet", {"network": example("mazur")}).text
     assert "0.35" in text

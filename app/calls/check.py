@@ -24,6 +24,7 @@ def check_answers(body: bytes, query: Mapping[str, str]) -> Job:
     """Mark a student's answers
 
     Answers `{"answers": [{"correct", "expected", "slips", "verdict", "follows", "msg"}], "first_wrong", "complete"}`.
+    The mark of a whole array also has its `name`, and its `difference` from the right one.
     """
     marking = Marking(*read_network_and(CheckOptions, body))
     return Job(marking.work, marking.run)
@@ -36,7 +37,7 @@ BOX_WORK = 100_000
 def list_worksheet(body: bytes, query: Mapping[str, str]) -> Job:
     """List the numbers to work out, in order and without their answers
 
-    Answers `{"given", "conditions", "parts": [{"phase", "place", "rows": [[{"of", "tex"}]]}], "reach"}`.
+    Answers `{"given", "conditions", "parts": [{"phase", "place", "rows": [[{"of", "tex", "array"}]]}], "reach"}`.
     """
     network, options = read_network_and(WorksheetOptions, body)
     return Job(BOX_WORK * (MOST_BOXES + len(options.also)), lambda: worksheet(network, options))

@@ -67,15 +67,17 @@ def memory_tex(network: Network, state: State, reach: int) -> Iterator[str]:
                 yield from array_tex(tex, arrays[name], reach)
 
 
-def givens(network: Network, reach: int, most: int, state: State | None = None) -> list[Given]:
-    """Long lists end in dots after `reach` entries, and equations after `most`."""
+def givens(
+    network: Network, reach: int, most: int, state: State | None = None, layer: int | None = None
+) -> list[Given]:
+    """Long lists end in dots after `reach` entries, and equations after `most`. `layer` leaves the others out."""
 
     def cut(formulas: list[str]) -> list[str]:
         return formulas[:most] + [MORE] * (len(formulas) > most)
 
     found = [Given(message("sheet.upstream" if network.is_graph else "sheet.data"), list(data_tex(network, reach)))]
     operations: list[str] = []
-    for at in (at for at in network.graph.traced if at is not None):
+    for at in (at for at in network.graph.traced if at is not None and layer in (None, at)):
         lines, unnamed = equations_tex(network, at, reach)
         numbers = list(numbers_of_layer(network, at, reach)) if isinstance(at, int) else []
         operations += unnamed

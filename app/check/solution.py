@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import partial
 from typing import Annotated
 
 from pydantic import Field
@@ -13,14 +14,17 @@ from ..document.symbols import symbol
 from ..engine.network import Network
 from ..explain.explainer import Explainer
 from ..explain.explanation import Factor, Term
-from ..messages import LANGUAGES, Message, message
+from ..messages import LANGUAGES, InputError, Message, message
 from ..train.options import UpdateOptions
 from .givens import Given, givens
 from .typeset import number_tex
 from .worksheet import Outline, conditions, update_of
 
-MOST_LINES = 1500
-MOST_TERMS = 40
+EXTENTS = {"short": (120, 6), "long": (1500, 40)}
+"""About how many numbers are listed, and how many terms of a sum are written out."""
+MOST_LINES = EXTENTS["long"][0]
+WHOLE = 400
+"""Unless an extent is asked for, a solution with no more numbers than this is whole, and any other short."""
 LINE_WORK = 800_000
 
 
@@ -30,6 +34,10 @@ class SheetOptions(Schema):
     digits: Annotated[int, Field(ge=2, le=15)] = 4
     """Significant digits."""
     language: Annotated[str, one_of(LANGUAGES)] = "en"
+    extent: Annotated[str, one_of(EXTENTS)] | None = None
+    """How much of a large network is listed: a few pages, or up to 1,500 lines. By default, a few pages."""
+    layer: Annotated[int, Field(ge=0)] | None = None
+    """The one layer to work through, counted from 0."""
 
 
 class SolutionOptions(SheetOptions, UpdateOptions):
@@ -49,6 +57,8 @@ class Solution:
     given: list[Given]
     conditions: list[Message]
     sections: list[Section]
+    large: bool
+    """Whether all of it would be too long to be the default."""
 
 
 def solution_work(network: Network) -> int:
@@ -58,7 +68,13 @@ def solution_work(network: Network) -> int:
 
 def solve(network: Network, options: SolutionOptions) -> Solution:
     update = update_of(network, options)
-    explainer, speller = Explainer(network, options, MOST_TERMS), Speller(options.digits)
+    if options.layer is not None and options.layer >= len(network.layers):
+        raise InputError(("layer",), "error.no_such_layer", found=options.layer, last=len(network.layers) - 1)
+    outline_of = partial(Outline, network, every=options.answers, updates=update is not None)
+    large = bool(outline_of(WHOLE).abridgements())
+    most, terms = EXTENTS[options.extent or ("short" if large else "long")]
+    outline = outline_of(most, layer=options.layer)
+    explainer, speller = Explainer(network, options, terms), Speller(options.digits)
 
     def lines(address: Address) -> list[str]:
         if not options.answers:
@@ -71,16 +87,18 @@ def solve(network: Network, options: SolutionOptions) -> Solution:
         finer = Speller(min(options.digits + 2, 15))
         return [finer.line(step.tex, step.rule, step.terms, step.value) for step in (*(found.steps or ()), found)]
 
-    outline = Outline(network, MOST_LINES, every=options.answers, updates=update is not None)
     sections = [
         Section(part.phase, part.place, [line for row in part.rows for at in row for line in lines(at)])
         for part in outline.parts
     ]
     said = conditions(network, update) + outline.abridgements()
+    said += [] if options.layer is None else [message("sheet.one_layer", layer=options.layer + 1)]
     said += (
         [message("sheet.digits" if update else "sheet.digits_alone", digits=options.digits)] if options.answers else []
     )
-    return Solution(givens(network, min(outline.reach or 200, 200), MOST_LINES, update and update[1]), said, sections)
+    only = options.layer if options.answers else None
+    given = givens(network, min(outline.reach or 200, 200), most, update and update[1], only)
+    return Solution(given, said, sections, large)
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,7 @@ from ..messages import Message, message
 from ..notations import notation
 from ..train.descent import State
 from ..train.options import UpdateOptions
+from .arrays.names import name_of
 from .givens import Given, givens
 from .order import stretches, turn
 
@@ -41,18 +42,22 @@ class Outline:
     """The parts of the work, for about `most` numbers.
 
     Unless `every` is asked for, operations without a name are listed only in a graph, and only if all of them fit.
+    With a `layer`, the others are left out.
     """
 
-    def __init__(self, network: Network, most: int, *, every: bool = False, updates: bool = True) -> None:
+    def __init__(
+        self, network: Network, most: int, *, every: bool = False, updates: bool = True, layer: int | None = None
+    ) -> None:
         self.network, graph = network, network.graph
         varying: set[Node] = set()
         for node in graph.nodes:
             if node.named or not varying.isdisjoint(node.args):
                 varying.add(node)
         results = [node for node in graph.nodes if node.traced and node.layer is not None and not node.role]
+        results = [node for node in results if layer in (None, node.layer)]
         self.results = results if every else [node for node in results if node in varying and "/" not in node.name]
         indexes = indexes_of(graph)
-        self.parameters = [node for node in graph.parameters if node not in indexes]
+        self.parameters = [node for node in graph.parameters if node not in indexes and layer in (None, node.layer)]
         if not every and (not network.is_graph or self._count(REACHES[0]) > most):
             self.results = [node for node in results if node.named]
         self._reach = next((reach for reach in REACHES if self._count(reach) <= most), 1)
@@ -181,7 +186,7 @@ class Worksheet:
     given: list[Given]
     conditions: list[Message]
     parts: list[dict[str, Any]]
-    """Each is `{"phase", "place", "rows"}`, and a row is a list of `{"of", "tex"}`."""
+    """Each is `{"phase", "place", "rows"}`, and a row is a list of `{"of", "tex", "array"}`."""
     reach: int | None
     abridged: list[Message]
     """What was left out of a large network."""
@@ -200,8 +205,12 @@ def worksheet(network: Network, options: WorksheetOptions) -> Worksheet:
         others.pop(address.model_dump_json(), None)
     parts = [*outline.parts, *([Part("other", None, [list(others.values())])] if others else [])]
 
+    def whole(address: Address) -> tuple[object, ...]:
+        return address.layer, address.name, address.grad, address.updated
+
     def boxes(row: list[Address]) -> list[dict[str, Any]]:
-        return [{"of": address.written(), "tex": symbol(network, address)} for address in row]
+        names = {key: name_of(network, one) for key, one in {whole(one): one for one in row}.items()}
+        return [{"of": one.written(), "tex": symbol(network, one), "array": names[whole(one)]} for one in row]
 
     written = [{"phase": part.phase, "place": part.place, "rows": list(map(boxes, part.rows))} for part in parts]
     given = givens(network, min(outline.reach or 12, 12), MOST_BOXES, update and update[1])

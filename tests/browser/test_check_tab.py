@@ -185,3 +185,81 @@ def test_awkward_names_and_operations_are_typeset(page):
         visit(page, network, tab="check")
         expect(page.locator(".givens .katex").first).to_be_visible()
         expect(page.locator(".katex-error")).to_have_count(0)
+
+
+def paste_into(locator, text):
+    locator.evaluate(
+        """(input, text) => {
+          const clipboardData = new DataTransfer();
+          clipboardData.setData("text/plain", text);
+          input.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+        }""",
+        text,
+    )
+
+
+def test_pasted_arrays_are_reported_kept_and_finish_the_exercise(page):
+    visit(page, "mazur", tab="check")
+    network = backpath.load(example("mazur"))
+    traced, new = backpath.trace(network), backpath.update(network).network
+    paste_into(box(page, "1:W:1,0:grad").locator("input"), str(-2 * traced.layers[1].grads["W"]))
+    expect(page.locator('[data-array="dW2"]')).to_contain_text("right array times −2")
+    paste_into(box(page, OUTPUT_DELTA).locator("input"), "0.74137\t-0.21707")
+    expect(page.locator('[data-array="dz2"]')).to_contain_text("First wrong array")
+    expect(page.locator('[data-array="dz2"] [data-certain="true"]')).to_contain_text("slope σ′(z) was left out")
+    settle(page)
+    page.reload()
+    expect(page.locator("[data-array]")).to_have_count(2)
+
+    lines = []
+    for at, layer in enumerate(traced.layers, 1):
+        lines += [f"{name}{at} = {layer.values[name]!r}" for name in "za"]
+        lines += [f"d{name}{at}: {grad}" for name, grad in layer.grads.items()]
+        lines += [f"W{at}.new = {new.layers[at - 1].parameters['W'].tolist()}"]
+    page.locator(".arrays textarea").fill("\n".join(lines))
+    page.locator(".arrays textarea").blur()
+    expect(page.locator('.box:not([data-verdict="right"])')).to_have_count(1)
+    page.locator('[data-tab="train"]').click()
+    expect(page.locator(".train-empty")).to_contain_text("Finish the exercise")
+    page.locator('[data-tab="check"]').click()
+    # The last answer is marked only after the tab has been left.
+    box(page, ":loss:").locator("input").fill("0.298")
+    page.locator('[data-tab="train"]').click()
+    expect(page.locator(".training")).to_be_visible()
+    page.locator('[data-tab="check"]').click()
+    expect(page.get_by_role("button", name="Now train it")).to_be_visible()
+
+
+def test_the_diagram_lights_the_chosen_box_and_gives_nothing_away(page):
+    visit(page, "mazur", tab="check")
+    fill(page, OUTPUT_DELTA, "0.187")
+    expect(page.locator('.slip[data-certain="false"]')).to_contain_text("Possible slip: This is the local slope alone")
+    lit = page.locator(".locator .mark.lit")
+    expect(lit).to_have_attribute("data-address", "1:z:0,1:grad")
+    expect(lit).to_have_text("?")
+    before = document(page)
+    mark(page, "0:W:1,0").drag_to(mark(page, ":loss:"))
+    mark(page, HIDDEN_DELTA).click()
+    expect(box(page, HIDDEN_DELTA).locator("input")).to_be_focused()
+    assert document(page) == before
+    for step in ("hint", "reveal", "explain"):
+        page.locator(f'[data-help="{step}"]').click()
+    expect(page.locator(".locator")).to_have_count(0)
+    box(page, OUTPUT_DELTA).locator("input").click()
+    expect(lit).to_have_attribute("data-address", OUTPUT_DELTA)
+
+    visit(page, "gomez_lstm", tab="check")
+    box(page, "0:f:0,1,0:grad").locator("input").click()
+    expect(page.locator(".locator .ring.lit")).to_be_in_viewport()
+    assert answers_on(page, "gomez_lstm") == set()
+
+
+def test_a_large_networks_sheet_offers_a_part(page):
+    network = {"layers": [{"units": 30}, {"units": 2}], "inputs": [0.5] * 20, "targets": [1, 0]}
+    visit(page, network, tab="check")
+    page.get_by_role("button", name="Print…").click()
+    expect(page.get_by_role("button", name="A few pages")).to_have_attribute("aria-pressed", "true")
+    headings = page.locator(".solution h3:has(+ .blank-lines)")
+    expect(headings.first).to_have_text("Layer 1")
+    page.get_by_label("Layers to work through").select_option("1")
+    expect(headings.first).to_have_text("Layer 2")

@@ -108,7 +108,9 @@ def array_attempt(network: Network, position: int, of: Address | str, value: Any
         raise error.within(*loc) from None
     size = prod(attempt.meanings[0].values.shape) if attempt.meanings else None
     attempt.parts = [part_at(network, address, size, loc) for address in addresses]
-    attempt.name = of if isinstance(of, str) else name_of(network, of)
+    found = attempt.parts[0].of
+    as_named = isinstance(of, str) and found.index == addresses[0].index
+    attempt.name = str(of) if as_named else name_of(network, found) + (str(list(found.index)) if found.index else "")
     if isinstance(value, str) and not value.strip():
         attempt.verdict, attempt.trouble = "blank", message("verdict.blank")
     return attempt

@@ -49,6 +49,8 @@ def of_numbers(given: Submitted, expected: Array, axes: tuple[str, ...]) -> Diff
             return said("row", {"axis": axis, "at": at}, part=message(f"array.axis.{name}", number=at + 1))
     if (np.abs(np.sort(found, None) - np.sort(expected, None)) <= given.tolerance.max()).all():
         return said("order")
+    if wrong.all():
+        return "entries", {}, message("array.every_entry")
     return said("entries", wrong=f"{len(places):,}", count=f"{found.size:,}")
 
 

@@ -72,9 +72,10 @@ def name_of(network: Network, address: Address) -> str:
 
 def usual_names(network: Network) -> Iterator[str]:
     for node in network.graph.nodes:
-        if node.traced and node.named and node.role in (None, "parameter"):
+        if node.traced and node.named and node.layer is not None and node.role in (None, "parameter"):
             stem = stems(network, node)[0]
             yield from [f"d{stem}"] if node.role else [stem, f"d{stem}"]
+    yield from ["loss"] * network.has_loss
 
 
 def parts_named(network: Network, name: str) -> list[Address]:

@@ -11,7 +11,7 @@ import { SkipLink } from "../panels/focus.js";
 import { StructureControls } from "../panels/structure/structure-controls.js";
 import { network } from "../state/document.js";
 import { beat } from "../state/playback.js";
-import { hover, onOpening, selection } from "../state/view.js";
+import { hover, onOpening, regarded } from "../state/view.js";
 import { t } from "../state/words.js";
 import { Camera } from "./camera.js";
 import { Handling } from "./handling.js";
@@ -41,7 +41,7 @@ export function Zoom({ handling }) {
 /** Scrolls to the part that playback or the selection is at, when that is out of view. @param {Handling} handling @param {HTMLElement} scroller */
 function keepInView({ camera, editing }, scroller) {
   return effect(() => {
-    const address = selection.value;
+    const address = regarded.value;
     const part = beat.value ?? (address && { layer: address.layer, t: rowOf(network.peek(), address).step });
     if (editing.peek()) return;
     const x = ((part && camera.scene.peek().positionOf(part)) ?? Number.NaN) * camera.scale.peek();

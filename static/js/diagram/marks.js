@@ -12,7 +12,7 @@ import { isHidden, resting, revealedUpTo, timeline } from "../state/playback.js"
 import { digits } from "../state/preferences.js";
 import { numberAt } from "../state/trace.js";
 import { afterUpdate } from "../state/update.js";
-import { concealed, highlight, hover, selection } from "../state/view.js";
+import { concealed, highlight, indicated, selection } from "../state/view.js";
 import { t } from "../state/words.js";
 import { isAmong, labelsAsked, labelsAtRest, pointedAt } from "./attention.js";
 import { clamp, rounded } from "./scene.js";
@@ -154,7 +154,7 @@ export function paintMarks(layer) {
   }
   const selected = selection.value && (selection.value.term ? placeKey(selection.value) : addressKey(selection.value));
   const selectedPlace = selection.value && placeKey(selection.value);
-  const lit = new Set([...highlight.value, hover.value ?? []].flat().map(addressKey));
+  const lit = new Set([...highlight.value, indicated.value ?? []].flat().map(addressKey));
   const document = network.value;
   const words = [t("name.comma"), notationName.value, samplesOf(document) > 1];
 

@@ -5,7 +5,7 @@ import * as d3 from "d3";
 import { network } from "../state/document.js";
 import { beat, progress } from "../state/playback.js";
 import { current, stale, traced } from "../state/trace.js";
-import { hover, openCell, sample, selection } from "../state/view.js";
+import { indicated, openCell, sample, selection } from "../state/view.js";
 import { isAmong, pointedAt } from "./attention.js";
 import { paintLabels, paintShapes } from "./labels.js";
 import { paintMarks, placeMarks } from "./marks.js";
@@ -107,7 +107,7 @@ export function paint(figure, camera) {
     effect(() => paintLabels(labels, scene.value.labels)),
     effect(() => {
       scene.value;
-      const looked = [selection.value ?? [], hover.value ?? []].flat();
+      const looked = [selection.value ?? [], indicated.value ?? []].flat();
       const { layer, names = [] } = pointedAt.value ?? {};
       const lit = [...looked, ...names.map((name) => ({ layer, name }))];
       labels
@@ -139,7 +139,7 @@ export function paint(figure, camera) {
     effect(() => {
       const open = openCell.value;
       const opened = open ? addressIn(outputSeries(network.peek(), open.layer), sample.value, open.t, 0) : [];
-      const cells = [selection.value ?? [], hover.value ?? [], opened]
+      const cells = [selection.value ?? [], indicated.value ?? [], opened]
         .flat()
         .flatMap((address) => cellsOf(scene.value, address));
       paintShapes(

@@ -9,7 +9,7 @@ import { largest } from "../model/numbers.js";
 import { network } from "../state/document.js";
 import { beat, resting } from "../state/playback.js";
 import { numberAt } from "../state/trace.js";
-import { concealed, followedLoss, highlight, hover, selection } from "../state/view.js";
+import { concealed, followedLoss, highlight, indicated, selection } from "../state/view.js";
 import { copiesOf, labelsAtRest, pathOf, pointedAt, pulseOn, wiresAmong, wiresOf } from "./attention.js";
 import { pointOn } from "./scene.js";
 
@@ -64,11 +64,11 @@ function litWires(scene, wires) {
   const path = highlight.value;
   if (path.length) light(wiresAmong(document, path), "lit-grad");
   const selected = now || path.length || selection.value?.term ? null : selection.value;
-  for (const address of [selected ?? [], hover.value ?? []].flat())
+  for (const address of [selected ?? [], indicated.value ?? []].flat())
     light(wiresOf(document, address), address.grad ? "lit-grad" : "lit-value");
   if (pointedAt.value) light(copiesOf(pointedAt.value), "lit-value");
   // A weight that is looked at gets its wire even where only the strongest are drawn.
-  for (const address of scene.omitted ? [selected ?? [], path, hover.value ?? []].flat() : []) {
+  for (const address of scene.omitted ? [selected ?? [], path, indicated.value ?? []].flat() : []) {
     const missing = scene.wireOf(address);
     if (missing) lit.set(missing, address.grad || path.length ? "lit-grad" : "lit-value");
   }

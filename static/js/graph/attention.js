@@ -4,7 +4,7 @@ import { placeKey } from "../model/address.js";
 import { lineOf } from "../model/graph-timeline.js";
 import { beat } from "../state/playback.js";
 import { pointedNode } from "../state/pointing.js";
-import { highlight, hover, selection } from "../state/view.js";
+import { highlight, indicated, selection } from "../state/view.js";
 import { cellAt } from "./cells.js";
 import { Reading } from "./readings.js";
 
@@ -68,7 +68,7 @@ export function pointedAt(picture) {
  */
 export function ringed(picture, scene) {
   const chosen = selection.value;
-  const lit = [...highlight.value, ...(hover.value ? [hover.value] : [])];
+  const lit = [...highlight.value, ...(indicated.value ? [indicated.value] : [])];
   const related = chosen && picture.of && placeKey(chosen) === placeKey(picture.of);
   /** @type {{block: Block, cell: number, style: string}[]} */
   const rings = [];

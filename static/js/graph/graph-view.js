@@ -10,7 +10,7 @@ import { network, openings } from "../state/document.js";
 import { drawnLayer, exceptions, foldAll, layerPicture, linesFolded, ownPicture, sheets } from "../state/graph.js";
 import { beat, resting } from "../state/playback.js";
 import { pointedNode } from "../state/pointing.js";
-import { onOpening, selection } from "../state/view.js";
+import { onOpening, regarded } from "../state/view.js";
 import { say, t } from "../state/words.js";
 import { nodeNamed } from "./attention.js";
 import "./link.js";
@@ -63,7 +63,7 @@ function turnToSelection({ picture }) {
   /** @type {unknown} */
   let reached;
   return effect(() => {
-    const [address, drawn] = [selection.value, picture.value];
+    const [address, drawn] = [regarded.value, picture.value];
     if (!address || !drawn || address === reached) return;
     reached = address;
     const node = drawn.nodes.find((one) => one.address?.name === address.name && one.address.layer === address.layer);
@@ -127,7 +127,7 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false, bef
       followLines(camera),
       turnToSelection(watched),
       turnToWindow(watched),
-      follow(handling, watched.part, () => here(selection.value)),
+      follow(handling, watched.part, () => here(regarded.value)),
       follow(handling, watched.part, () => here(pointedNode.value)),
       follow(handling, watched.part, () =>
         beat.value?.phase === "loss" && alone ? watched.picture.peek()?.output : beat.value?.node,

@@ -3,7 +3,7 @@
 import { effect } from "@preact/signals";
 import { chosenLine } from "../state/graph.js";
 import { beat } from "../state/playback.js";
-import { selection } from "../state/view.js";
+import { regarded } from "../state/view.js";
 import { nodeHolding } from "./attention.js";
 
 /** @import { Camera } from "./camera.js" */
@@ -33,7 +33,7 @@ export function followLines(camera) {
   /** @type {unknown} */
   let reached;
   return effect(() => {
-    const [picture, now, address] = [camera.picture.value, beat.value, selection.value];
+    const [picture, now, address] = [camera.picture.value, beat.value, regarded.value];
     const wanted = now?.node && now.layer === picture?.layer ? now : address;
     if (!picture || wanted === reached || camera.focus.value < 0) return;
     reached = wanted;

@@ -60,6 +60,13 @@ export function showSample(next) {
 /** The number under the pointer, wherever on the page that is. @type {Signal<Address | null>} */
 export const hover = signal(null);
 
+/** A number that the pictures point out without explaining it: that of the chosen box. @type {Signal<Address | null>} */
+export const located = signal(null);
+/** The number that is lit. */
+export const indicated = computed(() => hover.value ?? located.value);
+/** The number that is kept in view. */
+export const regarded = computed(() => selection.value ?? located.value);
+
 /** Numbers that the diagram lights while it dims the rest, such as the weights along a path. @type {Signal<Address[]>} */
 export const highlight = signal([]);
 

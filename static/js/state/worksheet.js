@@ -1,7 +1,7 @@
 // The student's answers, their marks, and which numbers stay hidden meanwhile.
 
-import { batch, computed, effect, signal } from "@preact/signals";
-import { addressKey, fromKey } from "../model/address.js";
+import { batch, computed, effect, signal, untracked } from "@preact/signals";
+import { addressKey, fromKey, sameAddress } from "../model/address.js";
 import { hasAddress } from "../model/network.js";
 import { inLink } from "./address-bar.js";
 import { fetchText, fetchToOpen, live } from "./api.js";
@@ -16,8 +16,9 @@ import { kept } from "./work.js";
 /** @import { Address, Message } from "../model/types.js" */
 
 /**
- * @typedef {object} Sheet Each part is by address key.
- * @property {Record<string, string>} typed
+ * @typedef {object} Sheet
+ * @property {Record<string, string>} typed By address key, as `help` is.
+ * @property {string} [arrays] Pasted arrays, each after its name.
  * @property {Record<string, number>} help How far the student has asked: one of `HELP`.
  */
 
@@ -26,10 +27,12 @@ import { kept } from "./work.js";
  * @property {"right" | "more_digits" | "rounding" | "follows" | "wrong" | "unreadable" | "blank"} verdict
  * @property {number} expected
  * @property {Message} message
- * @property {{message: Message}[]} slips
+ * @property {{message: Message, certain: boolean}[]} slips
  * @property {string} [source] The key of the wrong answer that it follows from.
  * @property {boolean} first Whether it is the earliest wrong answer.
  */
+
+/** @typedef {Mark & {name: string, of: Address[], difference: {kind: string} | null}} ArrayMark Its `source` is a name. */
 
 export const HELP = { hint: 1, revealed: 2 };
 const MOST_ANSWERS = 2000;
@@ -39,9 +42,13 @@ export const BLANK = { typed: {}, help: {} };
 
 const own = kept("sheet", /** @type {Sheet | null} */ (null));
 export const sheet = computed(() => own.value ?? BLANK);
+export const isBegun = computed(() => {
+  const { typed, help, arrays } = sheet.value;
+  return !!arrays || Object.keys({ ...typed, ...help }).length > 0;
+});
 
-inRecent("sheet", ({ typed }) => {
-  const count = Object.keys(typed).length;
+inRecent("sheet", ({ typed, arrays }) => {
+  const count = Object.keys(typed).length + Number(!!arrays);
   return count > 0 && { key: "recent.answers", args: { count } };
 });
 
@@ -72,9 +79,8 @@ const typing = signal(/** @type {{key: string, before: string | undefined} | nul
 
 /** Starting on a sheet hides the answers everywhere. @param {Sheet} next */
 function work(next) {
-  const { typed, help } = sheet.peek();
   batch(() => {
-    if (!Object.keys({ ...typed, ...help }).length) hiding.value = true;
+    if (!isBegun.peek()) hiding.value = true;
     setSheet(next);
   });
 }
@@ -85,6 +91,26 @@ export function typeAnswer(key, text) {
   batch(() => {
     if (typing.peek()?.key !== key) typing.value = { key, before };
     work({ ...sheet.peek(), typed: text.trim() ? { ...others, [key]: text.trim() } : others });
+  });
+}
+
+/** Stands for the field of arrays where a box has its key. */
+const ARRAYS = "arrays";
+
+/** @param {string} arrays */
+export function typeArrays(arrays) {
+  batch(() => {
+    if (typing.peek()?.key !== ARRAYS) typing.value = { key: ARRAYS, before: sheet.peek().arrays };
+    work({ ...sheet.peek(), arrays });
+  });
+}
+
+/** Adds an array under a name, in place of the one that was last pasted under it. @param {string} name @param {string} text */
+export function pasteArray(name, text) {
+  const others = (sheet.peek().arrays ?? "").split("\n\n").filter((part) => part && !part.startsWith(`${name} = `));
+  work({
+    ...sheet.peek(),
+    arrays: [...others, name ? `${name} = ${text.replaceAll(/\n\s*\n/g, "\n")}` : text].join("\n\n"),
   });
 }
 
@@ -99,8 +125,13 @@ export function askForHelp(keys, level) {
 
 /** As text, it does not change with every key that is pressed. */
 const entered = computed(() =>
-  JSON.stringify({ ...sheet.value.typed, ...(typing.value && { [typing.value.key]: typing.value.before }) }),
+  JSON.stringify({
+    ...sheet.value.typed,
+    ...(typing.value && { [typing.value.key]: typing.value.before }),
+    [ARRAYS]: undefined,
+  }),
 );
+const arrays = computed(() => (typing.value?.key === ARRAYS ? typing.value.before : sheet.value.arrays) ?? "");
 const typed = computed(() => /** @type {Record<string, string>} */ (JSON.parse(entered.value)));
 
 /** Those that the network, as it is now, has a number for. @param {[string, string][]} entries */
@@ -127,8 +158,13 @@ export const { answer: checked } = live(() => {
   // A revealed number goes as a blank answer, to which the server tells the right one.
   const blanks = revealed.value.split(" ").filter((key) => !typed.value[key]);
   const all = [...answers.value, ...addressed(blanks.map((key) => [key, ""]))].slice(0, MOST_ANSWERS);
-  const body = { ...updateOptions(), network: network.value, answers: all };
-  return all.length ? { path: "api/check", body, about: "marks" } : null;
+  const body = {
+    ...updateOptions(),
+    network: network.value,
+    answers: all,
+    ...(arrays.value && { arrays: arrays.value }),
+  };
+  return all.length || arrays.value ? { path: "api/check", body, about: "marks" } : null;
 });
 
 /** The mark of each answer, by key, as long as neither the answer nor the network has changed since. */
@@ -148,13 +184,52 @@ export const marks = computed(() => {
   return found;
 });
 
+/** The mark of each pasted array, as long as neither the text nor the network has changed since. @type {import("@preact/signals").ReadonlySignal<ArrayMark[]>} */
+export const arrayMarks = computed(() => {
+  const { data, query } = checked.value;
+  if (query?.body.network !== network.value || query.body.arrays !== sheet.value.arrays) return [];
+  /** @type {any[]} */
+  const all = data.answers;
+  return all
+    .map((mark, at) => ({ ...mark, source: all[mark.follows]?.name, first: data.first_wrong === at }))
+    .slice(query.body.answers.length);
+});
+
+const rightArrays = computed(() => arrayMarks.value.flatMap(({ verdict, of }) => (verdict === "right" ? of : [])));
+
+/** @param {string} key */
+export function isInRightArray(key) {
+  const address = rightArrays.value.length ? fromKey(key) : null;
+  const cut = (/** @type {Address} */ { index }) =>
+    address && { ...address, index: address.index.slice(0, index.length) };
+  return rightArrays.value.some((array) => sameAddress(cut(array), array));
+}
+
+/** @param {string} key */
+export const isRight = (key) =>
+  marks.value.get(key)?.verdict === "right" || (!sheet.value.typed[key] && isInRightArray(key));
+
 /** Whether the student has earned a number or asked to see it. @param {string} key */
-export const isOpen = (key) => sheet.value.help[key] >= HELP.revealed || marks.value.get(key)?.verdict === "right";
+export const isOpen = (key) => sheet.value.help[key] >= HELP.revealed || isRight(key);
 
 effect(() => {
   sheet.value;
   marks.value;
+  rightArrays.value;
   concealed.value = active.value ? (address) => !isOpen(addressKey(address)) : null;
+});
+
+/** The keys of the worksheet that was last shown. It outlives the tab, which may be left before the last mark comes. */
+export const listed = signal({ shape: /** @type {unknown} */ (null), keys: /** @type {string[]} */ ([]) });
+
+/** Whether every box is right, off only by rounding, or revealed. Nothing is then left to hide. */
+export const finished = computed(() => {
+  const { keys } = listed.value;
+  const isDone = (/** @type {string} */ key) => isOpen(key) || marks.value.get(key)?.verdict === "rounding";
+  return listed.value.shape === shape.value && keys.length > 0 && keys.every(isDone);
+});
+effect(() => {
+  if (finished.value) untracked(() => (hiding.value = false));
 });
 
 /** @param {string} kind */

@@ -5,22 +5,45 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey, fromKey } from "../../model/address.js";
+import { rowOf, samplesOf } from "../../model/network.js";
 import { format } from "../../model/numbers.js";
+import { network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
 import { digits } from "../../state/preferences.js";
+import { select, selection } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
-import { askForHelp, checked, finishAnswer, HELP, marks, sheet, typeAnswer } from "../../state/worksheet.js";
+import {
+  askForHelp,
+  checked,
+  finishAnswer,
+  HELP,
+  isInRightArray,
+  marks,
+  pasteArray,
+  sheet,
+  typeAnswer,
+} from "../../state/worksheet.js";
 
 /** @import { Address, Message } from "../../model/types.js" */
 /** @import { Mark } from "../../state/worksheet.js" */
 
-/** @typedef {{of: Address, tex: string}} Entry */
+/** @typedef {{of: Address, tex: string, array: string}} Entry */
 /** @typedef {{phase: string, place: Message | null, rows: Entry[][]}} PartOfSheet */
 
 /** The key of the box that the student is at. @type {import("@preact/signals").Signal<string | null>} */
 export const chosenBox = signal(null);
 
-const SIGNS = { right: "✓", wrong: "✕", follows: "↳", rounding: "≈", more_digits: "…", unreadable: "?", blank: "" };
+export const SIGNS = {
+  right: "✓",
+  wrong: "✕",
+  follows: "↳",
+  rounding: "≈",
+  more_digits: "…",
+  unreadable: "?",
+  blank: "",
+};
+
+const IN_ARRAY = /** @type {Mark} */ ({ verdict: "right", message: { key: "check.arrays.right" } });
 
 /** @param {Address} address */
 export const toneOf = ({ grad, updated }) => (updated ? "update" : grad ? "grad" : "value");
@@ -33,6 +56,29 @@ export function goToBox(key) {
   const input = /** @type {HTMLElement | null} */ (document.querySelector(`.box[data-key="${key}"] input`));
   input?.focus();
   input?.scrollIntoView({ block: "center" });
+}
+
+/** The explanation of another number gives way to the diagram. @param {string} key */
+function choose(key) {
+  const selected = selection.peek();
+  if (key !== chosenBox.peek() && selected && addressKey(selected) !== key) select(null);
+  chosenBox.value = key;
+}
+
+/** Several numbers at once: in brackets, or in rows or cells. */
+const ARRAY = /\[.*\d|\d.*[\t\n].*\d|\.\d+(?:e[-+]?\d+)?[,; ]+[-−]?\d*\.\d/s;
+
+/** What is pasted into a box may be all of the array that the box is in, or one sample's row of it. @param {ClipboardEvent} event @param {Entry} entry */
+function onPaste(event, { of, array }) {
+  const text = event.clipboardData?.getData("text/plain").trim() ?? "";
+  if (!ARRAY.test(text.slice(0, 2000))) return;
+  event.preventDefault();
+  const { sample, step } = rowOf(network.peek(), of);
+  const index =
+    step !== undefined ? [sample, step] : sample !== undefined && samplesOf(network.peek()) > 1 ? [sample] : [];
+  // What names itself, as `dW = […]` does, needs no name.
+  pasteArray(/^[^\s[(]+\s*[=:]/.test(text) ? "" : array + (index.length ? `[${index.join(", ")}]` : ""), text);
+  requestAnimationFrame(() => document.querySelector(".arrays")?.scrollIntoView({ block: "start" }));
 }
 
 /** @param {string} key */
@@ -50,12 +96,13 @@ function onKeyDown(event) {
   inputs[inputs.indexOf(input) + (event.shiftKey ? -1 : 1)]?.focus();
 }
 
-/** @param {Entry} props */
-function Box({ of, tex }) {
+/** @param {Entry} entry */
+function Box(entry) {
+  const { of, tex } = entry;
   const key = addressKey(of);
   const found = marks.value.get(key);
-  const mark = found?.verdict === "blank" ? undefined : found;
   const text = sheet.value.typed[key] ?? "";
+  const mark = !text && isInRightArray(key) ? IN_ARRAY : found?.verdict === "blank" ? undefined : found;
   const ref = useRef(/** @type {HTMLInputElement | null} */ (null));
   // The sheet holds the text without the spaces around it, which must stay while it is being typed.
   useLayoutEffect(() => {
@@ -70,10 +117,18 @@ function Box({ of, tex }) {
     <span class="field">
       <input ref=${ref} maxlength="100" autocomplete="off" autocapitalize="off" spellcheck=${false} enterkeyhint="next"
         placeholder=${revealed ? showAnswer(found?.expected, of) : ""} aria-label=${nameOf(of)} aria-invalid=${mark?.verdict === "wrong"} onKeyDown=${onKeyDown}
-        onFocus=${() => (chosenBox.value = key)} onInput=${() => typeAnswer(key, ref.current?.value ?? "")} onBlur=${finishAnswer} />
+        onPaste=${(/** @type {ClipboardEvent} */ event) => onPaste(event, entry)} onFocus=${() => choose(key)} onInput=${() => typeAnswer(key, ref.current?.value ?? "")} onBlur=${finishAnswer} />
       ${mark && html`<span class="sign" role="img" aria-label=${say(mark.message)}>${SIGNS[mark.verdict]}</span>`}
     </span>
   </label>`;
+}
+
+/** Beside a certain slip, the others that fit the one number are left out. @param {{slips: Mark["slips"]}} props */
+export function Slips({ slips }) {
+  return slips.slice(0, slips[0].certain ? 1 : 3).map(({ certain, message }, at) => {
+    const label = certain ? "check.certain" : at ? "check.or" : "check.possible";
+    return html`<span class="slip" data-certain=${certain}><b>${t(label)}</b> ${say(certain ? message : message.args?.slip)} </span>`;
+  });
 }
 
 /** @param {{mark: Mark, symbols: Map<string, string>, updated: boolean}} props */
@@ -91,7 +146,7 @@ function Verdict({ mark, symbols, updated }) {
       ? "check.other_rate"
       : "check.no_slip";
   return html`${first && html`<strong class="first">${t("check.first_wrong")}</strong>`}
-    ${slips.length ? slips.slice(0, 2).map((slip, at) => html`<span class="slip"><b>${t(at ? "check.or" : "check.likely")}</b> ${say(slip.message)} </span>`) : t(unexplained)}`;
+    ${mark.message.key === "verdict.several" && say(mark.message)} ${slips.length ? html`<${Slips} slips=${slips} />` : t(unexplained)}`;
 }
 
 /** Answers with the same thing to say share one line. @param {{part: PartOfSheet, symbols: Map<string, string>}} props */

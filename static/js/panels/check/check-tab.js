@@ -1,12 +1,13 @@
 // The "Check my work" tab: the given numbers beside a worksheet whose answers are hidden.
 
 import { computed } from "@preact/signals";
+import { useLayoutEffect } from "preact/hooks";
 import { Select } from "../../controls/choices.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { NumberField } from "../../controls/number-field.js";
 import { addressKey, fromKey } from "../../model/address.js";
-import { isGiven } from "../../model/network.js";
+import { hasLoss, isGiven } from "../../model/network.js";
 import { notation } from "../../model/notation.js";
 import { isGraph } from "../../model/structure.js";
 import { network } from "../../state/document.js";
@@ -14,16 +15,31 @@ import { notify, notifyError } from "../../state/notices.js";
 import { preference } from "../../state/preferences.js";
 import { shape } from "../../state/trace.js";
 import { setTraining, updateOptions } from "../../state/training.js";
-import { selection } from "../../state/view.js";
+import { selection, tab } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
-import { show, work } from "../../state/work.js";
-import { answers, BLANK, checked, hiding, marks, openExercise, setSheet, sheet } from "../../state/worksheet.js";
+import { openings, show, work } from "../../state/work.js";
+import {
+  answers,
+  arrayMarks,
+  BLANK,
+  checked,
+  finished,
+  hiding,
+  isBegun,
+  isRight,
+  listed,
+  marks,
+  openExercise,
+  setSheet,
+  sheet,
+} from "../../state/worksheet.js";
 import { showSolution } from "../export/solution-page.js";
 import { copyLinkTo } from "../files.js";
 import { HomeworkMenu } from "../homework/entry.js";
 import { goToBox, Part } from "./boxes.js";
 import { Givens } from "./givens.js";
 import { Help } from "./help.js";
+import { goToArrays, PastedArrays } from "./pasted-arrays.js";
 
 /** @import { PartOfSheet } from "./boxes.js" */
 
@@ -57,20 +73,26 @@ function Toolbar() {
     <label class="hide editing"><input type="checkbox" checked=${hiding.value} onChange=${() => (hiding.value = !hiding.peek())} /> ${t("check.hide")}</label>
     <button type="button" class="button small quiet editing" onClick=${copyExerciseLink}>${t("check.link")}</button>
     <button type="button" class="button small quiet" onClick=${() => showSolution(false)}>${t("check.print")}</button>
-    <button type="button" class="button small quiet" disabled=${!Object.keys({ ...sheet.value.typed, ...sheet.value.help }).length} onClick=${clear}>${t("check.clear")}</button>
+    <button type="button" class="button small quiet" disabled=${!isBegun.value} onClick=${clear}>${t("check.clear")}</button>
   </div>`;
 }
 
-/** @param {{boxes: number}} props */
-function Tally({ boxes }) {
-  const count = answers.value.length;
-  const right = [...marks.value.values()].filter(({ verdict }) => verdict === "right").length;
-  const first = [...marks.value].find(([, mark]) => mark.first)?.[0];
+/** @param {{keys: string[]}} props Those of the boxes. */
+function Tally({ keys }) {
+  useLayoutEffect(() => {
+    listed.value = { shape: shape.peek(), keys };
+  }, [shape.value, keys.join()]);
   if (checked.value.error) return html`<p class="tally" role="alert">${say(checked.value.error.said)}</p>`;
+  const count = answers.value.length + arrayMarks.value.length;
+  const right = [...marks.value.values(), ...arrayMarks.value].filter(({ verdict }) => verdict === "right").length;
+  const boxes = keys.filter(isRight).length;
+  const first = [...marks.value].find(([, mark]) => mark.first)?.[0];
+  const toFirst = first ? () => goToBox(first) : arrayMarks.value.some((mark) => mark.first) && goToArrays;
   return html`<p class="tally" role="status">
-    ${count ? html`<b>${t(right === boxes ? "check.all_done" : "check.tally", { right, count })}</b>` : t("check.intro")}
-    ${count > 0 && html`<progress max=${boxes} value=${right} aria-hidden="true" />`}
-    ${first && html`<button type="button" class="button small" onClick=${() => goToBox(first)}>${t("check.first_wrong")}</button>`}
+    ${count ? html`<b>${t(boxes === keys.length && right === count ? "check.all_done" : "check.tally", { right, count })}</b>` : t("check.intro")}
+    ${count > 0 && html`<progress max=${keys.length} value=${boxes} aria-hidden="true" />`}
+    ${toFirst && html`<button type="button" class="button small to-first" onClick=${toFirst}>${t("check.first_wrong")}</button>`}
+    ${finished.value && hasLoss(network.value) && html`<button type="button" class="button small primary editing" onClick=${() => (tab.value = "train")}>${t("check.train")}</button>`}
   </p>`;
 }
 
@@ -100,8 +122,9 @@ export function CheckTab() {
         <p class="note conditions editing">${t(isGraph(network.value) ? "check.own_graph" : "check.own")}</p>
       </section>
       <div class="work">
-        <${Tally} boxes=${symbols.size} />
+        <${Tally} keys=${[...symbols.keys()]} />
         <div class="phases">
+          <${PastedArrays} key=${openings.value} names=${[...new Set(parts.flatMap(({ phase, rows }) => (phase === "update" ? [] : rows.map(([{ array }]) => array))))]} />
           ${[...Map.groupBy(parts, ({ phase }) => phase)].map(
             ([phase, own]) => html`<section class="card" key=${phase} data-phase=${phase}>
               <header><h2>${t(`sheet.${phase}_phase`)}</h2>${phase === "update" && html`<${Rate} rate=${data.rate} />`}</header>

@@ -2,7 +2,7 @@
 
 import { render } from "preact";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { Segmented } from "../../controls/choices.js";
+import { Segmented, Select } from "../../controls/choices.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
@@ -12,6 +12,8 @@ import { updateOptions } from "../../state/training.js";
 import { say, t } from "../../state/words.js";
 import { Givens } from "../check/givens.js";
 import { saveLatex, solutionQuery } from "./text-exports.js";
+
+/** @import { Portion } from "./text-exports.js" */
 
 /** @typedef {{phase: string, place: import("../../model/types.js").Message | null, lines: string[]}} Section */
 
@@ -29,22 +31,24 @@ export function showSolution(answers) {
 function SolutionPage({ withAnswers, onClose }) {
   const ref = useRef(/** @type {HTMLDialogElement | null} */ (null));
   const [answers, setAnswers] = useState(withAnswers);
+  const [portion, setPortion] = useState(/** @type {Portion} */ ({}));
   useLayoutEffect(() => ref.current?.showModal(), []);
   const { data, query, error, pending } = useLive(
     () => ({
-      path: `api/export/solution?${solutionQuery(answers)}`,
+      path: `api/export/solution?${solutionQuery(answers, portion)}`,
       body: { network: network.value, ...updateOptions() },
       answers,
     }),
-    [answers],
+    [answers, portion],
   );
   const options = [true, false].map((value) => ({ value, label: t(`export.with${value ? "" : "out"}_answers`) }));
   return html`<dialog class="solution" ref=${ref} aria-label=${t("export.solution")} onClose=${onClose}>
     <div class="solution-bar">
       <${Segmented} label=${t("export.answers")} options=${options} value=${answers} onChange=${setAnswers} />
-      <button type="button" class="button" onClick=${() => saveLatex(answers)}>LaTeX</button>
+      <button type="button" class="button" onClick=${() => saveLatex(answers, portion)}>LaTeX</button>
       <button type="button" class="button primary" disabled=${pending || !data} onClick=${() => print()}>${t("export.print_now")}</button>
       <button type="button" class="button" onClick=${() => ref.current?.close()}>${t("export.close")}</button>
+      ${(data?.large || Object.keys(portion).length > 0) && html`<${Portions} portion=${portion} sections=${pending ? undefined : data?.sections} onChange=${setPortion} />`}
     </div>
     <article aria-busy=${pending}>
       <h1>${titleOf(network.value)}</h1>
@@ -53,6 +57,25 @@ function SolutionPage({ withAnswers, onClose }) {
       ${data && html`<${Givens} ...${data} /><${Work} sections=${data.sections} answers=${query?.answers} />`}
     </article>
   </dialog>`;
+}
+
+/** @param {{portion: Portion, sections?: Section[], onChange: (portion: Portion) => void}} props */
+function Portions({ portion, sections, onChange }) {
+  const extents = ["short", "long"].map((value) => ({ value, label: t(`sheet.extent.${value}`) }));
+  const layers = (network.value.layers ?? []).map((_, value) => ({
+    value,
+    label: t("place.layer", { layer: value + 1 }),
+  }));
+  return html`<div class="portions">
+    <span class="note">${t("sheet.extent")}</span>
+    <${Segmented} label=${t("sheet.extent")} options=${extents} value=${portion.extent ?? "short"} onChange=${(/** @type {string} */ extent) => onChange({ ...portion, extent })} />
+    ${
+      layers.length > 1 &&
+      html`<${Select} label=${t("sheet.layers")} options=${[{ value: undefined, label: t("sheet.layers.all") }, ...layers]} value=${portion.layer}
+        onChange=${(/** @type {number | undefined} */ layer) => onChange({ ...portion, layer })} />`
+    }
+    ${sections && html`<output class="note">${t("sheet.lines", { count: sections.flatMap(({ lines }) => lines).length })}</output>`}
+  </div>`;
 }
 
 /** @param {{sections: Section[], answers: boolean}} props */

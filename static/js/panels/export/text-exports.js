@@ -28,12 +28,17 @@ export function saveAnswer(path, extension, suffix = "", options = undefined) {
   );
 }
 
-/** @param {boolean} answers */
-export const solutionQuery = (answers) => `answers=${answers}&digits=${Math.max(4, digits.peek())}`;
+/** @typedef {{extent?: string, layer?: number}} Portion How much of a large network's solution is wanted. */
 
-/** @param {boolean} answers */
-export function saveLatex(answers) {
-  const path = `api/export/latex?${solutionQuery(answers)}&language=${language.peek()}`;
+/** @param {boolean} answers @param {Portion} portion */
+export function solutionQuery(answers, portion) {
+  const fields = Object.entries({ answers, digits: Math.max(4, digits.peek()), ...portion });
+  return fields.flatMap(([key, value]) => (value === undefined ? [] : `${key}=${value}`)).join("&");
+}
+
+/** @param {boolean} answers @param {Portion} portion */
+export function saveLatex(answers, portion = {}) {
+  const path = `api/export/latex?${solutionQuery(answers, portion)}&language=${language.peek()}`;
   return saveAnswer(path, "tex", answers ? "solution" : "exercise", updateOptions());
 }
 

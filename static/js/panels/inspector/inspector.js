@@ -8,8 +8,9 @@ import { addressKey } from "../../model/address.js";
 import { hasAddress, isGiven, kindOf } from "../../model/network.js";
 import { network } from "../../state/document.js";
 import { narrow, reducedMotion } from "../../state/preferences.js";
-import { select } from "../../state/view.js";
+import { select, tab } from "../../state/view.js";
 import { t } from "../../state/words.js";
+import { Locator } from "../check/locator.js";
 import { Explained } from "./explained.js";
 import { Overview } from "./overview.js";
 import { back, follow, following, shown, trail } from "./trail.js";
@@ -31,7 +32,7 @@ export function Inspector() {
   // A number that is given has no working of its own, so its gradient is explained right below it.
   const withGradient = address && isGiven(network.value, address) && sidesOf(address).length > 1;
   return html`<div class="inspector" tabindex="-1" ref=${ref}>
-    ${address ? html`<${Navigation} address=${address} /><${Explained} address=${address} />` : html`<${Overview} />`}
+    ${address ? html`<${Navigation} address=${address} /><${Explained} address=${address} />` : html`<${tab.value === "check" ? Locator : Overview} />`}
     ${withGradient && html`<${Explained} address=${{ ...address, grad: true }} />`}
   </div>`;
 }

@@ -1,0 +1,67 @@
+// The diagram beside the worksheet, with the chosen box's number lit. Nothing can be changed on it.
+
+import { useLayoutEffect } from "preact/hooks";
+import { html } from "../../controls/html.js";
+import { Diagram } from "../../diagram/diagram.js";
+import { GraphView } from "../../graph/graph-view.js";
+import { addressKey, fromKey } from "../../model/address.js";
+import { cellOf, hasAddress, isPlain, kindOf, rowOf } from "../../model/network.js";
+import { isGraph } from "../../model/structure.js";
+import { network } from "../../state/document.js";
+import { nameOf } from "../../state/names.js";
+import { chosenSample, hover, located, sample } from "../../state/view.js";
+import { t } from "../../state/words.js";
+import { showsRow } from "../block-row.js";
+import { chosenBox, goToBox } from "./boxes.js";
+
+/** @import { Address, Network } from "../../model/types.js" */
+
+/** The layer to draw from the inside, where the whole network's diagram lacks the number. @param {Network} document @param {Address | null} address */
+function layerToOpen(document, address) {
+  const layer = address?.layer;
+  if (isGraph(document)) return 0;
+  if (layer === undefined) return showsRow.value ? (address ? document.layers.length - 1 : 0) : undefined;
+  return layer === "loss" || showsRow.value || !isPlain(document.layers[layer]) ? layer : undefined;
+}
+
+/** The diagram has no new weights. Of a unit it may show less than the worksheet: the nearest that it does is lit. @param {Network} drawn @param {Address} address */
+function nearestShown(drawn, { updated, term, ...address }) {
+  if (typeof address.layer !== "number" || kindOf(drawn, address) === "parameter") return address;
+  const output = { ...address, name: cellOf(drawn.layers[address.layer]).output };
+  const choices = [address, { ...address, grad: false }, output, { ...output, grad: false }];
+  return choices.find((one) => document.querySelector(`.locator .mark[data-address="${addressKey(one)}"]`)) ?? address;
+}
+
+/** A click or Enter on a number goes to its box, and neither selects nor edits. @param {Event} event */
+function intercept(event) {
+  if (event instanceof KeyboardEvent && event.key === "Tab") return;
+  event.stopPropagation();
+  const focused = /** @type {HTMLElement} */ (event.target).dataset.address;
+  const pointed = event.type === "click" ? hover.peek() : null;
+  const address =
+    pointed ?? (event.type === "click" || Reflect.get(event, "key") === "Enter" ? fromKey(focused ?? "") : null);
+  if (address)
+    goToBox(addressKey(kindOf(network.peek(), address) === "parameter" ? { ...address, grad: true } : address));
+}
+
+export function Locator() {
+  const document = network.value;
+  const wanted = fromKey(chosenBox.value ?? "");
+  const address = wanted && hasAddress(document, wanted) ? wanted : null;
+  const layer = layerToOpen(document, address);
+  const row = address ? rowOf(document, address) : {};
+  useLayoutEffect(() => {
+    if (row.sample !== undefined) chosenSample.value = row.sample;
+    located.value = address && (layer === undefined ? nearestShown(document, address) : { ...address, updated: false });
+    return () => {
+      located.value = null;
+    };
+  }, [address && addressKey(address), layer]);
+  return html`<div class="locator">
+    <h2>${t("check.where")}</h2>
+    <p class="meaning">${address ? nameOf(address) : t("check.where.how")}</p>
+    <div class="drawn" onPointerDownCapture=${intercept} onClickCapture=${intercept} onKeyDownCapture=${intercept}>
+      ${layer === undefined ? html`<${Diagram} bare />` : html`<${GraphView} layer=${layer} sample=${sample.value} step=${row.step ?? 0} />`}
+    </div>
+  </div>`;
+}
