@@ -143,6 +143,14 @@ def test_a_slip_in_a_graph_of_numbers(equations, name, value, slip):
     assert named(graph(equations, a=A, b=B, c=C), of(name), value).get(slip)
 
 
+def test_a_program_that_assigns_every_gradient_is_told_so():
+    document = graph("q = a * b + exp(a) + sin(a)\nf = sin(q) + q * c + exp(q)", a=A, b=B, c=C)
+    q = A * B + exp(A) + np.sin(A)
+    [mark] = marked(document, (of("∂a"), np.cos(q) * B))
+    assert mark.slips[0]["msg"].startswith("Gradients were overwritten")
+    assert mark.slips[0]["place"] == {}
+
+
 RANDOM = np.random.default_rng(3)
 IMAGE, KERNEL, UPSTREAM = (RANDOM.uniform(-1, 1, (size, size)).round(2) for size in (4, 2, 3))
 CONVOLUTIONS = {

@@ -201,7 +201,7 @@ def paste_into(locator, text):
 def test_pasted_arrays_are_reported_kept_and_finish_the_exercise(page):
     visit(page, "mazur", tab="check")
     network = backpath.load(example("mazur"))
-    traced, new = backpath.trace(network), backpath.update(network).network
+    traced = backpath.trace(network)
     paste_into(box(page, "1:W:1,0:grad").locator("input"), str(-2 * traced.layers[1].grads["W"]))
     expect(page.locator('[data-array="dW2"]')).to_contain_text("right array times −2")
     paste_into(box(page, OUTPUT_DELTA).locator("input"), "0.74137\t-0.21707")
@@ -215,7 +215,7 @@ def test_pasted_arrays_are_reported_kept_and_finish_the_exercise(page):
     for at, layer in enumerate(traced.layers, 1):
         lines += [f"{name}{at} = {layer.values[name]!r}" for name in "za"]
         lines += [f"d{name}{at}: {grad}" for name, grad in layer.grads.items()]
-        lines += [f"W{at}.new = {new.layers[at - 1].parameters['W'].tolist()}"]
+        lines += [f"W{at}.new = {(layer.values['W'] - 0.5 * layer.grads['W']).tolist()}"]
     page.locator(".arrays textarea").fill("\n".join(lines))
     page.locator(".arrays textarea").blur()
     expect(page.locator('.box:not([data-verdict="right"])')).to_have_count(1)

@@ -26,12 +26,15 @@ def in_branches(equations: Equations, node: Node) -> Iterator[Slip]:
             yield replace(
                 slip, key="missed_path.through", variation=Variation(tuple(Edit(one, zeroed) for one in alike))
             )
-    # With `=` for `+=`, the share that is left is the one that was written last: in a backward pass, the first use's.
-    for share in (share for share in shares if 1 < len(equations.uses[share.like]) <= equations.widest):
-        uses = equations.uses[share.like]
-        habit = "first" if share == uses[0] else "last" if share == uses[-1] else None
-        slip = equations.slip("missed_path.overwritten", share, zeroed, share.like, habit, len(uses))
-        yield replace(slip, variation=Variation(tuple(Edit(other, zeroed) for other in uses if other != share)))
+
+
+def overwritten(equations: Equations) -> Iterator[Slip]:
+    """With `=` for `+=`, the share that is left is the one that was written last."""
+    for node, uses in equations.uses.items():
+        for share in uses if 1 < len(uses) <= equations.widest else ():
+            habit = "first" if share == uses[0] else "last" if share == uses[-1] else None
+            slip = equations.slip("missed_path.overwritten", share, zeroed, node, habit, len(uses))
+            yield replace(slip, variation=Variation(tuple(Edit(other, zeroed) for other in uses if other != share)))
 
 
 def read_twice(equations: Equations, node: Node) -> Iterator[Slip]:

@@ -12,7 +12,7 @@ from ...engine.structures import MULTIPLY, Apply, Fold, Node, Normalise, Product
 from ..spots import Site
 from ..varying.variation import View
 from .brackets import SUMS, lost_brackets
-from .branches import between_steps, in_branches, read_twice
+from .branches import between_steps, in_branches, overwritten, read_twice
 from .functions import in_function, in_logarithm, in_normaliser
 from .products import in_difference, in_factors, in_scaling, scale_in
 from .slip import Equations, Nested, Slip, instead, negated, ones, scaled, source
@@ -29,7 +29,7 @@ def slips_in(equations: Equations) -> Iterator[Slip]:
     nodes = equations.nodes
     inner = {arg for node in nodes if node.op in SUMS for arg in node.args if arg.op in SUMS and not arg.named}
     found = [slip for node in nodes if node.role != "parameter" for slip in in_node(equations, node, inner)]
-    found += between_steps(equations)
+    found += (*between_steps(equations), *overwritten(equations))
     found += (slip for node in nodes if node.role == "parameter" for slip in in_parameter(equations, node))
     for slip in found:
         if all(edit.site in equations.sites or edit.site.kind == "updated" for edit in slip.variation.edits):
