@@ -178,6 +178,8 @@ SMALL = backpath.load(graph("f = sum(W * V)", W=np.zeros((2, 3)), V=[[0.5, -1, 2
         "dW = 1/2, -1, 9/4, 10^-3, 0, 12",
         "dW[1] = [np.float64(0.001), np.float64(0.0), np.float64(12.0)]",
         "dW[1] = [[0.5, -1, 2.25], [0.001, 0, 12]]",
+        ">>> print(dW)\n[[0.5 -1. 2.25]\n [0.001 0. 12.]]",
+        "In [7]: W.grad\nOut[7]: \narray([[0.5, -1., 2.25],\n [0.001, 0., 12.]])",
         "f = tensor(0., grad_fn=<SumBackward0>)",
     ],
 )

@@ -11,6 +11,8 @@ BRACKET = re.compile(r"[][()]")
 WORD = re.compile(r"""[^][()\s,;=:'"{}]+""")
 INDEX = re.compile(r"\[[\d, ]+\](?=\s*[=:])")
 SCALAR_WRAPPER = re.compile(r"\b(?:np\.float\d+|tensor|array)\(([^][(),]+)[^][()]*\)")
+CONSOLE = re.compile(r">>>|(?:In |Out)\[\d*\]:|\bans =|\bprint\(([\w.]+)\)")
+"""What a console puts around its answers. Of `print(dW)`, the name is kept."""
 DECIMALS = re.compile(r"[.,](\d+)$")
 DEEPEST = 12
 
@@ -24,7 +26,7 @@ class Pasted(NamedTuple):
 
 def named_parts(text: str) -> list[tuple[str, str]]:
     """Each name, with the text up to the next. A name is a word outside all brackets. What has none is named ""."""
-    names: list[tuple[int, int]] = []
+    text, names = CONSOLE.sub(r"\1", text), list[tuple[int, int]]()
     for start, stop in outside_brackets(text):
         for word in WORD.finditer(text, start, stop):
             is_call = text.startswith("(", word.end())

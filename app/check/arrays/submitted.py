@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ...document.arrays import listed
-from ...engine.arrays import Array, Mask, Shape
+from ...engine.arrays import Array, Mask, Shape, quietly
 from ...messages import InputError
 from .pasted import readings
 
@@ -88,6 +88,7 @@ def as_array(given: Any) -> Array:
     return array.astype(np.float64)
 
 
+@quietly
 def with_precision(values: Array, written: int) -> Submitted:
     """An array is rounded as a whole, to so many decimals or digits: 0.5 beside 0.1234 means 0.5000."""
     size = np.abs(np.nan_to_num(values, posinf=0, neginf=0))

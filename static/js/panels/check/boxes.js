@@ -77,7 +77,7 @@ function onPaste(event, { of, array }) {
   const index =
     step !== undefined ? [sample, step] : sample !== undefined && samplesOf(network.peek()) > 1 ? [sample] : [];
   // What names itself, as `dW = […]` does, needs no name.
-  pasteArray(/^[^\s[(]+\s*[=:]/.test(text) ? "" : array + (index.length ? `[${index.join(", ")}]` : ""), text);
+  pasteArray(/^(?!ans =)[^\s[(]+\s*[=:]/.test(text) ? "" : array + (index.length ? `[${index.join(", ")}]` : ""), text);
   requestAnimationFrame(() => document.querySelector(".arrays")?.scrollIntoView({ block: "start" }));
 }
 
