@@ -1,12 +1,13 @@
 """The page's modules, joined into one script."""
 
 import json
+import re
 import subprocess
 from pathlib import Path
 
 import pytest
 
-from backpath.page.files import script_sources
+from backpath.page.files import PACKAGES, script_sources
 from backpath.page.scripts import join_scripts
 
 ROOT = Path(__file__).parent.parent
@@ -31,7 +32,8 @@ let counted = 0;
 export const count = () => ++counted;
 export function twice(x) { return 2 * x; }
 """,
-    "parts/again": """export { count as next } from "./numbers.js";
+    "parts/again": """export { count as next, twice } from "./numbers.js";
+import { twice } from "./numbers.js";
 export class Thing {}
 export async function wait() {}
 export const { a: first, b } = { a: 1, b: 2 };
@@ -47,7 +49,7 @@ export const found = format("%d", count());
 
 
 def joined(sources):
-    return join_scripts(sources | {"loader": SOURCES["loader"]}, "main", {})
+    return join_scripts(sources | {"loader": SOURCES["loader"]}, ["node:path", "node:util"], "main", {})
 
 
 def node(*arguments, **options):
@@ -79,13 +81,20 @@ def test_what_would_change_its_meaning_is_refused(line):
         joined({"main": line})
 
 
+def test_a_missing_module_or_export_is_named():
+    with pytest.raises(ValueError, match=r"main\.js imports parts/gone, which is no module"):
+        joined({"main": 'import "./parts/gone.js";'})
+    with pytest.raises(ValueError, match=r"main\.js imports thrice, which parts/numbers\.js does not export"):
+        joined(PROGRAM | {"main": 'import { count, thrice as triple } from "./parts/numbers.js";'})
+
+
 def test_a_circle_is_refused():
     with pytest.raises(ValueError, match=r"cycle.*other"):
         joined({"main": 'import "./other.js";', "other": 'import "./main.js";'})
 
 
 def test_the_joined_modules_export_what_esbuild_finds_in_them():
-    code = join_scripts(SOURCES, "notebook/start", {"transport": "transports/notebook"}).code
+    code = join_scripts(SOURCES, PACKAGES, "notebook/start", {"transport": "transports/notebook"}).code
     parts = (part.partition('"]') for part in code.split('\nMODULES["')[1:])
     returned = {name: rest.rpartition("\nreturn {")[2].partition("}; })")[0] for name, _, rest in parts}
     script = """const { metafile } = require("esbuild").buildSync({ entryPoints: process.argv.slice(1),
@@ -94,7 +103,7 @@ def test_the_joined_modules_export_what_esbuild_finds_in_them():
     found = json.loads(node("-e", script, *(f"static/js/{name}.js" for name in returned), cwd=ROOT))
     assert len(returned) > 150
     for name, text in returned.items():
-        assert set(found[f"out/{name}.js"]["exports"]) <= set(text.replace(",", " ").split()), name
+        assert set(found[f"out/{name}.js"]["exports"]) == set(re.findall(r"\w+", text)), name
 
 
 def test_no_test_imports_a_second_copy_of_a_module():

@@ -55,7 +55,7 @@ def moved_styles(path: Path) -> str:
 
 def page_files(transport: str, entry: str = "main") -> PageFiles:
     """`transport` is the module of `static/js/transports` whose `send` carries the calls."""
-    script = join_scripts(script_sources(), entry, {"transport": f"transports/{transport}"})
+    script = join_scripts(script_sources(), PACKAGES, entry, {"transport": f"transports/{transport}"})
     sheets = [STATIC / "vendor" / "katex" / "katex.min.css", *files_in(STATIC / "css", ".css")]
     styles = "\n".join(map(moved_styles, sheets))
     others = sorted({START, ICON, *PACKAGES.values(), *STYLE_FILE.findall(styles)})

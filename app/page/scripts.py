@@ -7,11 +7,12 @@ word `export` are rewritten, each within its own lines. This relies on Biome, wh
 import json
 import posixpath
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from graphlib import TopologicalSorter
 from typing import NamedTuple
 
 IMPORT = re.compile(r'^(import|export) (?:(\* as \w+|\w+|\{[^}]*\}) from )?"([^"]+)";', re.MULTILINE)
+PAIR = re.compile(r"(\w+)(?: as (\w+))?")
 LATE_IMPORT = re.compile(r'\bimport\("([^"]+)"\)')
 COMMENT = re.compile(r"/\*\*.*?\*/", re.DOTALL)
 EXPORT = re.compile(r"^export (?:(?=(?:const|class|(?:async )?function\*?) (\w+|\{[^}]*\}))|\{\};)", re.MULTILINE)
@@ -22,8 +23,10 @@ UNJOINABLE = re.compile(r"^(?:import|export)\b.*", re.MULTILINE)
 class Module(NamedTuple):
     code: str
     """A function, which has the source's lines between one before and one after them."""
-    imports: list[str]
+    imports: dict[str, list[str]]
+    """The names that it takes from each other module."""
     late_imports: list[str]
+    exports: list[str]
 
 
 class Script(NamedTuple):
@@ -34,7 +37,9 @@ class Script(NamedTuple):
 
 def as_function(name: str, source: str, aliases: Mapping[str, str]) -> Module:
     """A module's name is its path in `static/js` without ".js", and a package's is the one that scripts use."""
-    imports, exports = [], []
+    imports: dict[str, list[str]] = {}
+    exports: list[str] = []
+    handed_on: list[str] = []
 
     def name_of(path: str) -> str:
         if not path.startswith("."):
@@ -43,18 +48,20 @@ def as_function(name: str, source: str, aliases: Mapping[str, str]) -> Module:
 
     def take(found: re.Match[str]) -> str:
         keyword, names, path = found.groups("")
-        imports.append(name_of(path))
-        module = f'needModule("{imports[-1]}")'
+        imports.setdefault(name_of(path), []).extend(own for own, _ in PAIR.findall(names) if names[0] == "{")
+        module = f'needModule("{name_of(path)}");'
         if not names:
-            return f"{module};"
-        pattern = names.replace(" as ", ": ") if names[0] == "{" else f"{{ default: {names} }}"
+            return module
         if keyword == "export":
-            exports.append(f"...(({pattern}) => ({{ {', '.join(bound_by(pattern))} }}))({module})".replace("\n", ""))
-            return f"{module};" + "\n" * names.count("\n")
-        return f"const {names[5:] if names[0] == '*' else pattern} = {module};"
+            handed_on.extend(alias or own for own, alias in PAIR.findall(names))
+            # Under another name, since the module may import the same one for its own use.
+            return f"const {PAIR.sub(lambda pair: f'{pair[1]}: ${pair[2] or pair[1]}', names)} = {module}"
+        pattern = names.replace(" as ", ": ") if names[0] == "{" else f"{{ default: {names} }}"
+        return f"const {names.removeprefix('* as ') if names[0] == '*' else pattern} = {module}"
 
     def give(found: re.Match[str]) -> str:
-        exports.extend(bound_by(found[1] or ""))
+        # It may be a pattern, such as "{ answer: checked }".
+        exports.extend(re.findall(r"\b\w+\b(?!:)", found[1] or ""))
         return ""
 
     # In a comment, `import("…")` names a type.
@@ -66,20 +73,30 @@ def as_function(name: str, source: str, aliases: Mapping[str, str]) -> Module:
         code = code.replace(f'import("{path}")', f'loadModule("{name_of(path)}")')
     kind = "async function" if "\nawait " in code else "function"
     # In brackets, a function is compiled as the script arrives, and not read a second time when it is called.
-    return Module(f"({kind} () {{\n{code}\nreturn {{ {', '.join(exports)} }}; }})", imports, [*map(name_of, late)])
+    returned = ", ".join([*exports, *(f"{one}: ${one}" for one in handed_on)])
+    function = f"({kind} () {{\n{code}\nreturn {{ {returned} }}; }})"
+    return Module(function, imports, [*map(name_of, late)], exports + handed_on)
 
 
-def bound_by(pattern: str) -> list[str]:
-    """The variables of "a" or "{ a, b: c }"."""
-    return re.findall(r"\b\w+\b(?!:)", pattern)
+def check_imports(modules: Mapping[str, Module], packages: Collection[str]) -> None:
+    """As a browser would, which would otherwise take a missing export for undefined."""
+    for name, module in modules.items():
+        for other in {*module.imports, *module.late_imports}.difference(packages):
+            if other not in modules:
+                raise ValueError(f"static/js/{name}.js imports {other}, which is no module and no package.")
+            if missing := set(module.imports.get(other, ())).difference(modules[other].exports):
+                raise ValueError(f"static/js/{name}.js imports {min(missing)}, which {other}.js does not export.")
 
 
-def join_scripts(sources: Mapping[str, str], entry: str, aliases: Mapping[str, str]) -> Script:
+def join_scripts(
+    sources: Mapping[str, str], packages: Collection[str], entry: str, aliases: Mapping[str, str]
+) -> Script:
     """A script that runs `entry`. `sources` has every module's text, and "loader" among them."""
     modules: dict[str, Module] = {}
     for name in (found := [entry]):
         modules[name] = module = as_function(name, sources[name], aliases)
         found += {*module.imports, *module.late_imports} & sources.keys() - {*found}
+    check_imports(modules, packages)
 
     # This refuses a circle, in which one module would find the other's exports missing.
     packages_of: dict[str, set[str]] = {}

@@ -1,6 +1,5 @@
 // The room that a chart of steps has, and places in it.
 
-import * as d3 from "d3";
 import { useMemo } from "preact/hooks";
 import { useSize } from "../controls/hooks.js";
 
@@ -19,18 +18,6 @@ export function useChartSize() {
 export function pointerIn(event) {
   const { left, top } = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
   return [event.clientX - left, event.clientY - top];
-}
-
-/**
- * The steps of a run to put a label at, counted from 0, so that people see round numbers.
- * @param {number} start
- * @param {number} stop
- * @param {number} most
- */
-export function stepTicks(start, stop, most) {
-  if (stop - start <= most) return d3.range(start, stop);
-  const every = Math.max(2, d3.tickStep(0, stop - start, Math.max(1, most / 1.5)));
-  return d3.range(Math.ceil((start + 1) / every) * every - 1, stop, every);
 }
 
 /** The rows down and the steps on that each arrow key moves by. @type {Record<string, number[]>} */

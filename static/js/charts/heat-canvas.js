@@ -1,8 +1,8 @@
 // A canvas of coloured grids, to lie under a chart's SVG.
 
 import * as d3 from "d3";
-import { useLayoutEffect, useRef } from "preact/hooks";
 import { html } from "../controls/html.js";
+import { Canvas } from "./canvas.js";
 
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */
 
@@ -42,14 +42,8 @@ function bitmapOf({ rows, columns, colourAt, faded }) {
 
 /** It is painted again when `grids` is another list. @param {{width: number, height: number, grids: Grid[]}} props */
 export function HeatCanvas({ width, height, grids }) {
-  const ref = useRef(/** @type {HTMLCanvasElement | null} */ (null));
-  useLayoutEffect(() => {
-    const canvas = ref.current;
-    const context = canvas?.getContext("2d");
-    if (!canvas || !context) return;
-    canvas.width = width * devicePixelRatio;
-    canvas.height = height * devicePixelRatio;
-    context.scale(devicePixelRatio, devicePixelRatio);
+  /** @param {CanvasRenderingContext2D} context */
+  function draw(context) {
     for (const grid of grids) {
       const { box, clip = box } = grid;
       context.save();
@@ -61,6 +55,6 @@ export function HeatCanvas({ width, height, grids }) {
       context.drawImage(bitmapOf(grid), box.x, box.y, box.width, box.height);
       context.restore();
     }
-  }, [width, height, grids]);
-  return html`<canvas ref=${ref} style=${{ width: `${width}px`, height: `${height}px` }}></canvas>`;
+  }
+  return html`<${Canvas} width=${width} height=${height} draw=${draw} inputs=${[grids]} />`;
 }

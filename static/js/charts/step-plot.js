@@ -3,10 +3,10 @@
 import * as d3 from "d3";
 import { useState } from "preact/hooks";
 import { html } from "../controls/html.js";
-import { format } from "../model/numbers.js";
 import { beat } from "../state/playback.js";
 import { show, t } from "../state/words.js";
-import { pointerIn, stepTicks, useChartSize } from "./chart-space.js";
+import { Axes, powerTicks, stepTicks } from "./axes.js";
+import { pointerIn, useChartSize } from "./chart-space.js";
 import { emsOf, mathsText } from "./maths-text.js";
 
 /**
@@ -39,20 +39,6 @@ function powersFor(curves, withOne) {
   const [least = 0, most = 0] = d3.extent(withOne ? [...sizes, 0] : sizes);
   const margin = Math.max(0.04 * (most - least), (0.8 - (most - least)) / 2);
   return [least - margin, most + margin];
-}
-
-/** Whole powers of ten, and on a short axis 2 and 5 between them. @param {d3.ScaleLinear<number, number>} axis @param {number} room */
-function powerTicks(axis, room) {
-  const [least, most] = axis.domain();
-  if (most - least > room / 2.2) return axis.ticks(Math.min(most - least, room)).filter(Number.isInteger);
-  const all = d3.range(Math.floor(least), most).flatMap((power) => [1, 2, 5].map((digit) => power + Math.log10(digit)));
-  return all.filter((power) => power >= least && power <= most);
-}
-
-/** It is put together from its parts, since 10 to the power may itself be out of range. @param {number} power */
-function powerLabel(power) {
-  const whole = Math.floor(power);
-  return Math.abs(whole) <= 3 ? format(10 ** power) : `${Math.round(10 ** (power - whole))}e${whole}`.replace("-", "−");
 }
 
 /** Lays the legend out in lines. @param {Curve[]} curves @param {number} width @param {number} em */
@@ -161,16 +147,10 @@ export function StepPlot({ name, label, curves, letter, origin, chosen, onChoose
         html`<rect class="beyond" x=${since - 2} y=${top} width=${(until ?? since) - since + 4} height=${bottom - top} />
         <text class="infinity" x=${(since + (until ?? since)) / 2} y=${top + 1.6 * em} text-anchor="middle">∞</text>`
       }
-      ${powers.map(
-        (
-          at,
-        ) => html`<line class=${aroundOne && at === 0 ? "unit" : "rule"} x1=${left} x2=${right} y1=${power(at)} y2=${power(at)} />
-          <text x=${left - 0.5 * em} y=${power(at)} dy="0.35em" text-anchor="end">${powerLabel(at)}</text>`,
-      )}
+      <${Axes} x=${Object.assign((/** @type {number} */ step) => x(step), { range: () => [left, right] })} y=${power} up=${powers}
+        across=${stepTicks(Math.max(0, first), last + 1, room).map((at) => ({ at, label: at + 1 }))} />
+      ${aroundOne && html`<line class="unit" x1=${left} x2=${right} y1=${power(0)} y2=${power(0)} />`}
       <text x=${left - 0.5 * em} y=${bottom + 1.5 * em} text-anchor="end">${mathsText(`$${letter}$`)}</text>
-      ${stepTicks(Math.max(0, first), last + 1, room).map(
-        (step) => html`<text x=${x(step)} y=${bottom + 1.5 * em} text-anchor="middle">${step + 1}</text>`,
-      )}
       ${
         origin !== undefined &&
         html`<text x=${left - 0.5 * em} y=${em} text-anchor="end">${mathsText(`$t − ${letter}$`)}</text>

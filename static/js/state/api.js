@@ -143,7 +143,7 @@ let early;
 
 /** Makes a call ahead, so that the same one is answered without a wait. @param {string} path @param {object} body */
 export async function callEarly(path, body) {
-  early = { path, body, data: await call(path, body) };
+  early = { path: inNotation(path), body, data: await call(path, body) };
 }
 
 /**
@@ -154,7 +154,7 @@ export async function callEarly(path, body) {
  * @param {Reading} [reading]
  */
 export async function call(path, body, needed, reading) {
-  if (early?.path === path && early.body === body) return early.data;
+  if (early?.path === inNotation(path) && early.body === body) return early.data;
   return unpackAnswer(await fetchReply(path + (reading?.skip() ?? ""), body, needed), reading);
 }
 

@@ -1,8 +1,9 @@
 // Why backwards: the multiplications that three methods need, for this network and against depth.
 
+import { Axes, powerTicks, wholeTicks } from "../../charts/axes.js";
+import { lineThrough, Plot } from "../../charts/plot.js";
 import { html } from "../../controls/html.js";
 import { language, t } from "../../state/words.js";
-import { Axes, lineThrough, Plot, powerOfTen, wholeTicks } from "./plot.js";
 
 /** @import { Count, Effort } from "./types.js" */
 
@@ -26,11 +27,11 @@ export function Efforts({ effort, byDepth, recurrent }) {
   // Plain recursion may leave through the top: to follow it there would press the other two flat.
   const top = Math.ceil(Math.max(last.sweeps.log10, Math.min(last.recursion.log10, 3 * last.sweeps.log10)));
 
-  /** @param {import("./plot.js").Frame} frame */
+  /** @param {import("../../charts/plot.js").Frame} frame */
   function draw(frame) {
     const { x, y, em } = frame;
     const title = t(recurrent ? "inspector.effort.steps" : "inspector.effort.layers");
-    return html`<${Axes} frame=${frame} across=${wholeTicks(x, 6)} up=${wholeTicks(y, 4, powerOfTen)} title=${title} />
+    return html`<${Axes} ...${frame} across=${wholeTicks(x, 6)} up=${powerTicks(y, 4)} title=${title} />
       <path class="guide" d="M${x(effort.depth)},${y.range()[0]}V${y(top)}" />
       ${METHODS.map(([method, tone]) => {
         const counts = byDepth.map((at) => at[method].log10);
@@ -52,7 +53,7 @@ export function Efforts({ effort, byDepth, recurrent }) {
     )}</dl>
     ${
       last.depth > 1 &&
-      html`<${Plot} name="multiplications" label=${t("inspector.effort")} height=${14} margins=${[0.9, 1.2, 3.1, 3]}
+      html`<${Plot} name="multiplications" label=${t("inspector.effort")} height=${14} margins=${[0.9, 1.2, 3.1, 4]}
       across=${[1, last.depth]} up=${[Math.floor(byDepth[0].backpropagation.log10), top]} draw=${draw} />`
     }
     <p class="note">${t("inspector.effort.why")}</p>

@@ -1,6 +1,8 @@
 // The size of the gradient in each layer on a log scale, beside what another activation would give.
 
 import { useState } from "preact/hooks";
+import { Axes, powerTicks, wholeTicks } from "../../charts/axes.js";
+import { Legend, lineThrough, Plot } from "../../charts/plot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { withNormalisation, withSkips } from "../../model/block-edits.js";
@@ -10,7 +12,6 @@ import { hasText, layersOf } from "../../model/structure.js";
 import { changeLayers } from "../../state/block-edits.js";
 import { edit, network } from "../../state/document.js";
 import { say, show, t } from "../../state/words.js";
-import { Axes, Legend, lineThrough, Plot, powerOfTen, wholeTicks } from "./plot.js";
 
 /** @import { Network } from "../../model/types.js" */
 
@@ -83,10 +84,10 @@ export function LayerSizes() {
   const top = powers.length ? Math.ceil(Math.max(...powers)) : 0;
   const bottom = Math.min(top - 2, Math.floor(Math.min(...powers)));
 
-  /** @param {import("./plot.js").Frame} frame */
+  /** @param {import("../../charts/plot.js").Frame} frame */
   function draw(frame) {
     const { x, y, em } = frame;
-    return html`<${Axes} frame=${frame} across=${wholeTicks(x, layers.length > 12 ? 6 : 10)} up=${wholeTicks(y, 5, powerOfTen)} title=${t("inspector.sizes.layer")} />
+    return html`<${Axes} ...${frame} across=${wholeTicks(x, layers.length > 12 ? 6 : 10)} up=${powerTicks(y, 5)} title=${t("inspector.sizes.layer")} />
       <${Legend} frame=${frame} keys=${series} />
       ${series.toReversed().map(({ tone, sizes }) => {
         const logs = sizes.map(Math.log10);
@@ -117,7 +118,7 @@ export function LayerSizes() {
 
   return html`<section class="layer-sizes computed">
     <h3 class="label">${t("inspector.sizes")}</h3>
-    <${Plot} name="gradient-by-layer" label=${t("inspector.sizes")} height=${15} margins=${[2.2, 0.5, 3.1, 3.4]}
+    <${Plot} name="gradient-by-layer" label=${t("inspector.sizes")} height=${15} margins=${[2.2, 0.5, 3.1, 4]}
       across=${[0.6, all.length + 0.4]} up=${[bottom, top]} draw=${draw} />
     ${series.map(
       ({ tone, label, sizes }) =>

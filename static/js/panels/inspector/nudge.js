@@ -2,6 +2,8 @@
 
 import { useState } from "preact/hooks";
 import { catalog } from "../../boot.js";
+import { Axes, roundTicks } from "../../charts/axes.js";
+import { Legend, lineThrough, Plot, rangeOf, tangent } from "../../charts/plot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
@@ -12,7 +14,6 @@ import { layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { say, t } from "../../state/words.js";
 import { closely, GradientCheck } from "./gradient-check.js";
-import { Axes, Legend, lineThrough, Plot, rangeOf, roundTicks, tangent } from "./plot.js";
 
 /** @import { Address } from "../../model/types.js" */
 
@@ -43,7 +44,7 @@ export function Nudge({ address }) {
   const up = rangeOf(losses);
   const room = (up[1] - up[0]) / 10;
 
-  /** @param {import("./plot.js").Frame} frame */
+  /** @param {import("../../charts/plot.js").Frame} frame */
   function draw(frame) {
     const point = [at, data.loss];
     const keys = [
@@ -51,7 +52,7 @@ export function Nudge({ address }) {
       { tone: "grad", label: t("inspector.nudge.tangent") },
       ...(truncated === undefined ? [] : [{ tone: "muted", label: t("inspector.nudge.cut") }]),
     ];
-    return html`<${Axes} frame=${frame} across=${roundTicks(frame.x, 3)} up=${roundTicks(frame.y, 4)} />
+    return html`<${Axes} ...${frame} across=${roundTicks(frame.x, 3)} up=${roundTicks(frame.y, 4)} />
       <${Legend} frame=${frame} keys=${keys} />
       <path class="line value" d=${lineThrough(frame, values, losses)} />
       ${truncated !== undefined && html`<path class="line muted dashed" d=${tangent(frame, point, truncated, data.span)} />`}

@@ -1,6 +1,8 @@
 // The overview of a recurrent network: a gradient as a double sum, and how it changes with the distance from its loss.
 
 import * as d3 from "d3";
+import { Axes, powerTicks, wholeTicks } from "../../charts/axes.js";
+import { Legend, lineThrough, Plot } from "../../charts/plot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { cellOf, isRecurrent, looksAhead, lossLetter, samplesOf, stepsOf } from "../../model/network.js";
@@ -13,7 +15,6 @@ import { entry, timeView } from "../../state/through-time.js";
 import { chosenCell, followedLoss, tab, timePanel } from "../../state/view.js";
 import { say, show, t } from "../../state/words.js";
 import { Rule } from "./formula.js";
-import { Axes, Legend, lineThrough, Plot, powerOfTen, wholeTicks } from "./plot.js";
 import { SignedBars } from "./signed-bars.js";
 
 /** A longer sequence's terms are left to the panel on time, which asks for them only when it is open. */
@@ -88,9 +89,9 @@ function ByDistance() {
   const bottom = Math.min(top - 1, Math.floor(Math.min(...powers)));
   const title = t("inspector.time.flow", { step: last + 1 });
 
-  /** @param {import("./plot.js").Frame} frame */
+  /** @param {import("../../charts/plot.js").Frame} frame */
   const draw = (frame) =>
-    html`<${Axes} frame=${frame} across=${wholeTicks(frame.x, 6)} up=${wholeTicks(frame.y, 4, powerOfTen)} title=${t("inspector.time.distance")} />
+    html`<${Axes} ...${frame} across=${wholeTicks(frame.x, 6)} up=${powerTicks(frame.y, 4)} title=${t("inspector.time.distance")} />
       <${Legend} frame=${frame} keys=${series.map(({ tone, label }) => ({ tone, label: t("inspector.time.at", { name: label, layer: layer + 1 }) }))} />
       ${series.map(({ tone, sizes }) => {
         const logs = sizes.map(Math.log10);
@@ -104,7 +105,7 @@ function ByDistance() {
   const ratio = sizes[last] / sizes[0];
   return html`<section class="over-time by-distance computed">
     <h3 class="label">${title}</h3>
-    <${Plot} name="gradient-by-distance" label=${title} height=${12} margins=${[2.2, 0.8, 3.1, 3.4]} across=${[0, last]} up=${[bottom, top]} draw=${draw} />
+    <${Plot} name="gradient-by-distance" label=${title} height=${12} margins=${[2.2, 0.8, 3.1, 4]} across=${[0, last]} up=${[bottom, top]} draw=${draw} />
     <p class="ratio">
       ${Number.isFinite(ratio) && t("inspector.time.ratio", { count: last, name, ratio: show(ratio) })}
       ${!data.kept[0] && ` ${t("inspector.time.cut", { count: last - data.kept.indexOf(true) })}`}

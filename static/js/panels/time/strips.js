@@ -2,7 +2,8 @@
 
 import * as d3 from "d3";
 import { useMemo, useState } from "preact/hooks";
-import { ARROWS, pointerIn, stepTicks, useChartSize } from "../../charts/chart-space.js";
+import { stepTicks } from "../../charts/axes.js";
+import { ARROWS, pointerIn, useChartSize } from "../../charts/chart-space.js";
 import { HeatCanvas } from "../../charts/heat-canvas.js";
 import { mathsText } from "../../charts/maths-text.js";
 import { signedColour } from "../../charts/palette.js";

@@ -2,7 +2,7 @@
 
 import * as d3 from "d3";
 import { useMemo } from "preact/hooks";
-import { stepTicks } from "../../charts/chart-space.js";
+import { stepTicks } from "../../charts/axes.js";
 import { HeatCanvas } from "../../charts/heat-canvas.js";
 import { mathsText } from "../../charts/maths-text.js";
 import { palette, signedColour } from "../../charts/palette.js";

@@ -2,11 +2,12 @@
 
 import * as d3 from "d3";
 import { useMemo } from "preact/hooks";
+import { Axes, roundTicks } from "../../charts/axes.js";
 import { classColour } from "../../charts/class-colours.js";
 import { palette } from "../../charts/palette.js";
-import { Axes, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
 import { classNames, classOf, inputNames, outputNames } from "../../model/samples.js";
+import { rem } from "../../state/preferences.js";
 import { t } from "../../state/words.js";
 import { Legend, Points, pointsOf, setEntries, traceSample } from "./points.js";
 import { shortened } from "./unit-maps.js";
@@ -31,14 +32,14 @@ export function axisName({ data }, name) {
 
 /** @param {number[]} across @param {number[]} up @param {number} width @param {number} height */
 function frame(across, up, width, height) {
-  const unit = rem();
+  const unit = rem.value;
   const bottom = height - 2.7 * unit;
   const x = d3.scaleLinear(across, [2.6 * unit, width - 0.6 * unit]);
   return { x, y: d3.scaleLinear(up, [bottom, 0.4 * unit]), legendY: bottom + 2.35 * unit };
 }
 
 /** @param {{x: d3.ScaleLinear<number, number>, y: d3.ScaleLinear<number, number>, across: string, up: string}} props */
-const Named = ({ x, y, across, up }) => html`<${Axes} x=${x} y=${y} xTicks=${x.ticks(5)} yTicks=${y.ticks(5)} />
+const Named = ({ x, y, across, up }) => html`<${Axes} x=${x} y=${y} across=${roundTicks(x, 5)} up=${roundTicks(y, 5)} />
   <text class="axis-name" x=${x.range()[1]} y=${y.range()[0] - 6} text-anchor="end">${across}</text>
   <text class="axis-name" x=${x.range()[0] + 4} y=${y.range()[1]} dy="0.8em">${up}</text>`;
 
@@ -103,7 +104,7 @@ export function Predictions({ network, report: { picture }, width, height }) {
 export function Confusion({ network, report: { picture }, width, height }) {
   const counts = /** @type {number[][]} */ (picture.counts);
   const names = classNames(network);
-  const unit = rem();
+  const unit = rem.value;
   const margin = (1.6 + 0.42 * Math.min(10, d3.max(names, (name) => name.length) ?? 0)) * unit;
   const cell = Math.max(1, Math.min(width - margin - unit, height - 2.9 * unit) / counts.length);
   const [left, side] = [(width + margin - cell * counts.length) / 2, cell * counts.length];

@@ -2,8 +2,8 @@
 
 import * as d3 from "d3";
 import { useId, useMemo, useState } from "preact/hooks";
+import { Axes, roundTicks } from "../../charts/axes.js";
 import { palette } from "../../charts/palette.js";
-import { Axes, rem } from "../../charts/plot-axes.js";
 import { Counter, Select } from "../../controls/choices.js";
 import { useLive, useSize } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
@@ -16,6 +16,7 @@ import { subscript } from "../../model/samples.js";
 import { isGraph, layersOf } from "../../model/structure.js";
 import { edit, network } from "../../state/document.js";
 import { axes, chosenAxes, parametersIn } from "../../state/landscape.js";
+import { rem } from "../../state/preferences.js";
 import { run, runs } from "../../state/runs.js";
 import { pause, position, running } from "../../state/training.js";
 import { say, show, t } from "../../state/words.js";
@@ -113,7 +114,7 @@ function Contours({ grid, x, y, taken }) {
       .flat()
       .map((ring) => ring.map(([i, j]) => /** @type {[number, number]} */ ([toX(i), toY(j)]))),
   }));
-  const [[left, right], [bottom, top], unit] = [x.range(), y.range(), rem()];
+  const [[left, right], [bottom, top], unit] = [x.range(), y.range(), rem.value];
   /** @type {{level: number, at: number[]}[]} */
   const labels = [];
   for (const { level, rings } of placed.slice(1).filter((_, at) => at % 2 === 0)) {
@@ -174,7 +175,7 @@ function Plot({ width, height, zoom }) {
     ),
   );
 
-  const unit = rem();
+  const unit = rem.value;
   const [across, up] = [
     [2.8 * unit, width - 0.6 * unit],
     [height - 2.7 * unit, 0.4 * unit],
@@ -229,7 +230,7 @@ function Plot({ width, height, zoom }) {
       ${own && html`<${Path} name="own" stops=${paths[related.indexOf(own)]} place=${place} />`}
       <circle class="here" cx=${place(now)[0]} cy=${place(now)[1]} r=${0.38 * unit} />
     </g>
-    <${Axes} x=${x} y=${y} xTicks=${x.ticks(Math.max(2, lengths[0] / (5 * unit)))} yTicks=${y.ticks(5)} grid=${false} />
+    <${Axes} x=${x} y=${y} across=${roundTicks(x, Math.max(2, lengths[0] / (5 * unit)))} up=${roundTicks(y, 5)} grid=${false} />
     <text class="axis-name" x=${across[1] - 6} y=${up[0] - 7} text-anchor="end">${label(pair[0])}</text>
     <text class="axis-name" x=${across[0] + 6} y=${up[1] + 4} dy="0.8em">${label(pair[1])}</text>
     <rect class="ground" ...${box} onClick=${onClick}><title>${t("landscape.click")}</title></rect>

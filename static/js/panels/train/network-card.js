@@ -1,12 +1,12 @@
 // The network while it learns, under the controls that shape it.
 
 import * as d3 from "d3";
-import { rem } from "../../charts/plot-axes.js";
 import { Segmented } from "../../controls/choices.js";
 import { useSize } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { inputNames } from "../../model/samples.js";
 import { contours } from "../../state/landscape.js";
+import { rem } from "../../state/preferences.js";
 import { seen } from "../../state/training.js";
 import { t } from "../../state/words.js";
 import { Landscape } from "./landscape.js";
@@ -26,7 +26,7 @@ function Columns({ width: room, height }) {
   const { network, report } = seen.value;
   const counts = report.picture?.maps?.map((/** @type {{scales: number[]}} */ { scales }) => scales.length);
   const mapped = counts && d3.sum(d3.pairs(counts, (a, b) => Number(a) * Number(b))) <= MOST_WIRES;
-  const unit = rem();
+  const unit = rem.value;
   const columns = network.layers.length + (mapped ? 1 : 0);
   const named = Math.min(7, d3.max(inputNames(network), (name) => name.length) ?? 0);
   const [before, after] = mapped ? [(2.9 + 0.42 * named) * unit, 2.6 * unit] : [0, 0];

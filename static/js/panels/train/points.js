@@ -3,8 +3,8 @@
 import { batch } from "@preact/signals";
 import * as d3 from "d3";
 import { useState } from "preact/hooks";
+import { Canvas } from "../../charts/canvas.js";
 import { palette } from "../../charts/palette.js";
-import { Canvas } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
 import { withTestSampleMoved } from "../../model/samples.js";
 import { edit, network } from "../../state/document.js";

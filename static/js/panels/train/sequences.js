@@ -2,11 +2,11 @@
 
 import * as d3 from "d3";
 import { palette } from "../../charts/palette.js";
-import { rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { classNames, classOf, inputNames, visible } from "../../model/samples.js";
 import { network as document } from "../../state/document.js";
+import { rem } from "../../state/preferences.js";
 import { firstSequence, seen, vocabularyOf, writing } from "../../state/training.js";
 import { t } from "../../state/words.js";
 import { drawable, roomFor } from "./fits.js";
@@ -63,9 +63,9 @@ function Classes({ network, inputs, targets, outputs, left, pitch, height }) {
   const read = (/** @type {number[]} */ row) =>
     vocabularyOf(network) ? inputNames(network)[classOf(row)] : visible(network.data.vocabulary[row[0]] ?? "?");
   const { positive, negative, zero } = palette.value;
-  const line = Math.min(height / (reads ? 3 : 2), 1.3 * rem());
+  const line = Math.min(height / (reads ? 3 : 2), 1.3 * rem.value);
   const top = (height - line * (reads ? 3 : 2)) / 2 + (reads ? line : 0);
-  const room = Math.floor(pitch / (0.5 * rem()));
+  const room = Math.floor(pitch / (0.5 * rem.value));
   /** @param {string} text @param {number} row @param {string} kind */
   const letter = (text, row, kind) =>
     room > 0 &&
@@ -84,7 +84,7 @@ function Classes({ network, inputs, targets, outputs, left, pitch, height }) {
 
 /** @param {import("./fits.js").Props} props */
 export function Sequences({ network, report: { picture, classifies }, width, height }) {
-  const unit = rem();
+  const unit = rem.value;
   const sequences = /** @type {number[][][]} */ (picture.outputs);
   const labelled = classifies && sequences[0][0].length > 1;
   const rowHeight = Math.min(11 * unit, (height - 1.4 * unit) / sequences.length);

@@ -2,11 +2,13 @@
 
 import * as d3 from "d3";
 import { useMemo } from "preact/hooks";
+import { Axes, roundTicks } from "../../charts/axes.js";
+import { Canvas, paintGrid } from "../../charts/canvas.js";
 import { classChannels, classColour, signedChannels, strong } from "../../charts/class-colours.js";
 import { palette, signedColour } from "../../charts/palette.js";
-import { Axes, Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
 import { classNames, classOf, inputNames } from "../../model/samples.js";
+import { rem } from "../../state/preferences.js";
 import { show, t } from "../../state/words.js";
 import { axisName } from "./fits.js";
 import { Legend, Points, pointsOf, setEntries } from "./points.js";
@@ -79,7 +81,7 @@ function drawSurface(context, { colourAt, fields, faint }, box) {
 /** @param {{network: Network, report: Report, width: number, height: number}} props */
 export function Surface({ network, report, width, height }) {
   const { picture, classifies } = report;
-  const unit = rem();
+  const unit = rem.value;
   const side = Math.floor(Math.max(unit, Math.min(width - 2.6 * unit, height - 2.7 * unit)));
   const left = Math.round((width - side + 1.9 * unit) / 2);
   const x = d3.scaleLinear(picture.x1, [left, left + side]);
@@ -133,7 +135,7 @@ export function Surface({ network, report, width, height }) {
   }));
   return html`<${Canvas} width=${width} height=${height} draw=${draw} inputs=${[picture, inner, palette.value]} />
     <${Points} points=${points} width=${width} height=${height}>
-      <${Axes} x=${x} y=${y} xTicks=${x.ticks(5)} yTicks=${y.ticks(5)} grid=${false} />
+      <${Axes} x=${x} y=${y} across=${roundTicks(x, 5)} up=${roundTicks(y, 5)} grid=${false} />
       <text class="axis-name" x=${left + side - 6} y=${side - 7} text-anchor="end">${names[0]}</text>
       <text class="axis-name" x=${left + 7} y=${unit}>${names[1]}</text>
       <${Legend} x=${Math.max(0, left - 1.9 * unit)} y=${side + 2.35 * unit}

@@ -2,9 +2,10 @@
 
 import * as d3 from "d3";
 import { useRef } from "preact/hooks";
-import { Axes, rem, tickText } from "../../charts/plot-axes.js";
+import { Axes, ticksAt } from "../../charts/axes.js";
 import { useSize } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
+import { rem } from "../../state/preferences.js";
 import { comparison, departure, here, run, travelTo } from "../../state/runs.js";
 import { pause, position, running } from "../../state/training.js";
 import { t } from "../../state/words.js";
@@ -86,7 +87,7 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
   const moments = run.value?.moments ?? [];
   const before = (compare && comparison.value?.moments) || [];
   const now = running.value ? position.value : here.value;
-  const unit = rem();
+  const unit = rem.value;
   const [right, top, bottom] = [width - 0.9 * unit, 2.1 * unit, height - 1.6 * unit];
 
   const [own, earlier] = [moments, before].map((among) =>
@@ -97,7 +98,8 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
   const values = [...own, ...earlier.filter((value) => value <= ceiling)];
   const { x, ticks: xTicks } = timeScale([...moments, ...(comparison.value?.moments ?? [])], logarithmic);
   const { y, ticks: yTicks, broken, highest } = valueAxis(values, kind, bottom, top, 1.15 * unit);
-  const left = (yTicks.some((tick) => tickText(tick).length > 5) ? 3.6 : 3.1) * unit;
+  const up = kind === "share" ? yTicks.map((at) => ({ at, label: d3.format(".0%")(at) })) : ticksAt(yTicks);
+  const left = (up.some(({ label }) => label.length > 5) ? 3.6 : 3.1) * unit;
   x.range([left, right]);
 
   /** A line that leaves the chart by its top is not drawn along the edge. @param {Moment[]} among @param {Series} one */
@@ -160,7 +162,7 @@ export function TimeChart({ name, title, series, kind, logarithmic, compare = fa
         before.length > 0 &&
         html`<tspan dx="0.9em" class="key before">━</tspan><tspan dx="0.25em">${t(isLater ? "train.later_run" : "train.last_run")}</tspan>`
       }</text>
-      <${Axes} x=${x} y=${y} xTicks=${xTicks} yTicks=${yTicks} yText=${kind === "share" ? d3.format(".0%") : tickText} />
+      <${Axes} x=${x} y=${y} across=${ticksAt(xTicks)} up=${up} />
       ${broken && html`<path class="axis-break" d="M${left - 5},${bottom - 0.4 * unit}l10,-3m-10,-1l10,-3" />`}
       <text x=${0.4 * unit} y=${bottom} dy="1.5em">${t(graph.value ? "landscape.update_axis" : "train.epoch_axis")}</text>
       ${lines(before, "before")}

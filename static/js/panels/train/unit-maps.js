@@ -2,14 +2,15 @@
 
 import { signal } from "@preact/signals";
 import * as d3 from "d3";
+import { Canvas, paintGrid } from "../../charts/canvas.js";
 import { classChannels, signedChannels } from "../../charts/class-colours.js";
 import { palette } from "../../charts/palette.js";
-import { Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
 import { addressKey } from "../../model/address.js";
 import { cellOf, outputFunction, parameterFor, rowShapeAt, sizesOf, unravel } from "../../model/network.js";
 import { inputNames, subscript } from "../../model/samples.js";
 import { isTyped } from "../../model/structure.js";
+import { rem } from "../../state/preferences.js";
 import { pause } from "../../state/training.js";
 import { sample, select, selection } from "../../state/view.js";
 import { show, t } from "../../state/words.js";
@@ -60,7 +61,7 @@ function traceCurve(context, values, [x, y, side]) {
 export function UnitMaps({ network, picture, classifies, xs, width, height }) {
   const maps = /** @type {Maps[]} */ (picture.maps);
   const sizes = sizesOf(network);
-  const unit = rem();
+  const unit = rem.value;
   const room = height - (maps.some(({ scales }, at) => scales.length < sizes[at]) ? unit : 0);
   const rows = d3.max(maps, ({ scales }) => scales.length) ?? 1;
   const pitch = Math.min(room / rows, 5.5 * unit);

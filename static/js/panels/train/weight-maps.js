@@ -1,13 +1,14 @@
 // The network as heatmaps of its matrices, for when its units cannot be drawn over a plane.
 
 import * as d3 from "d3";
+import { Canvas, paintGrid } from "../../charts/canvas.js";
 import { signedChannels } from "../../charts/class-colours.js";
-import { Canvas, paintGrid, rem } from "../../charts/plot-axes.js";
 import { html } from "../../controls/html.js";
 import { Mosaic } from "../../model/mosaic.js";
 import { arrayOf, asMatrix, cellOf, sizeOf, unravel } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { isTyped, shapeOfArray } from "../../model/structure.js";
+import { rem } from "../../state/preferences.js";
 import { show } from "../../state/words.js";
 import { inspect } from "./unit-maps.js";
 
@@ -88,7 +89,7 @@ function arrange(network, at, { centre, width, height, unit }) {
 
 /** @param {{network: Network, xs: number[], pitch: number, width: number, height: number}} props */
 export function WeightMaps({ network, xs, pitch, width, height }) {
-  const unit = rem();
+  const unit = rem.value;
   const blocks = network.layers.flatMap((_, at) =>
     arrange(network, at, { centre: xs[at], width: pitch, height, unit }),
   );

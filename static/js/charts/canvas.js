@@ -1,29 +1,7 @@
-// The ticks and grid of a small plot, and the canvas under it.
+// The canvas under a chart, for what is too numerous for SVG.
 
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { html } from "../controls/html.js";
-import { format } from "../model/numbers.js";
-import { rem as remSize } from "../state/preferences.js";
-
-/** @typedef {{(value: number): number, range(): number[]}} Scale */
-
-/** One rem in pixels, by which plots size their margins. */
-export const rem = () => remSize.value;
-
-/** @param {number} value */
-export const tickText = (value) => format(value, 4);
-
-/**
- * @param {{x: Scale, y: Scale, xTicks: number[], yTicks: number[], grid?: boolean, yText?: (value: number) => string}} props
- */
-export function Axes({ x, y, xTicks, yTicks, grid = true, yText = tickText }) {
-  const [[left, right], [bottom]] = [x.range(), y.range()];
-  return html`<g class="plot-axes">
-    ${grid && html`<path d=${`${yTicks.map((tick) => `M${left},${Math.round(y(tick)) + 0.5}H${right}`).join("")}`} />`}
-    ${yTicks.map((tick) => html`<text x=${left - 6} y=${y(tick)} dy="0.33em" text-anchor="end">${yText(tick)}</text>`)}
-    ${xTicks.map((tick) => html`<text x=${x(tick)} y=${bottom} dy="1.5em" text-anchor="middle">${tickText(tick)}</text>`)}
-  </g>`;
-}
 
 /**
  * A canvas that is as sharp as the screen, and is drawn again when one of `inputs` changes.
