@@ -31,17 +31,27 @@ def slips_reaching(network: Network, spots: Sequence[Spot], moved: Moved, rate: 
     own = [at for at in graph.traced if at is not None]
     local = [slip for at in own for slip in slips_in(Equations(network, at, by_layer[at], moved, rate))]
     found = [*in_loss(network), *in_truncation(network), *habits(local, len(network.layers)), *local]
-    stage, first = sites[0]
+    (stage, first), asked = sites[0], {node for _, node in sites}
+    updates = any(stage == Stage.UPDATE for stage, _ in sites)
     layer = 0 if first is graph.inputs else depth(network, first.layer)
 
     def distance(slip: Slip) -> tuple[int, ...]:
         away = abs(depth(network, slip.place["layer"]) - layer) + 1 if "layer" in slip.place else 0
-        if network.is_graph and "name" in slip.place:
-            away += abs(graph.position[slip.variation.edits[0].site.like] - graph.position[first])
+        within = (
+            abs(graph.position[slip.variation.edits[0].site.like] - graph.position[first])
+            if "name" in slip.place
+            else 0
+        )
         earlier = stage >= Stage.BACKWARD and slip.stage < Stage.LOSS
-        return slip.narrow, not slip.common, away, slip.name not in ("no_carry", "window"), earlier
+        return slip.narrow, not slip.common, away, slip.name not in ("no_carry", "window"), earlier, within
 
-    return sorted((slip for slip in found if any(reaches(slip, *there) for there in reached)), key=distance)
+    def leads_on(slip: Slip) -> bool:
+        """A parameter's gradient leads only to its update, and by clipping to those of the others."""
+        changed = [edit.site.like for edit in slip.variation.edits]
+        return not changed or updates or any(node.role != "parameter" or node in asked for node in changed)
+
+    found = [slip for slip in found if leads_on(slip) and any(reaches(slip, *there) for there in reached)]
+    return sorted(found, key=distance)
 
 
 def reaches(slip: Slip, stage: Stage, layer: Place) -> bool:
