@@ -102,7 +102,7 @@ def mark_hand_in(assignment: Assignment, hand_in: HandIn, source: str) -> Studen
     short = {at for at in brief if found.answers[at].verdict in ("rounding", "follows")}
     if short:
         padded = [f"{found.answers[at].read:.{digits - 1}e}" if at in brief else text for at, text in enumerate(sent)]
-        again = checked(network, ask, padded).answers
+        again = checked(network, ask, padded, SLIP_BUDGET).answers
         short = {at for at in short if again[at].verdict != found.answers[at].verdict}
 
     answers = []
