@@ -26,7 +26,7 @@ Words = dict[str, str]
 
 
 def words(*said: Message) -> Words:
-    return {language: " ".join(say(one, language) for one in said) for language in LANGUAGES}
+    return {code: ("" if code == "zh" else " ").join(say(one, code) for one in said) for code in LANGUAGES}
 
 
 class NamedSlip(Schema):
@@ -42,6 +42,8 @@ class MarkedAnswer(Schema):
     verdict: Verdict
     remark: Words = Field(default={})
     """Why it is not simply right."""
+    follows: Annotated[int, Field(ge=0)] | None = None
+    """The position of the wrong answer that it is rightly computed from."""
     slip: NamedSlip | None = None
     """The likeliest."""
     credit: float = 0
@@ -110,7 +112,7 @@ def mark_hand_in(assignment: Assignment, hand_in: HandIn, source: str) -> Studen
         answer = MarkedAnswer(value=texts[at], expected=expected[at], verdict="right")
         if not right[at]:
             answer.verdict, said = judged(assignment, marked, found, at in short)
-            answer.remark = words(*said)
+            answer.remark, answer.follows = words(*said), marked.follows if answer.verdict == "follows" else None
         if answer.verdict == "wrong" and marked.slips:
             answer.slip = named(marked.slips[0])
         answers.append(answer)

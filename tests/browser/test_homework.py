@@ -118,6 +118,9 @@ def test_a_student_does_it_and_hands_in(new_page):
         page.keyboard.type(answer)
         page.keyboard.press("Enter")
     expect(page.locator(".said")).to_contain_text("one half")
+    page.locator(".box input").first.fill("0.25")
+    page.keyboard.press("Enter")
+    expect(page.locator(".hand-in")).to_contain_text("1 answer has fewer than 3")
     page.locator(".box input").first.fill(answers[0])
 
     page.reload()

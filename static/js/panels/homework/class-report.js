@@ -10,7 +10,7 @@ import { language, t } from "../../state/words.js";
 import { toneOf } from "../check/boxes.js";
 
 /** @typedef {{of: import("../../model/types.js").Address, tex: string, label: string, right: number, first_wrong: number}} Question */
-/** @typedef {{value: string, expected: number, verdict: string, remark: Record<string, string>}} Answer */
+/** @typedef {{value: string, expected: number, verdict: string, follows: number | null, remark: Record<string, string>}} Answer */
 /** @typedef {{student: string, source: string, score: number, first_wrong: number | null, answers: Answer[], feedback: string}} Student */
 /**
  * @typedef {object} Book
@@ -89,7 +89,8 @@ function Feedback({ one, questions, digits }) {
         <thead><tr>${["number", "typed", "expected", "remark"].map((head) => html`<th>${t(`homework.head.${head}`)}</th>`)}</tr></thead>
         <tbody>${remarked.map(
           ([at, answer]) => html`<tr data-shade=${shadeOf(answer)}>
-            <td><${Sign} ...${questions[at]} /></td><td>${answer.value}</td><td>${format(answer.expected, digits + 1)}</td><td>${answer.remark[language.value]}</td>
+            <td><${Sign} ...${questions[at]} /></td><td>${answer.value}</td><td>${format(answer.expected, digits + 1)}</td>
+            <td>${answer.follows === null ? answer.remark[language.value] : html`${t("verdict.follows")} ${t("check.follows")} <${Tex} tex=${questions[answer.follows].tex} />`}</td>
           </tr>`,
         )}</tbody>
       </table>`

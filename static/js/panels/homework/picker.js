@@ -15,8 +15,8 @@ import { Phases } from "./phases.js";
 function Pick({ of, tex, value }) {
   const key = addressKey(of);
   const on = askedKeys.value.has(key);
-  return html`<button type="button" class="pick ${toneOf(of)}" data-key=${key} aria-pressed=${on} aria-label=${nameOf(of)} onClick=${() => ask([of], !on)}>
-    <${Tex} tex=${`\\displaystyle ${tex}`} /><span class="computed">${showAnswer(value, of)}</span>
+  return html`<button type="button" class="pick ${toneOf(of)}" data-key=${key} aria-pressed=${on} title=${nameOf(of)} onClick=${() => ask([of], !on)}>
+    <span class="unseen">${nameOf(of)}</span><${Tex} tex=${`\\displaystyle ${tex}`} /><span class="computed">${showAnswer(value, of)}</span>
   </button>`;
 }
 

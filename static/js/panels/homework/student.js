@@ -99,6 +99,12 @@ function fault(text) {
   }
 }
 
+/** Whether a plain decimal has too few digits, which is right only if it is exact. @param {string | undefined} text @param {number} digits */
+function isShort(text = "", digits = 0) {
+  const significant = /^\D?\d*[.,]\d+$/.test(text.trim()) ? text.replace(/\D/g, "").replace(/^0+/, "") : "";
+  return !!significant && significant.length < digits;
+}
+
 /** The box that is being typed in, whose text is not yet judged. */
 const focused = signal(/** @type {string | null} */ (null));
 /** @param {string} key */
@@ -180,6 +186,9 @@ function saveHandIn() {
 function HandIn({ entries }) {
   const texts = entries.map(({ of }) => typed.value[addressKey(of)]);
   const done = texts.filter((text) => text?.trim() && !fault(text)).length;
+  const digits = assignment.value?.digits ?? 0;
+  const settled = entries.map(({ of }) => addressKey(of)).filter((key) => key !== focused.value);
+  const short = settled.filter((key) => isShort(typed.value[key], digits)).length;
   useLayoutEffect(() => {
     function save(/** @type {KeyboardEvent} */ event) {
       if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "s") return;
@@ -190,6 +199,7 @@ function HandIn({ entries }) {
     return () => document.removeEventListener("keydown", save);
   }, []);
   return html`<section class="hand-in">
+    ${short > 0 && html`<p class="caution">${t("homework.short", { count: short, digits })}</p>`}
     <p role="status"><b>${t("homework.answered", { done, count: texts.length })}</b><progress max=${texts.length} value=${done} aria-hidden="true" /></p>
     <div class="row">
       <button type="button" class="button primary" onClick=${saveHandIn}>${t("homework.hand_in")}</button>
