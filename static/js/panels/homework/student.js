@@ -13,11 +13,13 @@ import { network } from "../../state/document.js";
 import { doing } from "../../state/homework.js";
 import { nameOf } from "../../state/names.js";
 import { notify } from "../../state/notices.js";
+import { described } from "../../state/structure.js";
 import { say, t } from "../../state/words.js";
 import { history } from "../../state/work.js";
 import { hiding } from "../../state/worksheet.js";
 import { chosenBox, toneOf } from "../check/boxes.js";
 import { Givens } from "../check/givens.js";
+import { Locator } from "../check/locator.js";
 import { copyAsLink, saveFile } from "./links.js";
 import { returned } from "./opening.js";
 import { entriesOf, Phases } from "./phases.js";
@@ -277,6 +279,7 @@ export function Student() {
       </div>
     </div>
     <aside aria-label=${t("homework.hand_in")}>
+      ${described.value && html`<${Locator} />`}
       <${HandIn} entries=${entries} />
     </aside>
   </div>`;
