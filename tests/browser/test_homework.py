@@ -6,6 +6,7 @@ from base64 import b64encode
 from pathlib import Path
 
 from browser.driving import mark, settle, state, visit
+from browser.test_accessibility import AXE
 from classroom import NETWORK, handed_in, set_homework, worked
 from playwright.sync_api import expect
 from test_marking import zipped
@@ -53,6 +54,11 @@ def start_as(page, name):
     page.keyboard.press("Enter")
     settle(page)
     expect(page.locator(".who b")).to_have_text(name)
+
+
+def violations(page):
+    page.evaluate(AXE.read_text("utf-8"))
+    return page.evaluate("axe.run().then((found) => found.violations.map(({ id, nodes }) => [id, nodes[0].target]))")
 
 
 def texts(page):
@@ -111,6 +117,7 @@ def test_a_student_does_it_and_hands_in(new_page):
     press(page, "Hint")
     settle(page)
     expect(page.locator(".help .rule")).to_be_visible()
+    expect(page.locator(".locator .mark.computed").first).to_have_text("?")
     shown = page.locator("#page").text_content().replace("−", "-")
     assert [answer for answer in answers if answer.lstrip("-") in shown] == []
     page.locator(".box input").first.click()
@@ -126,6 +133,7 @@ def test_a_student_does_it_and_hands_in(new_page):
     page.reload()
     settle(page)
     expect(page.locator(".hand-in")).to_contain_text("5 of 8 answered")
+    state(page, "state/saving", "m.recent()")
     later = page.context.new_page()
     later.goto(link)
     settle(later)
@@ -151,6 +159,11 @@ def test_a_student_does_it_and_hands_in(new_page):
     assert texts(page) == [answer["value"] for answer in hand_in["answers"]]
     press(page, "Undo")
     expect(page.locator(".hand-in")).to_contain_text("5 of 8 answered")
+
+    page.locator(".box input").last.click()
+    drop(page, {"next.json": RELEASED["csc413_attention"]["assignment"]})
+    start_as(page, name)
+    expect(page.locator(".hand-in")).to_contain_text("0 of 6 answered")
 
 
 def test_a_pile_is_marked(page):
@@ -181,8 +194,8 @@ def test_a_pile_is_marked(page):
     assert saved(page, "Save all feedback").startswith(b"PK")
 
 
-def test_stored_homework_of_version_1_opens(page):
-    visit(page)
+def test_stored_homework_of_version_1_opens_and_axe_finds_nothing(page):
+    visit(page, tab="check")
     shown = {"homework-draft": ".set-panel", "homework-answers": ".hand-in", "homework-pile": ".students"}
     words = ["Numbers asked: 2", "2 of 8 answered", "Zoë 张5 / 8"]
     stored = json.loads((FROZEN / "homework_1_stored.json").read_bytes())
@@ -193,3 +206,4 @@ def test_stored_homework_of_version_1_opens(page):
         )
         settle(page)
         expect(page.locator(place)).to_contain_text(text)
+        assert violations(page) == []

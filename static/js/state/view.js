@@ -62,10 +62,12 @@ export const hover = signal(null);
 
 /** A number that the pictures point out without explaining it: that of the chosen box. @type {Signal<Address | null>} */
 export const located = signal(null);
+/** A picture is repainted for another network before the worksheet has let go of its box. */
+const stillLocated = computed(() => (located.value && hasAddress(network.value, located.value) ? located.value : null));
 /** The number that is lit. */
-export const indicated = computed(() => hover.value ?? located.value);
+export const indicated = computed(() => hover.value ?? stillLocated.value);
 /** The number that is kept in view. */
-export const regarded = computed(() => selection.value ?? located.value);
+export const regarded = computed(() => selection.value ?? stillLocated.value);
 
 /** Numbers that the diagram lights while it dims the rest, such as the weights along a path. @type {Signal<Address[]>} */
 export const highlight = signal([]);

@@ -65,8 +65,8 @@ function Asked() {
     <div class="asked-list">
       ${entries.slice(0, MOST_CHIPS).map(({ of, tex }) => {
         const label = t("homework.unask", { name: nameOf(of) });
-        return html`<button type="button" class="pick ${toneOf(of)}" key=${addressKey(of)} aria-label=${label} title=${label}
-          onClick=${() => ask([of], false)}><${Tex} tex=${tex} /><${Icon} name="close" /></button>`;
+        return html`<button type="button" class="pick ${toneOf(of)}" key=${addressKey(of)} title=${label}
+          onClick=${() => ask([of], false)}><span class="unseen">${label}</span><${Tex} tex=${tex} /><${Icon} name="close" /></button>`;
       })}
       ${entries.length > MOST_CHIPS && html`<span class="note">+ ${entries.length - MOST_CHIPS}</span>`}
     </div>`;
