@@ -5,6 +5,9 @@ from graphlib import TopologicalSorter
 from importlib.util import resolve_name
 from pathlib import Path
 
+from backpath.page.files import script_sources
+from backpath.page.scripts import as_function
+
 APP = Path(__file__).parent.parent / "app"
 ROWS = [
     {"__init__", "__main__", "cli", "showing", "site"},
@@ -64,3 +67,27 @@ def test_imports_run_down_the_rows():
 
 def test_no_modules_import_each_other_in_a_circle():
     assert len(list(TopologicalSorter(IMPORTS).static_order())) == len(FILES)
+
+
+PAGE_ROWS = [
+    {"main", "notebook", "start", "loader"},
+    {"panels"},
+    {"editor"},
+    {"diagram"},
+    {"graph"},
+    {"charts", "controls"},
+    {"state", "transports", "site"},
+    {"model"},
+    {"boot"},
+]
+PAGE_ROW_OF = {name: row for row, names in enumerate(PAGE_ROWS) for name in names}
+
+
+def test_the_pages_imports_run_down_its_rows_and_never_in_a_circle():
+    sources = script_sources()
+    modules = {name: as_function(name, text, {}) for name, text in sources.items() if name != "notebook/widget"}
+    imports = {name: module.imports.keys() & sources.keys() for name, module in modules.items()}
+    rows = {name: PAGE_ROW_OF[name.partition("/")[0]] for name in sources}
+    assert {"panels/page", "state/api"} < imports["main"]
+    assert [f"{name} imports {other}" for name in imports for other in imports[name] if rows[other] < rows[name]] == []
+    assert len(list(TopologicalSorter(imports).static_order())) == len(imports)

@@ -2,9 +2,9 @@
 
 import { computed, effect } from "@preact/signals";
 import { render } from "preact";
+import { keepFocus } from "./controls/focus.js";
 import { html } from "./controls/html.js";
 import { openDropped } from "./panels/files.js";
-import { keepFocus } from "./panels/focus.js";
 import { listenToKeys } from "./panels/keyboard.js";
 import { Loading } from "./panels/loading.js";
 import { Page } from "./panels/page.js";

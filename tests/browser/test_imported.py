@@ -27,7 +27,7 @@ def test_edits_keep_buffers_and_pytorchs_names(page):
     plain = json.dumps(document(page) | {"layers": document(page)["layers"][:1], "targets": [[1, 0], [0, 1]]})
     for module, call in [
         ("as-equations", f"asEquations({plain}, 0)"),
-        ("edits", f"withLayerSettings({plain}, 0, {{activation: 'tanh'}})"),
+        ("layer-edits", f"withLayerSettings({plain}, 0, {{activation: 'tanh'}})"),
     ]:
         assert state(page, f"model/{module}", f"m.{call}")["layers"][0]["torch_names"] == DENSE["torch_names"]
 

@@ -241,7 +241,7 @@ def test_ten_sigmoid_layers_vanish_and_relu_cures_it(page):
 def test_removing_the_selected_unit_closes_its_explanation(page, tool):
     visit(page, "lecture", select="1:W:1,1:grad", tool=tool)
     expect(page.locator(f".inspector .{tool}")).to_be_visible()
-    fewer = "(await backpathModule('model/edits')).withUnits(m.network.value, 1, 1)"
+    fewer = "(await backpathModule('model/layer-edits')).withUnits(m.network.value, 1, 1)"
     state(page, "state/document", f"m.edit({fewer})")
     settle(page)
     expect(page.locator(".inspector .overview")).to_be_visible()

@@ -21,7 +21,7 @@ def pulses(page, beat):
         """async (beat) => {
           const { Camera } = await backpathModule("diagram/camera");
           const { pulsesOf } = await backpathModule("diagram/pulses");
-          const camera = new Camera(false);
+          const camera = new Camera();
           camera.size.value = { width: 986, height: 580 };
           return pulsesOf(camera.scene.value, beat);
         }""",

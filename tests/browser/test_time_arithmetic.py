@@ -193,7 +193,7 @@ def test_an_opened_cell_goes_with_its_layer(page):
         page.evaluate(
             """async (at) => {
               const [{ edit, network }, { withoutLayer }] = await Promise.all(
-                ["state/document", "model/edits"].map((name) => backpathModule(`${name}`)));
+                ["state/document", "model/layer-edits"].map(backpathModule));
               edit(withoutLayer(network.value, at));
             }""",
             at,

@@ -28,9 +28,8 @@ def last_entries(network):
 
 
 READ = """async (keys) => {
-  const from = (name) => backpathModule(`${name}`);
   const [{ fromKey, addressKey }, { hasAddress }, { numberAt }, { network }] = await Promise.all(
-    ["model/address", "model/network", "state/trace", "state/document"].map(from));
+    ["model/address", "model/addressed", "state/trace", "state/document"].map(backpathModule));
   return keys.map(fromKey).map((of) => [addressKey(of), hasAddress(network.value, of), numberAt(of)]);
 }"""
 

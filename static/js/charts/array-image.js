@@ -3,7 +3,7 @@
 import * as d3 from "d3";
 import { useMemo } from "preact/hooks";
 import { html } from "../controls/html.js";
-import { unravel } from "../model/network.js";
+import { unravel } from "../model/arrays.js";
 import { formatWithin, largest } from "../model/numbers.js";
 import { digits } from "../state/preferences.js";
 import { show } from "../state/words.js";

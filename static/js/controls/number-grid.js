@@ -5,7 +5,7 @@ import * as d3 from "d3";
 import { useLayoutEffect, useRef } from "preact/hooks";
 import { signedColour } from "../charts/palette.js";
 import { addressKey, placeKey } from "../model/address.js";
-import { isGiven } from "../model/network.js";
+import { isGiven } from "../model/addressed.js";
 import { editNumber, network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { isHidden } from "../state/playback.js";

@@ -1,7 +1,8 @@
 // Which wires are lit, and in which colour, for the selection, the pointer and the playhead.
 
 import { computed, effect, signal } from "@preact/signals";
-import { isStepped, kindOf, rowOf } from "../model/network.js";
+import { kindOf, rowOf } from "../model/addressed.js";
+import { isStepped } from "../model/network.js";
 import { keeps } from "../model/timeline.js";
 import { network as live } from "../state/document.js";
 import { beatIndex } from "../state/playback.js";

@@ -2,7 +2,9 @@
 
 import { computed, effect, signal } from "@preact/signals";
 import * as d3 from "d3";
-import { isRecurrent, isStepped, rowOf, scoresSteps, stepsOf } from "../model/network.js";
+import { rowOf } from "../model/addressed.js";
+import { isRecurrent, isStepped, scoresSteps, stepsOf } from "../model/network.js";
+import { clamp } from "../model/numbers.js";
 import { isDescribed, structureOf } from "../model/structure.js";
 import { network, openings } from "../state/document.js";
 import { beat } from "../state/playback.js";
@@ -10,7 +12,7 @@ import { digits, reducedMotion } from "../state/preferences.js";
 import { shape } from "../state/trace.js";
 import { embedded, folded, followedLoss, openCell, presenting, reversed, sample, selection } from "../state/view.js";
 import { layOutFeedForward } from "./feed-forward.js";
-import { clamp, Scene } from "./scene.js";
+import { Scene } from "./scene.js";
 import { layOutUnrolled } from "./unrolled/layout.js";
 
 const MORPH_MS = 600;
@@ -51,13 +53,12 @@ export class Camera {
   zoom = signal(1);
   width = computed(() => this.size.value.width);
 
-  /** @param {boolean} bare Whether to leave out the editing controls even outside presenter mode. */
-  constructor(bare) {
+  constructor() {
     this.morphed = computed(() =>
       stepped.value ? folded.value && isRecurrent(network.value) : reversed.value && !!network.value.targets,
     );
     this.morph = signal(Number(this.morphed.peek()));
-    this.bare = computed(() => bare || presenting.value || embedded.value);
+    this.bare = computed(() => presenting.value || embedded.value);
 
     /** The largest magnification at which no detail is lost. A large screen gets a larger picture, not more space. */
     this.scale = computed(() => {

@@ -1,7 +1,8 @@
 // Where the columns of a feed-forward network go, and how much of each unit there is room to show.
 
-import { isPlain, sizesOf } from "../model/network.js";
-import { clamp } from "./scene.js";
+import { isPlain } from "../model/layer.js";
+import { sizesOf } from "../model/network.js";
+import { clamp } from "../model/numbers.js";
 
 /** @import { Network } from "../model/types.js" */
 /** @import { Viewport } from "./scene.js" */

@@ -2,13 +2,12 @@
 
 import { effect } from "@preact/signals";
 import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
+import { SkipLink } from "../controls/focus.js";
 import { watchSize } from "../controls/hooks.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { rove } from "../controls/roving.js";
-import { rowOf } from "../model/network.js";
-import { SkipLink } from "../panels/focus.js";
-import { StructureControls } from "../panels/structure/structure-controls.js";
+import { rowOf } from "../model/addressed.js";
 import { network } from "../state/document.js";
 import { beat } from "../state/playback.js";
 import { hover, onOpening, regarded } from "../state/view.js";
@@ -50,14 +49,12 @@ function keepInView({ camera, editing }, scroller) {
   });
 }
 
-/** The state of one diagram, for a parent that shows controls for it elsewhere. @param {boolean} bare */
-export const useHandling = (bare) => useMemo(() => new Handling(new Camera(bare)), [bare]);
+/** The state of one diagram, for a parent that shows controls for it elsewhere. */
+export const useHandling = () => useMemo(() => new Handling(new Camera()), []);
 
-/** @param {{bare?: boolean, handling?: Handling}} props `bare` leaves out the controls that change the structure. */
-export function Diagram({ bare = false, handling: given }) {
+/** @param {{handling: Handling, children?: unknown}} props The children are controls, which lie over the picture. */
+export function Diagram({ handling, children }) {
   const figure = useRef(/** @type {HTMLDivElement | null} */ (null));
-  const own = useHandling(bare);
-  const handling = given ?? own;
   const { camera, scroller } = handling;
 
   useLayoutEffect(() => {
@@ -108,7 +105,7 @@ export function Diagram({ bare = false, handling: given }) {
             onPointerDown=${handling.onPointerDown} onPointerMove=${handling.onPointerMove} onPointerLeave=${handling.onPointerMove}
             onKeyDown=${handling.onKeyDown} onFocusIn=${handling.onFocusIn}></div>
           <${SkipLink} to="inspector" />
-          <${StructureControls} camera=${camera} />
+          ${children}
           <${Meeting} handling=${handling} />
           <${EditBox} handling=${handling} />
           <${Tip} handling=${handling} />

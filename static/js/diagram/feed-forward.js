@@ -1,7 +1,8 @@
 // The layout of a feed-forward network: its columns, the wires between them, and the loss.
 
 import * as d3 from "d3";
-import { isPlain, parameterFor, totalLetter } from "../model/network.js";
+import { isPlain, parameterFor } from "../model/layer.js";
+import { totalLetter } from "../model/network.js";
 import { largest } from "../model/numbers.js";
 import { lossText } from "../model/structure.js";
 import { network as live } from "../state/document.js";

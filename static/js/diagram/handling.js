@@ -4,14 +4,14 @@ import { signal } from "@preact/signals";
 import * as d3 from "d3";
 import { scrub, stepped } from "../controls/scrub.js";
 import { sameAddress } from "../model/address.js";
-import { firstAt, givenAt, hasAddress, isGiven } from "../model/network.js";
+import { firstAt, givenAt, hasAddress, isGiven } from "../model/addressed.js";
+import { clamp } from "../model/numbers.js";
 import { editNumber, network } from "../state/document.js";
 import { isHidden, resting } from "../state/playback.js";
 import { numberAt } from "../state/trace.js";
 import { hover, presenting, select } from "../state/view.js";
 import { pointedAt } from "./attention.js";
 import { shownBy } from "./marks.js";
-import { clamp } from "./scene.js";
 import { stripAt } from "./strips.js";
 import { weightNear } from "./wires.js";
 

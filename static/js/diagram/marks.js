@@ -2,9 +2,10 @@
 
 import * as d3 from "d3";
 import { addressKey, placeKey } from "../model/address.js";
-import { givenAt, isGiven, samplesOf } from "../model/network.js";
+import { givenAt, isGiven } from "../model/addressed.js";
+import { samplesOf } from "../model/network.js";
 import { notationName } from "../model/notation.js";
-import { formatWithin } from "../model/numbers.js";
+import { clamp, formatWithin } from "../model/numbers.js";
 import { affixes } from "../model/symbols.js";
 import { network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
@@ -15,7 +16,7 @@ import { afterUpdate } from "../state/update.js";
 import { concealed, highlight, indicated, selection } from "../state/view.js";
 import { t } from "../state/words.js";
 import { isAmong, labelsAsked, labelsAtRest, pointedAt } from "./attention.js";
-import { clamp, rounded } from "./scene.js";
+import { rounded } from "./scene.js";
 
 /** @import { Selection } from "d3" */
 /** @import { Address } from "../model/types.js" */

@@ -4,9 +4,12 @@ import { useRef } from "preact/hooks";
 import { html } from "../controls/html.js";
 import { NumberField } from "../controls/number-field.js";
 import { addressKey, placeKey, sameAddress } from "../model/address.js";
+import { givenAt, hasAddress } from "../model/addressed.js";
 import { withTarget } from "../model/edits.js";
-import { cellOf, givenAt, hasAddress, scoresSteps } from "../model/network.js";
+import { cellOf } from "../model/layer.js";
+import { scoresSteps } from "../model/network.js";
 import { notation } from "../model/notation.js";
+import { clamp } from "../model/numbers.js";
 import { gradientText, isSum } from "../model/symbols.js";
 import { edit, editNumber, network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
@@ -16,7 +19,7 @@ import { highlight, sample, selection } from "../state/view.js";
 import { show } from "../state/words.js";
 import { editedAt } from "./handling.js";
 import { shownBy } from "./marks.js";
-import { clamp, times } from "./scene.js";
+import { times } from "./scene.js";
 import { addressIn, outputSeries } from "./series.js";
 
 /** @import { Address } from "../model/types.js" */

@@ -2,12 +2,12 @@
 
 import * as d3 from "d3";
 import { palette } from "../charts/palette.js";
-import { format } from "../model/numbers.js";
+import { clamp, format } from "../model/numbers.js";
 import { ARRIVED, SETTLED } from "../model/timeline.js";
 import { network } from "../state/document.js";
 import { concealed } from "../state/view.js";
 import { pulseOn } from "./attention.js";
-import { clamp, overlap, pointOn } from "./scene.js";
+import { overlap, pointOn } from "./scene.js";
 
 /** @import { Beat } from "../model/timeline.js" */
 /** @import { Box, Scene } from "./scene.js" */

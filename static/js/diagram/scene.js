@@ -152,9 +152,6 @@ export function rounded({ x, y, w, h }, left, right = left) {
 export const overlap = (one, other, gap = 0) =>
   Math.abs(one.x - other.x) < (one.w + other.w) / 2 + gap && Math.abs(one.y - other.y) < (one.h + other.h) / 2 + gap;
 
-/** @param {number} value @param {number} least @param {number} most */
-export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));
-
 /** Whether a beat covers one end of a wire. @param {Beat} beat @param {End} end */
 export const covers = (beat, end) =>
   (beat.layer ?? end.layer) === end.layer &&

@@ -1,6 +1,8 @@
 // One name of a network as a diagram sees it: a flat list of units, at each step if it has steps.
 
-import { cellOf, rowShapeAt, rowsAt, sizeOf } from "../model/network.js";
+import { rowShapeAt, rowsAt } from "../model/addressed.js";
+import { sizeOf } from "../model/arrays.js";
+import { cellOf } from "../model/layer.js";
 import { givenSamples } from "../state/document.js";
 import { shownGradients } from "../state/followed.js";
 import { traced } from "../state/trace.js";

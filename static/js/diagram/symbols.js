@@ -1,6 +1,7 @@
 // Symbols as the runs of text that a label is made of, with the letters and brackets of the notation in use.
 
-import { cellOf, isStepped, lossLetter, totalLetter } from "../model/network.js";
+import { cellOf } from "../model/layer.js";
+import { isStepped, lossLetter, totalLetter } from "../model/network.js";
 import { notation } from "../model/notation.js";
 import { isTyped } from "../model/structure.js";
 import { affixes, lettersOf } from "../model/symbols.js";

@@ -1,10 +1,11 @@
 // A typed layer among feed-forward ones: a box with its equations, into which every input goes and out of which every output comes.
 
 import * as d3 from "d3";
-import { cellOf } from "../model/network.js";
+import { cellOf } from "../model/layer.js";
+import { clamp } from "../model/numbers.js";
 import { numberAt } from "../state/trace.js";
 import { yOf } from "./columns.js";
-import { across, clamp, rounded } from "./scene.js";
+import { across, rounded } from "./scene.js";
 import { addressesOf, gradOf } from "./units.js";
 
 /** @import { Column } from "./columns.js" */

@@ -1,7 +1,7 @@
 // One column of a feed-forward network, drawn at its level of detail.
 
 import { catalog } from "../boot.js";
-import { cellOf, isPlain, parameterFor } from "../model/network.js";
+import { cellOf, isPlain, parameterFor } from "../model/layer.js";
 import { largest } from "../model/numbers.js";
 import { numberAt, traced } from "../state/trace.js";
 import { yOf } from "./columns.js";

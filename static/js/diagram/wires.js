@@ -4,7 +4,7 @@ import { computed } from "@preact/signals";
 import * as d3 from "d3";
 import { palette } from "../charts/palette.js";
 import { placeKey } from "../model/address.js";
-import { givenAt } from "../model/network.js";
+import { givenAt } from "../model/addressed.js";
 import { largest } from "../model/numbers.js";
 import { network } from "../state/document.js";
 import { beat, resting } from "../state/playback.js";

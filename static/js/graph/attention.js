@@ -1,11 +1,11 @@
 // Which gates, wires and cells are lit, for the playhead, the selection and the pointer.
 
 import { placeKey } from "../model/address.js";
+import { cellAt } from "../model/drawn-cells.js";
 import { lineOf } from "../model/graph-timeline.js";
 import { beat } from "../state/playback.js";
 import { pointedNode } from "../state/pointing.js";
 import { highlight, indicated, selection } from "../state/view.js";
-import { cellAt } from "./cells.js";
 import { Reading } from "./readings.js";
 
 /** @import { Address } from "../model/types.js" */

@@ -1,11 +1,11 @@
 // The scene of a picture, and the size at which it is shown.
 
 import { computed, signal } from "@preact/signals";
+import { gridOf } from "../model/drawn-cells.js";
 import { wholeLayer } from "../state/graph.js";
 import { onDemand } from "../state/on-demand.js";
 import { digits, rem } from "../state/preferences.js";
 import { language } from "../state/words.js";
-import { gridOf } from "./cells.js";
 import { layOut } from "./layout.js";
 import { lineShown, linesIn, weightsIn } from "./lines.js";
 import { fitsAsNumbers } from "./pieces.js";

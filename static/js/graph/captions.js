@@ -1,6 +1,7 @@
 // The sentence that says what playback is doing at a gate, and names the pattern.
 
-import { sizeOf, totalLetter } from "../model/network.js";
+import { sizeOf } from "../model/arrays.js";
+import { totalLetter } from "../model/network.js";
 import { gradientText } from "../model/symbols.js";
 import { network } from "../state/document.js";
 import { shownPicture } from "../state/graph.js";

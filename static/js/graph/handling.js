@@ -4,7 +4,7 @@ import { batch, signal } from "@preact/signals";
 import * as d3 from "d3";
 import { scrub } from "../controls/scrub.js";
 import { sameAddress } from "../model/address.js";
-import { givenAt, hasAddress } from "../model/network.js";
+import { givenAt, hasAddress } from "../model/addressed.js";
 import { editNumber, network } from "../state/document.js";
 import { chosenSeed, toggleLine } from "../state/graph.js";
 import { pointedNode } from "../state/pointing.js";

@@ -3,7 +3,7 @@
 import { html } from "../controls/html.js";
 import { NumberField } from "../controls/number-field.js";
 import { addressKey } from "../model/address.js";
-import { givenAt } from "../model/network.js";
+import { givenAt } from "../model/addressed.js";
 import { editNumber, network } from "../state/document.js";
 import { show, t } from "../state/words.js";
 import { middleOf } from "./handling.js";

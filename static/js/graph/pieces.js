@@ -1,10 +1,10 @@
 // The size and the parts of each node, around a wire that runs through it at y = 0: values above, gradients below.
 
 import { emsOf } from "../charts/maths-text.js";
-import { sizeOf } from "../model/network.js";
+import { sizeOf } from "../model/arrays.js";
+import { gridOf } from "../model/drawn-cells.js";
 import { visible } from "../model/samples.js";
 import { t } from "../state/words.js";
-import { gridOf } from "./cells.js";
 import { shortened, signOf, spelledShape, wrapped } from "./gates.js";
 
 /** @import { Block, Body, FlowNode, FlowWire, Knob, Label, Picture } from "./types.js" */

@@ -1,6 +1,7 @@
 // What each block of the picture shows now: its numbers, their addresses, and whether they are still hidden.
 
-import { givenAt, isGiven } from "../model/network.js";
+import { givenAt, isGiven } from "../model/addressed.js";
+import { cellAt, entryOf } from "../model/drawn-cells.js";
 import { network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { beat, isHidden, resting, revealedUpTo, timeline } from "../state/playback.js";
@@ -8,7 +9,6 @@ import { shape } from "../state/trace.js";
 import { afterUpdate } from "../state/update.js";
 import { concealed } from "../state/view.js";
 import { t } from "../state/words.js";
-import { cellAt, entryOf } from "./cells.js";
 import { slidTo } from "./sliding.js";
 
 /** @import { Address } from "../model/types.js" */

@@ -2,12 +2,12 @@
 
 import * as d3 from "d3";
 import { emsOf } from "../charts/maths-text.js";
-import { clamp } from "../diagram/scene.js";
+import { gridOf } from "../model/drawn-cells.js";
 import { totalLetter } from "../model/network.js";
+import { clamp } from "../model/numbers.js";
 import { affixes } from "../model/symbols.js";
 import { network } from "../state/document.js";
 import { t } from "../state/words.js";
-import { gridOf } from "./cells.js";
 import { signOf, wrapped } from "./gates.js";
 import { fitsAsNumbers, GATE, isArray, nameOf, noteOn, tokenLabels, tokensOf } from "./pieces.js";
 

@@ -1,10 +1,10 @@
 // Where the window of a convolution or a pool is, for the playhead and the selection.
 
 import { computed } from "@preact/signals";
+import { cellAt, cellOfPlace } from "../model/drawn-cells.js";
 import { ARRIVED } from "../model/timeline.js";
 import { beat, progress } from "../state/playback.js";
 import { selection } from "../state/view.js";
-import { cellAt, cellOfPlace } from "./cells.js";
 
 /** @import { Picture, SlidWindow } from "./types.js" */
 

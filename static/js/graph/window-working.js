@@ -2,6 +2,7 @@
 
 import * as d3 from "d3";
 import { html } from "../controls/html.js";
+import { gridOf } from "../model/drawn-cells.js";
 import { format } from "../model/numbers.js";
 import { gradientText } from "../model/symbols.js";
 import { network } from "../state/document.js";
@@ -9,7 +10,6 @@ import { digits } from "../state/preferences.js";
 import { concealed } from "../state/view.js";
 import { t } from "../state/words.js";
 import { part, printed, summed } from "./arithmetic.js";
-import { gridOf } from "./cells.js";
 import { windowShown } from "./sliding.js";
 
 /** @import { Slid } from "./sliding.js" */

@@ -1,10 +1,10 @@
 // Turns a built-in layer or loss into typed equations, and a graph into a layer. The numbers stay the same.
 
 import { catalog } from "../boot.js";
-import { reshaped } from "./edits.js";
+import { reshaped, shapeOfArray, sizeOf } from "./arrays.js";
 import { only } from "./givens.js";
-import { arrayOf, cellOf, givenName, passedOn, sizeOf } from "./network.js";
-import { layersOf, shapeOfArray, TYPED } from "./structure.js";
+import { arrayOf, cellOf, givenName, passedOn } from "./layer.js";
+import { layersOf, TYPED } from "./structure.js";
 import { wordsIn } from "./words-in-text.js";
 
 /** @import { Layer, Network } from "./types.js" */

@@ -1,11 +1,15 @@
 // Changes to layers whose shapes only the server can find: it draws them anew, and their old numbers are laid over that.
 
 import { catalog } from "../boot.js";
-import { eachRow, lossAfter, reshaped, untitled, withoutArrays, withSamples } from "./edits.js";
+import { reshaped, shapeOfArray } from "./arrays.js";
+import { eachRow, withSamples } from "./edits.js";
 import { only, overlaid } from "./givens.js";
-import { inputShape, isStepped, outputOf, ownUnits, passedOn, scoresSteps, stepsOf, targetShape } from "./network.js";
+import { ownUnits, passedOn } from "./layer.js";
+import { lossAfter, untitled } from "./layer-edits.js";
+import { inputShape, isStepped, outputOf, scoresSteps, stepsOf, targetShape } from "./network.js";
 import { largest } from "./numbers.js";
-import { hasBlocks, hasText, isBlock, isShelved, shapeOfArray, TYPED } from "./structure.js";
+import { hasBlocks, hasText, isBlock, isShelved, TYPED } from "./structure.js";
+import { withoutArrays } from "./undrawn.js";
 
 /** @import { Layer, Network } from "./types.js" */
 

@@ -1,20 +1,11 @@
 // Puts a data set into a document, and gives the network the ends that it needs for it.
 
 import { catalog } from "../boot.js";
-import { withoutArrays } from "./edits.js";
-import {
-  cellOf,
-  endsSteps,
-  inputShape,
-  isPerSample,
-  isStepped,
-  outputFunction,
-  ownUnits,
-  scoresSteps,
-  sizesOf,
-  unitsOf,
-} from "./network.js";
-import { hasText, isBlock, isTyped, lossText, shapeOfArray } from "./structure.js";
+import { shapeOfArray } from "./arrays.js";
+import { cellOf, endsSteps, isPerSample, outputFunction, ownUnits, unitsOf } from "./layer.js";
+import { inputShape, isStepped, scoresSteps, sizesOf } from "./network.js";
+import { hasText, isBlock, isTyped, lossText } from "./structure.js";
+import { withoutArrays } from "./undrawn.js";
 
 /** @import { Layer, Network } from "./types.js" */
 

@@ -1,9 +1,10 @@
 // The numbers that go with a text as it is edited: new names get some, and the others keep theirs.
 
 import * as d3 from "d3";
-import { reshaped } from "./edits.js";
-import { cellOf, givenName, inputShape, isStepped, passedOn, samplesOf, stepsOf, unitsOf } from "./network.js";
-import { describe, isGraph, layersOf, shapeOfArray, TYPED } from "./structure.js";
+import { reshaped, shapeOfArray } from "./arrays.js";
+import { cellOf, givenName, passedOn, unitsOf } from "./layer.js";
+import { inputShape, isStepped, samplesOf, stepsOf } from "./network.js";
+import { describe, isGraph, layersOf, TYPED } from "./structure.js";
 
 /** @import { Described, Layer, Network } from "./types.js" */
 

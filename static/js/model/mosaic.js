@@ -1,7 +1,7 @@
 // Where an array's entries go in a small picture, and how large the pictures of a row of blocks can be.
 
 import * as d3 from "d3";
-import { sizeOf } from "./network.js";
+import { sizeOf } from "./arrays.js";
 
 export const MOST_PLANES = 64;
 const LONGEST_COLUMN = 10;

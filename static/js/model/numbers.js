@@ -72,3 +72,6 @@ export function largest(values, finite = false) {
   for (const entry of values) most = Math.max(most, largest(entry, finite));
   return most;
 }
+
+/** @param {number} value @param {number} least @param {number} most */
+export const clamp = (value, least, most) => Math.max(least, Math.min(most, value));

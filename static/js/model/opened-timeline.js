@@ -1,7 +1,8 @@
 // Playback through a network with one layer opened: that layer goes line by line, and its windows place by place.
 
+import { rowShapeAt } from "./addressed.js";
 import { GraphTimeline, lineOf } from "./graph-timeline.js";
-import { cellOf, rowShapeAt } from "./network.js";
+import { cellOf } from "./layer.js";
 
 /** @import { Beat, Timeline } from "./timeline.js" */
 /** @import { Address, Layer } from "./types.js" */

@@ -1,7 +1,9 @@
 // A training run as the moments that were kept of it. However long it goes on, their number is bounded.
 
-import { cellOf, declaredCell, sizeOf, sizesOf } from "./network.js";
-import { structureKey as equationsKey, hasBlocks, hasText, isShelved, layersOf, shapeOfArray } from "./structure.js";
+import { shapeOfArray, sizeOf } from "./arrays.js";
+import { cellOf, declaredCell } from "./layer.js";
+import { sizesOf } from "./network.js";
+import { structureKey as equationsKey, hasBlocks, hasText, isShelved, layersOf } from "./structure.js";
 
 /** @import { Layer, Message, Network } from "./types.js" */
 

@@ -1,7 +1,8 @@
 // A document's samples as the rows of one table: its inputs, then its targets.
 
-import { withCopiedSample, withEntry } from "./edits.js";
-import { featuresOf, inputShape, isStepped, nested, scoresSteps, sizeOf, stepsOf, targetShape } from "./network.js";
+import { nested, sizeOf, withEntry } from "./arrays.js";
+import { withCopiedSample } from "./edits.js";
+import { featuresOf, inputShape, isStepped, scoresSteps, stepsOf, targetShape } from "./network.js";
 import { Unreadable } from "./numerals.js";
 
 /** @import { Network } from "./types.js" */

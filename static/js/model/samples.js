@@ -1,6 +1,8 @@
 // What a document's samples mean: their names and classes.
 
-import { featuresOf, inputShape, sizeOf, targetShape, unitsOf, unravel } from "./network.js";
+import { sizeOf, unravel } from "./arrays.js";
+import { unitsOf } from "./layer.js";
+import { featuresOf, inputShape, targetShape } from "./network.js";
 import { lettersOf } from "./symbols.js";
 
 /** @import { Network } from "./types.js" */

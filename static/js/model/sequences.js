@@ -1,8 +1,10 @@
 // Changes to a document's sequences. Steps and targets that a change takes out are set aside, and come back with it undone.
 
 import * as d3 from "d3";
-import { reshaped, untitled } from "./edits.js";
-import { cellOf, featuresOf, scoresSteps, stepsOf, targetShape } from "./network.js";
+import { reshaped } from "./arrays.js";
+import { cellOf } from "./layer.js";
+import { untitled } from "./layer-edits.js";
+import { featuresOf, scoresSteps, stepsOf, targetShape } from "./network.js";
 import { Unreadable } from "./numerals.js";
 
 /** @import { Layer, Network } from "./types.js" */

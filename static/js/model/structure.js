@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { catalog } from "../boot.js";
+import { shapeOfArray } from "./arrays.js";
 
 /** @import { Described, Layer, Network, Structure } from "./types.js" */
 
@@ -68,10 +69,6 @@ export function withLayers(network, layers) {
   const tokens = network.tokens && Object.fromEntries(Object.entries(network.tokens).filter(fits));
   return { ...network, equations, values, frozen, ...(tokens && { tokens }) };
 }
-
-/** The shape of a number or of nested lists, some of whose rows may be null. @param {any} array @returns {number[]} */
-export const shapeOfArray = (array) =>
-  Array.isArray(array) ? [array.length, ...shapeOfArray(array.find((entry) => entry !== null))] : [];
 
 /** @template {object} T @param {(of: T) => string} make @returns {(of: T) => string} */
 function remembered(make) {

@@ -1,7 +1,8 @@
 // The symbols that the page writes by itself, as plain text or as TeX, in the notation in use.
 
 import { catalog } from "../boot.js";
-import { cellOf, isRecurrent, totalLetter } from "./network.js";
+import { cellOf } from "./layer.js";
+import { isRecurrent, totalLetter } from "./network.js";
 import { notation, USUAL } from "./notation.js";
 import { isGraph, isTyped, layersOf, lossText, structureOf } from "./structure.js";
 

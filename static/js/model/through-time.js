@@ -2,7 +2,8 @@
 
 import * as d3 from "d3";
 import { withArray } from "./edits.js";
-import { cellOf, stepsOf } from "./network.js";
+import { cellOf } from "./layer.js";
+import { stepsOf } from "./network.js";
 
 /** @import { Cell, Layer, Network } from "./types.js" */
 

@@ -1,6 +1,8 @@
 // The order in which playback goes through a network, and the moment at which each number appears.
 
-import { cellOf, isRecurrent, kindOf, looksAhead, rowOf, stepsOf, unitsOf } from "./network.js";
+import { kindOf, rowOf } from "./addressed.js";
+import { cellOf, looksAhead, unitsOf } from "./layer.js";
+import { isRecurrent, stepsOf } from "./network.js";
 import { isTyped, layersOf } from "./structure.js";
 
 /** @import { Address, Network } from "./types.js" */

@@ -2,7 +2,8 @@
 
 import { computed } from "@preact/signals";
 import { graphCaption } from "../graph/captions.js";
-import { cellOf, hasManyLosses, isPlain, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
+import { cellOf, isPlain } from "../model/layer.js";
+import { hasManyLosses, isRecurrent, stepsOf, totalLetter } from "../model/network.js";
 import { OpenedTimeline } from "../model/opened-timeline.js";
 import { isBlock, isGraph, isTyped, lossText } from "../model/structure.js";
 import { gradientWords } from "../model/symbols.js";

@@ -1,11 +1,11 @@
 // The keys that work anywhere on the page.
 
+import { focusOn } from "../controls/focus.js";
 import { isTabbing } from "../controls/roving.js";
 import { redo, undo } from "../state/document.js";
 import { seek, stepBack, stepForward, timeline, togglePlay } from "../state/playback.js";
 import { chosenCell, chosenLoss, formulas, openCell, presenting, select, selection } from "../state/view.js";
 import { save } from "./files.js";
-import { focusOn } from "./focus.js";
 import { stopPresenting } from "./presenter.js";
 
 /** Undoes one level of attention at a time. */

@@ -6,7 +6,7 @@ import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
 import { invited } from "../editor/text-box.js";
 import { newGraph } from "../model/as-equations.js";
-import { newNetwork } from "../model/edits.js";
+import { newNetwork } from "../model/layer-edits.js";
 import { edit, network, open } from "../state/document.js";
 import { titleOf } from "../state/names.js";
 import { narrow } from "../state/preferences.js";

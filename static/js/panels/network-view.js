@@ -13,7 +13,8 @@ import { Diagram, useHandling, Zoom } from "../diagram/diagram.js";
 import { meetingOn } from "../diagram/overlays.js";
 import { hasManyWires, wiresShowGradients } from "../diagram/wires.js";
 import { withCopiedSample, withoutSample } from "../model/edits.js";
-import { isPlain, isRecurrent, isStepped, stepsOf, totalLetter } from "../model/network.js";
+import { isPlain } from "../model/layer.js";
+import { isRecurrent, isStepped, stepsOf, totalLetter } from "../model/network.js";
 import { notation } from "../model/notation.js";
 import { gradientWords, lettersOf } from "../model/symbols.js";
 import { edit, network } from "../state/document.js";
@@ -27,7 +28,7 @@ import { BlockRow, chosenRow, offersRow, showsRow } from "./block-row.js";
 import { BlockStrip } from "./block-strip.js";
 import { Drawer } from "./drawer.js";
 import { ModeChoice } from "./structure/block-settings.js";
-import { SettingsButton } from "./structure/structure-controls.js";
+import { SettingsButton, StructureControls } from "./structure/structure-controls.js";
 import { TruncationControl } from "./time/truncation-control.js";
 
 export function SampleChoice() {
@@ -135,11 +136,12 @@ function ViewChoice() {
 }
 
 export function NetworkView() {
-  const handling = useHandling(false);
+  const handling = useHandling();
   const stepped = useComputed(() => isStepped(network.value)).value;
   const recurrent = useComputed(() => isRecurrent(network.value)).value;
   const backward = useComputed(() => !!network.value.targets).value;
   const layers = useComputed(() => network.value.layers.length).value;
+  const diagram = html`<${Diagram} handling=${handling}><${StructureControls} camera=${handling.camera} /><//>`;
   const drawer = html`<${Drawer} camera=${handling.camera} />`;
   if (showsRow.value) {
     if (view.openCell.value)
@@ -148,7 +150,7 @@ export function NetworkView() {
       <${BlockRow} />`;
   }
   if (!stepped) {
-    return html`<${Diagram} handling=${handling} />
+    return html`${diagram}
       <div class="toolbar">
         <${Legend} camera=${handling.camera} /><${ViewChoice} /><${SampleChoice} /><${ModeChoice} /><${LabelChoice} />
         ${backward && html`<${Toggle} state=${view.reversed} name="reversed" />`}
@@ -162,6 +164,6 @@ export function NetworkView() {
       <${LabelChoice} />${recurrent && html`<${Toggle} state=${view.folded} name="folded" />`}<${Zoom} handling=${handling} /><${Total} /><${Followed} />
       ${narrow.value && html`<div class="row tight editing layer-buttons">${Array.from({ length: layers + 2 }, (_, at) => html`<${SettingsButton} layer=${at - 1} />`)}</div>`}
     </div>
-    <${Diagram} handling=${handling} />
+    ${diagram}
     ${drawer}`;
 }

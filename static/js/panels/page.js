@@ -1,6 +1,7 @@
 // The frame of the page: the header, one tab, the transport and the inspector.
 
 import { useComputed } from "@preact/signals";
+import { SkipLinks } from "../controls/focus.js";
 import { html } from "../controls/html.js";
 import { setting, takesPage } from "../state/homework.js";
 import { progress } from "../state/lesson.js";
@@ -12,7 +13,6 @@ import { Notices, Overflow, Trouble } from "./banners.js";
 import { CheckTab } from "./check/check-tab.js";
 import { HiddenAnswers } from "./check/hidden-answers.js";
 import { DataTab } from "./data/data-tab.js";
-import { SkipLinks } from "./focus.js";
 import { Header } from "./header.js";
 import { Homework } from "./homework/entry.js";
 import { Inspector } from "./inspector/inspector.js";

@@ -1,7 +1,7 @@
 // Changes the layers of a network that has blocks, or is about to.
 
 import { unscored, withFittingTargets } from "../model/block-edits.js";
-import { untitled } from "../model/edits.js";
+import { untitled } from "../model/layer-edits.js";
 import { targetShape } from "../model/network.js";
 import { Refusal } from "./api.js";
 import { inTurn } from "./data-sets.js";

@@ -2,9 +2,9 @@
 
 import { computed, signal } from "@preact/signals";
 import { catalog } from "../boot.js";
-import { undrawn } from "../model/edits.js";
 import { outlineOf, withDataset, withInitialStates } from "../model/fitting.js";
 import { hasBlocks, hasEquations, hasText, isBlock } from "../model/structure.js";
+import { undrawn } from "../model/undrawn.js";
 import { fetchText, waiting } from "./api.js";
 import { complete, edit, fetchExample, network, open, startOf } from "./document.js";
 import { notifyError } from "./notices.js";

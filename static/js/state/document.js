@@ -2,9 +2,9 @@
 
 import { batch, computed } from "@preact/signals";
 import { catalog } from "../boot.js";
+import { givenAt } from "../model/addressed.js";
 import { withOutputFunction } from "../model/as-equations.js";
 import { withNumber } from "../model/edits.js";
-import { givenAt } from "../model/network.js";
 import { fetchText } from "./api.js";
 import { notice, notifyError } from "./notices.js";
 import { begin, history, setTrail, trail } from "./work.js";

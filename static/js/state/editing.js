@@ -1,10 +1,12 @@
 // The text that is being typed. It becomes the document's once the server has read it, and until then it is a draft.
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { refit, untitled } from "../model/edits.js";
+import { shapeOfArray } from "../model/arrays.js";
 import { chosenIn, only, same, shapedLayer, shapesQuestion } from "../model/givens.js";
-import { cellOf, isStepped, outputOf, passedOn, scoresSteps, sizesOf, targetShape, unitsOf } from "../model/network.js";
-import { isGraph, layersOf, learn, lossText, shapeOfArray, withLayers } from "../model/structure.js";
+import { cellOf, passedOn, unitsOf } from "../model/layer.js";
+import { refit, untitled } from "../model/layer-edits.js";
+import { isStepped, outputOf, scoresSteps, sizesOf, targetShape } from "../model/network.js";
+import { isGraph, layersOf, learn, lossText, withLayers } from "../model/structure.js";
 import { inLink } from "./address-bar.js";
 import { live } from "./api.js";
 import { edit, network } from "./document.js";

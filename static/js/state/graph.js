@@ -2,7 +2,9 @@
 
 import { batch, computed, effect, signal } from "@preact/signals";
 import { addressKey } from "../model/address.js";
-import { cellOf, firstAt, hasAddress, samplesOf, stepsOf } from "../model/network.js";
+import { firstAt, hasAddress } from "../model/addressed.js";
+import { cellOf } from "../model/layer.js";
+import { samplesOf, stepsOf } from "../model/network.js";
 import { isGraph, layersOf } from "../model/structure.js";
 import { live, unanswered } from "./api.js";
 import { network } from "./document.js";

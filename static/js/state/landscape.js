@@ -2,9 +2,11 @@
 
 import { computed, signal } from "@preact/signals";
 import { addressKey, fromKey } from "../model/address.js";
+import { hasAddress, kindOf } from "../model/addressed.js";
+import { shapeOfArray, sizeOf, unravel } from "../model/arrays.js";
 import { isFrozen } from "../model/edits.js";
-import { arrayOf, cellOf, hasAddress, kindOf, sizeOf, unravel } from "../model/network.js";
-import { isGraph, layersOf, shapeOfArray } from "../model/structure.js";
+import { arrayOf, cellOf } from "../model/layer.js";
+import { isGraph, layersOf } from "../model/structure.js";
 import { choiceInLink, inLink } from "./address-bar.js";
 import { network } from "./document.js";
 import { onOpening, tab } from "./view.js";

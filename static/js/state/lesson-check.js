@@ -2,8 +2,9 @@
 
 import katex from "katex";
 import { addressKey, fromKey } from "../model/address.js";
+import { hasAddress } from "../model/addressed.js";
+import { cellOf } from "../model/layer.js";
 import { piecesOf, textsOf } from "../model/lesson.js";
-import { cellOf, hasAddress } from "../model/network.js";
 import { isGraph, layersOf } from "../model/structure.js";
 import { withSymbols } from "../model/symbols.js";
 import { call, Refusal } from "./api.js";

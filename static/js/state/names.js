@@ -1,7 +1,8 @@
 // What numbers and networks are called, in words and in plain symbols.
 
 import { catalog } from "../boot.js";
-import { isRecurrent, kindOf, lossLetter, nodeAt, rowOf, samplesOf, sizesOf, totalLetter } from "../model/network.js";
+import { kindOf, nodeAt, rowOf } from "../model/addressed.js";
+import { isRecurrent, lossLetter, samplesOf, sizesOf, totalLetter } from "../model/network.js";
 import { isGraph } from "../model/structure.js";
 import { network } from "./document.js";
 import { hasWords, say, t } from "./words.js";

@@ -1,9 +1,11 @@
 // The playhead. Everything that moves is drawn from it and the trace alone.
 
 import { batch, computed, effect, signal } from "@preact/signals";
-import { cellOfPlace, entryOf } from "../graph/cells.js";
+import { firstAt, hasAddress, isGiven } from "../model/addressed.js";
+import { cellOfPlace, entryOf } from "../model/drawn-cells.js";
 import { GraphTimeline } from "../model/graph-timeline.js";
-import { cellOf, firstAt, hasAddress, isGiven, isRecurrent, stepsOf } from "../model/network.js";
+import { cellOf } from "../model/layer.js";
+import { isRecurrent, stepsOf } from "../model/network.js";
 import { OpenedTimeline } from "../model/opened-timeline.js";
 import { hasBlocks, isGraph, isTyped, layersOf } from "../model/structure.js";
 import { ARRIVED, SETTLED, Timeline } from "../model/timeline.js";

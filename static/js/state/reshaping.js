@@ -1,9 +1,10 @@
 // Changes that alter the shapes of typed equations, which only the server can find.
 
 import { outlined, withDrawn } from "../model/block-edits.js";
-import { refit } from "../model/edits.js";
 import { shapedLayer, shapesQuestion } from "../model/givens.js";
-import { featuresOf, passedOn, unitsOf } from "../model/network.js";
+import { passedOn, unitsOf } from "../model/layer.js";
+import { refit } from "../model/layer-edits.js";
+import { featuresOf } from "../model/network.js";
 import { hasEquations, hasText, isGraph, layersOf, learn } from "../model/structure.js";
 import { call, Refusal } from "./api.js";
 import { complete } from "./document.js";

@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { catalog } from "../boot.js";
-import { reshaped } from "../model/edits.js";
+import { reshaped } from "../model/arrays.js";
 import { featuresOf, stepsOf, targetShape } from "../model/network.js";
 import { inputsOf, scoredAt, sequencesOf, typedInputs, withSequences } from "../model/sequences.js";
 import { edit, network, startOf } from "./document.js";

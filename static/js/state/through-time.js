@@ -2,7 +2,9 @@
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { addressKey, fromKey } from "../model/address.js";
-import { cellOf, firstAt, hasAddress, isRecurrent, kindOf, samplesOf } from "../model/network.js";
+import { firstAt, hasAddress, kindOf } from "../model/addressed.js";
+import { cellOf } from "../model/layer.js";
+import { isRecurrent, samplesOf } from "../model/network.js";
 import { layersOf } from "../model/structure.js";
 import { hasState, placeAfter, scoredSteps } from "../model/through-time.js";
 import { choiceInLink, inLink } from "./address-bar.js";

@@ -1,7 +1,9 @@
 // The live trace of the document, and the way to read any number of it.
 
 import { computed, effect, signal } from "@preact/signals";
-import { entryAt, givenAt, isGiven, rowsAt, shapeOf } from "../model/network.js";
+import { givenAt, isGiven, rowsAt } from "../model/addressed.js";
+import { entryAt } from "../model/arrays.js";
+import { shapeOf } from "../model/network.js";
 import { Reading } from "../model/packed.js";
 import { lagging, live, online, unanswered } from "./api.js";
 import { history, network, undo } from "./document.js";

@@ -1,7 +1,8 @@
 // One step of the optimizer, asked for while playback is at or near its Update phase.
 
 import { computed } from "@preact/signals";
-import { entryAt, hasLoss } from "../model/network.js";
+import { entryAt } from "../model/arrays.js";
+import { hasLoss } from "../model/network.js";
 import { live } from "./api.js";
 import { network } from "./document.js";
 import { beatIndex, timeline } from "./playback.js";

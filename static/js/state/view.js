@@ -1,7 +1,8 @@
 // What the reader is looking at: the tab, the sample, the selection and what is lit.
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
-import { hasAddress, isRecurrent, isStepped, rowOf, samplesOf, stepsOf } from "../model/network.js";
+import { hasAddress, rowOf } from "../model/addressed.js";
+import { isRecurrent, isStepped, samplesOf, stepsOf } from "../model/network.js";
 import { hasEquations, lossText } from "../model/structure.js";
 import { network, openings } from "./document.js";
 

@@ -2,7 +2,7 @@
 
 import { batch, computed, effect, signal, untracked } from "@preact/signals";
 import { addressKey, fromKey, sameAddress } from "../model/address.js";
-import { hasAddress } from "../model/network.js";
+import { hasAddress } from "../model/addressed.js";
 import { inLink } from "./address-bar.js";
 import { fetchText, fetchToOpen, live } from "./api.js";
 import { network, open } from "./document.js";

@@ -2,7 +2,8 @@
 
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
-import { cellOf, hasLoss, scoresSteps } from "../../model/network.js";
+import { cellOf } from "../../model/layer.js";
+import { hasLoss, scoresSteps } from "../../model/network.js";
 import { format, formatWithin } from "../../model/numbers.js";
 import { digitsToAddUp } from "../../model/rounding.js";
 import { memoryGate } from "../../model/through-time.js";

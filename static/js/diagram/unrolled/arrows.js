@@ -1,7 +1,8 @@
 // The arrows of an unrolled network: values up and on in time, and gradients back, each with what it brings to a state.
 
 import * as d3 from "d3";
-import { cellOf, isPlain, stepsOf } from "../../model/network.js";
+import { cellOf, isPlain } from "../../model/layer.js";
+import { stepsOf } from "../../model/network.js";
 import { norm } from "../../model/numbers.js";
 import { keeps } from "../../model/timeline.js";
 import { numberAt, traced } from "../../state/trace.js";

@@ -1,8 +1,9 @@
 // The left margin of an unrolled network: each layer's settings, with its parameters where they fit.
 
 import * as d3 from "d3";
-import { arrayOf, cellOf } from "../../model/network.js";
-import { lossText, shapeOfArray } from "../../model/structure.js";
+import { shapeOfArray } from "../../model/arrays.js";
+import { arrayOf, cellOf } from "../../model/layer.js";
+import { lossText } from "../../model/structure.js";
 import { widthOf } from "../labels.js";
 import { symbolOf } from "../symbols.js";
 

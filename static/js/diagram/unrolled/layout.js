@@ -2,8 +2,8 @@
 
 import * as d3 from "d3";
 import { stepsOf } from "../../model/network.js";
-import { largest } from "../../model/numbers.js";
-import { clamp, Scene } from "../scene.js";
+import { clamp, largest } from "../../model/numbers.js";
+import { Scene } from "../scene.js";
 import { numbersOf } from "../series.js";
 import { drawBetween, drawLoop, drawRecurrence, drawWay, drawWithin } from "./arrows.js";
 import { drawBlock } from "./gutter.js";

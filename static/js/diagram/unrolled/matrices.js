@@ -1,6 +1,6 @@
 // Which of a layer's matrices a wire into it passes through.
 
-import { cellOf } from "../../model/network.js";
+import { cellOf } from "../../model/layer.js";
 
 /** @import { Layer } from "../../model/types.js" */
 

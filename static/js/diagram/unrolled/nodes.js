@@ -1,7 +1,8 @@
 // One row of an unrolled network: its numbers step by step, or its colours as bands over time.
 
 import * as d3 from "d3";
-import { isPlain, isRecurrent } from "../../model/network.js";
+import { isPlain } from "../../model/layer.js";
+import { isRecurrent } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { lossText } from "../../model/structure.js";
 import { isSum } from "../../model/symbols.js";

@@ -1,8 +1,9 @@
 // Where the rows and steps of an unrolled network go, and how much of each there is room to show.
 
 import * as d3 from "d3";
-import { cellOf, isPlain, looksAhead, stepsOf } from "../../model/network.js";
-import { clamp } from "../scene.js";
+import { cellOf, isPlain, looksAhead } from "../../model/layer.js";
+import { stepsOf } from "../../model/network.js";
+import { clamp } from "../../model/numbers.js";
 import { outputSeries, seriesOf } from "../series.js";
 import { LEAST_GUTTER, placeGutter, WIDEST_GUTTER } from "./gutter.js";
 

@@ -5,7 +5,7 @@ import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey, fromKey } from "../../model/address.js";
-import { hasAddress } from "../../model/network.js";
+import { hasAddress } from "../../model/addressed.js";
 import { network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
 import { seek } from "../../state/playback.js";

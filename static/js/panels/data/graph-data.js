@@ -2,7 +2,7 @@
 
 import { html } from "../../controls/html.js";
 import { isFrozen } from "../../model/edits.js";
-import { cellOf } from "../../model/network.js";
+import { cellOf } from "../../model/layer.js";
 import { layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { shape } from "../../state/trace.js";

@@ -7,18 +7,10 @@ import { Counter, Segmented } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberGrid } from "../../controls/number-grid.js";
+import { rowOf } from "../../model/addressed.js";
+import { entryAt, unravel } from "../../model/arrays.js";
 import { withCopiedSample, withoutSample, withTarget } from "../../model/edits.js";
-import {
-  entryAt,
-  inputShape,
-  isStepped,
-  lossLetter,
-  rowOf,
-  scoresSteps,
-  stepsOf,
-  targetShape,
-  unravel,
-} from "../../model/network.js";
+import { inputShape, isStepped, lossLetter, scoresSteps, stepsOf, targetShape } from "../../model/network.js";
 import { largest } from "../../model/numbers.js";
 import { parseMatrix } from "../../model/paste.js";
 import { rowCount, withBlock } from "../../model/sample-rows.js";

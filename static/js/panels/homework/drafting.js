@@ -2,7 +2,7 @@
 
 import { computed } from "@preact/signals";
 import { addressKey, fromKey } from "../../model/address.js";
-import { hasAddress } from "../../model/network.js";
+import { hasAddress } from "../../model/addressed.js";
 import { fetchText, live } from "../../state/api.js";
 import { network } from "../../state/document.js";
 import { draft, setting } from "../../state/homework.js";

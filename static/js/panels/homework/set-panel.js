@@ -9,7 +9,7 @@ import { Icon } from "../../controls/icon.js";
 import { NumberField } from "../../controls/number-field.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey } from "../../model/address.js";
-import { isGiven } from "../../model/network.js";
+import { isGiven } from "../../model/addressed.js";
 import { fetchToOpen } from "../../state/api.js";
 import { network } from "../../state/document.js";
 import { draft } from "../../state/homework.js";

@@ -1,7 +1,8 @@
 // A state is used twice, at its own step and at the next, so its gradient is the sum of what comes back from each.
 
 import { html } from "../../controls/html.js";
-import { entryAt, stepsOf } from "../../model/network.js";
+import { entryAt } from "../../model/arrays.js";
+import { stepsOf } from "../../model/network.js";
 import { network } from "../../state/document.js";
 import { numberAt, traced } from "../../state/trace.js";
 import { t } from "../../state/words.js";

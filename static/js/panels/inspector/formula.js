@@ -5,7 +5,7 @@ import { useLayoutEffect, useRef } from "preact/hooks";
 import { html } from "../../controls/html.js";
 import { renderTex, Tex } from "../../controls/tex.js";
 import { addressKey, fromKey } from "../../model/address.js";
-import { kindOf } from "../../model/network.js";
+import { kindOf } from "../../model/addressed.js";
 import { isGraph } from "../../model/structure.js";
 
 import { network } from "../../state/document.js";

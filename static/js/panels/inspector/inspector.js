@@ -5,7 +5,7 @@ import { Segmented } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { addressKey } from "../../model/address.js";
-import { hasAddress, isGiven, kindOf } from "../../model/network.js";
+import { hasAddress, isGiven, kindOf } from "../../model/addressed.js";
 import { network } from "../../state/document.js";
 import { narrow, reducedMotion } from "../../state/preferences.js";
 import { select, tab } from "../../state/view.js";

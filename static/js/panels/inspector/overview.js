@@ -1,8 +1,11 @@
 // What the inspector shows while nothing is selected: where to begin, and the gradients as a whole.
 
 import { html } from "../../controls/html.js";
-import { cellOf, firstAt, hasLoss, stepsOf, unravel } from "../../model/network.js";
-import { isGraph, layersOf, shapeOfArray } from "../../model/structure.js";
+import { firstAt } from "../../model/addressed.js";
+import { shapeOfArray, unravel } from "../../model/arrays.js";
+import { cellOf } from "../../model/layer.js";
+import { hasLoss, stepsOf } from "../../model/network.js";
+import { isGraph, layersOf } from "../../model/structure.js";
 import { network } from "../../state/document.js";
 import { resting } from "../../state/playback.js";
 import { traced } from "../../state/trace.js";

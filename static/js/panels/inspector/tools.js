@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { copy } from "../../controls/handing-out.js";
 import { html } from "../../controls/html.js";
 import { placeKey } from "../../model/address.js";
-import { kindOf } from "../../model/network.js";
+import { kindOf } from "../../model/addressed.js";
 import { network } from "../../state/document.js";
 import { reducedMotion } from "../../state/preferences.js";
 import { shape } from "../../state/trace.js";

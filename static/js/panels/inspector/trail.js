@@ -2,7 +2,7 @@
 
 import { batch, computed, effect, signal } from "@preact/signals";
 import { sameAddress } from "../../model/address.js";
-import { hasAddress } from "../../model/network.js";
+import { hasAddress } from "../../model/addressed.js";
 import { choiceInLink } from "../../state/address-bar.js";
 import { network } from "../../state/document.js";
 import { beatAddress, beatIndex, spokenBeat } from "../../state/playback.js";

@@ -5,7 +5,7 @@ import { Counter, Segmented, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { NumberField } from "../../controls/number-field.js";
 import { hasModes, newLayer } from "../../model/block-edits.js";
-import { cellOf, passedOn } from "../../model/network.js";
+import { cellOf, passedOn } from "../../model/layer.js";
 import { isBlock } from "../../model/structure.js";
 import { changeLayer, putLayer } from "../../state/block-edits.js";
 import { edit, network } from "../../state/document.js";

@@ -7,9 +7,11 @@ import { Counter, Segmented, Select } from "../../controls/choices.js";
 import { html } from "../../controls/html.js";
 import { invited } from "../../editor/text-box.js";
 import { asEquations, withOutputFunction } from "../../model/as-equations.js";
-import * as edits from "../../model/edits.js";
-import { declaredCell, inputShape, outputFunction, ownUnits, passedOn, sizesOf } from "../../model/network.js";
+import { declaredCell, outputFunction, ownUnits, passedOn } from "../../model/layer.js";
+import { withLayerSettings, withLoss, withNewLayer, withoutLayer, withUnits } from "../../model/layer-edits.js";
+import { inputShape, sizesOf } from "../../model/network.js";
 import { hasBlocks, hasEquations, hasText, isBlock, isShelved, layersOf, TYPED } from "../../model/structure.js";
+import { withoutWeights } from "../../model/undrawn.js";
 import { changeLayer, changeLayers, putLayer } from "../../state/block-edits.js";
 import { inTurn } from "../../state/data-sets.js";
 import { complete, edit, network, startOf } from "../../state/document.js";
@@ -75,7 +77,7 @@ export function Units({ layer }) {
   function resize(units, gesture) {
     if (hasBlocks(network.peek())) return changeLayer(layer, { units }, gesture);
     const from = startOf(gesture);
-    const next = edits.withUnits(from, layer, units);
+    const next = withUnits(from, layer, units);
     return restructure(next, { gesture, softmax: from.layers[layer]?.activation !== next.layers[layer]?.activation });
   }
   const own = network.value.layers[layer];
@@ -97,7 +99,7 @@ export function LayerOption({ layer, option }) {
   /** @param {string} value */
   function choose(value) {
     if (hasBlocks(network.peek())) return changeLayer(layer, { [option]: value });
-    const next = edits.withLayerSettings(network.peek(), layer, { [option]: value });
+    const next = withLayerSettings(network.peek(), layer, { [option]: value });
     return restructure(next, { softmax: next.layers[layer][option] !== value });
   }
   return html`<${Select} label=${t("structure.option_of", { option: { key: `structure.${option}` }, number: layer + 1 })}
@@ -122,7 +124,7 @@ export function LossChoice() {
     if (next === TYPED) return editAsEquations("loss");
     const needs = catalog.losses[next].after;
     if (!needs || !hasText(last) || outputFunction(last) === needs)
-      return restructure(edits.withLoss(network.peek(), next), { asked: next });
+      return restructure(withLoss(network.peek(), next), { asked: next });
     // The text is the reader's own, so a line is added to it only when they say so.
     const args = { loss: { key: `loss.${next}` }, needs, layer: layers.length };
     const run = () =>
@@ -145,7 +147,7 @@ const Insert = ({ layer, children }) =>
 
 /** @param {number} at */
 export function insertLayer(at) {
-  if (!hasBlocks(network.peek())) return restructure(edits.withNewLayer(network.peek(), at));
+  if (!hasBlocks(network.peek())) return restructure(withNewLayer(network.peek(), at));
   return putLayer(at, 0, (from) => ({
     type: "dense",
     activation: "tanh",
@@ -157,13 +159,11 @@ export function insertLayer(at) {
 const removeLayer = (at) =>
   hasBlocks(network.peek())
     ? changeLayers(({ layers }) => [layers.toSpliced(at, 1)])
-    : restructure(edits.withoutLayer(network.peek(), at));
+    : restructure(withoutLayer(network.peek(), at));
 
 /** @param {number} at @param {string} type */
 const changeType = (at, type) =>
-  hasBlocks(network.peek())
-    ? replaceLayer(at, type)
-    : restructure(edits.withLayerSettings(network.peek(), at, { type }));
+  hasBlocks(network.peek()) ? replaceLayer(at, type) : restructure(withLayerSettings(network.peek(), at, { type }));
 
 const init = signal("xavier");
 const seed = signal(1);
@@ -171,7 +171,7 @@ const seed = signal(1);
 /** @param {number[]} layers */
 async function draw(layers) {
   const before = network.peek();
-  const drawn = await complete(edits.withoutWeights(before, layers, init.peek(), seed.peek())).catch(notifyError);
+  const drawn = await complete(withoutWeights(before, layers, init.peek(), seed.peek())).catch(notifyError);
   if (drawn && network.peek() === before) edit(drawn);
 }
 
@@ -209,7 +209,7 @@ function Bias({ layer }) {
     const kept = frozen.filter((name) => !biases.includes(name));
     const changes = { bias: next !== "off" && bias, frozen: next === "frozen" ? [...kept, ...biases] : kept };
     if (hasBlocks(network.peek())) changeLayer(layer, changes);
-    else edit(edits.withLayerSettings(network.peek(), layer, changes));
+    else edit(withLayerSettings(network.peek(), layer, changes));
   }
   return html`<${Segmented} label=${t("structure.bias")} value=${value} onChange=${change}
     options=${["on", "frozen", "off"].map((choice) => ({ value: choice, label: t(`bias.${choice}`) }))} />`;

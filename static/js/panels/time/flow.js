@@ -5,7 +5,8 @@ import { StepPlot } from "../../charts/step-plot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
-import { cellOf, lossLetter, samplesOf } from "../../model/network.js";
+import { cellOf } from "../../model/layer.js";
+import { lossLetter, samplesOf } from "../../model/network.js";
 import { hasState } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
 import {

@@ -1,7 +1,8 @@
 // Curves that are kept to compare with, each labelled by what sets it apart from the others.
 
 import * as d3 from "d3";
-import { arrayOf, cellOf, lossLetter, parameterFor, samplesOf, stepsOf, unitsOf } from "../../model/network.js";
+import { arrayOf, cellOf, parameterFor, unitsOf } from "../../model/layer.js";
+import { lossLetter, samplesOf, stepsOf } from "../../model/network.js";
 import { norm } from "../../model/numbers.js";
 import { lettersOf } from "../../model/symbols.js";
 import { memoryGate } from "../../model/through-time.js";

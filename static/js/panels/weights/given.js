@@ -6,24 +6,15 @@ import { html } from "../../controls/html.js";
 import { NumberGrid } from "../../controls/number-grid.js";
 import { Tex } from "../../controls/tex.js";
 import { ShapeButton } from "../../editor/givens.js";
+import { kindOf, nodeAt } from "../../model/addressed.js";
+import { asMatrix, nested, shapeOfArray, sizeOf, unravel } from "../../model/arrays.js";
 import { isFrozen, withArray, withFrozen } from "../../model/edits.js";
-import {
-  arrayOf,
-  asMatrix,
-  cellOf,
-  hasLoss,
-  isPerSample,
-  kindOf,
-  nested,
-  nodeAt,
-  sizeOf,
-  totalLetter,
-  unravel,
-} from "../../model/network.js";
+import { arrayOf, cellOf, isPerSample } from "../../model/layer.js";
+import { hasLoss, totalLetter } from "../../model/network.js";
 import { notation } from "../../model/notation.js";
 import { largest } from "../../model/numbers.js";
 import { parseMatrix, pastedInto } from "../../model/paste.js";
-import { hasText, isGraph, isTyped, layersOf, shapeOfArray } from "../../model/structure.js";
+import { hasText, isGraph, isTyped, layersOf } from "../../model/structure.js";
 import { gradientTex } from "../../model/symbols.js";
 import { edit, network } from "../../state/document.js";
 import { isHidden } from "../../state/playback.js";

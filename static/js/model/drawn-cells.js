@@ -1,9 +1,9 @@
 // How an array's entries map to the cells that it is drawn in.
 
-import { sizeOf } from "../model/network.js";
+import { sizeOf } from "./arrays.js";
 
-/** @import { Address } from "../model/types.js" */
-/** @import { FlowNode } from "./types.js" */
+/** @import { Address } from "./types.js" */
+/** @import { FlowNode } from "../graph/types.js" */
 
 /** The rows and columns that are drawn. A vector is a column. @param {FlowNode} node */
 export function gridOf({ shape, every, sheet = [] }) {

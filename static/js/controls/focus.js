@@ -1,7 +1,7 @@
 // Where the keyboard's focus goes: the skip links, and its next place when the control that had it is gone.
 
-import { html } from "../controls/html.js";
 import { t } from "../state/words.js";
+import { html } from "./html.js";
 
 /** Each part of the page, as the places to try in turn. */
 const PARTS = {
