@@ -22,7 +22,7 @@ from ..engine.network import Network
 from ..engine.structures import Fold, Node, Previous
 from ..measure.forward_mode import EDGE_WORK, derivatives_by, edge_count, forward_work, sweeps_needed
 from ..messages import InputError, quoted
-from .axes import axes_of
+from .axes import axes_of, is_window
 from .gates import Gate
 from .outline import outline_of
 from .sheets import Sheets
@@ -30,7 +30,6 @@ from .sliding import Sliding, describe_places, describe_uses, outline_places, sl
 
 MOST_SLID = 200_000
 """Past so many products in one matrix of a result, only the places of its window are told."""
-READ_BY_LINES = ("conv1d", "conv2d", "residual", "attention", "transformer")
 NODE_WORK = 100_000
 NOISE = 1e-12
 
@@ -59,6 +58,14 @@ def remainder(total: Array, parts: list[Array]) -> Array:
     return np.where(abs(rest) < NOISE * sum(map(abs, parts)), 0.0, rest)
 
 
+def is_read_by_lines(network: Network, layer: int | str) -> bool:
+    """Whether a layer is a block of several lines, or slides windows, no two of them in one line."""
+    if network.is_graph or isinstance(layer, str):
+        return False
+    lines = [node.line for node in network.graph.nodes if node.layer == layer and is_window(node)]
+    return network.layers[layer].type in ("residual", "attention", "transformer") or 0 < len(lines) == len(set(lines))
+
+
 class Flow:
     def __init__(self, network: Network, options: FlowOptions) -> None:
         layer, self.network, self.options, self.graph = options.layer, network, options, network.graph
@@ -72,8 +79,7 @@ class Flow:
                 locate(network, address, (name,))
         cell = network.loss if layer == "loss" else network.layers[layer].cell
         assert isinstance(cell, Cell)
-        by_lines = layer != "loss" and network.layers[layer].type in READ_BY_LINES
-        folded = True if by_lines and options.folded is None else options.folded
+        folded = True if options.folded is None and is_read_by_lines(network, layer) else options.folded
         self.outline = outline = outline_of(self.graph, layer, cell, folded, frozenset(options.but))
         self.part = min(options.part, outline.parts - 1)
         self.gates, self.nodes = outline.gates_in(self.part), outline.nodes_in(self.part)

@@ -55,3 +55,12 @@ def test_a_block_as_equations_is_the_same_network_in_both_modes(page, name):
         assert backpath.trace(new).loss == pytest.approx(backpath.trace(old).loss, rel=1e-12)
         for one, other in zip(old.layers, new.layers, strict=True):
             assert all(np.allclose(array, other.buffers[key]) for key, array in one.buffers.items())
+
+
+def test_a_convolution_as_equations_shows_the_line_that_is_being_typed(page):
+    visit(page, "learn_shapes")
+    state(page, "panels/structure/settings", "m.editAsEquations(0)")
+    page.locator(".graph-figure [data-gate='z']").wait_for()
+    page.locator(".editor [contenteditable]").press("Control+End")
+    page.keyboard.type(" * 2")
+    page.locator(".graph-figure [data-gate='a']").wait_for()

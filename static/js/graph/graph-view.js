@@ -124,7 +124,7 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false, bef
     const stops = [
       watchSize(scroller, measure),
       foldToFit(camera),
-      followLines(camera),
+      followLines(handling),
       turnToSelection(watched),
       turnToWindow(watched),
       follow(handling, watched.part, () => here(regarded.value)),
