@@ -53,12 +53,13 @@ export class Camera {
   zoom = signal(1);
   width = computed(() => this.size.value.width);
 
-  constructor() {
+  /** @param {boolean} bare Whether to leave no room for the editing controls, even outside presenter mode. */
+  constructor(bare) {
     this.morphed = computed(() =>
       stepped.value ? folded.value && isRecurrent(network.value) : reversed.value && !!network.value.targets,
     );
     this.morph = signal(Number(this.morphed.peek()));
-    this.bare = computed(() => presenting.value || embedded.value);
+    this.bare = computed(() => bare || presenting.value || embedded.value);
 
     /** The largest magnification at which no detail is lost. A large screen gets a larger picture, not more space. */
     this.scale = computed(() => {

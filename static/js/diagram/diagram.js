@@ -50,7 +50,7 @@ function keepInView({ camera, editing }, scroller) {
 }
 
 /** The state of one diagram, for a parent that shows controls for it elsewhere. */
-export const useHandling = () => useMemo(() => new Handling(new Camera()), []);
+export const useHandling = (bare = false) => useMemo(() => new Handling(new Camera(bare)), [bare]);
 
 /** @param {{handling: Handling, children?: unknown}} props The children are controls, which lie over the picture. */
 export function Diagram({ handling, children }) {

@@ -2,7 +2,7 @@
 
 import { useLayoutEffect } from "preact/hooks";
 import { html } from "../../controls/html.js";
-import { Diagram } from "../../diagram/diagram.js";
+import { Diagram, useHandling } from "../../diagram/diagram.js";
 import { GraphView } from "../../graph/graph-view.js";
 import { addressKey, fromKey } from "../../model/address.js";
 import { hasAddress, kindOf, rowOf } from "../../model/addressed.js";
@@ -45,6 +45,8 @@ function intercept(event) {
     goToBox(addressKey(kindOf(network.peek(), address) === "parameter" ? { ...address, grad: true } : address));
 }
 
+const BareDiagram = () => html`<${Diagram} handling=${useHandling(true)} />`;
+
 export function Locator() {
   const document = network.value;
   const wanted = fromKey(chosenBox.value ?? "");
@@ -62,7 +64,7 @@ export function Locator() {
     <h2>${t("check.where")}</h2>
     <p class="meaning">${address ? nameOf(address) : t("check.where.how")}</p>
     <div class="drawn" onPointerDownCapture=${intercept} onClickCapture=${intercept} onKeyDownCapture=${intercept}>
-      ${layer === undefined ? html`<${Diagram} bare />` : html`<${GraphView} layer=${layer} sample=${sample.value} step=${row.step ?? 0} />`}
+      ${layer === undefined ? html`<${BareDiagram} />` : html`<${GraphView} layer=${layer} sample=${sample.value} step=${row.step ?? 0} />`}
     </div>
   </div>`;
 }
