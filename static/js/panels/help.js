@@ -31,7 +31,7 @@ const inOwnLanguage = (name) =>
 /** @param {HTMLElement} article @param {string} text Of a page that ships. @param {() => void} close */
 function fill(article, text, close) {
   article.innerHTML = text;
-  for (const wide of article.querySelectorAll("pre, table")) wide.setAttribute("tabindex", "0");
+  for (const wide of article.querySelectorAll("table")) wide.setAttribute("tabindex", "0");
   for (const link of article.querySelectorAll("a")) {
     const address = link.getAttribute("href") ?? "";
     const [within, name = place.peek().name, anchor = ""] = IN_MANUAL.exec(address) ?? [];
