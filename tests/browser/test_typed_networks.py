@@ -192,6 +192,15 @@ def test_the_path_zigzags_down_the_valley_and_an_earlier_run_turns_grey(page):
     assert np.abs(list(document(page)["values"].values())).max() < 0.05
 
 
+def test_a_graphs_loss_follows_a_run_that_is_under_way(page):
+    visit(page, "narrow_valley", tab="train")
+    loss = page.locator('[data-figure-of="train_loss"]')
+    expect(loss).to_have_text("13.6")
+    page.get_by_role("button", name="Run", exact=True).click()
+    expect(loss).not_to_have_text("13.6")
+    expect(page.get_by_role("button", name="Pause", exact=True)).to_be_visible()
+
+
 def test_any_two_weights_of_a_network_are_chosen_and_kept_in_the_link(page):
     visit(page, "mazur", tab="train")
     page.get_by_role("button", name="Contours").click()

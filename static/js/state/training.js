@@ -109,7 +109,7 @@ effect(() => {
  * @param {Stretch} mine
  * @param {Pick<Moment, "layers" | "state" | "settings" | "step" | "epoch"> & Partial<Moment>} from
  * @param {number} steps
- * @returns {Promise<{moment: Moment, answer: any, sent: Network} | null>} Null if the stretch ended meanwhile.
+ * @returns {Promise<{moment: Moment, answer: any, sent: Network, shown: boolean} | null>} Null if the stretch ended meanwhile.
  */
 async function ask(mine, from, steps) {
   const sent = withLayers(network.peek(), from.layers ?? mine.given);
@@ -126,7 +126,7 @@ async function ask(mine, from, steps) {
     state: answer.state,
     settings: settingsOf(sent),
   };
-  return { moment, answer, sent };
+  return { moment, answer, sent, shown: !!body.report.picture };
 }
 
 /** @param {Stretch} mine @param {"run" | "step" | "epoch"} extent */
@@ -147,13 +147,13 @@ async function advance(mine, extent) {
     const steps = Math.min(left, most, pacer.updates(speed, mine.head.step, showsPath.peek()));
     const next = await ask(mine, mine.head, steps);
     if (!next) return;
-    const { moment, answer, sent } = next;
+    const { moment, answer, sent, shown } = next;
     const wait = pacer.timed(speed, steps, performance.now() - began);
     left -= steps;
     most = answer.most_steps;
     batch(() => {
       if (answer.losses.length) mine.head = record(moment);
-      if (answer.report.picture) seen.value = { network: withLayers(sent, moment.layers ?? []), report: answer.report };
+      if (shown) seen.value = { network: withLayers(sent, moment.layers ?? []), report: answer.report };
       if (performance.now() - mine.givenAt >= editInterval(pacer.overhead)) handOver(mine);
     });
     if (answer.diverged) {
