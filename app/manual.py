@@ -10,7 +10,7 @@ from .shipped import STATIC, files_in
 
 DOCS = STATIC.parent / "docs"
 FOR_READERS = ("tour", "guide", "check-my-work", "teaching", "homework", "conventions", "hosting", "python")
-ORDER = (*FOR_READERS, "language", "document", "blocks", "api", "performance")
+ORDER = (*FOR_READERS, "language", "document", "api", "performance")
 """Any other page comes after these."""
 
 
