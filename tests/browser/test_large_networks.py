@@ -1,10 +1,11 @@
 """Networks whose numbers travel as bytes, and whose traces leave out what the page does not read."""
 
 import json
+import re
 
 import numpy as np
 import pytest
-from browser.driving import document, settle, state, visit
+from browser.driving import document, read, settle, state, visit
 from playwright.sync_api import expect
 
 import backpath
@@ -55,5 +56,8 @@ def test_an_edit_brings_what_is_shown_and_the_rest_when_it_is_looked_at(page):
     expect(page.locator(".arrivals")).not_to_contain_text("NaN")
     state(page, "state/view", "m.tab.value = 'weights'")
     settle(page)
-    shown = state(page, "state/trace", "m.numberAt({layer: 0, name: 'W_f', index: [1, 1], grad: true})")
-    assert shown == pytest.approx(trace.layers[0].grads["W_f"][1, 1], rel=1e-9)
+    far = page.locator('.number-grid [data-address="0:W_o:1,1:grad"]')
+    expect(far).to_have_count(0)
+    page.locator('.number-grid [data-address="0:W_o:0,0:grad"]').scroll_into_view_if_needed()
+    expect(far).to_contain_text(re.compile(r"\d"))
+    assert read(far) == pytest.approx(trace.layers[0].grads["W_o"][1, 1], rel=0.01)

@@ -49,3 +49,22 @@ export function useSize() {
   }, []);
   return { ref, ...size };
 }
+
+/** Within so many pixels of the view, scrolling may show an element before the page can answer. */
+const NEAR = 300;
+
+/** Whether an element is in the visible part of its tab, or near it. @param {{current: Element | null}} ref */
+export function useNearView(ref) {
+  const [near, setNear] = useState(false);
+  useLayoutEffect(() => {
+    if (!ref.current) return undefined;
+    // The observer's first report would come a frame too late.
+    const { top, bottom } = ref.current.getBoundingClientRect();
+    setNear(bottom > 0 && top < innerHeight);
+    const options = { root: ref.current.closest(".tab"), rootMargin: `${NEAR}px` };
+    const observer = new IntersectionObserver((all) => setNear(all[all.length - 1].isIntersecting), options);
+    observer.observe(ref.current);
+    return () => observer.disconnect();
+  }, []);
+  return near;
+}

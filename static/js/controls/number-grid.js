@@ -1,8 +1,8 @@
 // A grid of a trace's numbers, editable where the document gives them. Only the cells in view are rendered.
 
-import { useSignal } from "@preact/signals";
+import { computed, useSignal } from "@preact/signals";
 import * as d3 from "d3";
-import { useLayoutEffect, useRef } from "preact/hooks";
+import { useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { signedColour } from "../charts/palette.js";
 import { addressKey, placeKey } from "../model/address.js";
 import { isGiven } from "../model/addressed.js";
@@ -13,7 +13,7 @@ import { digits, rem } from "../state/preferences.js";
 import { numberAt } from "../state/trace.js";
 import { hover, select, selection } from "../state/view.js";
 import { show } from "../state/words.js";
-import { useSize } from "./hooks.js";
+import { useNearView, useSize } from "./hooks.js";
 import { html } from "./html.js";
 import { NumberField } from "./number-field.js";
 
@@ -23,6 +23,8 @@ import { NumberField } from "./number-field.js";
 /** In rem. */
 const ROW = 1.75;
 const HEAD = 2.25;
+/** A grid of more cells keeps only its first and its last focused while it is far out of view. */
+const MOST_AWAY = 48;
 
 /**
  * @typedef {object} Props
@@ -37,23 +39,55 @@ const HEAD = 2.25;
  * @property {Signal<{left: number, top: number}>} [scroll] Share one between grids that are to scroll together.
  */
 
-/** @param {{address: Address, most?: number, box: object, onPaste?: (text: string) => void, onFocus: () => void}} props */
-function Cell({ address, most, box, onPaste, onFocus }) {
-  const hidden = isHidden(address);
-  const value = hidden ? undefined : numberAt(address);
-  const marked = (/** @type {Address | null} */ other) => !!other && placeKey(other) === placeKey(address);
+/** @param {number} column @param {number} wide */
+const across = (column, wide) => ({ left: `${HEAD + column * wide}rem`, width: `${wide}rem` });
+/** @param {number} row */
+const down = (row) => ({ top: `${(row + 0.75) * ROW}rem` });
+
+/** What a cell shows. It is the same object for as long as that is the same. @param {Address} address */
+function watched(address) {
+  const place = placeKey(address);
+  const marked = (/** @type {Address | null} */ other) => !!other && placeKey(other) === place;
+  const look = () => {
+    const hidden = isHidden(address);
+    const classes = `cell ${marked(selection.value) ? "selected" : ""} ${marked(hover.value) ? "lit" : ""}`;
+    const value = hidden ? undefined : numberAt(address);
+    return { address, hidden, value, classes, given: isGiven(network.value, address), name: nameOf(address) };
+  };
+  /** @type {ReturnType<typeof look>} */
+  let last;
+  return computed(() => {
+    const now = look();
+    const before = Object.values(last ?? {});
+    if (!Object.values(now).every((part, at) => Object.is(part, before[at]))) last = now;
+    return last;
+  });
+}
+
+/** @typedef {Pick<Props, "addressAt" | "onPaste"> & {focus: number[]}} Shared */
+
+/**
+ * Its props stay the same through a drag, so that only the cells whose numbers change are rendered again.
+ * @param {{place: string, row: number, column: number, wide: number, most?: number, grid: Shared}} props
+ */
+function Cell({ place, row, column, wide, most, grid }) {
+  const { address, hidden, value, classes, given, name } = useMemo(
+    () => watched(grid.addressAt(row, column)),
+    [place],
+  ).value;
   const attributes = {
-    "data-address": addressKey(address),
+    "data-address": place,
     style: most && value ? { background: signedColour.value((0.5 * value) / most) } : {},
     onPointerEnter: () => (hover.value = address),
     onPointerLeave: () => (hover.value = null),
   };
-  return html`<div class="cell ${marked(selection.value) ? "selected" : ""} ${marked(hover.value) ? "lit" : ""}" style=${box} onFocusIn=${onFocus}>
+  const onPaste = grid.onPaste && ((/** @type {string} */ text) => grid.onPaste?.(text, row, column));
+  return html`<div class=${classes} style=${{ ...across(column, wide), ...down(row) }} onFocusIn=${() => (grid.focus = [row, column])}>
     ${
-      isGiven(network.value, address)
-        ? html`<${NumberField} value=${value} label=${nameOf(address)} onBlock=${onPaste} attributes=${{ ...attributes, onFocusIn: () => select(address) }}
+      given
+        ? html`<${NumberField} value=${value} label=${name} onBlock=${onPaste} attributes=${{ ...attributes, onFocusIn: () => select(address) }}
             onChange=${(/** @type {number} */ next, /** @type {unknown} */ gesture) => editNumber(address, next, gesture)} />`
-        : html`<button type="button" class="computed" ...${attributes} aria-label="${nameOf(address)}: ${hidden ? "?" : show(value)}"
+        : html`<button type="button" class="computed" ...${attributes} aria-label="${name}: ${hidden ? "?" : show(value)}"
             onClick=${() => select(address)}>${hidden ? "?" : show(value)}</button>`
     }
   </div>`;
@@ -64,8 +98,9 @@ export function NumberGrid({ rows, columns, label, addressAt, rowName, columnNam
   const own = useSignal({ left: 0, top: 0 });
   const scroll = shared ?? own;
   // The cell that was last in focus stays when it is scrolled out of view, with whatever is typed in it.
-  const focus = useRef([rows, columns]);
+  const grid = Object.assign(useRef({ focus: [rows, columns] }).current, { addressAt, onPaste });
   const { ref, width, height } = useSize();
+  const filled = useNearView(ref) || rows * columns <= MOST_AWAY;
   const { left, top } = scroll.value;
   useLayoutEffect(() => {
     if (ref.current && (ref.current.scrollLeft !== left || ref.current.scrollTop !== top))
@@ -76,13 +111,11 @@ export function NumberGrid({ rows, columns, label, addressAt, rowName, columnNam
   /** @param {number} start @param {number} room @param {number} size @param {number} count @param {number} kept */
   function inView(start, room, size, count, kept) {
     const first = Math.max(0, Math.floor(start / rem.value / size) - 1);
-    const shown = d3.range(first, first + Math.ceil((room || 400) / rem.value / size) + 2);
+    const shown = filled ? d3.range(first, first + Math.ceil((room || 400) / rem.value / size) + 2) : [0];
     return d3.sort(new Set([...shown, kept])).filter((at) => at < count);
   }
-  const shownRows = inView(top, height, ROW, rows, focus.current[0]);
-  const shownColumns = inView(left, width, wide, columns, focus.current[1]);
-  const across = (/** @type {number} */ column) => ({ left: `${HEAD + column * wide}rem`, width: `${wide}rem` });
-  const down = (/** @type {number} */ row) => ({ top: `${(row + 0.75) * ROW}rem` });
+  const shownRows = inView(top, height, ROW, rows, grid.focus[0]);
+  const shownColumns = inView(left, width, wide, columns, grid.focus[1]);
   const onScroll = () => {
     scroll.value = { left: ref.current?.scrollLeft ?? 0, top: ref.current?.scrollTop ?? 0 };
   };
@@ -90,14 +123,12 @@ export function NumberGrid({ rows, columns, label, addressAt, rowName, columnNam
     <div class="sheet" style=${{ width: `${HEAD + columns * wide}rem`, height: `${(rows + 0.75) * ROW}rem` }}>
       ${shownRows.flatMap((row) =>
         shownColumns.map(
-          (
-            column,
-          ) => html`<${Cell} key="${row},${column}" address=${addressAt(row, column)} most=${most} box=${{ ...across(column), ...down(row) }}
-            onFocus=${() => (focus.current = [row, column])} onPaste=${onPaste && ((/** @type {string} */ text) => onPaste(text, row, column))} />`,
+          (column) =>
+            html`<${Cell} key="${row},${column}" place=${addressKey(addressAt(row, column))} row=${row} column=${column} wide=${wide} most=${most} grid=${grid} />`,
         ),
       )}
       ${shownRows.map((row) => html`<span class="row-name" style=${{ ...down(row), left: `${left}px` }}>${rowName(row)}</span>`)}
-      ${shownColumns.map((column) => html`<span class="column-name" style=${{ ...across(column), top: `${top}px` }}>${columnName(column)}</span>`)}
+      ${shownColumns.map((column) => html`<span class="column-name" style=${{ ...across(column, wide), top: `${top}px` }}>${columnName(column)}</span>`)}
     </div>
   </div>`;
 }

@@ -70,7 +70,7 @@ export class Camera {
       const scales = [...d3.range(count).map((at) => most ** (1 - at / count)), 1, 0.92].filter(
         (scale, at) => !at || most - scale > 0.03,
       );
-      const tried = scales.map((scale) => ({ scale, detail: this.layOut(scale, 1, { left: 0, top: 0 }, 0, 0).detail }));
+      const tried = scales.map((scale) => ({ scale, detail: this.measure(scale, this.size.value).detail }));
       return d3.greatest(tried, ({ scale, detail }) => detail - (scale < 1 ? 0.75 : 0))?.scale ?? 1;
     });
 
@@ -81,7 +81,12 @@ export class Camera {
 
   /** The heights that the diagram would like at its present width, if it could have up to `height`. @param {number} height */
   heightsWithin(height) {
-    return this.layOut(1, 1, { left: 0, top: 0 }, 0, 0, { width: this.width.value, height }).heights;
+    return this.measure(1, { width: this.width.value, height }).heights;
+  }
+
+  /** @param {number} scale @param {{width: number, height: number}} size */
+  measure(scale, size) {
+    return this.layOut(scale, 1, { left: 0, top: 0 }, 0, 0, size, true);
   }
 
   /**
@@ -91,13 +96,13 @@ export class Camera {
    * @param {number} morph
    * @param {number} at
    */
-  layOut(scale, zoom, { left, top }, morph, at, { width, height } = this.size.value) {
+  layOut(scale, zoom, { left, top }, morph, at, { width, height } = this.size.value, measuring = false) {
     // Another kind of document may come a moment before this diagram is taken down.
     if (!structure.value) return new Scene();
     const document = network.peek();
     const slot = 56 + 8 * clamp(digits.value - 3, 0, 3);
     const box = { width: width / scale, height: height / scale, left: left / scale, top: top / scale };
-    const view = { ...box, zoom, slot, morph, bare: this.bare.value, large: presenting.value };
+    const view = { ...box, zoom, slot, morph, bare: this.bare.value, large: presenting.value, measuring };
     return isStepped(document)
       ? layOutUnrolled(document, sample.value, view, { followed: followedStep.value, at })
       : layOutFeedForward(document, sample.value, view);

@@ -234,6 +234,7 @@ export function layOutFeedForward(network, sample, view) {
 
   let allLabelled = true;
   shown.forEach((column, at) => {
+    if (view.measuring && !allLabelled) return;
     const firstMark = scene.marks.length;
     drawColumn(drawing, column);
     if (at === 0) return;

@@ -79,6 +79,7 @@
  * @property {number} morph From 0 to 1: how far the network is reversed, or folded.
  * @property {boolean} large Whether it is for the back of a room, where larger numbers come before space around them.
  * @property {boolean} bare Whether there are no editing controls.
+ * @property {boolean} measuring Whether only the scene's `detail` and `heights` are wanted.
  */
 
 export class Scene {

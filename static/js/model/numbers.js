@@ -69,7 +69,11 @@ export function norm(values) {
 export function largest(values, finite = false) {
   if (!Array.isArray(values)) return Number.isFinite(values) || (!finite && values) ? Math.abs(values) : 0;
   let most = 0;
-  for (const entry of values) most = Math.max(most, largest(entry, finite));
+  for (let at = 0; at < values.length; at++) {
+    const entry = values[at];
+    if (typeof entry !== "number") most = Math.max(most, largest(entry, finite));
+    else if (Math.abs(entry) > most && (!finite || Number.isFinite(entry))) most = Math.abs(entry);
+  }
   return most;
 }
 

@@ -26,6 +26,7 @@ export function layOutUnrolled(network, sample, view, { followed, at }) {
   const places = placeRows(network, folded ? { ...view, zoom: 1 } : view, folded ? 1 : steps);
   const { rows, pitch, left, gutter, width, height, mostZoom, detail, heights } = places;
   const scene = Object.assign(new Scene(), { width, height, mostZoom, detail, heights });
+  if (view.measuring) return scene;
   const centre = (gutter + view.width) / 2;
   const first = folded ? at : clamp(Math.ceil((gutter - left) / pitch - 0.1), 0, steps - 1);
   const end = folded ? at + 1 : clamp(Math.ceil((view.width - left) / pitch), first + 1, steps);
