@@ -30,11 +30,11 @@ ANIMATED = {
 }
 DRAGGED = {
     "784-128-10": (lambda: dense([784, 128, 10], 10), "W", 30),
-    "an LSTM of 16 over 1,000 steps": (lambda: recurrent("lstm", 16, 1000), "U_f", 15),
+    "an LSTM of 16 over 1,000 steps": (lambda: recurrent("lstm", 16, 1000), "U_i", 15),
 }
 """Each with the matrix of the first layer whose weight is dragged, and the updates a second to reach."""
-TABS = ("trace", "weights", "data", "train", "check")
-HEADINGS = ("Network", "Open", *(f"{tab.capitalize()} tab" for tab in TABS[1:]), "Script memory")
+TABS = ("weights", "data", "train", "check", "trace")
+HEADINGS = ("Network", "Open", *(f"{tab.capitalize()} tab" for tab in TABS), "All within 150 ms", "Script memory")
 SHOWN = {
     "2-8-8-1, 250 samples": lambda: dense([2, 8, 8, 1], 250),
     "2-30-30-1, 2,500 samples": lambda: dense([2, 30, 30, 1], 2500),
@@ -43,7 +43,7 @@ SHOWN = {
     "LSTM of 16, 50 steps": lambda: recurrent("lstm", 16, 50),
     "LSTM of 16, 500 steps": lambda: recurrent("lstm", 16, 500),
 }
-LOAD_HEADINGS = ("Visit", "Connection", "Until every number is shown", "Requests sent", "Transferred")
+LOAD_HEADINGS = ("Visit", "Connection", "Until every number is shown", "Requests sent", "Transferred", "Within 0.7 s")
 
 
 @contextmanager
@@ -65,6 +65,10 @@ def instruments(page: Page) -> Callable[..., Any]:
     visit(page)
     handle = page.evaluate_handle(Path(__file__).with_suffix(".js").read_text("utf-8"))
     return lambda name, argument: handle.evaluate("(all, [name, argument]) => all[name](argument)", [name, argument])
+
+
+def verdict(met: bool) -> str:
+    return "yes" if met else "**no**"
 
 
 def as_text(document: dict[str, Any]) -> str:
@@ -98,10 +102,16 @@ def dragging() -> Iterator[Row]:
         for name, (document, matrix, least) in DRAGGED.items():
             measure = instruments(page := new_page())
             measure("open", as_text(document()))
-            drags = [measure("dragging", [{"layer": 0, "name": matrix, "index": [1, 1]}, 1500]) for _ in range(3)]
-            assert isclose(drags[-1]["loss"], backpath.trace(backpath.load(json.loads(drags[-1]["network"]))).loss)
-            rate = median(drag["rate"] for drag in drags)
-            yield Row(f"Dragging a weight of {name}", f"{rate:.0f}/s", "", "", "", f"{least}/s", rate >= least)
+            weight = {"layer": 0, "name": matrix, "index": [1, 1]}
+            for tab in ("trace", "weights"):
+                measure("showTab", tab)
+                drags = [measure("dragging", [weight, 1500]) for _ in range(3)]
+                assert isclose(drags[-1]["loss"], backpath.trace(backpath.load(json.loads(drags[-1]["network"]))).loss)
+                rate, work = (
+                    median(drag["rate"] for drag in drags),
+                    f"Dragging a weight of {name}, {tab.capitalize()} tab",
+                )
+                yield Row(work, f"{rate:.0f}/s", "", "", "", f"{least}/s", rate >= least)
             page.close()
 
 
@@ -110,9 +120,9 @@ def every_tab() -> Iterator[tuple[str, ...]]:
         for name, document in SHOWN.items():
             page = new_page()
             measure = instruments(page)
-            times = [measure("open", as_text(document())), *(measure("showTab", tab) for tab in TABS[1:])]
+            times = [measure("open", as_text(document())), *(measure("showTab", tab) for tab in TABS)]
             heap = page.context.new_cdp_session(page).send("Runtime.getHeapUsage")["usedSize"]
-            yield name, *(duration(ms / 1000) for ms in times), f"{heap / 1e6:.0f} MB"
+            yield name, *(duration(ms / 1000) for ms in times), verdict(max(times[1:]) <= 150), f"{heap / 1e6:.0f} MB"
             page.close()
 
 
@@ -139,5 +149,6 @@ def first_load() -> Iterator[tuple[str, ...]]:
                         duration(seconds),
                         str(sum(map(bool, sizes))),
                         f"{sum(sizes) / 1e3:,.0f} kB",
+                        verdict(seconds <= 0.7) if address == direct else "",
                     )
                 page.close()

@@ -53,7 +53,11 @@ export function useSize() {
 /** Within so many pixels of the view, scrolling may show an element before the page can answer. */
 const NEAR = 300;
 
-/** Whether an element is in the visible part of its tab, or near it. @param {{current: Element | null}} ref */
+/** Null if it is the page that scrolls. @param {Element} element @returns {Element | null} */
+const scrollerOf = ({ parentElement: parent }) =>
+  parent && (getComputedStyle(parent).overflowY === "auto" ? parent : scrollerOf(parent));
+
+/** Whether an element is in view, or near it. @param {{current: Element | null}} ref */
 export function useNearView(ref) {
   const [near, setNear] = useState(false);
   useLayoutEffect(() => {
@@ -61,7 +65,7 @@ export function useNearView(ref) {
     // The observer's first report would come a frame too late.
     const { top, bottom } = ref.current.getBoundingClientRect();
     setNear(bottom > 0 && top < innerHeight);
-    const options = { root: ref.current.closest(".tab"), rootMargin: `${NEAR}px` };
+    const options = { root: scrollerOf(ref.current), rootMargin: `${NEAR}px` };
     const observer = new IntersectionObserver((all) => setNear(all[all.length - 1].isIntersecting), options);
     observer.observe(ref.current);
     return () => observer.disconnect();

@@ -10,7 +10,7 @@ import { editNumber, network } from "../state/document.js";
 import { nameOf } from "../state/names.js";
 import { isHidden } from "../state/playback.js";
 import { digits, rem } from "../state/preferences.js";
-import { numberAt } from "../state/trace.js";
+import { numberAt, shape } from "../state/trace.js";
 import { hover, select, selection } from "../state/view.js";
 import { show } from "../state/words.js";
 import { useNearView, useSize } from "./hooks.js";
@@ -44,15 +44,22 @@ const across = (column, wide) => ({ left: `${HEAD + column * wide}rem`, width: `
 /** @param {number} row */
 const down = (row) => ({ top: `${(row + 0.75) * ROW}rem` });
 
+/** The document as of its last change of structure. */
+const outline = computed(() => {
+  shape.value;
+  return network.peek();
+});
+
 /** What a cell shows. It is the same object for as long as that is the same. @param {Address} address */
 function watched(address) {
   const place = placeKey(address);
   const marked = (/** @type {Address | null} */ other) => !!other && placeKey(other) === place;
+  const fixed = computed(() => ({ given: isGiven(outline.value, address), name: nameOf(address, outline.value) }));
   const look = () => {
     const hidden = isHidden(address);
     const classes = `cell ${marked(selection.value) ? "selected" : ""} ${marked(hover.value) ? "lit" : ""}`;
     const value = hidden ? undefined : numberAt(address);
-    return { address, hidden, value, classes, given: isGiven(network.value, address), name: nameOf(address) };
+    return { address, hidden, value, classes, ...fixed.value };
   };
   /** @type {ReturnType<typeof look>} */
   let last;

@@ -23,7 +23,8 @@ export function renderTex(tex, element, foreign = false) {
 export function Tex({ tex, class: name = "", foreign }) {
   const ref = useRef(/** @type {HTMLSpanElement | null} */ (null));
   useLayoutEffect(() => {
-    if (ref.current) renderTex(tex, ref.current, foreign);
+    if (ref.current && tex) renderTex(tex, ref.current, foreign);
+    else ref.current?.replaceChildren();
   }, [tex]);
   return html`<span class="tex ${name}" ref=${ref}></span>`;
 }

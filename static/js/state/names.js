@@ -27,8 +27,7 @@ export function titleOf(document) {
 }
 
 /** A number's accessible name: "gradient of z, layer 1, unit 2". @param {Address} address */
-export function nameOf(address) {
-  const document = network.value;
+export function nameOf(address, document = network.value) {
   const { layer, name, index } = address;
   const kind = kindOf(document, address);
   const { sample, step } = rowOf(document, address);

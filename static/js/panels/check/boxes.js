@@ -2,6 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
+import { useNearView } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey, fromKey } from "../../model/address.js";
@@ -97,9 +98,9 @@ function onKeyDown(event) {
   inputs[inputs.indexOf(input) + (event.shiftKey ? -1 : 1)]?.focus();
 }
 
-/** @param {Entry} entry */
+/** @param {Entry & {typeset: boolean}} entry */
 function Box(entry) {
-  const { of, tex } = entry;
+  const { of, tex, typeset } = entry;
   const key = addressKey(of);
   const found = marks.value.get(key);
   const text = sheet.value.typed[key] ?? "";
@@ -114,7 +115,7 @@ function Box(entry) {
   const revealed = sheet.value.help[key] >= HELP.revealed;
   return html`<label class="box" data-key=${key} data-verdict=${mark?.verdict} data-first=${mark?.first || undefined}
       data-chosen=${chosenBox.value === key || undefined} data-revealed=${revealed || undefined} title=${mark && say(mark.message)}>
-    <${Tex} class=${toneOf(of)} tex=${`\\displaystyle ${tex}`} />
+    <${Tex} class=${toneOf(of)} tex=${typeset ? `\\displaystyle ${tex}` : ""} />
     <span class="field">
       <input ref=${ref} maxlength="100" autocomplete="off" autocapitalize="off" spellcheck=${false} enterkeyhint="next"
         placeholder=${revealed ? showAnswer(found?.expected, of) : ""} aria-label=${nameOf(of)} aria-invalid=${mark?.verdict === "wrong"} onKeyDown=${onKeyDown}
@@ -190,11 +191,17 @@ export function linesOf(rows) {
   return lines.map((row) => ({ row, long: mixed || row.length > 2 }));
 }
 
+/** In a sheet of more boxes, a part's symbols are typeset when it is scrolled to. */
+const MOST_TYPESET = 80;
+
 /** @param {{part: PartOfSheet, symbols: Map<string, string>}} props */
 export function Part({ part, symbols }) {
-  return html`<div class="part">
+  const [ref, typeset] = [useRef(null), useRef(false)];
+  const near = useNearView(ref);
+  typeset.current ||= near || symbols.size <= MOST_TYPESET;
+  return html`<div class="part" ref=${ref}>
     ${part.place && html`<h3 class="label">${say(part.place)}</h3>`}
-    ${linesOf(part.rows).map(({ row, long }) => html`<div class="boxes ${long ? "long" : ""}">${row.map((entry) => html`<${Box} key=${addressKey(entry.of)} ...${entry} />`)}</div>`)}
+    ${linesOf(part.rows).map(({ row, long }) => html`<div class="boxes ${long ? "long" : ""}">${row.map((entry) => html`<${Box} key=${addressKey(entry.of)} ...${entry} typeset=${typeset.current} />`)}</div>`)}
     <${Remarks} part=${part} symbols=${symbols} />
   </div>`;
 }
