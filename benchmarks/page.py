@@ -107,10 +107,8 @@ def dragging() -> Iterator[Row]:
                 measure("showTab", tab)
                 drags = [measure("dragging", [weight, 1500]) for _ in range(3)]
                 assert isclose(drags[-1]["loss"], backpath.trace(backpath.load(json.loads(drags[-1]["network"]))).loss)
-                rate, work = (
-                    median(drag["rate"] for drag in drags),
-                    f"Dragging a weight of {name}, {tab.capitalize()} tab",
-                )
+                rate = median(drag["rate"] for drag in drags)
+                work = f"Dragging a weight of {name}, {tab.capitalize()} tab"
                 yield Row(work, f"{rate:.0f}/s", "", "", "", f"{least}/s", rate >= least)
             page.close()
 
