@@ -14,8 +14,8 @@ from .document.document import load
 from .document.document import write_document as dump
 from .engine.network import Network
 from .exchange.latex import to_latex
+from .exchange.script.writing import to_pytorch
 from .exchange.torch_import import from_torch
-from .exchange.torch_script import to_pytorch
 from .exchange.torch_weights import copy_to_torch, torch_grads
 from .exchange.trace_csv import to_csv
 from .explain.explainer import explain

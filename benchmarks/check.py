@@ -14,7 +14,7 @@ from backpath.check.marking import Marked, check
 from backpath.check.worksheet import Outline
 from backpath.examples import example
 from backpath.exchange.latex import to_latex
-from backpath.exchange.torch_script import to_pytorch
+from backpath.exchange.script.writing import to_pytorch
 from backpath.exchange.trace_csv import to_csv
 
 TRIES = 320

@@ -10,7 +10,7 @@ from ..document.blocks import OPTIONS_OF
 from ..document.limits import LIMITS
 from ..document.schema import Schema
 from ..engine.initialisation import INITIALISATIONS
-from ..engine.language.assembly import Outline, graph_of_layers
+from ..engine.language.assembly import Blueprint, graph_of_layers
 from ..engine.layers import LAYER_TYPES, OPTIONS, declare
 from ..engine.losses import LOSSES
 from ..engine.scalars import ACTIVATIONS, SCALARS
@@ -51,7 +51,7 @@ def catalog() -> dict[str, Any]:
         for bias, *values in product(biases, *(OPTIONS[option] for option in layer_type.defaults)):
             options = dict(zip(layer_type.defaults, map(str, values), strict=True))
             cell = declare(kind, bias if bias == "pair" else bool(bias), **options)
-            lines = graph_of_layers((Outline(cell, 1),), (1,), 1).quantities(0).values()
+            lines = graph_of_layers((Blueprint(cell, 1),), (1,), 1).quantities(0).values()
             declared: dict[str, Any] = {"text": cell.text, "equations": list(map(describe, lines))}
             declared |= {"output": cell.output, "parameters": cell.parameters, "states": cell.states}
             cells.append({"type": kind, "bias": bias, "options": options, **declared})

@@ -13,14 +13,14 @@ from ..document.shapes import Surroundings, guesses
 from ..engine.arrays import Shape
 from ..engine.graph import Graph
 from ..engine.language import mistakes
-from ..engine.language.assembly import Outline, graph_of_equations, graph_of_layers
+from ..engine.language.assembly import Blueprint, graph_of_equations, graph_of_layers
 from ..engine.language.cell import CHARACTER_WORK, INPUT, Cell
 from ..engine.language.functions import FUNCTIONS
 from ..engine.language.libraries import usage
 from ..engine.language.mistakes import Mistake
 from ..engine.language.reading import OPERATORS
 from ..engine.scalars import ACTIVATIONS, SCALARS
-from ..explain.structure import describe_layer
+from ..explain.drawing.structure import describe_layer
 from .call import Body, Family, Job
 
 calls = Family("editor")
@@ -98,7 +98,7 @@ def shapes_answer(options: ShapesOptions) -> dict[str, Any]:
 def graph_of(cell: Cell, shapes: dict[str, Shape], layer: Surroundings | None, buffers: dict[str, Shape]) -> Graph:
     if layer is None:
         return graph_of_equations(cell, tuple(shapes.items()), False)
-    outline = Outline(cell, None, tuple(shapes.items()), buffers=tuple(buffers.items()))
+    outline = Blueprint(cell, None, tuple(shapes.items()), buffers=tuple(buffers.items()))
     return graph_of_layers((outline,), layer.input, layer.steps if cell.states or outline.reads_sequence else None)
 
 

@@ -8,7 +8,7 @@ from ..document.document import parse_json, read_document
 from ..document.limits import cost_of
 from ..engine.network import Network
 from ..exchange.latex import to_latex
-from ..exchange.torch_script import to_pytorch
+from ..exchange.script.writing import to_pytorch
 from ..exchange.trace_csv import count_lines, to_csv
 from ..train.options import UpdateOptions
 from .call import Family, Job, json_body, read_network_and

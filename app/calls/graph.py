@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 from ..document.document import open_document, parse_json
 from ..document.limits import cost_of, enforce
-from ..explain.flow import Flow, FlowOptions
-from ..explain.structure import structure
+from ..explain.drawing.flow import Flow, FlowOptions
+from ..explain.drawing.structure import structure
 from ..measure.forward_mode import ForwardOptions, forward_mode, forward_work
 from .call import Family, Job, json_body, read_network_and
 

@@ -14,11 +14,11 @@ from ..document.limits import cost_of, enforce, estimate
 from ..document.packed import FEWEST, MARK, PACKED, pack
 from ..document.schema import Schema
 from ..engine.arrays import Array, quietly
+from ..engine.compile.readout import LayerTrace
 from ..engine.compile.sweep import Sweep, run_sweeps
 from ..engine.network import Network
 from ..engine.scalars import SCALARS, slope_of
 from ..engine.structures import Node, Place
-from ..engine.tracing import LayerTrace
 from ..measure.trace import trace_of
 from ..messages import InputError
 from ..time.arriving import arriving

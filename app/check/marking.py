@@ -11,9 +11,9 @@ import numpy as np
 from ..document.address import Address, locate, number_at
 from ..document.limits import cost_of, enforce
 from ..engine.arrays import Array, quietly
+from ..engine.compile.readout import LayerTrace, Numbers
 from ..engine.network import Network
 from ..engine.optimizers import Method
-from ..engine.tracing import LayerTrace, Numbers
 from ..measure.trace import trace
 from ..messages import Message, message, quoted, say
 from ..readable import Readable

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, NamedTuple
 import numpy as np
 from pydantic import Field, StrictBool, TypeAdapter, field_validator
 
+from ..engine.compile.readout import Numbers
 from ..engine.network import Network
 from ..engine.structures import Node
-from ..engine.tracing import Numbers
 from ..messages import InputError, Location, quoted
 from .schema import Schema, place, suggestion
 

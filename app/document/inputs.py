@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from ..engine.arrays import Array, Shape
-from ..engine.language.assembly import Block, Outline
+from ..engine.language.assembly import Block, Blueprint
 from ..engine.language.mistakes import spelled
 from ..messages import InputError, Location
 from .arrays import depth_of, listed, read_array
@@ -19,10 +19,10 @@ SPATIAL = ("conv1d", "conv2d", "max_pool", "avg_pool", "flatten")
 ATTENDING = ("attention", "transformer")
 
 
-def layout_of(given: Any, outlines: Sequence[Outline | Block], shape: Shape | None) -> tuple[Shape | None, bool]:
+def layout_of(given: Any, outlines: Sequence[Blueprint | Block], shape: Shape | None) -> tuple[Shape | None, bool]:
     """The shape of one input, or None for a vector of features, and whether there is a step axis."""
     kinds = [outline.kind for outline in outlines if isinstance(outline, Block)]
-    stepped = any(isinstance(one, Outline) and (one.cell.states or one.reads_sequence) for one in outlines)
+    stepped = any(isinstance(one, Blueprint) and (one.cell.states or one.reads_sequence) for one in outlines)
     if shape is not None:
         return shape, stepped or depth_of(given) == len(shape) + 2
     if not kinds:

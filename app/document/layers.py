@@ -10,7 +10,7 @@ from ..engine.arrays import Array
 from ..engine.blocks import BLOCKS
 from ..engine.graph import Graph
 from ..engine.initialisation import INITIALISATIONS
-from ..engine.language.assembly import Block, Outline
+from ..engine.language.assembly import Block, Blueprint
 from ..engine.language.cell import Cell
 from ..engine.language.mistakes import spelled
 from ..engine.layers import DIRECTIONS, LAYER_TYPES, OPTIONS, TYPED, declare
@@ -69,7 +69,7 @@ class Sketch(NamedTuple):
 
     given: LayerSchema
     options: dict[str, Any]
-    outline: Outline | Block
+    outline: Blueprint | Block
     arrays: dict[str, Array | Drawn]
     """The parameters, and a typed layer's initial states, by their names in the trace."""
 
@@ -117,7 +117,7 @@ def read_sketch(layer: LayerSchema, at: int) -> Sketch:
             raise InputError((*loc, name), "error.missing_matrix", place=place(loc), name=name)
     assert units is not None
     enforce("units", units, loc)
-    return Sketch(layer, options.copy(), Outline(cell, units), parameters)
+    return Sketch(layer, options.copy(), Blueprint(cell, units), parameters)
 
 
 def read_typed(layer: LayerSchema, at: int) -> Sketch:
@@ -140,7 +140,7 @@ def read_typed(layer: LayerSchema, at: int) -> Sketch:
     return Sketch(
         layer,
         {},
-        Outline(cell, None, own, starts, buffers=kept),
+        Blueprint(cell, None, own, starts, buffers=kept),
         arrays | {f"{q}0": array for q, array in initial.items()},
     )
 

@@ -9,10 +9,10 @@ import numpy as np
 from ..document.address import seen_shape
 from ..document.encoding import encode
 from ..engine.arrays import Array
+from ..engine.compile.readout import as_seen
 from ..engine.graph import Graph
 from ..engine.network import Network
 from ..engine.structures import Node
-from ..engine.tracing import as_seen
 from ..measure.trace import trace
 from ..messages import InputError, message
 

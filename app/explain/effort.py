@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..engine.edges import Link
 from ..engine.graph import Graph, multiplications
-from ..engine.language.assembly import Outline, graph_of_layers
+from ..engine.language.assembly import Blueprint, graph_of_layers
 from ..engine.network import Network
 from ..engine.structures import Apply, Node, Normalise, Product, Read
 from .routes import chains_of, crosses_steps
@@ -133,7 +133,7 @@ def with_depth(network: Network, own: list[Outlined], depth: int) -> list[Outlin
         if layer.in_full or width == own[at].width:
             found.append(own[at])
         else:
-            found.append(outlined(graph_of_layers((Outline(layer.cell, layer.units),), (width,), None), 0))
+            found.append(outlined(graph_of_layers((Blueprint(layer.cell, layer.units),), (width,), None), 0))
         width = layer.units
     return found
 

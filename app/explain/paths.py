@@ -70,10 +70,10 @@ class Paths:
     by_depth: list[Effort]
 
 
-class Hop(NamedTuple):
+class Leg(NamedTuple):
     """A path's last move, along one edge of a route, with a link to the move before."""
 
-    before: "Hop | None"
+    before: "Leg | None"
     route: Route
     at: int
     forks: bool
@@ -97,18 +97,18 @@ class PathFinder:
         )
         self._best: dict[Number, list[tuple[float, float, Route, int, bool]]] = {}
 
-    def largest(self) -> list[Hop]:
+    def largest(self) -> list[Leg]:
         """The last hop of each of the largest paths."""
-        order, found = counter(), list[Hop]()
-        waiting: list[tuple[float, int, float, Hop | None]] = [(0.0, 0, 0.0, None)] if self.count else []
+        order, found = counter(), list[Leg]()
+        waiting: list[tuple[float, int, float, Leg | None]] = [(0.0, 0, 0.0, None)] if self.count else []
         while waiting and len(found) < self.most:
             _, _, so_far, hop = heappop(waiting)
             # Follow the best way on to its end, and leave each way not taken to wait its turn.
             while hop is None or not ends_the_pass(self.traced, hop.route):
                 best, *others = self._ways(hop.target if hop else self.start)[: self.most - len(found)]
                 for whole, own, *edge in others:
-                    heappush(waiting, (-so_far - whole, next(order), so_far + own, Hop(hop, *edge)))  # type: ignore[arg-type]
-                so_far, hop = so_far + best[1], Hop(hop, *best[2:])
+                    heappush(waiting, (-so_far - whole, next(order), so_far + own, Leg(hop, *edge)))  # type: ignore[arg-type]
+                so_far, hop = so_far + best[1], Leg(hop, *best[2:])
             found.append(hop)
             # Only this many can still be wanted, and a sorted list is a heap.
             waiting = nsmallest(self.most - len(found), waiting)
@@ -147,21 +147,21 @@ class PathFinder:
         return total
 
 
-def unwound(last: Hop | None) -> list[Hop]:
-    hops: list[Hop] = []
+def unwound(last: Leg | None) -> list[Leg]:
+    hops: list[Leg] = []
     while last:
         hops.append(last)
         last = last.before
     return hops[::-1]
 
 
-def two_ends(hops: list[Hop], most: int) -> tuple[list[Hop], list[Hop], list[Hop]]:
+def two_ends(hops: list[Leg], most: int) -> tuple[list[Leg], list[Leg], list[Leg]]:
     """The start, the middle that makes a path longer than `most`, and the end."""
     half = most // 2
     return (hops, [], []) if len(hops) <= most + 1 else (hops[:half], hops[half:-half], hops[-half:])
 
 
-def route_of(traced: Traced, hops: list[Hop], largest: list[Hop]) -> list[str]:
+def route_of(traced: Traced, hops: list[Leg], largest: list[Leg]) -> list[str]:
     """A few of the turns that a path takes at forks: if it is long, from where it leaves the largest path."""
     turns = [hop for hop in hops[:-1] if hop.forks]
     shared = {(id(hop.route), hop.at) for hop in largest}
@@ -172,11 +172,11 @@ def route_of(traced: Traced, hops: list[Hop], largest: list[Hop]) -> list[str]:
 
 
 def spelled_path(
-    traced: Traced, hops: list[Hop], largest: list[Hop], known: dict[tuple[int, int], list[Factor]]
+    traced: Traced, hops: list[Leg], largest: list[Leg], known: dict[tuple[int, int], list[Factor]]
 ) -> Path:
     """`known` keeps the factors of the edges that earlier paths went along."""
 
-    def slopes(part: list[Hop]) -> list[Factor]:
+    def slopes(part: list[Leg]) -> list[Factor]:
         for hop in part:
             if (id(hop.route), hop.at) not in known:
                 known[id(hop.route), hop.at] = local_factors(traced, hop.route, OneTerm(traced, hop.at))

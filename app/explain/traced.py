@@ -9,12 +9,12 @@ import numpy as np
 from ..document import symbols
 from ..document.address import Address, Number, coordinates, number_of
 from ..engine.arrays import Array, Mask, Positions
+from ..engine.compile.readout import Numbers, read_numbers
 from ..engine.compile.step_back import StepBack
 from ..engine.compile.sweep import run_sweeps
 from ..engine.edges import links_of
 from ..engine.network import Network
 from ..engine.structures import Node
-from ..engine.tracing import Numbers, read_numbers
 from .explanation import Factor, Written, number_tex
 from .routes import Route, Routes, chains_of
 

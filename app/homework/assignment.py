@@ -18,10 +18,10 @@ from ..document.printing import plain
 from ..document.schema import Schema, one_of, place
 from ..document.symbols import symbol
 from ..engine.arrays import Array
+from ..engine.compile.readout import as_seen
 from ..engine.losses import LOSSES
 from ..engine.network import Network
 from ..engine.structures import Node
-from ..engine.tracing import as_seen
 from ..measure.probe import indexes_of
 from ..messages import InputError, Location, quoted
 from ..notations import NOTATIONS, of_call

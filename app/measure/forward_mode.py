@@ -16,13 +16,13 @@ from ..document.limits import CALL_WORK, cost_of, enforce
 from ..document.schema import Schema
 from ..engine.activations import weigh
 from ..engine.arrays import Array, Positions, quietly
+from ..engine.compile.readout import as_seen
 from ..engine.compile.sweep import run_sweeps
 from ..engine.edges import Edges, Link, Wiring
 from ..engine.graph import multiplications
 from ..engine.interpreter import unrolled
 from ..engine.network import Network
 from ..engine.structures import Node, Normalise, Total
-from ..engine.tracing import as_seen
 
 EDGE_WORK = 100
 """Listing one edge takes about as long as this many multiplications."""

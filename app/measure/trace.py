@@ -9,13 +9,13 @@ import numpy as np
 from ..document.address import Number, address_of, coordinates
 from ..document.symbols import gradient_text
 from ..engine.arrays import quietly
+from ..engine.compile.readout import Numbers, read_numbers
 from ..engine.compile.sweep import Sweep, run_sweeps
 from ..engine.edges import Link
 from ..engine.graph import Graph
 from ..engine.network import Network
 from ..engine.scalars import SCALARS
 from ..engine.structures import Apply, Given, Lookup, Node, Normalise, Product
-from ..engine.tracing import Numbers, read_numbers
 from ..messages import Message, message, say
 from ..readable import Readable
 

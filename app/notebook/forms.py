@@ -10,7 +10,7 @@ from ..check.solution import Speller
 from ..document.printing import Formula, Sheet, Symbol, Table
 from ..document.symbols import symbol
 from ..engine.arrays import Array
-from ..engine.tracing import LayerTrace
+from ..engine.compile.readout import LayerTrace
 from ..explain.explanation import Explanation, Term, number_tex
 from ..measure.gradcheck import GradientCheck
 from ..measure.trace import Trace

@@ -5,11 +5,11 @@ from itertools import islice
 import numpy as np
 
 from ..engine.arrays import Array, quietly
+from ..engine.compile.readout import as_seen
 from ..engine.compile.step_back import StepBack
 from ..engine.compile.sweep import Sweep
 from ..engine.network import Network
 from ..engine.structures import Node
-from ..engine.tracing import as_seen
 
 
 def from_later(network: Network, sweep: Sweep, step_back: StepBack) -> list[Array]:

@@ -26,7 +26,7 @@ AT_EACH_END = 2
 
 
 @dataclass
-class Link:
+class ChainLink:
     """One factor. The first is a row, the last a column, and those between are square."""
 
     kind: Literal["loss", "step", "folded", "immediate"]
@@ -56,7 +56,7 @@ class Chain:
     state: list[Part]
     state_tex: str | None
     """What the letter of the state stands for, if it has several parts."""
-    links: list[Link]
+    links: list[ChainLink]
     left: float | None
     """The norm of the gradient of the layer's output at step s, over that at step t."""
     by_slopes: float | None = None
@@ -97,7 +97,9 @@ class ChainBuilder:
         assert t is not None
         jacobians = Jacobians(self.sweep, self.layer) if self.small else None
         head, loss = self._gradient_at(t), symbols.row_loss(network, self.sample, self.t)
-        links = [Link("loss", symbols.derivative(loss, self._state(t)), t, norm(head), head if self.small else None)]
+        links = [
+            ChainLink("loss", symbols.derivative(loss, self._state(t)), t, norm(head), head if self.small else None)
+        ]
 
         steps = np.arange(t, s, -1)
         ends = np.arange(1, len(steps))
@@ -109,7 +111,7 @@ class ChainBuilder:
                 links[-1].values = reduce(np.dot, (matrix for found in jacobians(run) for matrix in found))
 
         tex = immediate(network, self.address, self._state(s))
-        links.append(Link("immediate", tex, s, abs(value) / network.scale))
+        links.append(ChainLink("immediate", tex, s, abs(value) / network.scale))
         if jacobians:
             links[-1].values = self._immediate(jacobians)
         for link in links:
@@ -136,12 +138,12 @@ class ChainBuilder:
         top = graph.outputs[part_of(self.states[-1]).layer]
         return np.hstack([grads[top][step].ravel() if one is top else np.zeros(one.size) for one in self.states])[None]
 
-    def _link(self, first: int, last: int) -> Link:
+    def _link(self, first: int, last: int) -> ChainLink:
         """The Jacobians of the steps from `first` back to `last`."""
         tex, reached = symbols.derivative(self._state(first), self._state(last - 1)), norm(self._gradient_at(last - 1))
         if first > last:
-            return Link("folded", tex, last - 1, reached, count=first - last + 1)
-        link = Link("step", tex, last - 1, reached)
+            return ChainLink("folded", tex, last - 1, reached, count=first - last + 1)
+        link = ChainLink("step", tex, last - 1, reached)
         if self.plain and isinstance(op := self.plain.h.op, Apply):
             h, z, weights = self.plain
             (slope,), both = SCALARS[op.name].slopes, (self._symbol(z, first), self._symbol(h, first))

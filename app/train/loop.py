@@ -117,7 +117,7 @@ def network_of(
 
 
 @dataclass(frozen=True)
-class Run:
+class Reached:
     network: Network
     losses: Array
     """Each batch's loss before its update."""
@@ -127,7 +127,7 @@ class Run:
 
 
 @quietly
-def run_training(schedule: Schedule, method: Method, state: State, updates: int) -> Run:
+def run_training(schedule: Schedule, method: Method, state: State, updates: int) -> Reached:
     network = schedule.network
     descent = Descent(network, method, state)
     layout, graph, running = descent.layout, network.graph, Running(network)
@@ -171,7 +171,7 @@ def run_training(schedule: Schedule, method: Method, state: State, updates: int)
         carried = states
 
     reached = State(state.step + len(losses), state.count + len(losses), descent.memory, carried)
-    return Run(running.kept_in(descent.moved()), np.array(losses), reached, overflowed)
+    return Reached(running.kept_in(descent.moved()), np.array(losses), reached, overflowed)
 
 
 def all_finite(states: States) -> bool:

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 from ..engine.arrays import Array, quietly
+from ..engine.compile.readout import Numbers
 from ..engine.network import Network
 from ..engine.optimizers import Method
-from ..engine.tracing import Numbers
 from .descent import Descent, State
 
 

@@ -12,7 +12,7 @@ from ..engine.optimizers import Method
 from ..measure.trace import trace
 from ..messages import InputError, message, say
 from .descent import State
-from .loop import Run, Schedule, initial_nodes, run_training
+from .loop import Reached, Schedule, initial_nodes, run_training
 from .options import RunOptions, write_state
 from .report import Report, ReportOptions, report_on
 
@@ -83,7 +83,7 @@ def train(network: Network, **options: Any) -> Trained:
     return plan(network, TrainOptions.read(options)).run()
 
 
-def divergence(run: Run, method: Method) -> dict[str, Any] | None:
+def divergence(run: Reached, method: Method) -> dict[str, Any] | None:
     """The indices in `of` count the samples and steps of the batch that overflowed."""
     if run.overflowed is None:
         return None

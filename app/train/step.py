@@ -25,7 +25,7 @@ class LayerUpdate:
 
 
 @dataclass
-class Step:
+class Updated:
     loss_before: float
     loss_predicted: float
     """The loss before plus Σ ∂L/∂w · Δw: what it would become if it were linear in the weights."""
@@ -40,7 +40,7 @@ class Step:
     state: dict[str, Any]
 
 
-def update(network: Network, **options: Any) -> Step:
+def update(network: Network, **options: Any) -> Updated:
     """Take one step on the whole batch. The options are those of `UpdateOptions`."""
     return step_of(network, *UpdateOptions.read(options).resolve(network))
 
@@ -56,7 +56,7 @@ def followed(network: Network) -> Network:
 
 
 @quietly
-def step_of(network: Network, method: Method, state: State) -> Step:
+def step_of(network: Network, method: Method, state: State) -> Updated:
     traced, optimizer = trace(network), method.optimizer
     assert traced.loss is not None
     taken = one_update(network, traced, method, state)
@@ -71,4 +71,4 @@ def step_of(network: Network, method: Method, state: State) -> Step:
     after = sweep.score()
     finite = all(np.isfinite(array).all() for array in left)
     settings = {"name": optimizer.name} | {key: getattr(optimizer, key) for key in RULES[optimizer.name].defaults}
-    return Step(traced.loss, predicted, after, layers, taken.clip, finite, settings, write_state(taken.state))
+    return Updated(traced.loss, predicted, after, layers, taken.clip, finite, settings, write_state(taken.state))

@@ -7,8 +7,8 @@ import numpy as np
 
 from ...document.address import Address, Kind, locate, node_at, seen_shape
 from ...engine.arrays import Array, Positions, Shape
+from ...engine.compile.readout import Numbers
 from ...engine.network import Network
-from ...engine.tracing import Numbers
 from ...messages import InputError, Location
 from ..spots import Spot, spot_of
 from ..varying.variation import Parameters

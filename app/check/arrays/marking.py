@@ -7,8 +7,8 @@ import numpy as np
 
 from ...document.address import Address
 from ...document.limits import afford, enforce
+from ...engine.compile.readout import Numbers
 from ...engine.network import Network
-from ...engine.tracing import Numbers
 from ...messages import InputError, Location
 from ..slips.slip import Moved
 from ..varying.trials import ENTRY_WORK, Trials, likely_work

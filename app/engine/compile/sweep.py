@@ -58,7 +58,7 @@ class Sweep:
         """The rows of the loss that have no target."""
         self.loss = 0.0
         self.readout: Any = None
-        """For `tracing.py` to keep its views in."""
+        """For `readout.py` to keep its views in."""
         self.stages = Stages(program, arrays, steps, samples, taps or {})
         self._givens = [
             (

@@ -20,7 +20,7 @@ from .reading import Reading
 from .states import state_shapes
 
 
-class Outline(NamedTuple):
+class Blueprint(NamedTuple):
     """All that the graph needs to know of a layer."""
 
     cell: Cell
@@ -77,7 +77,7 @@ def parameters_of(build: Builder, cell: Cell, shapes: dict[str, Shape]) -> dict[
 
 
 def graph_of_layers(
-    outlines: tuple[Outline | Block, ...], features: Shape, steps: int | None, training: bool = True
+    outlines: tuple[Blueprint | Block, ...], features: Shape, steps: int | None, training: bool = True
 ) -> Graph:
     """The forward pass. `steps` is None if the inputs have no step axis. Raises `Mistake`."""
     whole = any(isinstance(outline, Block) or outline.reads_sequence for outline in outlines)
@@ -91,7 +91,7 @@ def graph_of_layers(
             if isinstance(outline, Block):
                 texts[at] = text = write(outline, Input(x.shape, steps if x.rows == "step" else None, training))
                 cell = read_cell("\n".join(text.lines), timed=True)
-                outline = Outline(cell, None, tuple(text.parameters.items()), buffers=tuple(text.buffers.items()))
+                outline = Blueprint(cell, None, tuple(text.parameters.items()), buffers=tuple(text.buffers.items()))
             elif outline.units and len(x.shape) > 1 and not outline.cell.states:
                 # As in PyTorch, a dense layer works along the last axis.
                 outline = outline._replace(
@@ -127,7 +127,7 @@ def refuse_crossed_loops(build: Builder, layer: int) -> None:
                 raise Mistake("crossed_loops" if node in crossed else "batch_in_loop", node.span, name=node.line)
 
 
-def add_layer(build: Builder, outline: Outline, x: Node, steps: int) -> Node:
+def add_layer(build: Builder, outline: Blueprint, x: Node, steps: int) -> Node:
     cell, units = outline.cell, outline.units
     if (cell.states or outline.reads_sequence) and x.rows != "step":
         raise Mistake("no_more_steps")

@@ -126,7 +126,7 @@ def as_module(given: Any, loc: tuple[str | int, ...] = ("model",)) -> nn.Module:
     return Chain(*(as_module(module, (*loc, at)) for at, module in enumerate(given)))
 
 
-class Run(nn.Module):
+class Wrapped(nn.Module):
     """The model with its further arguments and its loss, as a function of the inputs and the targets."""
 
     def __init__(self, model: nn.Module, more: tuple[Any, ...], score: Callable[..., Any] | None, own: bool) -> None:
@@ -154,7 +154,7 @@ class Run(nn.Module):
 def users_line(frames: Iterable[tuple[FrameType, int]]) -> tuple[str, int] | None:
     """The first that is neither PyTorch's nor Backpath's, inside the run of the model."""
     for frame, line in frames:
-        if frame.f_code is Run.forward.__code__:
+        if frame.f_code is Wrapped.forward.__code__:
             break
         if not frame.f_code.co_filename.startswith(OURS):
             return frame.f_code.co_filename, line
@@ -172,7 +172,7 @@ def failure(key: str, error: Exception) -> InputError:
     return InputError(("model",), key, where=where, cause=str(error).strip().split("\n")[0][:300])
 
 
-def run_eagerly(run: Run, *data: Any) -> Any:
+def run_eagerly(run: Wrapped, *data: Any) -> Any:
     try:
         with WithoutDropout(), warnings.catch_warnings(action="ignore"):
             return run(*data)
@@ -182,7 +182,7 @@ def run_eagerly(run: Run, *data: Any) -> Any:
         raise failure("torch.fails", error) from error
 
 
-def exported(run: Run, *data: Any) -> Any:
+def exported(run: Wrapped, *data: Any) -> Any:
     quiet = logging.root.manager.disable
     logging.disable(logging.CRITICAL)
     try:

@@ -17,7 +17,7 @@ from ...engine.network import Network
 from ...measure.trace import trace
 from ...messages import InputError
 from ..torch_weights import by_torch_names
-from .capture import Chain, Run, as_module, exported, in_float64, run_eagerly, wide
+from .capture import Chain, Wrapped, as_module, exported, in_float64, run_eagerly, wide
 from .documents import document_of
 from .rows import ByRows, Criterion, criterion_of
 from .tensors import Batch, Tensor, own_shape
@@ -72,7 +72,7 @@ def given_tensor(kind: str, real: Any, batch: Batch | None) -> tuple[Any, Tensor
     return real, Tensor(Term("", (), own_shape(shape, batch), kind=kind, array=rows), shape, batch)
 
 
-def difference(network: Network, run: Run, result: Any, x: Any, places: list[Batch | None]) -> InputError | None:
+def difference(network: Network, run: Wrapped, result: Any, x: Any, places: list[Batch | None]) -> InputError | None:
     """`result` is PyTorch's loss, or its output if there is none. `places` are the samples' in `x` and in that."""
     masks = {node: np.ones_like(network.given(node)) for node in network.graph.masks}
     traced = trace(replace(network, masks=masks, truncation=None))
@@ -123,7 +123,7 @@ def imported(given: Any, inputs: Any, targets: Any, loss: Any, reduction: str | 
         x = x if looks_up or (isinstance(first, torch.Tensor) and not isinstance(model, TAKING_REALS)) else x.double()
         criterion = None if own or targets is None else criterion_of(loss, reduction)
         if criterion and criterion.kind:
-            out = run_eagerly(Run(model, tuple(more), None, False), x.clone())
+            out = run_eagerly(Wrapped(model, tuple(more), None, False), x.clone())
             criterion = None if fits_pytorch(criterion, model, out, targets) else criterion
         y = None
         if targets is not None and not criterion:
@@ -131,7 +131,7 @@ def imported(given: Any, inputs: Any, targets: Any, loss: Any, reduction: str | 
             y = as_tensor(targets, "targets", by_class)
             y = y if by_class or isinstance(targets, torch.Tensor) else y.double()
         score = None if y is None or own else loss
-        return checked(lambda: Run(model, tuple(more), score, own), x, y, targets, criterion, keys)
+        return checked(lambda: Wrapped(model, tuple(more), score, own), x, y, targets, criterion, keys)
 
 
 def checked(make: Any, x: Any, y: Any, targets: Any, criterion: Criterion | None, keys: dict[str, Any]) -> Network:

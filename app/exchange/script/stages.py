@@ -5,9 +5,9 @@ Such a layer is given the whole batch. Between its statistics and its loops stan
 
 from collections.abc import Iterator, Sequence
 
-from ..engine.phases import Phase, phases
-from ..engine.structures import Fold, Node, Previous, Regroup
-from .torch_lines import Scope, constant_of
+from ...engine.phases import Phase, phases
+from ...engine.structures import Fold, Node, Previous, Regroup
+from .lines import Scope, constant_of
 
 
 def stages_of(nodes: Sequence[Node]) -> Iterator[Phase]:

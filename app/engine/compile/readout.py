@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from .arrays import Array
-from .compile.sweep import Sweep
-from .network import Network
-from .structures import Node, Place
+from ..arrays import Array
+from ..network import Network
+from ..structures import Node, Place
+from .sweep import Sweep
 
 
 @dataclass(slots=True)

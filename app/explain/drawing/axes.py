@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.edges import Link, labels_of
-from ..engine.graph import Graph
-from ..engine.network import Network
-from ..engine.structures import Apply, Fold, Lookup, Node, Normalise, Place, Product, Read, Regroup
+from ...engine.edges import Link, labels_of
+from ...engine.graph import Graph
+from ...engine.network import Network
+from ...engine.structures import Apply, Fold, Lookup, Node, Normalise, Place, Product, Read, Regroup
 
 Axis = tuple[Node, int]
 

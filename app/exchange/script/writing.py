@@ -3,15 +3,15 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..engine.arrays import Array, Mask
-from ..engine.graph import Graph
-from ..engine.network import Network
-from ..engine.structures import Node, Place, Previous, Regroup, passes_back
-from ..engine.tracing import as_seen
-from .torch_lines import Scope, literal
-from .torch_loops import scan_text, unroll_text
-from .torch_names import Variables
-from .torch_stages import staged_lines
+from ...engine.arrays import Array, Mask
+from ...engine.compile.readout import as_seen
+from ...engine.graph import Graph
+from ...engine.network import Network
+from ...engine.structures import Node, Place, Previous, Regroup, passes_back
+from .lines import Scope, literal
+from .loops import scan_text, unroll_text
+from .names import Variables
+from .stages import staged_lines
 
 OPENING = '''"""Exported from Backpath. Run it to print the loss and every gradient."""
 

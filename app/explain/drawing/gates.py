@@ -8,12 +8,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..engine.activations import weigh
-from ..engine.arrays import Array, Positions
-from ..engine.edges import Wiring
-from ..engine.graph import Graph
-from ..engine.structures import Node, Place, Read
-from ..measure.forward_mode import EDGE_WORK, LINK_WORK, edge_count, edges_into
+from ...engine.activations import weigh
+from ...engine.arrays import Array, Positions
+from ...engine.edges import Wiring
+from ...engine.graph import Graph
+from ...engine.structures import Node, Place, Read
+from ...measure.forward_mode import EDGE_WORK, LINK_WORK, edge_count, edges_into
 from .structure import is_source
 
 

@@ -5,10 +5,10 @@ from functools import cached_property
 from typing import Any, NamedTuple
 from unicodedata import normalize
 
-from ..document.symbols import GREEK, NAME
-from ..engine.graph import Graph
-from ..engine.language.cell import Cell
-from ..engine.structures import Given, Node, Place
+from ...document.symbols import GREEK, NAME
+from ...engine.graph import Graph
+from ...engine.language.cell import Cell
+from ...engine.structures import Given, Node, Place
 from .gates import Gate, gates_of, is_number, pools_rows
 from .structure import describe_source, operation, source_name
 

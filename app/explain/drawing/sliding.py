@@ -6,17 +6,17 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ..document.address import Number
-from ..engine.activations import weigh
-from ..engine.arrays import Array, Positions
-from ..engine.edges import Wiring
-from ..engine.structures import ADD, Apply, Fold, Node, Product, Read
+from ...document.address import Number
+from ...engine.activations import weigh
+from ...engine.arrays import Array, Positions
+from ...engine.edges import Wiring
+from ...engine.structures import ADD, Apply, Fold, Node, Product, Read
 from .axes import is_window
 from .gates import Gate
 from .sheets import Sheets
 
 
-class Routes(NamedTuple):
+class WindowRoutes(NamedTuple):
     """All the arrays are equally long."""
 
     asked: Positions
@@ -52,17 +52,17 @@ class Sliding(NamedTuple):
         chain = self.chains[0]
         return all(node.op == ADD or is_reshape(node) for node in chain[chain.index(self.core) + 1 :])
 
-    def routes(self, wiring: Wiring, source: Node, positions: Positions, forward: bool) -> Routes:
+    def routes(self, wiring: Wiring, source: Node, positions: Positions, forward: bool) -> WindowRoutes:
         """From entries of the image or the kernel to the result or, if not `forward`, from the core's to those."""
         chain = self.chains[source is not self.image]
         chain = chain if forward else chain[: chain.index(self.core) + 1]
         links = [next(link for link in wiring.into(node) if link.source is before) for before, node in pairwise(chain)]
-        found = Routes(np.arange(len(positions)), positions, np.ones(len(positions)), np.full(len(positions), -1))
+        found = WindowRoutes(np.arange(len(positions)), positions, np.ones(len(positions)), np.full(len(positions), -1))
         for link in links if forward else reversed(links):
             edges = (wiring.after if forward else wiring.before)(link, found.ends)
             met = edges.operands(1 - link.argument) if isinstance(link.rule.op, Product) else found.met[edges.asked]
             ends = edges.targets if forward else edges.sources
-            found = Routes(found.asked[edges.asked], ends, found.slopes[edges.asked] * edges.slopes, met)
+            found = WindowRoutes(found.asked[edges.asked], ends, found.slopes[edges.asked] * edges.slopes, met)
         return found
 
 

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from ..engine.arrays import Array, Positions
-from ..engine.structures import Node
+from ...engine.arrays import Array, Positions
+from ...engine.structures import Node
 from .axes import Axes
 
 MOST_CELLS = 48

@@ -4,11 +4,11 @@ import re
 from string import ascii_lowercase
 from typing import NamedTuple
 
-from ..engine.arrays import Shape
-from ..engine.folds import FOLDS, NORMALISERS
-from ..engine.moves import Window
-from ..engine.scalars import SCALARS
-from ..engine.structures import Apply, Fold, Lookup, Node, Normalise, Product, Read, Regroup, Rule
+from ...engine.arrays import Shape
+from ...engine.folds import FOLDS, NORMALISERS
+from ...engine.moves import Window
+from ...engine.scalars import SCALARS
+from ...engine.structures import Apply, Fold, Lookup, Node, Normalise, Product, Read, Regroup, Rule
 
 
 class Spelling(NamedTuple):

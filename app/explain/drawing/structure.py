@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from typing import Any
 
-from ..document.symbols import marked, name_tex
-from ..engine.graph import Graph
-from ..engine.language.cell import INPUT, SEQUENCE, Cell
-from ..engine.moves import Window
-from ..engine.network import Network
-from ..engine.structures import Apply, Fold, Given, Lookup, Node, Normalise, Place, Previous, Product, Read
+from ...document.symbols import marked, name_tex
+from ...engine.graph import Graph
+from ...engine.language.cell import INPUT, SEQUENCE, Cell
+from ...engine.moves import Window
+from ...engine.network import Network
+from ...engine.structures import Apply, Fold, Given, Lookup, Node, Normalise, Place, Previous, Product, Read
 from .axes import is_window
 
 LONGEST_LITERAL = 64

@@ -8,20 +8,20 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field, StrictBool
 
-from ..document.address import Address, Index, Number, address_of, locate, number_of
-from ..document.equations import MOST_NAMES
-from ..document.limits import cost_of, enforce
-from ..document.schema import Schema
-from ..engine.activations import weigh
-from ..engine.arrays import Array, Positions, quietly
-from ..engine.blocks import BLOCKS
-from ..engine.compile.sweep import run_sweeps
-from ..engine.edges import links_of
-from ..engine.language.cell import Cell
-from ..engine.network import Network
-from ..engine.structures import Fold, Node, Previous
-from ..measure.forward_mode import EDGE_WORK, derivatives_by, edge_count, forward_work, sweeps_needed
-from ..messages import InputError, quoted
+from ...document.address import Address, Index, Number, address_of, locate, number_of
+from ...document.equations import MOST_NAMES
+from ...document.limits import cost_of, enforce
+from ...document.schema import Schema
+from ...engine.activations import weigh
+from ...engine.arrays import Array, Positions, quietly
+from ...engine.blocks import BLOCKS
+from ...engine.compile.sweep import run_sweeps
+from ...engine.edges import links_of
+from ...engine.language.cell import Cell
+from ...engine.network import Network
+from ...engine.structures import Fold, Node, Previous
+from ...measure.forward_mode import EDGE_WORK, derivatives_by, edge_count, forward_work, sweeps_needed
+from ...messages import InputError, quoted
 from .axes import axes_of, is_window
 from .gates import Gate
 from .outline import outline_of

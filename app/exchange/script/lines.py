@@ -10,11 +10,11 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from ..document.encoding import encode
-from ..engine.arrays import Array, Mask
-from ..engine.structures import COPY, Given, Node, Rule
-from .torch_names import Variables
-from .torch_operations import Spelling, spell
+from ...document.encoding import encode
+from ...engine.arrays import Array, Mask
+from ...engine.structures import COPY, Given, Node, Rule
+from .names import Variables
+from .operations import Spelling, spell
 
 MOST_IN_A_LINE = 40
 """Operations. A longer line is cut into parts, since Python cannot compile one that is nested without limit."""

@@ -1,6 +1,6 @@
 """The script's loops over the steps, with each kind of truncation."""
 
-from ..engine.network import Truncation
+from ...engine.network import Truncation
 
 FULL = """\
 def unroll(step, inputs, state):

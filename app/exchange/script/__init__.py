@@ -1,0 +1,1 @@
+"""A network or a graph as a PyTorch script."""
