@@ -72,7 +72,10 @@ DIFFERENCE = """async ([shot, picture]) => {
   const pixels = (image, margin) => {
     const context = new OffscreenCanvas(width, height).getContext("2d");
     context.imageSmoothingQuality = "high";
-    context.drawImage(image, margin, margin, image.width - 2 * margin, image.height - 2 * margin, 0, 0, width, height);
+    // Above the figure there may be a heading.
+    const across = image.width - 2 * margin;
+    const down = (across * one.height) / one.width;
+    context.drawImage(image, margin, image.height - margin - down, across, down, 0, 0, width, height);
     return context.getImageData(0, 0, width, height).data;
   };
   const [shown, made] = [pixels(one, 0), pixels(other, (12 * other.width) / (one.width + 24))];

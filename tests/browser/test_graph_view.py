@@ -93,7 +93,7 @@ def test_a_sigmoid_is_four_gates_or_one_and_a_link_keeps_that(page):
     assert len(gates(page)) == 6
     page.locator('.knob[data-line="s"]').click()
     settle(page)
-    assert [text.strip() for text in gates(page)] == ["×", "+", "1 / (1 + exp(-z))"]
+    assert ["".join(text.split()) for text in gates(page)] == ["×", "+", "1/(1+exp(-z))"]
     s = 1 / (1 + math.exp(-read(cell(page, "0:z:"))))
     assert working(page) == [pytest.approx([1, s * (1 - s), s * (1 - s)], abs=1e-3)]
     page.wait_for_url(re.compile("but=s"))
