@@ -139,6 +139,12 @@ def test_an_array_that_no_slip_gives_gets_none_and_rounded_work_is_excused():
     assert one("A2", np.round(RIGHT["A2"], 1)).verdict == "more_digits"
 
 
+def test_a_small_array_does_not_follow_within_the_rounding_of_a_large_right_one():
+    network = backpath.load({"equations": "p = x / 7\nq = p * y", "values": {"x": [9e3, 8e3], "y": [1.37, 2.91]}})
+    for q, verdict in [([0.169, 1.33], "follows"), ([0.411, 0.872], "wrong")]:
+        assert backpath.check(network, {"p": [0.123, 0.456], "q": q}).answers[1].verdict == verdict
+
+
 def test_whole_numbers_are_exact_and_one_of_them_is_no_certain_evidence():
     network = backpath.load(graph("f = sum(exp(0 * u) * u * v)", u=[2, 3], v=[5, 7.4]))
     assert one("du", [5, 7], network).verdict == "more_digits"
@@ -180,6 +186,10 @@ SMALL = backpath.load(graph("f = sum(W * V)", W=np.zeros((2, 3)), V=[[0.5, -1, 2
         "dW[1] = [[0.5, -1, 2.25], [0.001, 0, 12]]",
         ">>> print(dW)\n[[0.5 -1. 2.25]\n [0.001 0. 12.]]",
         "In [7]: W.grad\nOut[7]: \narray([[0.5, -1., 2.25],\n [0.001, 0., 12.]])",
+        "W.grad = Parameter containing:\ntensor([[0.5, -1., 2.25],\n [0.001, 0., 12.]], requires_grad=True)",
+        'grads["dW"] = [[0.5, -1, 2.25], [0.001, 0, 12]]',
+        "dW：[[0.5，-1，2.25]，[0.001，0，12]]",
+        *(f"{name} = [[0.5, -1, 2.25], [0.001, 0, 12]]" for name in ("∂f/∂W", "dL/dW", "dL_dW", "dLdW", "nabla_w")),
         "f = tensor(0., grad_fn=<SumBackward0>)",
     ],
 )

@@ -7,6 +7,7 @@ import zipfile
 import zlib
 from io import BytesIO, StringIO
 from pathlib import Path
+from urllib.parse import quote
 
 import pytest
 from classroom import handed_in, set_homework, worked
@@ -110,6 +111,31 @@ def test_credit(typed, expected, score):
 def test_an_exact_answer_needs_no_trailing_zeros():
     exact = backpath.assign({"equations": "f = x * y", "values": {"x": 0.5, "y": 3}}, ask=[{"layer": 0, "name": "f"}])
     assert verdicts(backpath.mark(exact | {"digits": 6}, backpath.hand_in(exact, "Ada", [1.5]))) == ["right"]
+
+
+def test_a_small_number_does_not_follow_within_the_rounding_of_a_large_right_one():
+    network = {"equations": "p = x / 7\nq = p * y", "values": {"x": 9000, "y": 1.37}}
+    assignment = backpath.assign(network, ask=[{"layer": 0, "name": name} for name in "pq"])
+    for q, verdict in [("0.169", "follows"), ("0.411", "wrong")]:
+        assert verdicts(backpath.mark(assignment, backpath.hand_in(assignment, "A", ["0.123", q]))) == [
+            "wrong",
+            verdict,
+        ]
+
+
+def test_an_error_that_moves_a_number_little_is_not_taken_for_rounding():
+    network = {"equations": "p = x / 7\nbig = y / 3\nq = big + p - 33", "values": {"x": 1, "y": 103}}
+    assignment = backpath.assign(network, ask=[{"layer": 0, "name": name} for name in "pq"])
+    for typed, expected in [(["0.113", "1.45"], ["wrong", "follows"]), (["0.143", "1.44"], ["right", "rounding"])]:
+        assert verdicts(backpath.mark(assignment, backpath.hand_in(assignment, "A", typed))) == expected
+
+
+def test_links_are_found_as_mail_scanners_and_web_pages_write_them(tmp_path):
+    mailed, posted = (link_to(handed_in(ASSIGNMENT, name)) for name in ("Mailed", "Posted"))
+    (tmp_path / "mail.txt").write_text(f"https://example.org/?url={quote(mailed, safe='')}&data=1")
+    (tmp_path / "text.html").write_text(f'<a href="{posted}">{posted[:60]}…</a>', "utf-8")
+    book = backpath.mark(ASSIGNMENT, tmp_path)
+    assert ([(one.student, one.score) for one in book.students], book.skipped) == ([("Mailed", 8), ("Posted", 8)], [])
 
 
 def test_names_stay_text():

@@ -282,3 +282,12 @@ def test_a_small_budget_cuts_the_search_for_slips_but_not_the_following_of_error
     checked = Marking(backpath.load(DOCUMENT), CheckOptions.read({"answers": answers}), slip_budget=1).run()
     assert [(mark.verdict, mark.slips) for mark in checked.answers] == [("wrong", []), ("follows", [])]
     assert not checked.complete
+
+
+def test_every_slip_is_tried_on_an_lstm_sheet_that_is_wholly_wrong():
+    network = backpath.load(example("gomez_lstm"))
+    boxes = [of.written() for part in Outline(network, 400).parts for row in part.rows for of in row]
+    made_up = np.random.default_rng(0).uniform(0.1, 1, len(boxes))
+    checked = backpath.check(network, [{"of": of, "value": f"{x:.4f}"} for of, x in zip(boxes, made_up, strict=True)])
+    assert checked.complete
+    assert sum(mark.verdict == "wrong" for mark in checked.answers) > 70

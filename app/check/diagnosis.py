@@ -26,6 +26,8 @@ COARSE_DRIFT = 0.1
 """The same for rounding to fewer digits than were typed, which must give the typed number exactly."""
 CHANCE = 0.05
 """A narrow slip is not named if a made-up number would fit one more often than this."""
+FIRST_FEW = 6
+"""A slip at a single number is looked for only behind so many unexplained answers, the earliest."""
 
 
 @dataclass
@@ -43,6 +45,12 @@ class Attempt:
     """Whether the first of `slips` is more than possible."""
     drift: float = 0.0
     """How far rounding the earlier results to this answer's own precision can move it."""
+
+    @property
+    def own_drift(self) -> float:
+        """The same for the number that was typed, which after an error may be far smaller than the right one."""
+        share = abs(self.typed.value / self.expected) if self.expected else 1.0
+        return min(self.drift, max(share * self.drift, 2 * self.typed.tolerance))
 
 
 @dataclass
@@ -150,18 +158,24 @@ class Diagnosis:
     def follow_errors(self, carried: tuple[list[Array], Array]) -> None:
         """An answer that the student's earlier numbers give follows from an error among them, or else from rounding."""
         runs, slack = carried
-        untraced = False
-        for at in self.having("wrong"):
+        untraced, shifted = False, np.zeros(len(self.attempts), dtype=bool)
+        for at in self.having("wrong", "rounding"):
             attempt = self.attempts[at]
             source = self.source_of(at)
-            room = attempt.drift + (slack[at] if source else 0)
-            if any(attempt.typed.matches(values[at], room) for values in runs) and (source or not untraced):
+            room = attempt.own_drift + slack[at] if source else attempt.drift
+            given = any(attempt.typed.matches(values[at], room) for values in runs)
+            if attempt.verdict == "rounding":
+                # An error may move a number no further than rounding could have.
+                if given and shifted[at]:
+                    attempt.verdict, attempt.follows = "follows", source
+            elif given and (source or not untraced):
                 attempt.verdict, attempt.follows = "follows" if source else "rounding", source
             elif at < len(self.attempts) - 1:
                 values = self.trials.run(self.paper + self.going_on_from([attempt]), keep=0.5)
                 untraced |= values is None
                 if values is not None:
                     self.reach[at] = {later for later in np.flatnonzero(self.changed(values)).tolist() if later > at}
+                    shifted |= np.abs(values - self.expected) > 2 * self.tolerance
 
     def changed(self, values: Array) -> Mask:
         same: Mask = np.abs(values - self.expected) <= 1e-8 * np.abs(self.expected)
@@ -264,7 +278,7 @@ class Diagnosis:
             return
         found = self.try_slips([slip for slip in slips if slip.narrow])
         for fit in [*fits, *found]:
-            if not self.spent and self.changed(fit.values)[unexplained].any():
+            if not self.spent and self.changed(fit.values)[unexplained[:FIRST_FEW]].any():
                 found += self.try_slips(list(at_one_number(self.network, fit.slip)))
         for at in unexplained:
             typed = self.attempts[at].typed

@@ -7,9 +7,11 @@ from base64 import urlsafe_b64decode
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from io import BytesIO
+from itertools import pairwise
 from os import PathLike, fsencode
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
+from urllib.parse import unquote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, BadZipFile, ZipFile, ZipInfo
 
 from ..document.json_text import parse_json
@@ -89,7 +91,10 @@ class Pile:
         text = content.decode(json.detect_encoding(content), errors="replace")
         if text.lstrip().startswith("{") and not text.lstrip().startswith("{\\rtf"):
             return [found_in(name, content)]
-        links = list(dict.fromkeys(LINK.findall(text)))
+        # A mail scanner wraps a link in one of its own. A web page may show a link's beginning as its text.
+        links = list(dict.fromkeys(LINK.findall(unquote(text))))
+        beginnings = {one for one, longer in pairwise(sorted(links)) if longer.startswith(one)}
+        links = [link for link in links if link not in beginnings] if "href=" in text else links
         if not links:
             raise InputError((), "homework.no_hand_in")
         self._count(len(links) - 1)

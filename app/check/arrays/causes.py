@@ -83,7 +83,9 @@ class Causes:
             for way in self.roundings[precision][:3]:
                 moved = self.run(way, keep=0.8).get(attempt, attempt.expected) - attempt.expected
                 drift = np.fmax(drift, np.minimum(np.abs(moved), np.minimum(DRIFT * size.max(), COARSE_DRIFT * size)))
-        self.slack[attempt] = drift
+        # After an error, the numbers may be far smaller than the right ones, and so is their rounding.
+        share = np.abs(given.values).max() / size.max() if size.any() else 1.0
+        self.slack[attempt] = np.fmin(drift, np.fmax(share * drift, 2 * given.half))
         if attempt.turned or not given.matches(attempt.expected, COARSE_DRIFT * size.max()):
             return
         fewer = range(2, min(max(given.digits, given.decimals), BY_HAND))

@@ -14,7 +14,8 @@ from ...messages import InputError, quoted
 
 SPELLINGS: list[tuple[str, str, dict[str, Any]]] = [
     (r"(.+)", r"\1", {}),
-    (r"(?:d_?|grad_?|∂|[d∂]\w+/[d∂])(.+)", r"\1", {"grad": True}),
+    (r"(?:d_?|grad_?|nabla_?|∂|∇)(.+)", r"\1", {"grad": True}),
+    (r"[d∂](?:\w+/|(?:[CEJL]|[Ll]oss|[Cc]ost)_?)[d∂](.+)", r"\1", {"grad": True}),
     (r"(.+)[._]grad", r"\1", {"grad": True}),
     (r"(.+)[._]new", r"\1", {"updated": True}),
     (r"(?:delta|δ)(_?\d*)", r"z\1", {"grad": True}),

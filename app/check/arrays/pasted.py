@@ -11,8 +11,11 @@ BRACKET = re.compile(r"[][()]")
 WORD = re.compile(r"""[^][()\s,;=:'"{}]+""")
 INDEX = re.compile(r"\[[\d, ]+\](?=\s*[=:])")
 SCALAR_WRAPPER = re.compile(r"\b(?:np\.float\d+|tensor|array)\(([^][(),]+)[^][()]*\)")
-CONSOLE = re.compile(r">>>|(?:In |Out)\[\d*\]:|\bans =|\bprint\(([\w.]+)\)")
+CONSOLE = re.compile(r">>>|(?:In |Out)\[\d*\]:|\bans =|Parameter containing:|\bprint\(([\w.]+)\)")
 """What a console puts around its answers. Of `print(dW)`, the name is kept."""
+KEYED = re.compile(r"""\b\w+\[(["'])([\w.]+)\1\]""")
+"""`grads["dW1"]` is named by its key."""
+FULL_WIDTH = str.maketrans("，；：＝（）［］【】", ",;:=()[][]")
 DECIMALS = re.compile(r"[.,](\d+)$")
 DEEPEST = 12
 
@@ -26,7 +29,8 @@ class Pasted(NamedTuple):
 
 def named_parts(text: str) -> list[tuple[str, str]]:
     """Each name, with the text up to the next. A name is a word outside all brackets. What has none is named ""."""
-    text, names = CONSOLE.sub(r"\1", text), list[tuple[int, int]]()
+    text = CONSOLE.sub(r"\1", KEYED.sub(r"\2", text.translate(FULL_WIDTH)))
+    names = list[tuple[int, int]]()
     for start, stop in outside_brackets(text):
         for word in WORD.finditer(text, start, stop):
             is_call = text.startswith("(", word.end())
@@ -54,7 +58,7 @@ def readings(text: str) -> list[Pasted]:
     """What a text may mean. Outside brackets, a comma may part two cells or be a decimal mark."""
     if "..." in text or "…" in text:
         raise InputError((), "array.abridged")
-    text = SCALAR_WRAPPER.sub(r"\1", text)
+    text = SCALAR_WRAPPER.sub(r"\1", text.translate(FULL_WIDTH))
     if "[" in text:
         return [read(nested(text[text.index("[") : text.rfind("]") + 1]))]
     rows = [row for row in text.splitlines() if row.strip()]

@@ -10,7 +10,7 @@ from ...engine.network import Network
 from ..spots import Spot, Stage
 from .variation import Updater, Variation, VariedSweep
 
-BUDGET = 5_000_000_000
+BUDGET = 6_000_000_000
 """In multiplications, as in `document/limits.py`. It is counted and not timed, so that a check can be repeated."""
 MOST_NUMBERS = 4_000_000
 """A network with more values and gradients than this is marked, but not varied."""
