@@ -11,6 +11,7 @@ import pytest
 from networks import random_network
 
 import backpath
+from backpath.engine.losses import LOSSES
 from backpath.examples import example
 from backpath.exchange.latex import to_latex
 
@@ -62,7 +63,7 @@ def evaluated(tex):
 @pytest.mark.parametrize("seed", range(12))
 def test_the_arithmetic_on_every_line_of_a_solution_adds_up(api, seed):
     document = random_network(seed, steps=2, truncation={"mode": "window", "steps": 1} if seed % 2 else None)
-    sections = api.post("/api/export/solution?digits=12", document).json()["sections"]
+    sections = api.post("/api/export/solution?digits=12&extent=long", document).json()["sections"]
     parts = api.post("/api/worksheet", {"network": document}).json()["parts"]
     lines = {line.split(" = ")[0]: line.split(" = ")[1:] for section in sections for line in section["lines"]}
     worked = [(evaluated(stage), evaluated(line[-1])) for line in lines.values() for stage in line[:-1]]
@@ -99,6 +100,44 @@ def test_a_large_networks_solution_is_short_unless_more_is_asked_for(api):
     assert lines("layer=1")[2] == {2}
     assert lines("", example("mazur"))[:2] == (False, lines("extent=long", example("mazur"))[1])
     assert api.post("/api/export/solution?layer=3", network).status_code == 422
+
+
+def formulas(sheet):
+    return [tex.replace("\\allowbreak\\ ", " ") for given in sheet["given"] for tex in given["formulas"]]
+
+
+@pytest.mark.parametrize("loss", LOSSES)
+def test_the_givens_state_the_loss_that_is_computed(api, loss):
+    layer = {"activation": LOSSES[loss].after or "tanh", "W": [[0.4], [-0.9]], "b": [0, 0.2]}
+    network = {"layers": [layer], "inputs": [1], "targets": [0.25, 0.75], "loss": loss}
+    text = formulas(api.post("/api/worksheet", {"network": network}).json())[-1].removeprefix("C = ")
+    for pattern, python in {
+        r"a(\^\{\[1\]\})?_\{k\}": "a",
+        r"y\^\{\*\}_\{k\}": "y",
+        r"\\tfrac1\{?2\}?": "0.5*",
+        r"\\textstyle\\sum_k(.*)": r"sum(\1)",
+        r"\\lvert(.*)\\rvert": r"abs(\1)",
+        r"\\ln a": "*log(a)",
+        r"\\ln": "*log",
+        r"\\,": "*",
+        r"\^": "**",
+        r"\[(.*)\]": r"\1",
+    }.items():
+        text = re.sub(pattern, python, text)
+    traced = backpath.trace(backpath.load(network))
+    names = {"a": traced.layers[0].values["a"][0], "y": np.array([0.25, 0.75]), "log": np.log}
+    assert eval(text, names) == pytest.approx(traced.loss)
+
+
+def test_convolutions_and_pools_are_given_by_name_and_a_transpose_gets_no_box(api):
+    network = {"equations": "Y = conv2d(X.T, X, padding=1)\nP = max_pool2d(Y, 2, 1)", "values": {"X": [[1, 2], [3, 4]]}}
+    sheet = api.post("/api/worksheet", {"network": network}).json()
+    assert formulas(sheet)[1:3] == [
+        r"Y = \operatorname{conv2d}({X}^{\top}, X, \text{padding}{=}(1, 1))",
+        r"P = \operatorname{max\_pool2d}(Y, \text{size}{=}(2, 2), \text{stride}{=}(1, 1))",
+    ]
+    assert [said["key"] for said in sheet["conditions"]] == ["sheet.unflipped"]
+    assert {box["of"]["name"] for part in sheet["parts"] for row in part["rows"] for box in row} == {"Y", "P"}
 
 
 def test_a_worksheet_holds_no_answers(api):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, product
 
-from ..document.symbols import node_symbol
+from ..document.symbols import node_symbol, row_loss
 from ..engine.arrays import Array
 from ..engine.network import Network
 from ..engine.structures import Node
@@ -14,6 +14,16 @@ from ..train.descent import Layout, State
 from .typeset import equations_tex, numbers_tex
 
 MORE = r"\ldots"
+LOSS_TERMS = {
+    "half_squared_error": r"\tfrac12 SUM(#0-#1)^2",
+    "squared_error": r"SUM(#0-#1)^2",
+    "mean_squared_error": r"MEAN SUM(#0-#1)^2",
+    "absolute_error": r"SUM\lvert #0-#1\rvert",
+    "binary_cross_entropy": r"-SUM[#1\ln #0+(1-#1)\ln(1-#0)]",
+    "cross_entropy": r"-SUM #1\ln #0",
+    "weighted_sum": r"SUM #1\,#0",
+}
+"""Each built-in loss as a textbook writes it, with #0 for an output and #1 for its target."""
 
 
 @dataclass
@@ -57,6 +67,20 @@ def numbers_of_layer(network: Network, at: int, reach: int) -> Iterator[str]:
             yield from array_tex(node_symbol(network, node, sample), own, reach)
 
 
+def loss_tex(network: Network) -> list[str]:
+    """A built-in loss. Its name alone does not say whether it adds or averages over the outputs."""
+    graph = network.graph
+    if network.is_graph or not (isinstance(network.loss, str) and graph.targets):
+        return []
+    count, tex = graph.targets.size, LOSS_TERMS[network.loss]
+    entry, over, mean = (["k"], r"\textstyle\sum_k", rf"\tfrac1{{{count}}}") if count > 1 else ([], "", "")
+    sample = "n" if network.samples > 1 else None
+    output, target = (node_symbol(network, node, sample, "t", *entry) for node in (graph.outputs[-1], graph.targets))
+    for mark, part in {"SUM": over, "MEAN": mean, "#0": output, "#1": target}.items():
+        tex = tex.replace(mark, part)
+    return [f"{row_loss(network, sample, 't')} = {tex}"]
+
+
 def memory_tex(network: Network, state: State, reach: int) -> Iterator[str]:
     """What the optimizer remembers of each parameter that it moves, as the update's explanation names it."""
     layout = Layout(network)
@@ -89,6 +113,7 @@ def givens(
             frozen = network.layers[at].frozen
             title = message("sheet.frozen" if frozen else "place.layer", layer=at + 1, names=", ".join(frozen))
             found.append(Given(title, cut(lines) + numbers))
+    found.append(Given(message("sheet.loss_phase"), loss_tex(network)))
     found.append(Given(message("sheet.unnamed"), cut(operations)))
     if state and state.memory:
         found.append(Given(message("sheet.memory"), list(memory_tex(network, state, reach))))

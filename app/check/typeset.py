@@ -6,7 +6,7 @@ from math import isfinite, isnan
 from typing import Any, NamedTuple
 
 from ..document.symbols import as_base, node_symbol, word_tex
-from ..engine.arrays import Array
+from ..engine.arrays import Array, Shape
 from ..engine.folds import FOLDS
 from ..engine.network import Network
 from ..engine.scalars import SCALARS
@@ -85,6 +85,8 @@ def equations_tex(network: Network, layer: Place, reach: int) -> tuple[list[str]
         return full[node] if inside and node in full else written(node, False)
 
     def written(node: Node, inside: bool) -> Formula:
+        if window := window_under(node):
+            return slid(node, window, [spelled(arg, inside) for arg in (*window.args, *node.as_written.args[1:])])
         return formula_of(node, [spelled(arg, inside) for arg in node.as_written.args], reach)
 
     for node in network.graph.nodes:
@@ -102,6 +104,39 @@ def source_of(node: Node) -> Node:
     while not node.traced:
         node = node.args[0]
     return node
+
+
+def window_under(node: Node) -> Node | None:
+    """The windows that a convolution multiplies or a pool folds."""
+    op, args = node.as_written
+    if not isinstance(op, Product | Fold):
+        return None
+    seen = args[0]
+    if isinstance(op, Fold) and not seen.traced and isinstance(seen.op, Read) and seen.op.name == "reshape":
+        seen = seen.args[0]
+    return seen if isinstance(seen.op, Read) and seen.op.name == "window" else None
+
+
+def slid(node: Node, window: Node, parts: list[Formula]) -> Formula:
+    """A convolution or a pool, by the name that it has in the language."""
+    assert isinstance(window.op, Read)
+    op, options = node.as_written.op, window_options(window.op)
+    size = options.pop("size")
+    if not isinstance(op, Fold):
+        return called(function_tex(f"conv{len(size)}d"), parts, **options)
+    name = {"first_max": "max", "mean": "avg"}.get(op.name, op.name)
+    stride = window.op.detail.stride
+    return called(function_tex(f"{name}_pool{len(size)}d"), parts, **{"size": size, "stride": stride} | options)
+
+
+def window_options(op: Read) -> dict[str, Shape]:
+    """Its size, and whatever else is not as usual."""
+    size, stride, padding, dilation, _ = op.detail
+    even = all(before == after for before, after in padding)
+    pads = tuple(before for before, _ in padding) if even else sum(padding, ())
+    options = {"stride": stride, "padding": pads, "dilation": dilation}
+    usual = {"stride": {1}, "padding": {0}, "dilation": {1}}
+    return {"size": size} | {name: value for name, value in options.items() if set(value) != usual[name]}
 
 
 def formula_of(node: Node, parts: list[Formula], reach: int) -> Formula:
@@ -177,11 +212,7 @@ def moved(node: Node, op: Read, parts: list[Formula]) -> Formula:
     if op.name == "reshape" and not node.traced:
         return parts[0]
     if op.name == "window":
-        size, stride, padding, dilation, _ = op.detail
-        options = {"stride": stride, "padding": sum(padding, ()), "dilation": dilation}
-        usual = {"stride": {1}, "padding": {0}, "dilation": {1}}
-        chosen = {name: value for name, value in options.items() if set(value) != usual[name]}
-        return called(function_tex("windows"), parts, size=size, **chosen)
+        return called(function_tex("windows"), parts, **window_options(op))
     detail = op.detail if isinstance(op.detail, int | tuple) and op.detail else None
     return called(function_tex(op.name), parts, **{"shape" if op.name == "reshape" else "axis": detail})
 

@@ -13,7 +13,7 @@ from ..document.address import Address, locate, seen_shape
 from ..document.symbols import symbol
 from ..engine.network import Network
 from ..engine.optimizers import RULES, Method
-from ..engine.structures import Node, Place
+from ..engine.structures import Node, Place, Product, Read
 from ..explain.update import LETTERS
 from ..measure.probe import indexes_of
 from ..messages import Message, message
@@ -23,6 +23,7 @@ from ..train.options import UpdateOptions
 from .arrays.names import name_of
 from .givens import Given, givens
 from .order import stretches, turn
+from .typeset import window_under
 
 MOST_BOXES = 400
 REACHES = (1_000_000, 12, 8, 6, 4, 3, 2, 1)
@@ -42,6 +43,7 @@ class Outline:
     """The parts of the work, for about `most` numbers.
 
     Unless `every` is asked for, operations without a name are listed only in a graph, and only if all of them fit.
+    Those that only move numbers, such as a transpose, are not.
     With a `layer`, the others are left out.
     """
 
@@ -55,7 +57,8 @@ class Outline:
                 varying.add(node)
         results = [node for node in graph.nodes if node.traced and node.layer is not None and not node.role]
         results = [node for node in results if layer in (None, node.layer)]
-        self.results = results if every else [node for node in results if node in varying and "/" not in node.name]
+        worked_out = (node for node in results if node in varying and (node.named or not isinstance(node.op, Read)))
+        self.results = results if every else [node for node in worked_out if "/" not in node.name]
         indexes = indexes_of(graph)
         self.parameters = [node for node in graph.parameters if node not in indexes and layer in (None, node.layer)]
         if not every and (not network.is_graph or self._count(REACHES[0]) > most):
@@ -152,6 +155,8 @@ def conditions(network: Network, update: tuple[Method, State] | None) -> list[Me
         said.append(message(key, name=network.graph.output.name))
     elif network.has_loss and isinstance(network.loss, str):
         said.append(message("sheet.loss", loss=message(f"loss.{network.loss}")))
+    if any(isinstance(node.op, Product) and window_under(node) for node in network.graph.nodes):
+        said.append(message("sheet.unflipped"))
     if update is None:
         return said
     if network.loss_rows > 1:
