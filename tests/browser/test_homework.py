@@ -2,12 +2,13 @@
 
 import csv
 import json
+import re
 from base64 import b64encode
 from pathlib import Path
 
 from browser.driving import mark, settle, state, visit
 from browser.test_accessibility import AXE
-from classroom import NETWORK, handed_in, set_homework, worked
+from classroom import NETWORK, VARY, handed_in, set_homework, worked
 from playwright.sync_api import expect
 from test_marking import zipped
 
@@ -132,6 +133,7 @@ def test_a_student_does_it_and_hands_in(new_page):
 
     page.reload()
     settle(page)
+    expect(page).to_have_url(re.compile(r"#homework=[\w-]+&work=[\w.]+$"))
     expect(page.locator(".hand-in")).to_contain_text("5 of 8 answered")
     state(page, "state/saving", "m.recent()")
     later = page.context.new_page()
@@ -164,6 +166,45 @@ def test_a_student_does_it_and_hands_in(new_page):
     drop(page, {"next.json": RELEASED["csc413_attention"]["assignment"]})
     start_as(page, name)
     expect(page.locator(".hand-in")).to_contain_text("0 of 6 answered")
+
+
+def test_a_saved_assignment_is_edited_and_says_when_it_becomes_another(page, tmp_path):
+    row = {"layer": 0, "name": "W", "index": [1], "low": 1, "high": 2}
+    assignment = set_homework(vary=[row, *VARY[::-2]], notation="ng", digits=4, hints=False)
+    (tmp_path / "old.json").write_text(json.dumps(assignment))
+    visit(page, tab="check")
+    press(page, "Homework")
+    with page.expect_file_chooser() as chooser:
+        press(page, "Edit an assignment…")
+    chooser.value.set_files(tmp_path / "old.json")
+    page.get_by_label("Title").fill("Next year")
+    expect(page.locator(".set-panel")).to_contain_text("each student keeps their numbers")
+    again = json.loads(saved(page, "Save file"))
+    assert again | {"ask": assignment["ask"]} == assignment | {"title": "Next year"}
+    assert backpath.mark(again, handed_in(assignment, "Ada")).students[0].score == 8
+    page.get_by_label("Vary W[1], layer 1").uncheck()
+    expect(page.locator(".set-panel")).to_contain_text("no longer the saved assignment")
+
+    drop(page, {"old.json": assignment | {"notation": "nielsen"}, "Ada.json": handed_in(assignment, "Ada")})
+    press(page, "Edit the assignment")
+    expect(page.locator(".set-panel")).to_contain_text("each student keeps their numbers")
+    assert json.loads(saved(page, "Save file"))["notation"] == "nielsen"
+
+
+def test_the_next_student_at_a_browser_starts_with_an_empty_sheet(page):
+    visit(page)
+    drop(page, {"same for all.json": set_homework(vary=[])})
+    start_as(page, "Ada")
+    page.locator(".box input").first.fill("0.870")
+    press(page, "Change")
+    start_as(page, "Bo")
+    page.locator(".notice", has_text="empty sheet").wait_for()
+    assert texts(page) == [""] * 8
+    press(page, "I only corrected my name")
+    expect(page.locator(".box input").first).to_have_value("0.870")
+
+    drop(page, {"another week.json": handed_in(set_homework(), "Bo")})
+    expect(page.locator(".waiting")).to_contain_text("Bo")
 
 
 def test_a_pile_is_marked(page):

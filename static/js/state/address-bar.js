@@ -23,6 +23,7 @@ import { newId, setTrail, show, trail, work } from "./work.js";
  * @property {() => string | undefined} write
  * @property {(text: string | undefined, all: Values) => void} read
  * @property {boolean} [kept] Whether a stored work has it too, and is more up to date than an address.
+ * @property {boolean} [alone] Whether it stands for the whole page, so that a link with it holds no network and no view.
  */
 
 /** @type {Map<string, Field>} */
@@ -115,6 +116,8 @@ const ownAddress = () => location.href.split("#")[0];
  */
 export async function makeLink(changes = {}, address = boot.site ?? ownAddress()) {
   const values = { ...writeView(), ...changes };
+  const alone = Object.keys(values).find((name) => values[name] && fields.get(name)?.alone);
+  if (alone) return address + fragment({ [alone]: values[alone], ...changes });
   const n = await pack(stringify(network.peek()));
   return n && address + fragment({ n, ...values });
 }

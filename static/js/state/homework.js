@@ -48,6 +48,8 @@ export async function withHomework(run) {
 for (const name of ["homework", "handin"]) {
   const own = () => (name === "homework" && doing.value?.link) || undefined;
   inLink(name, {
+    // A student's own network, opened as a network, would show their answers.
+    alone: true,
     write: () => (arriving.value?.name === name ? arriving.value.packed : own()),
     read(packed) {
       if (packed === undefined || packed === own()) return;

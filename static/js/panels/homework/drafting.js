@@ -54,22 +54,30 @@ export const askedEntries = computed(() =>
   entriesOf(choices.value?.parts ?? []).filter(({ of }) => askedKeys.value.has(addressKey(of))),
 );
 
-/** @param {{layer?: number, name: string}} range */
-export const rangeKey = ({ layer, name }) => `${layer ?? ""}:${name}`;
+/** @param {{layer?: number, name: string, index?: number[]}} range */
+export const rangeKey = ({ layer, name, index = [] }) => [layer ?? "", name, ...index].join(":");
 
 const ranges = computed(() => draft.value?.vary ?? {});
+
+/** @param {Range} one @param {Range} other */
+const ofOneGiven = (one, other) => one.layer === other.layer && one.name === other.name;
+
+/** What can vary. An assignment from Python may have ranges for single rows or entries, and those are kept. */
+export const givens = computed(() =>
+  /** @type {{tex: string, range: Range}[]} */ (choices.value?.givens ?? []).flatMap((whole) => {
+    const parts = Object.values(ranges.value).filter((own) => own.index?.length && ofOneGiven(own, whole.range));
+    return [whole, ...parts.map((range) => ({ tex: `${whole.tex}[${range.index}]`, range }))];
+  }),
+);
 const digits = computed(() => draft.value?.digits);
 
 /** All that decides the numbers. It does not change with the words. */
 export const terms = computed(() => {
   const order = new Map(askedEntries.value.map(({ of }, at) => [addressKey(of), at]));
   const place = (/** @type {Address} */ of) => order.get(addressKey(of)) ?? order.size;
-  /** @type {{range: Range}[]} */
-  const givens = choices.value?.givens ?? [];
-  const vary = givens.flatMap(({ range }) => {
-    const { on, ...own } = ranges.value[rangeKey(range)] ?? {};
-    return on ? [own] : [];
-  });
+  const vary = Object.values(ranges.value).flatMap(({ on, ...own }) =>
+    on && givens.value.some(({ range }) => ofOneGiven(own, range)) ? [own] : [],
+  );
   const ordered = asked.value.toSorted((one, other) => place(one) - place(other));
   return { network: network.value, ask: ordered, digits: digits.value, vary };
 });

@@ -15,9 +15,13 @@ export function Homework({ view }) {
   return View && html`<${View} />`;
 }
 
+/** @param {File} file */
+const edit = (file) => withHomework(({ editFile }) => editFile(file));
+
 export const HomeworkMenu = () =>
   html`<${Menu} class="small editing" button=${html`${t("homework.menu")}<${Icon} name="down" />`}>
     <button type="button" class="item" onClick=${() => withHomework(({ startDraft }) => startDraft())}>${t(draft.value ? "homework.menu.resume" : "homework.menu.set")}</button>
+    <button type="button" class="item" onClick=${() => chooseFile(edit)}>${t("homework.menu.edit")}</button>
     <button type="button" class="item" onClick=${() => chooseFile()}>${t("homework.menu.open")}</button>
     <button type="button" class="item" onClick=${() => withHomework(({ startPile }) => startPile())}>${t("homework.menu.mark")}</button>
   <//>`;

@@ -1,10 +1,8 @@
 // The page of a student who does an assignment, or of someone who marks it. It has no tab that would show answers.
 
-import { effect } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { boot } from "../../boot.js";
 import { html } from "../../controls/html.js";
-import { notationName } from "../../model/notation.js";
 import { open } from "../../state/document.js";
 import { doing, pile } from "../../state/homework.js";
 import { t } from "../../state/words.js";
@@ -12,10 +10,12 @@ import { setTrail, trail } from "../../state/work.js";
 import { Notices, Trouble } from "../banners.js";
 import { LanguageSwitch } from "../header.js";
 import { Marking } from "./marking.js";
+import { keepNotation } from "./notation.js";
 import { Student } from "./student.js";
 
 export { openEntries, openFiles, openLink, startPile } from "./opening.js";
 export { Picker } from "./picker.js";
+export { editFile } from "./reopening.js";
 export { SetPanel, startDraft } from "./set-panel.js";
 
 /** Goes back to what was open before. The homework stays in Recent. */
@@ -30,19 +30,6 @@ function keepKeys() {
   const stop = (/** @type {KeyboardEvent} */ event) => event.stopPropagation();
   document.addEventListener("keydown", stop);
   return () => document.removeEventListener("keydown", stop);
-}
-
-/** The symbols are the assignment's, for as long as it is open. */
-function keepNotation() {
-  const own = notationName.peek();
-  const stop = effect(() => {
-    const wanted = (pile.value ?? doing.value)?.assignment?.notation;
-    if (wanted && notationName.value !== wanted) notationName.value = wanted;
-  });
-  return () => {
-    stop();
-    notationName.value = own;
-  };
 }
 
 export function HomeworkPage() {

@@ -9,6 +9,7 @@ import { say, t } from "../../state/words.js";
 import { Report } from "./class-report.js";
 import { attempts, book, notMarked, progress, trouble } from "./marks.js";
 import { openFiles, openLink, reading } from "./opening.js";
+import { edit } from "./reopening.js";
 
 /** @import { Pile } from "./types.js" */
 
@@ -57,6 +58,7 @@ function Gathering() {
       <button type="button" class="button" onClick=${() => choose({ multiple: true })}>${t("homework.add_files")}</button>
       <button type="button" class="button" onClick=${() => choose({ webkitdirectory: true })}>${t("homework.add_folder")}</button>
       <input class="text" aria-label=${t("homework.paste")} placeholder=${t("homework.paste")} onPaste=${onPaste} onKeyDown=${onKeyDown} />
+      ${assignment && html`<button type="button" class="button" onClick=${() => withHomework(() => edit(assignment))}>${t("homework.edit")}</button>`}
     </div>
   </section>`;
 }

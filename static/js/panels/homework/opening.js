@@ -43,7 +43,7 @@ async function readOne({ name, content }) {
 }
 
 /** Undefined if the reader turns to something else meanwhile. @param {Named[]} files */
-async function readAll(files) {
+export async function readAll(files) {
   /** @type {Found} */
   const found = { assignments: [], hand_ins: [], skipped: [] };
   try {
@@ -128,10 +128,11 @@ function addToPile({ assignments, hand_ins, skipped }) {
   });
 }
 
-/** The marker's view, on the assignment that is open for a student unless another is among the files. @param {Found} found */
+/** The marker's view, on the assignment that is open for a student if the files answer it and hold no other. @param {Found} found */
 async function markFound(found) {
   const [own, network] = [doing.peek(), history.peek().present];
-  const given = own && !found.assignments.length;
+  const answered = found.hand_ins.some(({ content }) => content.assignment === own?.fingerprint);
+  const given = own && answered && !found.assignments.length;
   const assignments = given
     ? [{ source: "", content: own.assignment, fingerprint: own.fingerprint, network }]
     : found.assignments;

@@ -11,7 +11,7 @@ import { Tex } from "../../controls/tex.js";
 import { addressKey } from "../../model/address.js";
 import { isGiven } from "../../model/addressed.js";
 import { fetchToOpen } from "../../state/api.js";
-import { network } from "../../state/document.js";
+import { network, openings } from "../../state/document.js";
 import { draft } from "../../state/homework.js";
 import { nameOf } from "../../state/names.js";
 import { notifyError } from "../../state/notices.js";
@@ -19,14 +19,25 @@ import { finishTyping } from "../../state/typing.js";
 import { highlight, select, selection, tab } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
 import { toneOf } from "../check/boxes.js";
-import { ask, asked, askedEntries, askedKeys, choices, finished, rangeKey, redraft, terms } from "./drafting.js";
+import {
+  ask,
+  asked,
+  askedEntries,
+  askedKeys,
+  choices,
+  finished,
+  givens,
+  rangeKey,
+  redraft,
+  terms,
+} from "./drafting.js";
 import { copyAsLink, saveFile } from "./links.js";
 import { startDoing } from "./opening.js";
 
 /** @import { Message } from "../../model/types.js" */
 /** @import { Draft, Range } from "./types.js" */
 
-const MOST_CHIPS = 24;
+const MOST_CHIPS = 11;
 
 export function startDraft() {
   batch(() => {
@@ -80,7 +91,7 @@ function Given({ tex, range }) {
     redraft({ vary: { ...draft.peek()?.vary, [key]: { ...own, ...next } } });
   const name = range.layer === undefined ? t(`name.${range.name}`) : range.name;
   const layer = range.layer !== undefined && network.value.layers && t("name.layer", { number: range.layer + 1 });
-  const called = [name, layer].filter(Boolean).join(t("name.comma"));
+  const called = [name + (range.index ? `[${range.index}]` : ""), layer].filter(Boolean).join(t("name.comma"));
   const field = (/** @type {"low" | "high" | "step"} */ part) =>
     html`<${NumberField} value=${own[part]} step=${part === "step" ? undefined : own.step} min=${part === "step" ? 1e-9 : undefined}
       label=${t(`homework.range.${part}`, { name: called })} onChange=${(/** @type {number} */ next) => change({ [part]: next })} />`;
@@ -97,12 +108,15 @@ function Outcome() {
   );
   /** What is still being typed is part of it. @param {() => Promise<unknown>} run */
   const press = (run) => () => finishTyping() && run().catch(notifyError);
-  const save = () => finished().then(({ assignment }) => saveFile(assignment.title || t("homework.menu"), assignment));
-  const link = () =>
-    copyAsLink(
-      "homework",
-      finished().then(({ assignment }) => assignment),
-    );
+  async function handedOut() {
+    const opened = openings.peek();
+    const { assignment, fingerprint } = await finished();
+    if (opened === openings.peek()) redraft({ fingerprint });
+    return assignment;
+  }
+  const save = () => handedOut().then((assignment) => saveFile(assignment.title || t("homework.menu"), assignment));
+  const link = () => copyAsLink("homework", handedOut());
+  const before = ready() && data && draft.value?.fingerprint;
   async function tryIt() {
     const made = await fetchToOpen(finished);
     if (made)
@@ -112,6 +126,7 @@ function Outcome() {
   return html`<footer>
     <div role="status">
       ${error && html`<p class="caution bad">${say(error.said)}</p>`}
+      ${before && (before === data.fingerprint ? html`<p class="note same">${t("homework.same")}</p>` : html`<p class="caution">${t("homework.another")}</p>`)}
       ${data?.warnings.map((/** @type {Message} */ warning) => html`<p class="caution">${say(warning)}</p>`)}
     </div>
     <div class="row">
@@ -146,7 +161,7 @@ export function SetPanel() {
         <input type="checkbox" checked=${own.hints} onChange=${() => redraft({ hints: !own.hints })} />
       </label>
       <h3 class="label">${t("homework.vary")}</h3>
-      <div class="ranges">${choices.value?.givens.map((/** @type {{range: Range}} */ given) => html`<${Given} key=${rangeKey(given.range)} ...${given} />`)}</div>
+      <div class="ranges">${givens.value.map((given) => html`<${Given} key=${rangeKey(given.range)} ...${given} />`)}</div>
     </div>
     <${Outcome} />
   </section>`;

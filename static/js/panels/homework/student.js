@@ -71,9 +71,13 @@ effect(() => {
     const present = { ...own.network, title: assignment.peek()?.title || undefined };
     const now = { fingerprint, network: stringify(present), key: own.key };
     if (now.network !== stringify(network.peek())) history.value = { past: [], present, future: [] };
-    // Correcting one's name keeps the answers, unless it changes the numbers.
+    // A new name may be a correction, or the next student at this browser. Answers fit it only if its numbers are the same.
     const same = before.fingerprint === fingerprint && before.network === now.network;
-    if (same && before.key && Object.hasOwn(all, before.key) && !Object.hasOwn(all, own.key)) setTyped(all[before.key]);
+    const { key = "" } = before;
+    if (same && Object.hasOwn(all, key) && !Object.hasOwn(all, own.key)) {
+      const run = () => task.peek() === own && setTyped({ ...all[key], ...typed.peek() });
+      notify({ said: { key: "homework.new_name" }, action: { label: { key: "homework.bring_answers" }, run } });
+    }
     before = now;
   });
 });
@@ -259,13 +263,13 @@ export function Student() {
   const entries = entriesOf(own.parts);
   return html`<div class="doing">
     <section class="brief">
-      <div><${Words} /></div>
+      <div><${Words} /><p class="conditions">${own.conditions.map(say).join(" ")}</p></div>
       <p class="who"><b>${student.value}</b> <button type="button" class="button small quiet" onClick=${() => rename(true)}>${t("homework.rename")}</button></p>
     </section>
     <div class="check-tab">
       <div class="sheet">
         <section class="givens scrolls" tabindex="0" aria-label=${t("sheet.given")}>
-          <${Givens} ...${own} />
+          <${Givens} given=${own.given} />
           ${
             own.abridged &&
             html`<p class="conditions note">${t("homework.abridged")}</p>

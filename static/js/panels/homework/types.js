@@ -2,7 +2,7 @@
 
 /** @import { Address, Message, Network } from "../../model/types.js" */
 
-/** @typedef {{layer?: number, name: string, low: number, high: number, step: number}} Range */
+/** @typedef {{layer?: number, name: string, index?: number[], low: number, high: number, step: number}} Range */
 
 /**
  * @typedef {object} Assignment
@@ -30,7 +30,9 @@
  * @property {string[]} ask Address keys.
  * @property {number} digits
  * @property {boolean} hints
- * @property {Record<string, Range & {on: boolean}>} vary By layer and name. One that is switched off keeps its range.
+ * @property {Record<string, Range & {on: boolean}>} vary By layer, name and index, in the order that decides the
+ * students' numbers. One that is switched off keeps its range.
+ * @property {string} [fingerprint] Of the assignment as it was last saved or opened.
  */
 
 /**
