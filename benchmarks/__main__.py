@@ -10,7 +10,20 @@ from importlib.metadata import version
 import psutil
 from threadpoolctl import threadpool_limits
 
-from . import calls, crowding, engine, equations, interfaces, large, large_blocks, page, serving, site, training
+from . import (
+    calls,
+    crowding,
+    engine,
+    equations,
+    homework,
+    interfaces,
+    large,
+    large_blocks,
+    page,
+    serving,
+    site,
+    training,
+)
 from .timing import Row
 
 TARGET_HEADINGS = ("Work", "Backpath", "Beside", "That takes", "Result", "Target", "Met")
@@ -41,6 +54,7 @@ SECTIONS = {
     "calls": ("Every call", calls.HEADINGS, calls.every_call),
     "large": ("Large networks in Python, in ms", large.HEADINGS, large.large_networks),
     "interfaces": ("Typed, built of blocks and imported, in ms", interfaces.HEADINGS, interfaces.every_interface),
+    "marking": ("Marking homework", homework.HEADINGS, homework.marking),
     "tabs": ("Every tab", page.HEADINGS, page.every_tab),
     "blocks": ("Large networks of blocks in the page", large_blocks.HEADINGS, large_blocks.large_blocks),
     "load": ("Loading the page", page.LOAD_HEADINGS, page.first_load),

@@ -1,4 +1,4 @@
-"""Times the marking of 300 hand-ins, in processor time: `python -m benchmarks.homework`."""
+"""Times the marking of 300 hand-ins, in processor time."""
 
 from collections.abc import Iterator
 from time import process_time
@@ -6,7 +6,6 @@ from typing import Any
 from warnings import catch_warnings
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
 import backpath
 from backpath.examples import example
@@ -14,13 +13,14 @@ from backpath.homework.assignment import Assignment
 from backpath.homework.marks import right_answers
 from backpath.homework.setting import ChoiceOptions, choices
 
-from .check import dense
+from .documents import dense
 
 STUDENTS = 300
+HEADINGS = ("Network", "Numbers asked", f"{STUDENTS} hand-ins", "Target")
 CASES = {
     "Mazur 2-2-2": (example("mazur"), 12),
     "LSTM, 2 steps": (example("gomez_lstm"), 30),
-    "8-16-16-4, 4 samples": (dense(8, 16, 16, 4, samples=4), 40),
+    "8-16-16-4, 4 samples": (dense([8, 16, 16, 4], 4), 40),
 }
 
 
@@ -44,15 +44,9 @@ def class_of(assignment: dict[str, Any]) -> Iterator[dict[str, Any]]:
         yield backpath.hand_in(assignment, student, [f"{value:#.3g}" for value in answers])
 
 
-def main() -> None:
-    print(f"| Network | Numbers asked | {STUDENTS} hand-ins |\n| --- | --- | --- |")
+def marking() -> Iterator[tuple[str, ...]]:
     for name, (document, count) in CASES.items():
         assignment = assignment_on(document, count)
         hand_ins, start = list(class_of(assignment)), process_time()
         assert len(backpath.mark(assignment, hand_ins).students) == STUDENTS
-        print(f"| {name} | {count} | {process_time() - start:.0f} s |", flush=True)
-
-
-if __name__ == "__main__":
-    with threadpool_limits(1):
-        main()
+        yield name, str(count), f"{process_time() - start:.0f} s", "≤ 60 s"
