@@ -9,6 +9,7 @@ from playwright.sync_api import sync_playwright
 from backpath.web.listening import address_of, listen, serve_in_background
 
 BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome", "google-chrome-stable")
+"""The first has no window to set up for each test's profile, which saves a sixth of the time."""
 NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup"
 """Even headless, Chromium loads its address bar's pop-ups as web pages, anew for each profile and so for each test."""
 

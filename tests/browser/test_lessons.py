@@ -15,6 +15,8 @@ LESSONS = {path.name[:-5]: json.loads(path.read_bytes()) for path in (files("bac
 
 
 def finish_playback(page):
+    """A graph starts to play only when its picture has come."""
+    settle(page)
     state(page, "state/playback", "m.playing.value && m.seek(m.goal.value)")
     settle(page)
 
