@@ -35,7 +35,9 @@ def targets() -> Iterator[tuple[str, ...]]:
 
 
 def typed() -> Iterator[tuple[str, ...]]:
-    return rows_of(equations.typed_layers, equations.scalar_graphs, equations.long_chains, equations.blocks)
+    return rows_of(
+        equations.typed_layers, equations.scalar_graphs, equations.long_chains, equations.blocks, page.in_the_editor
+    )
 
 
 def large_runs() -> Iterator[tuple[str, ...]]:

@@ -1,9 +1,9 @@
 // The measurements that have to be made inside the page. `page.py` evaluates this file and calls what it gives.
 
 (async () => {
-  const names = ["document", "playback", "trace", "view"];
+  const names = ["document", "editing", "playback", "trace", "view"];
   const loaded = await Promise.all(names.map((name) => backpathModule(`state/${name}`)));
-  const [documents, playback, trace, view] = loaded;
+  const [documents, editing, playback, trace, view] = loaded;
   const frame = () => new Promise(requestAnimationFrame);
 
   /** The time of the first frame at which a condition holds. */
@@ -45,17 +45,27 @@
     return sum / 2;
   }
 
-  /** Each edit is made at the start of a frame, as a drag's is. Gives the time to the frame that shows its loss. */
-  async function edits(count) {
-    const address = { layer: 2, name: "b", index: [0], grad: false };
-    const [gesture, found] = [{}, []];
-    const shown = () => document.querySelector('.diagram .mark[data-address=":loss:"]').textContent;
+  /** Each edit is made at the start of a frame, as a drag's is. Gives the times to the frames that show their results. */
+  async function delays(count, change) {
+    const shown = () => document.querySelector('.graph-figure, .diagram .mark[data-address=":loss:"]').textContent;
+    const found = [];
     for (let at = 0; at < count; at++) {
       const [before, started] = [shown(), await frame()];
-      documents.editNumber(address, (at % 2 ? -1 : 1) * (1 + at / 100), gesture);
+      change(at);
       found.push((await until(() => trace.current.peek() && shown() !== before)) - started);
     }
-    return { delays: found, shown: shown(), network: documents.network.peek() };
+    return { delays: found, shown: shown(), network: JSON.stringify(documents.network.peek()) };
+  }
+
+  function edits(address) {
+    const gesture = {};
+    return delays(100, (at) => documents.editNumber(address, (at % 2 ? -1 : 1) * (1 + at / 100), gesture));
+  }
+
+  /** Adds a term to the last line, each time from another line so that the layout is new, and takes it away again. */
+  function keystrokes() {
+    const text = editing.text.peek().trimEnd();
+    return delays(40, (at) => editing.type(at % 2 ? text : `${text} + v${at / 2} * ${at + 2}`));
   }
 
   /** A weight moves in every frame. Gives how many different traces a second the page shows meanwhile. */
@@ -74,5 +84,5 @@
 
   const open = (json) => settled(() => documents.open(JSON.parse(json)));
   const showTab = (name) => settled(() => (view.tab.value = name));
-  return { dragging, edits, frameRate, open, playing, showTab };
+  return { dragging, edits, frameRate, keystrokes, open, playing, showTab };
 })();

@@ -33,6 +33,12 @@ DRAGGED = {
     "an LSTM of 16 over 1,000 steps": (lambda: recurrent("lstm", 16, 1000), "U_i", 15),
 }
 """Each with the matrix of the first layer whose weight is dragged, and the updates a second to reach."""
+BIAS = {"layer": 2, "name": "b", "index": [0]}
+LINES = ("{} * a", "{} + b", "tanh({})")
+GRAPH = {
+    "equations": "\n".join(f"v{at + 1} = " + LINES[at % 3].format(f"v{at}") for at in range(30)),
+    "values": {"v0": 0.5, "a": 0.9, "b": 0.1},
+}
 TABS = ("weights", "data", "train", "check", "trace")
 HEADINGS = ("Network", "Open", *(f"{tab.capitalize()} tab" for tab in TABS), "All within 150 ms", "Script memory")
 SHOWN = {
@@ -75,18 +81,41 @@ def as_text(document: dict[str, Any]) -> str:
     return encode(written(document)).decode()
 
 
+def delays_of(edited: dict[str, Any]) -> dict[str, float]:
+    """In milliseconds. The last edit's result must be the one that Python finds."""
+    loss = backpath.trace(backpath.load(json.loads(edited["network"]))).loss
+    assert f"{abs(loss):.3g}" in edited["shown"], (loss, edited["shown"])
+    return {"median": median(edited["delays"]), "p95": quantiles(edited["delays"], n=20)[-1]}
+
+
+def within_frames(work: str, edited: dict[str, Any], frame: float) -> Iterator[Row]:
+    for (name, delay), most in zip(delays_of(edited).items(), (1, 2), strict=True):
+        frames, times = round(delay / frame), (duration(delay / 1000), duration(frame / 1000))
+        yield Row(
+            f"{work}, {name}", times[0], "one display frame", times[1], f"{frames}×", f"≤ {most}×", frames <= most
+        )
+
+
+def in_the_editor() -> Iterator[Row]:
+    with browsing() as new_page:
+        measure = instruments(page := new_page())
+        frame = 1000 / measure("frameRate", 1000)
+        measure("open", as_text(GRAPH))
+        page.locator(".cm-content").click()
+        page.locator(".graph-figure").wait_for()
+        for name, delay in delays_of(measure("keystrokes", None)).items():
+            work = f"Keystroke to redraw, a graph of 30 lines, {name}"
+            yield Row(work, duration(delay / 1000), "", "", "", "≤ 100 ms", delay <= 100)
+        edited = measure("edits", {"layer": 0, "name": "a", "index": []})
+        yield from within_frames("Edit to repaint, a graph of 30 lines", edited, frame)
+
+
 def in_the_page() -> Iterator[Row]:
     with browsing() as new_page:
         measure = instruments(new_page())
         frame = 1000 / measure("frameRate", 1000)
-        edited = measure("edits", 100)
-        loss = backpath.trace(backpath.load(edited["network"])).loss
-        assert f"{loss:.3g}" in edited["shown"], (loss, edited["shown"])
-        delays = {"median": (median(edited["delays"]), 1), "p95": (quantiles(edited["delays"], n=20)[-1], 2)}
-        for name, (delay, most) in delays.items():
-            frames = round(delay / frame)
-            work, times = f"Edit to repaint, 2-2-2-2, {name}", (duration(delay / 1000), duration(frame / 1000))
-            yield Row(work, times[0], "one display frame", times[1], f"{frames}×", f"≤ {most}×", frames <= most)
+        edited = measure("edits", BIAS)
+        yield from within_frames("Edit to repaint, 2-2-2-2", edited, frame)
 
         for name, document in ANIMATED.items():
             measure("open", as_text(document()))

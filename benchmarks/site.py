@@ -6,14 +6,12 @@ import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
-from statistics import median, quantiles
+from statistics import median
 from tempfile import TemporaryDirectory
 
 from playwright.sync_api import Browser, sync_playwright
 
-import backpath
-
-from .page import BROWSERS, as_text, instruments, visit
+from .page import BIAS, BROWSERS, as_text, delays_of, instruments, visit
 from .timing import duration
 from .training import RUN, SETTINGS, TIMED_MS, WARM_MS, circles
 
@@ -70,9 +68,8 @@ def static_site() -> Iterator[tuple[str, ...]]:
         page = browser.new_page(base_url=address, viewport={"width": 1366, "height": 768})
         measure = instruments(page)
         page.evaluate("navigator.serviceWorker.ready.then(() => {})")
-        frame, edited = 1000 / measure("frameRate", 1000), measure("edits", 100)
-        assert f"{backpath.trace(backpath.load(edited['network'])).loss:.3g}" in edited["shown"]
-        for name, delay in {"median": median(edited["delays"]), "p95": quantiles(edited["delays"], n=20)[-1]}.items():
+        frame, edited = 1000 / measure("frameRate", 1000), measure("edits", BIAS)
+        for name, delay in delays_of(edited).items():
             met = "yes" if round(delay / frame) <= 2 else "**no**"
             yield f"Edit to repaint, 2-2-2-2, {name}", duration(delay / 1000), f"≤ 2 frames of {frame:.1f} ms", met
 

@@ -62,13 +62,29 @@ export function useNearView(ref) {
   const [near, setNear] = useState(false);
   useLayoutEffect(() => {
     if (!ref.current) return undefined;
-    // The observer's first report would come a frame too late.
-    const { top, bottom } = ref.current.getBoundingClientRect();
-    setNear(bottom > 0 && top < innerHeight);
+    // The observer's first report would come a frame too late. Once the render is over, one layout serves all who ask.
+    queueMicrotask(() => {
+      const box = ref.current?.getBoundingClientRect();
+      if (box) setNear(box.bottom > 0 && box.top < innerHeight);
+    });
     const options = { root: scrollerOf(ref.current), rootMargin: `${NEAR}px` };
     const observer = new IntersectionObserver((all) => setNear(all[all.length - 1].isIntersecting), options);
     observer.observe(ref.current);
     return () => observer.disconnect();
   }, []);
   return near;
+}
+
+/**
+ * For one part of a long list: a ref, and whether to fill the part in, which is so from when it first comes near the
+ * view. Until then `style` has the browser pass over it, and keep about its height free.
+ * @param {boolean} lazy
+ * @param {number} height In rem.
+ */
+export function useOnceSeen(lazy, height) {
+  const [ref, seen] = [useRef(null), useRef(false)];
+  const near = useNearView(ref);
+  seen.current ||= near || !lazy;
+  const style = seen.current ? {} : { contentVisibility: "auto", minHeight: `${height}rem` };
+  return { ref, seen: seen.current, style };
 }

@@ -23,8 +23,10 @@ import { NumberField } from "./number-field.js";
 /** In rem. */
 const ROW = 1.75;
 const HEAD = 2.25;
+/** The pixels that a grid is taken to have each way until it has been measured. */
+const UNMEASURED = 400;
 /** A grid of more cells keeps only its first and its last focused while it is far out of view. */
-const MOST_AWAY = 48;
+const MOST_AWAY = 12;
 
 /**
  * @typedef {object} Props
@@ -109,22 +111,25 @@ export function NumberGrid({ rows, columns, label, addressAt, rowName, columnNam
   const { ref, width, height } = useSize();
   const filled = useNearView(ref) || rows * columns <= MOST_AWAY;
   const { left, top } = scroll.value;
+  // Asking the element where it is would lay the page out once for each grid.
+  const reached = useRef({ left: 0, top: 0 });
   useLayoutEffect(() => {
-    if (ref.current && (ref.current.scrollLeft !== left || ref.current.scrollTop !== top))
-      ref.current.scrollTo(left, top);
+    if (reached.current.left !== left || reached.current.top !== top) ref.current?.scrollTo(left, top);
+    reached.current = { left, top };
   }, [left, top]);
 
   const wide = 3.5 + 0.52 * digits.value;
   /** @param {number} start @param {number} room @param {number} size @param {number} count @param {number} kept */
   function inView(start, room, size, count, kept) {
-    const first = Math.max(0, Math.floor(start / rem.value / size) - 1);
-    const shown = filled ? d3.range(first, first + Math.ceil((room || 400) / rem.value / size) + 2) : [0];
+    // One more at each end, for Tab to go to.
+    const [from, to] = [start, start + room].map((px) => px / rem.value / size);
+    const shown = filled ? d3.range(Math.max(0, Math.floor(from) - 1), Math.ceil(to) + 1) : [0];
     return d3.sort(new Set([...shown, kept])).filter((at) => at < count);
   }
-  const shownRows = inView(top, height, ROW, rows, grid.focus[0]);
-  const shownColumns = inView(left, width, wide, columns, grid.focus[1]);
+  const shownRows = inView(top, (height || UNMEASURED) - 0.75 * ROW * rem.value, ROW, rows, grid.focus[0]);
+  const shownColumns = inView(left, (width || UNMEASURED) - HEAD * rem.value, wide, columns, grid.focus[1]);
   const onScroll = () => {
-    scroll.value = { left: ref.current?.scrollLeft ?? 0, top: ref.current?.scrollTop ?? 0 };
+    scroll.value = reached.current = { left: ref.current?.scrollLeft ?? 0, top: ref.current?.scrollTop ?? 0 };
   };
   return html`<div class="number-grid scrolls" role="group" aria-label=${label} ref=${ref} onScroll=${onScroll}>
     <div class="sheet" style=${{ width: `${HEAD + columns * wide}rem`, height: `${(rows + 0.75) * ROW}rem` }}>

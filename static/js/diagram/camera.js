@@ -97,8 +97,8 @@ export class Camera {
    * @param {number} at
    */
   layOut(scale, zoom, { left, top }, morph, at, { width, height } = this.size.value, measuring = false) {
-    // Another kind of document may come a moment before this diagram is taken down.
-    if (!structure.value) return new Scene();
+    // Its size comes a moment after a diagram is put up, and another kind of document a moment before it is taken down.
+    if (!structure.value || !width) return new Scene();
     const document = network.peek();
     const slot = 56 + 8 * clamp(digits.value - 3, 0, 3);
     const box = { width: width / scale, height: height / scale, left: left / scale, top: top / scale };

@@ -42,11 +42,14 @@ function wire(drawing, left, right, j, i) {
   };
 }
 
+/** How many wires join the units in view of two columns. @param {Column} left @param {Column} right */
+const wiresIn = (left, right) => (left.end - left.first) * (right.end - right.first);
+
 /** @param {Drawing} drawing @param {Column} left @param {Column} right @param {number} most */
 function wiresBetween(drawing, left, right, most) {
   const layer = drawing.network.layers[right.layer];
   const matrix = layer[parameterFor(layer, "input") ?? ""];
-  const count = (left.end - left.first) * (right.end - right.first);
+  const count = wiresIn(left, right);
   const wanted = count > Math.min(most, MOST_IN_GAP) ? Math.min(most, STRONGEST_IN_GAP) : count;
   let least = 0;
   if (wanted < count) {
@@ -232,9 +235,15 @@ export function layOutFeedForward(network, sample, view) {
   const drawing = { scene, network, sample, morph: view.morph, slot: view.slot, large: view.large };
   const shown = columns.filter(({ x, w }) => x + w + gap > 0 && x - w - gap < view.width);
 
+  /** Whether the wires into a column are too many, or too short, for labels. @param {Column} column @param {number} at */
+  const crowded = (column, at) =>
+    at > 0 &&
+    isPlain(network.layers[column.layer]) &&
+    (gap < view.slot + 12 || wiresIn(shown[at - 1], column) > MOST_LABELLED);
+  if (view.measuring && shown.some(crowded)) return scene;
+
   let allLabelled = true;
   shown.forEach((column, at) => {
-    if (view.measuring && !allLabelled) return;
     const firstMark = scene.marks.length;
     drawColumn(drawing, column);
     if (at === 0) return;
@@ -249,7 +258,7 @@ export function layOutFeedForward(network, sample, view) {
       Math.floor(MOST_WIRES / (shown.length - 1)) * (shown.length > 5 ? 1 : 2),
     );
     scene.wires.push(...wires);
-    const labels = wires.length > MOST_LABELLED || gap < view.slot + 12 ? [] : labelWires(drawing, wires, scene.marks);
+    const labels = crowded(column, at) ? [] : labelWires(drawing, wires, scene.marks);
     allLabelled &&= labels.length > 0;
     // Tab goes through the marks in order: the inputs, then each layer's weights before its biases.
     scene.marks.splice(firstMark, 0, ...labels);

@@ -7,4 +7,4 @@ import { t } from "../state/words.js";
 export const Loading = () =>
   loading.value !== null &&
   html`<div class="loading" role="progressbar" aria-label=${t("engine.loading")} aria-valuenow=${Math.round(100 * loading.value)}
-    style=${{ "--loaded": loading.value }}><span>${t("engine.loading")}</span></div>`;
+    style=${{ "--loaded": loading.value }}><span class="loading-words">${t("engine.loading")}</span></div>`;

@@ -2,7 +2,7 @@
 
 import { signal } from "@preact/signals";
 import { useLayoutEffect, useRef } from "preact/hooks";
-import { useNearView } from "../../controls/hooks.js";
+import { useOnceSeen } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey, fromKey } from "../../model/address.js";
@@ -191,17 +191,16 @@ export function linesOf(rows) {
   return lines.map((row) => ({ row, long: mixed || row.length > 2 }));
 }
 
-/** In a sheet of more boxes, a part's symbols are typeset when it is scrolled to. */
-const MOST_TYPESET = 80;
+/** A sheet of many boxes is typeset as it is scrolled to. @param {Map<string, string>} symbols */
+export const isLong = (symbols) => symbols.size > 80;
 
 /** @param {{part: PartOfSheet, symbols: Map<string, string>}} props */
 export function Part({ part, symbols }) {
-  const [ref, typeset] = [useRef(null), useRef(false)];
-  const near = useNearView(ref);
-  typeset.current ||= near || symbols.size <= MOST_TYPESET;
-  return html`<div class="part" ref=${ref}>
+  const lines = linesOf(part.rows);
+  const { ref, seen, style } = useOnceSeen(isLong(symbols), 2.4 * lines.length);
+  return html`<div class="part" ref=${ref} style=${style}>
     ${part.place && html`<h3 class="label">${say(part.place)}</h3>`}
-    ${linesOf(part.rows).map(({ row, long }) => html`<div class="boxes ${long ? "long" : ""}">${row.map((entry) => html`<${Box} key=${addressKey(entry.of)} ...${entry} typeset=${typeset.current} />`)}</div>`)}
+    ${lines.map(({ row, long }) => html`<div class="boxes ${long ? "long" : ""}">${row.map((entry) => html`<${Box} key=${addressKey(entry.of)} ...${entry} typeset=${seen} />`)}</div>`)}
     <${Remarks} part=${part} symbols=${symbols} />
   </div>`;
 }

@@ -37,7 +37,7 @@ import {
 import { showSolution } from "../export/solution-page.js";
 import { copyLinkTo } from "../files.js";
 import { HomeworkMenu } from "../homework/entry.js";
-import { goToBox, Part } from "./boxes.js";
+import { goToBox, isLong, Part } from "./boxes.js";
 import { Givens } from "./givens.js";
 import { Help } from "./help.js";
 import { goToArrays, PastedArrays } from "./pasted-arrays.js";
@@ -119,7 +119,7 @@ export function CheckTab() {
   return html`<${Toolbar} />
     <div class="sheet">
       <section class="givens scrolls" tabindex="0" aria-label=${t("sheet.given")}>
-        <${Givens} ...${data} />
+        <${Givens} ...${data} lazy=${isLong(symbols)} />
         <p class="note conditions editing">${t(isGraph(network.value) ? "check.own_graph" : "check.own")}</p>
       </section>
       <div class="work">

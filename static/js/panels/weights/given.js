@@ -1,6 +1,6 @@
 // One array that the document gives, beside its gradient: a parameter, an initial state or a graph's upstream gradient.
 
-import { useSignal } from "@preact/signals";
+import { computed, useSignal } from "@preact/signals";
 import { copy } from "../../controls/handing-out.js";
 import { html } from "../../controls/html.js";
 import { NumberGrid } from "../../controls/number-grid.js";
@@ -24,12 +24,15 @@ import { t } from "../../state/words.js";
 
 /** @import { Network } from "../../model/types.js" */
 
-/** @param {{array: any, what: string}} props */
-const Copy = ({ array, what }) =>
-  html`<button type="button" class="button small quiet" disabled=${!array} aria-label=${t("weights.copy_of", { what })}
+/** All but the cells, which read their own numbers, is rendered for each trace and not for each edit of a drag too. */
+const framed = computed(() => traced.value?.network ?? network.value);
+
+/** @param {{read?: () => any, what: string}} props */
+const Copy = ({ read, what }) =>
+  html`<button type="button" class="button small quiet" disabled=${!read} aria-label=${t("weights.copy_of", { what })}
     onClick=${() =>
       copy(
-        asMatrix(array)
+        asMatrix(read?.())
           .map((row) => row.join("\t"))
           .join("\n"),
       )}>${t("weights.copy")}</button>`;
@@ -49,16 +52,37 @@ export function totalSymbol(document) {
   return isGraph(document) && document.upstream === undefined ? symbolOf(document, 0, letter) : letter;
 }
 
+/** @param {{layer: number, name: string}} props */
+function Frozen({ layer, name }) {
+  const declared = layersOf(network.value)[layer];
+  const frozen = !!declared && isFrozen(declared, name);
+  const toggle = () => edit(withFrozen(network.peek(), layer, name, !frozen));
+  return html`<label class="label row tight"><input type="checkbox" checked=${frozen} onChange=${toggle} />${t("bias.frozen")}</label>`;
+}
+
+/** The array, or the shown sample's part of it, and how to put another in its place. @param {Network} document @param {number | undefined} layer @param {string} name */
+function givenIn(document, layer, name) {
+  if (layer === undefined)
+    return { array: document.upstream, replace: (/** @type {any} */ upstream) => edit({ ...document, upstream }) };
+  const declared = layersOf(document)[layer];
+  const whole = arrayOf(declared, name);
+  const own = kindOf(document, { layer, name }) === "state" && isPerSample(declared, name);
+  return {
+    array: own ? whole[sample.value] : whole,
+    replace: (/** @type {any} */ next) =>
+      edit(withArray(document, layer, name, own ? whole.with(sample.value, next) : next)),
+  };
+}
+
 /** @param {{layer?: number, name: string}} props Without `layer`, the upstream gradient. */
 export function Given({ layer, name }) {
   const scroll = useSignal({ left: 0, top: 0 });
-  const document = network.value;
+  const document = framed.value;
   const declared = layer === undefined ? undefined : layersOf(document)[layer];
   const kind = kindOf(document, { layer, name });
   if (!kind) return null;
-  const whole = declared ? arrayOf(declared, name) : document.upstream;
-  const ownState = declared && kind === "state" && isPerSample(declared, name);
-  const given = ownState ? whole[sample.value] : whole;
+  const given = givenIn(document, layer, name).array;
+  const latest = () => givenIn(network.peek(), layer, name);
   const shape = shapeOfArray(given);
   const isMatrix = shape.length > 1;
   const columns = isMatrix ? shape[shape.length - 1] : 1;
@@ -73,13 +97,10 @@ export function Given({ layer, name }) {
 
   /** @param {string} text @param {number} row @param {number} column */
   function onPaste(text, row, column) {
-    const array = nested(pastedInto(asMatrix(given), parseMatrix(text, columns, rows), row, column).flat(), shape);
-    if (layer === undefined) edit({ ...document, upstream: array });
-    else edit(withArray(document, layer, name, ownState ? whole.with(sample.value, array) : array));
+    const { array, replace } = latest();
+    replace(nested(pastedInto(asMatrix(array), parseMatrix(text, columns, rows), row, column).flat(), shape));
   }
   const inTorch = declared?.torch_names?.[name];
-  const frozen = !!declared && isFrozen(declared, name);
-  const freeze = () => edit(withFrozen(document, layer ?? 0, name, !frozen));
 
   const symbol =
     layer === undefined
@@ -110,8 +131,8 @@ export function Given({ layer, name }) {
       <div class="row tight">
         <${Tex} tex=${symbol} />${kind === "parameter" && declared && hasText(declared) && html`<${ShapeButton} layer=${layer} name=${name} />`}
         ${inTorch && html`<code class="label torch-name" title=${inTorch}>${inTorch}</code>`}
-        ${kind === "parameter" && html`<label class="label row tight"><input type="checkbox" checked=${frozen} onChange=${freeze} />${t("bias.frozen")}</label>`}
-        ${isMatrix && html`<${Copy} array=${given} what=${what} />`}
+        ${kind === "parameter" && html`<${Frozen} layer=${layer} name=${name} />`}
+        ${isMatrix && html`<${Copy} read=${() => latest().array} what=${what} />`}
       </div>
       <${NumberGrid} ...${grid} label=${what} addressAt=${addressAt} most=${depth(given)} onPaste=${onPaste} />
     </div>
@@ -121,7 +142,7 @@ export function Given({ layer, name }) {
       html`<div class="matrix">
       <div class="row tight">
         <${Tex} class="grad" tex=${gradientTex(totalSymbol(document), symbol)} />
-        ${isMatrix && html`<${Copy} array=${grads} what=${gradWhat} />`}
+        ${isMatrix && html`<${Copy} read=${grads && (() => grads)} what=${gradWhat} />`}
       </div>
       <${NumberGrid} ...${grid} label=${gradWhat} most=${depth(grads, true)}
         addressAt=${(/** @type {number} */ row, /** @type {number} */ column) => ({ ...addressAt(row, column), grad: true })} />
