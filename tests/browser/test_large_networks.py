@@ -61,3 +61,46 @@ def test_an_edit_brings_what_is_shown_and_the_rest_when_it_is_looked_at(page):
     page.locator('.number-grid [data-address="0:W_o:0,0:grad"]').scroll_into_view_if_needed()
     expect(far).to_contain_text(re.compile(r"\d"))
     assert read(far) == pytest.approx(trace.layers[0].grads["W_o"][1, 1], rel=0.01)
+
+
+def open_deep(page):
+    given = {"layers": [{"units": 4, "activation": "tanh"}] * 12, "inputs": [1] * 4, "targets": [0] * 4, "seed": 1}
+    visit(page)
+    state(page, "state/document", f"m.open({json.dumps(backpath.dump(backpath.load(given)))})")
+    settle(page)
+
+
+def test_a_long_worksheet_is_typeset_as_it_is_scrolled_to(page):
+    open_deep(page)
+    state(page, "state/view", "m.tab.value = 'check'")
+    settle(page)
+    givens, box = page.locator(".given-formulas"), page.locator(".box").last
+    expect(givens.first.locator(".katex").first).to_be_visible()
+    expect(givens.last.locator(".katex")).to_have_count(0)
+    expect(box.locator(".katex")).to_have_count(0)
+    givens.last.scroll_into_view_if_needed()
+    expect(givens.last.locator(".katex").first).to_be_visible()
+    state(page, "panels/check/boxes", f"m.goToBox('{box.get_attribute('data-key')}')")
+    expect(box.locator(".katex")).to_be_in_viewport()
+    expect(box.locator("input")).to_be_focused()
+
+
+def test_the_weights_tab_keeps_edits_that_have_no_trace_yet(page):
+    open_deep(page)
+    state(page, "state/view", "m.tab.value = 'weights'")
+    settle(page)
+    page.route("**/api/trace*", lambda route: None)
+    field = page.locator('.number-grid input[data-address^="0:W:0,0"]')
+    field.fill("7")
+    field.press("Enter")
+    frozen = page.get_by_role("checkbox", name="frozen").first
+    frozen.check()
+    page.locator('.number-grid input[data-address^="0:W:1,0"]').evaluate("""(input) => {
+        const clipboardData = new DataTransfer();
+        clipboardData.setData("text/plain", "1 2 3 4");
+        input.dispatchEvent(new ClipboardEvent("paste", { clipboardData }));
+    }""")
+    layer = document(page)["layers"][0]
+    assert (layer["W"][0][0], layer["W"][1], layer["frozen"]) == (7, [1, 2, 3, 4], ["W"])
+    expect(field).to_have_value("7")
+    expect(frozen).to_be_checked()
