@@ -25,5 +25,6 @@ def running(*command, env=None, cwd=None, stop=signal.SIGINT):
 
 
 def hear_interrupts():
-    # A shell starts its background jobs with Ctrl+C ignored, and their children inherit that.
+    # A shell starts its background jobs with Ctrl+C ignored, and nohup with hang-ups. Their children inherit that.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)

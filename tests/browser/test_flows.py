@@ -2,6 +2,7 @@
 
 import math
 import os
+import re
 import shutil
 import subprocess
 import sysconfig
@@ -79,12 +80,30 @@ def transport():
     return "server"
 
 
+class SiteReader(Reader):
+    """Starting Python takes seconds, so an example is opened in the page that is there, as a pasted link is."""
+
+    def work(self):
+        found = re.search(r"work=(\w+)", self.driver.current_url)
+        return found and found[1]
+
+    def open(self, link=None):
+        if not (link and link.startswith("#example=") and self.driver.current_url.startswith(self.address)):
+            return super().open(link)
+        before = self.until(self.work, "the address to name its work")
+        self.driver.execute_script("location.hash = arguments[0]", link)
+        self.until(lambda: self.work() not in (None, before), "the link to open")
+        self.find("html[data-settled] header")
+
+
 @pytest.fixture
 def reader(driver, transport, request):
-    reader = Reader(driver, os.environ.get("BACKPATH_ADDRESS") or request.getfixturevalue(transport))
+    address = os.environ.get("BACKPATH_ADDRESS") or request.getfixturevalue(transport)
+    reader = (SiteReader if transport == "site" else Reader)(driver, address)
     yield reader
     errors = reader.errors()
-    driver.get("about:blank")
+    if errors or transport != "site":
+        driver.get("about:blank")
     assert not errors
 
 
