@@ -26,6 +26,9 @@ function powerLabel(power) {
   return Math.abs(whole) <= 3 ? format(10 ** power) : `${Math.round(10 ** (power - whole))}e${whole}`.replace("-", "−");
 }
 
+/** The margin, in ems, that the labels of `powerTicks` need. @param {number[]} powers The least and the greatest. */
+export const powerMargin = (powers) => (powers.some((power) => Math.abs(power) >= 100) ? 4.7 : 4);
+
 /**
  * For a scale of logarithms: whole powers of ten, and on a short axis 2 and 5 between them.
  * @param {Scale} scale

@@ -1,7 +1,7 @@
 // The size of the gradient in each layer on a log scale, beside what another activation would give.
 
 import { useState } from "preact/hooks";
-import { Axes, powerTicks, wholeTicks } from "../../charts/axes.js";
+import { Axes, powerMargin, powerTicks, wholeTicks } from "../../charts/axes.js";
 import { Legend, lineThrough, Plot } from "../../charts/plot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
@@ -119,7 +119,7 @@ export function LayerSizes() {
 
   return html`<section class="layer-sizes computed">
     <h3 class="label">${t("inspector.sizes")}</h3>
-    <${Plot} name="gradient-by-layer" label=${t("inspector.sizes")} height=${15} margins=${[2.2, 0.5, 3.1, 4]}
+    <${Plot} name="gradient-by-layer" label=${t("inspector.sizes")} height=${15} margins=${[2.2, 0.5, 3.1, powerMargin([bottom, top])]}
       across=${[0.6, all.length + 0.4]} up=${[bottom, top]} draw=${draw} />
     ${series.map(
       ({ tone, label, sizes }) =>

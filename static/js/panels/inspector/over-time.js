@@ -1,7 +1,7 @@
 // The overview of a recurrent network: a gradient as a double sum, and how it changes with the distance from its loss.
 
 import * as d3 from "d3";
-import { Axes, powerTicks, wholeTicks } from "../../charts/axes.js";
+import { Axes, powerMargin, powerTicks, wholeTicks } from "../../charts/axes.js";
 import { Legend, lineThrough, Plot } from "../../charts/plot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
@@ -106,7 +106,7 @@ function ByDistance() {
   const ratio = sizes[last] / sizes[0];
   return html`<section class="over-time by-distance computed">
     <h3 class="label">${title}</h3>
-    <${Plot} name="gradient-by-distance" label=${title} height=${12} margins=${[2.2, 0.8, 3.1, 4]} across=${[0, last]} up=${[bottom, top]} draw=${draw} />
+    <${Plot} name="gradient-by-distance" label=${title} height=${12} margins=${[2.2, 0.8, 3.1, powerMargin([bottom, top])]} across=${[0, last]} up=${[bottom, top]} draw=${draw} />
     <p class="ratio">
       ${Number.isFinite(ratio) && t("inspector.time.ratio", { count: last, name, ratio: show(ratio) })}
       ${!data.kept[0] && ` ${t("inspector.time.cut", { count: last - data.kept.indexOf(true) })}`}
