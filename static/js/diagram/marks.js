@@ -131,7 +131,6 @@ export function placeMarks(layer, marks) {
     .join((enter) => {
       const group = enter.append("g").attr("role", "button").attr("tabindex", -1);
       group.append("path");
-      group.append("text");
       return group;
     })
     .attr("opacity", ({ opacity = 1 }) => (opacity < 1 ? opacity : null));
@@ -193,15 +192,19 @@ export function paintMarks(layer) {
     if (painted === this.painted) return;
     this.painted = painted;
 
-    const [path, label] = this.children;
+    const [path, old] = this.children;
     const font = Math.min(mark.font ?? 0, (room - (mark.style.startsWith("sum") ? 9 : 5)) / (text.length * CHARACTER));
     const w = mark.snug ? Math.min(mark.w, Math.max(24, text.length * font * CHARACTER + 10)) : room;
     const [left = 6, right = left] = CORNERS[mark.style.split(" ")[0]] ?? [];
     path.setAttribute("d", rounded({ x: 0, y: 0, w, h: mark.h }, left, right));
-    label.textContent = text;
-    label.setAttribute("font-size", font.toFixed(1));
-    label.setAttribute("x", mark.style === "sum" ? "2" : mark.style === "output" ? "-1" : "0");
-    label.setAttribute("y", mark.style === "loss" ? String(mark.h * 0.18) : "0");
+    // A deep network has a thousand marks that are only a shade, and even an empty text is slow to style.
+    if (mark.font) {
+      const label = old ?? this.appendChild(this.ownerDocument.createElementNS(this.namespaceURI, "text"));
+      label.textContent = text;
+      label.setAttribute("font-size", font.toFixed(1));
+      label.setAttribute("x", mark.style === "sum" ? "2" : mark.style === "output" ? "-1" : "0");
+      label.setAttribute("y", mark.style === "loss" ? String(mark.h * 0.18) : "0");
+    } else old?.remove();
     this.setAttribute("transform", `translate(${x},${y})`);
     this.setAttribute("class", classes.join(" "));
     this.setAttribute(mark.part ? `data-${mark.part}` : "data-address", key);

@@ -47,7 +47,7 @@ export function paintStrips(context, scene) {
       cells.forEach((value, at) => {
         const size = value ? Math.max(0.6, Math.min(1, Math.abs(value) / most) * reach) : 0;
         context.rect(
-          left + at * width + (width > 5 ? 1 : 0),
+          left + Math.min(at * width + (width > 5 ? 1 : 0), strip.w - 2),
           zero,
           width > 5 ? width - 2 : Math.max(2, width),
           -Math.sign(value) * size,
