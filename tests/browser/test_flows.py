@@ -1,4 +1,7 @@
-"""The main flows in three browsers, on the server and on the static site, or at BACKPATH_ADDRESS if that is set."""
+"""The main flows in Firefox and WebKit, on the server and on the static site, or at BACKPATH_ADDRESS if that is set.
+
+Chromium runs them on the site alone, since every other browser test has it on the server.
+"""
 
 import math
 import os
@@ -67,7 +70,7 @@ def webkit():
             screen.terminate()
 
 
-@pytest.fixture(scope="module", params=[chromium, firefox, webkit])
+@pytest.fixture(scope="module", params=[firefox, webkit])
 def driver(request):
     with request.param() as started:
         started.set_window_size(1366, 860)
@@ -111,6 +114,15 @@ def reader(driver, transport, request):
 @pytest.mark.parametrize("transport", ["server", "site"])
 def test_flow(reader, flow):
     flow(reader)
+
+
+def test_the_flows_on_the_site_in_chromium(site):
+    with chromium() as driver:
+        driver.set_window_size(1366, 860)
+        reader = SiteReader(driver, site)
+        for flow in FLOWS:
+            flow(reader)
+            assert not reader.errors()
 
 
 def test_the_site_works_offline_after_one_visit(driver, site_folder):

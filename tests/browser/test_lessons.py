@@ -3,6 +3,7 @@
 import json
 import re
 from importlib.resources import files
+from itertools import cycle
 
 import pytest
 from browser.driving import document, mark, read, settle, state, visit
@@ -29,9 +30,15 @@ def address_of(key):
     )
 
 
-@pytest.mark.parametrize(("language", "locale"), [("en", "en-GB"), ("zh", "zh-CN")])
-@pytest.mark.parametrize("name", LESSONS)
-def test_a_lesson_plays_to_its_end_and_gives_the_network_back(new_page, name, language, locale):
+def test_every_step_of_every_lesson_can_be_shown_in_both_languages(page):
+    visit(page)
+    for lesson in LESSONS.values():
+        state(page, "state/lesson-check", f"void (await m.checkLesson({json.dumps(lesson)}))")
+
+
+@pytest.mark.parametrize(("name", "locale"), list(zip(sorted(LESSONS), cycle(["en-GB", "zh-CN"]))))
+def test_a_lesson_plays_to_its_end_and_gives_the_network_back(new_page, name, locale):
+    language = locale[:2]
     page = new_page(locale=locale)
     visit(page, "mazur")
     own = document(page)

@@ -1,5 +1,7 @@
 """Graphs, typed layers and typed losses open in every tab, and each of their numbers has an address on the page."""
 
+import json
+
 import numpy as np
 import pytest
 from browser.driving import document, settle, state, visit
@@ -35,8 +37,11 @@ READ = """async (keys) => {
 
 
 def test_every_document_opens_in_every_tab_with_its_numbers(page):
+    visit(page)
     for network in DOCUMENTS.values():
-        visit(page, network, tab="weights")
+        state(page, "state/document", f"m.open(await m.complete(JSON.parse({json.dumps(json.dumps(network))})))")
+        page.click("[data-tab=weights]")
+        settle(page)
         keys, numbers = zip(*last_entries(network), strict=True)
         found, known, read = zip(*page.evaluate(READ, list(keys)), strict=True)
         assert (found, set(known)) == (keys, {True})
