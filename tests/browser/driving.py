@@ -19,7 +19,8 @@ def visit(page, network=None, **view):
         view["example"] = network
     elif network:
         view["n"] = base64.urlsafe_b64encode(zlib.compress(json.dumps(network).encode())).decode().rstrip("=")
-    page.goto("about:blank")
+    if page.url != "about:blank":
+        page.goto("about:blank")
     page.goto(f"/#{urlencode(view)}" if view else "/")
     settle(page)
 
