@@ -11,6 +11,7 @@ import { complete, network, open } from "./document.js";
 import { notice, notify, notifyError } from "./notices.js";
 import { grain, playing, position, seek } from "./playback.js";
 import { atRisk, copies, keyOf, recall, startSaving, unsaved, unwritten } from "./saving.js";
+import { structured } from "./structure.js";
 import * as view from "./view.js";
 import { newId, setTrail, show, trail, work } from "./work.js";
 
@@ -65,7 +66,11 @@ inLink("sample", {
   },
 });
 inLink("select", {
-  write: () => (view.selection.value ? addressKey(view.selection.value) : undefined),
+  write: () => {
+    // Until a typed network's structure has come, the page cannot tell whether it has the chosen number.
+    const address = structured.value ? view.selection.value : view.chosen.value;
+    return address ? addressKey(address) : undefined;
+  },
   read: (text) => {
     view.chosen.value = fromKey(text ?? "");
   },
