@@ -18,8 +18,8 @@ def running(*command, env=None, cwd=None, stop=signal.SIGINT):
             assert printed, process.stderr.read()
             yield printed[0]
             process.send_signal(stop)
-            assert process.communicate(timeout=30)[1] == ""
-            assert process.returncode == 0
+            ending = process.communicate(timeout=30)[1], process.returncode
+            assert ending == ("", 0), ending
         finally:
             process.terminate()
 

@@ -93,6 +93,27 @@ def test_a_script_serves_until_it_is_interrupted_and_runs_only_once(tmp_path):
     assert Path(tmp_path, "log").read_text() == "ab"
 
 
+@pytest.mark.parametrize("visitor", ["none", "idle", "uploading", "training"])
+def test_a_script_that_ends_stops_its_server_first_and_quietly(visitor):
+    script = f"""
+import atexit, http.client, json, sys, threading, time, urllib.parse, backpath
+from backpath.web import answering
+atexit.register(lambda: print([thread.name for thread in threading.enumerate() if thread.name == "backpath"]))
+connection = http.client.HTTPConnection(urllib.parse.urlsplit(backpath.show({BIG}, block=False)).netloc)
+if sys.argv[1] == "idle":
+    connection.request("GET", "/api/exercise")
+    connection.getresponse().read()
+elif sys.argv[1] != "none":
+    body = json.dumps({{"network": backpath.examples.example("xor"), "steps": 15000}})
+    connection.request("POST", "/api/train", body, {{"Content-Length": len(body) + (sys.argv[1] == "uploading")}})
+    while not answering.unanswered:
+        time.sleep(0.001)
+"""
+    environment = os.environ | {"BROWSER": "true"}
+    ended = subprocess.run([sys.executable, "-c", script, visitor], env=environment, capture_output=True, timeout=60)
+    assert (ended.stdout.splitlines()[-1], ended.stderr, ended.returncode) == (b"[]", b"", 0)
+
+
 def test_show_opens_a_browser_and_keeps_one_server(monkeypatch):
     opened = []
     monkeypatch.setattr(webbrowser, "open", opened.append)

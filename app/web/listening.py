@@ -1,6 +1,7 @@
 """Puts the application on a port."""
 
 import asyncio
+import atexit
 import errno
 import logging
 import multiprocessing
@@ -129,5 +130,16 @@ def worth_logging(record: logging.LogRecord) -> bool:
 def serve_in_background(listener: socket.socket) -> uvicorn.Server:
     """Serve from a thread until the program ends, or `should_exit` is set."""
     server = uvicorn.Server(GuestConfig(app, **SETTINGS))
-    threading.Thread(target=server.run, args=([listener],), name=THREAD, daemon=True).start()
+    thread = threading.Thread(target=server.run, args=([listener],), name=THREAD, daemon=True)
+    thread.start()
+    # A program may end at once, and what the thread has yet to import could then no longer be imported.
+    while thread.is_alive() and not server.started:
+        thread.join(0.005)
+
+    @atexit.register
+    def stop() -> None:
+        # A timer of uvloop's that fires once the interpreter has been taken down crashes the program.
+        server.should_exit = server.force_exit = True
+        thread.join()
+
     return server
