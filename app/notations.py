@@ -31,6 +31,8 @@ class Notation(NamedTuple):
     rate: str = "η"
     decay: str = "α"
     """RMSprop's."""
+    samples_in_columns: bool = False
+    """Whether the course's code keeps a batch as `[unit, sample]`."""
 
 
 USUAL = "backpath"
@@ -50,6 +52,7 @@ NOTATIONS = {
         jacobian="M",
         rate="α",
         decay="β",
+        samples_in_columns=True,
     ),
     "cs231n": Notation(output="ŷ", recurrent_output="ŷ", targets="y", losses="L", only_loss="L"),
     "pytorch": Notation(output="ŷ", recurrent_output="ŷ", targets="y", losses="L", only_loss="L", gradient="#.grad"),

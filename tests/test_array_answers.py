@@ -127,6 +127,45 @@ def test_a_bug_is_found_in_arrays_that_are_laid_out_the_other_way_round():
     assert slips(one("dW1", student.dense()[0, "∂W"].T, backpath.load(DENSE))) == {"transposed": True}
 
 
+def in_columns(found, *but):
+    return {
+        name: array.T if name.lstrip("d")[0] in "ZAX" and name not in but else array for name, array in found.items()
+    }
+
+
+def faults(network, arrays):
+    return {mark.name: mark for mark in backpath.check(network, arrays).answers if mark.verdict == "wrong"}
+
+
+def test_a_column_for_each_sample_is_a_convention_if_it_is_kept_to():
+    assert not faults(NETWORK, in_columns(RIGHT))
+    [(name, mark)] = faults(NETWORK, in_columns(coded("other_slope"))).items()
+    assert (name, slips(mark)) == ("dZ1", {"other_slope": True})
+    assert "transposed" not in mark.msg
+    assert "(2, 4)" in faults(NETWORK, in_columns(RIGHT | {"dZ1": spoilt("dZ1", (3, 1), 0.3)}))["dZ1"].msg
+    assert "4 × 2, where 4 × 5" in faults(NETWORK, in_columns(RIGHT | {"dZ1": RIGHT["dZ1"][:2]}))["dZ1"].msg
+    assert faults(NETWORK, in_columns(RIGHT, "dX"))["Z1"].difference["kind"] == "transposed"
+    assert one("dZ1", RIGHT["dZ1"].T).difference["kind"] == "transposed"
+    with backpath.use_notation("ng"):
+        assert [one("dZ1", array).verdict for array in (RIGHT["dZ1"].T, RIGHT["dZ1"])] == ["right", "right"]
+        assert one("dW1", RIGHT["dW1"].T).difference["kind"] == "transposed"
+
+
+def test_square_arrays_and_sequences_may_have_their_units_first():
+    square = backpath.load(DOCUMENT | {"inputs": X[:4], "targets": Y[:4]})
+    assert not faults(square, {name: RIGHT[name][:4].T for name in ("Z1", "A1")})
+    inputs = np.random.default_rng(2).normal(size=(2, 5, 3))
+    cell = backpath.load({"layers": [{"type": "rnn", "units": 4}], "inputs": inputs, "targets": np.zeros((2, 5, 4))})
+    layer = backpath.trace(cell).layers[0]
+    assert not faults(cell, {"h": np.moveaxis(layer.values["h"], 2, 0), "dh": np.moveaxis(layer.grads["h"], 2, 0)})
+
+
+@pytest.mark.parametrize("gap", ["  ", "\t", ","])
+def test_a_frames_numbered_rows_and_columns_are_no_entries(gap):
+    rows = [["", 0, 1, 2], *([at, *row] for at, row in enumerate(RIGHT["dW1"].round(6).tolist()))]
+    assert one("dW1", "\n".join(gap.join(map(str, row)) for row in rows)).verdict == "right"
+
+
 def test_a_slip_at_one_unit_spoils_one_row():
     mark = one("dW3", student.dense("no_slope", (2,), 1)[2, "∂W"], backpath.load(DENSE))
     assert (mark.difference["at"], slips(mark), mark.slips[0]["place"]["unit"]) == (1, {"no_slope": True}, 1)

@@ -17,7 +17,7 @@ from ..varying.variation import Variation
 from .asked import Part, part_at
 from .differences import Difference, of_numbers, of_shape, said
 from .names import name_of, parts_named
-from .submitted import Submitted, submitted
+from .submitted import Submitted, long_axes, submitted
 
 
 @dataclass(eq=False)
@@ -35,12 +35,32 @@ class ArrayAttempt:
     difference: Difference | None = None
     turned: bool = False
     """Whether it is meant with its axes in another order."""
+    in_columns: bool = False
+    """Whether it has the units first, as a course does that gives each sample a column."""
     first: int = 0
     """The entry that is the first to be wrong, in the order of computation."""
     order: tuple[int, ...] = ()
     follows: "ArrayAttempt | None" = None
     slips: list[Slip] = field(default_factory=list)
     certain: bool = False
+
+    @property
+    def by_sample(self) -> bool:
+        """Whether it has samples and units, and so could be laid out either way."""
+        axes, shape = self.parts[0].axes, self.parts[0].shape
+        return axes[:1] + axes[-1:] == ("sample", "unit") and 1 < shape[-1] < prod(shape)
+
+    def lies_in_columns(self, expected: Array) -> bool | None:
+        """None if neither its shape nor its numbers tell."""
+        shape = expected.shape
+        ways = self.meanings[0], self.meanings[0].units_last()
+        fitting = [way.values.squeeze().shape == long_axes(shape) for way in ways]
+        if all(fitting):
+            fitting = [way.arranged(shape).matches(expected) for way in ways]
+        return fitting[1] if sum(fitting) == 1 else None
+
+    def read_in_columns(self) -> None:
+        self.meanings, self.in_columns = [one.units_last() for one in self.meanings], True
 
     def compare(self, network: Network, expected: Array, floor: float) -> None:
         """`floor` is what rounding may leave of a gradient that is 0 on paper."""
@@ -51,7 +71,7 @@ class ArrayAttempt:
         self.order, self.turned = self.parts[0].spot.order, not straight
         slack = floor if self.parts[0].of.grad and np.abs(expected).max() < 1e-7 * floor else 0.0
         if not self.layouts:
-            self.difference, self.turned = of_shape(given, expected), False
+            self.difference, self.turned = of_shape(given, expected, self.in_columns), False
         elif right := next((one for one in self.layouts if one.matches(expected, slack)), None):
             self.take(right)
             self.verdict = "wrong" if self.turned else "right"
@@ -72,7 +92,7 @@ class ArrayAttempt:
             self.difference = self.how(layout)
 
     def how(self, layout: Submitted) -> Difference:
-        return of_numbers(layout, self.expected, self.parts[0].axes)
+        return of_numbers(layout, self.expected, self.parts[0].axes, self.in_columns)
 
     def find_first(self, network: Network) -> None:
         """The forward pass begins at the first step, and the backward pass at the last."""

@@ -1,5 +1,6 @@
 """How a wrong array differs from the right one, in the plainest terms that are true."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -20,18 +21,24 @@ def said(kind: str, facts: dict[str, Any] | None = None, /, **args: Any) -> Diff
     return kind, facts or {}, message(f"array.{kind}", **args)
 
 
-def of_shape(given: Submitted, expected: Array) -> Difference:
+def as_written(each: Sequence[int], in_columns: bool) -> Shape:
+    """A number for each axis, in the student's order of axes."""
+    return (each[-1], *each[:-1]) if in_columns and len(each) else tuple(each)
+
+
+def of_shape(given: Submitted, expected: Array, in_columns: bool) -> Difference:
     """For an array that fits in no order of its axes."""
     found = given.values
+    own, needed = (as_written(array.shape, in_columns) for array in (found, expected))
     for axis in (0, -1) if found.size > expected.size and found.ndim else ():
         if found.size == found.shape[axis] * expected.size:
             total = found.sum(axis).reshape(expected.shape)
             if (np.abs(total - expected) <= given.tolerance.sum(axis).reshape(expected.shape)).all():
-                return said("not_summed", {"shape": list(found.shape)}, count=found.shape[axis])
-    return said("shape", {"shape": list(found.shape)}, found=spelled(found.shape), expected=spelled(expected.shape))
+                return said("not_summed", {"shape": list(own)}, count=found.shape[axis])
+    return said("shape", {"shape": list(own)}, found=spelled(own), expected=spelled(needed))
 
 
-def of_numbers(given: Submitted, expected: Array, axes: tuple[str, ...]) -> Difference:
+def of_numbers(given: Submitted, expected: Array, axes: tuple[str, ...], in_columns: bool) -> Difference:
     """The sentences give no right number away."""
     found, wrong = given.values, given.differs(expected)
     places = np.argwhere(wrong)
@@ -40,7 +47,8 @@ def of_numbers(given: Submitted, expected: Array, axes: tuple[str, ...]) -> Diff
     if not found.any():
         return said("zero")
     if len(places) == 1:
-        entry = ", ".join(str(at + 1) for at, size in zip(places[0], found.shape, strict=True) if size > 1)
+        counted = [at + 1 for at, size in zip(places[0], found.shape, strict=True) if size > 1]
+        entry = ", ".join(map(str, as_written(counted, in_columns)))
         return said("entry", entry=entry) if entry else ("entry", {}, message("verdict.wrong"))
     if (factor := common_factor(given, expected)) is not None:
         return said("factor", {"factor": factor}, factor=factor_text(factor))

@@ -7,9 +7,11 @@ import numpy as np
 
 from ...document.address import Address
 from ...document.limits import afford, enforce
+from ...engine.arrays import Array
 from ...engine.compile.readout import Numbers
 from ...engine.network import Network
 from ...messages import InputError, Location
+from ...notations import notation
 from ..slips.slip import Moved
 from ..varying.trials import ENTRY_WORK, Trials, likely_work
 from ..varying.variation import Parameters, Updater
@@ -70,9 +72,13 @@ class ArrayMarking:
             return
         grads = (np.abs(grad) for layer in traced.layers for grad in layer.grads.values())
         floor = SHARED_NOISE * max((np.max(grad, where=np.isfinite(grad), initial=0) for grad in grads), default=0)
+        right = {
+            one: joined([right_numbers(traced, updated() if part.of.updated else None, part.of) for part in one.parts])
+            for one in read
+        }
+        settle_layout({attempt: right[attempt] for attempt in read if attempt.by_sample})
         for attempt in read:
-            right = [right_numbers(traced, updated() if part.of.updated else None, part.of) for part in attempt.parts]
-            attempt.compare(self.network, joined(right), floor)
+            attempt.compare(self.network, right[attempt], floor)
 
     def explain(self, update: Updater, moved: Moved, rate: float, slip_budget: int) -> bool:
         """Whether every slip could be tried."""
@@ -83,3 +89,11 @@ class ArrayMarking:
         trials = Trials(self.network, [part.spot for one in computed for part in one.parts], update, self.entries)
         Causes(computed, trials).revise(moved, rate, slip_budget)
         return trials.complete
+
+
+def settle_layout(right: Mapping[ArrayAttempt, Array]) -> None:
+    """A column for each sample is a course's convention if all arrays keep to it. One such array alone is a slip."""
+    votes = [attempt.lies_in_columns(expected) for attempt, expected in right.items()]
+    if False not in votes and votes.count(True) >= (1 if notation().samples_in_columns else 2):
+        for attempt in right:
+            attempt.read_in_columns()

@@ -1,4 +1,4 @@
-"""Arrays as programs print them and spreadsheets copy them: NumPy's, PyTorch's, JSON, MATLAB's, and rows of cells."""
+"""Arrays as programs print them and spreadsheets copy them: NumPy, PyTorch, pandas, JSON, MATLAB, rows of cells."""
 
 import re
 from collections.abc import Iterator
@@ -63,12 +63,24 @@ def readings(text: str) -> list[Pasted]:
         return [read(nested(text[text.index("[") : text.rfind("]") + 1]))]
     rows = [row for row in text.splitlines() if row.strip()]
     if "\t" in text or ("," in text and ";" in text):
-        return [read([[cell for cell in re.split("[\t;]", row) if cell.strip()] for row in rows])]
+        return [read(unlabelled([[cell for cell in re.split("[\t;]", row) if cell.strip()] for row in rows]))]
     rows = [part for row in rows for part in row.split(";") if part.strip()]
-    parted, spaced = [row.replace(",", " ").split() for row in rows], [row.split() for row in rows]
+    parted, spaced = unlabelled([row.replace(",", " ").split() for row in rows]), [row.split() for row in rows]
     if "," in text and "." not in text and all(meanings(cell) for row in spaced for cell in row):
         return [read(cells) for cells in (parted, spaced) if len(set(map(len, cells))) == 1] or [read(parted)]
     return [read(parted)]
+
+
+def unlabelled(rows: list[list[str]]) -> list[list[str]]:
+    """Without the numbers that pandas puts above the columns and before the rows, which leave the corner empty."""
+
+    def counts(cells: list[str]) -> bool:
+        return [cell.strip() for cell in cells] == list(map(str, range(len(cells))))
+
+    labelled = rows[1:] and all(len(row) == len(rows[0]) + 1 for row in rows[1:])
+    return (
+        [row[1:] for row in rows[1:]] if labelled and counts(rows[0]) and counts([row[0] for row in rows[1:]]) else rows
+    )
 
 
 def nested(text: str) -> list[Any]:

@@ -50,6 +50,11 @@ class Submitted:
         values, half = (one.squeeze().transpose(axes) if axes else one for one in (self.values, self.half))
         return replace(self, values=values.reshape(shape), half=half.reshape(shape))
 
+    def units_last(self) -> Self:
+        """From `[unit, sample, …]`."""
+        values, half = (np.moveaxis(np.atleast_1d(one), 0, -1) for one in (self.values, self.half))
+        return replace(self, values=values, half=half)
+
     def fits(self, shape: Shape) -> bool:
         """Axes of length 1 do not matter, and a flat list is read row by row."""
         own = self.values.squeeze().shape
