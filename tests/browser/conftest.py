@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 from browser.hosting import built_site, hosting
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from backpath.web.listening import address_of, listen, serve_in_background
 
@@ -12,6 +12,9 @@ BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-c
 """The first has no window to set up for each test's profile, which saves a sixth of the time."""
 NO_ADDRESS_BAR = "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup"
 """Even headless, Chromium loads its address bar's pop-ups as web pages, anew for each profile and so for each test."""
+
+# No test is about speed, and on a busy machine the usual five seconds can pass. A test that is right waits no longer.
+expect.set_options(timeout=30_000)
 
 
 @pytest.fixture(scope="session")

@@ -100,7 +100,6 @@ def compare(page):
 @pytest.mark.parametrize("name", ["lecture", "tanh_rnn"])
 def test_the_page_never_shows_a_number_that_the_api_does_not_give(new_page, name):
     page = new_page(reduced_motion="reduce")
-    page.set_default_timeout(10_000)
     visit(page, name)
     generator = random.Random(f"{name} {STOPS}")
     compared = 0
