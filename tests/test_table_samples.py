@@ -1,5 +1,7 @@
 """A table's columns as samples: labels, the first guess, and more rows than a data set has room for."""
 
+from datetime import datetime, timedelta
+
 import numpy as np
 import pytest
 
@@ -139,6 +141,42 @@ def test_a_long_series_is_sampled_from_its_end():
     with pytest.raises(InputError, match=r"room for 20,001\. Take its last rows"):
         from_table(table, sample=21_000, **options)
     assert from_table(table, sample=3, **options).targets == [[[20_998]], [[20_999]]]
+
+
+DAY = timedelta(days=1)
+
+
+@pytest.mark.parametrize(
+    ("title", "form", "gap"),
+    [
+        ("Date", "%Y-%m-%d", DAY),
+        ("when", "%m/%d/%Y", DAY),
+        ("when", "%d.%m.%y", 3 * DAY),
+        ("when", '"%b %d, %Y"', DAY),
+        ("when", "%d %B %Y", 7 * DAY),
+        ("when", "%b-%y", 31 * DAY),
+        ("when", "%m/%Y", 31 * DAY),
+        ("日期", "%Y年%m月%d日", DAY),
+        ("when", "%Y%m%d", DAY),
+        ("Year", "%Y", 365.25 * DAY),
+        ("when", "%m/%d/%Y %I:%M %p", DAY / 12),
+        ("when", "%H:%M:%S", DAY / 1000),
+        ("timestamp", "%Y-%m-%dT%H:%M:%SZ", DAY / 5),
+    ],
+)
+def test_a_series_saved_newest_first_gives_the_same_samples(title, form, gap):
+    lines = [f"{datetime(2023, 12, 20, 9) + at * gap:{form}},{at % 7 + at / 4}" for at in range(30)]
+    for options in ({"steps": 4}, {"steps": 3, "sample": 10, "standardise": True}):
+        tables = (read_table("\n".join([f"{title},v", *rows]).encode()) for rows in (lines, lines[::-1]))
+        forward, backward = (from_table(table, **table.guess | options) for table in tables)
+        assert (forward.newest_first, backward.newest_first) == (False, True)
+        assert vars(backward) | {"newest_first": False} == vars(forward)
+
+
+@pytest.mark.parametrize("dates", ["2024-01-03 2024-01-01 2024-01-02", "2024-01-01 2024-01-01 2024-01-01", "c b a"])
+def test_dates_in_no_order_leave_the_rows_in_theirs(dates):
+    table = read_table(("date,v\n" + "".join(f"{date},{at}.5\n" for at, date in enumerate(dates.split()))).encode())
+    assert from_table(table, inputs=["v"], targets=["v"], steps=2, test_share=0).inputs == [[[0.5], [1.5]]]
 
 
 def test_a_thousand_small_images_are_read_whole():

@@ -13,7 +13,8 @@ FORMULA_ERRORS = ("#n/a", "#div/0!", "#value!", "#ref!", "#num!", "#name?", "#nu
 ABSENT = frozenset(("", "na", "n/a", "n.a.", "<na>", "nan", "null", "?", "-", "–", "—", "−", *FORMULA_ERRORS))
 """What people and programs write for a value that they do not have."""
 UNIT = re.compile(r"[(\[（].*[)\]）]|[kcmµμn]?(?:[mgsLlNVAWJK]|Hz|Pa|mol)[²³23]?(?:/\S+)?|°[CF]?|%|min|h")
-MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]{{0,6}}\.?"
 DATE = re.compile(
     r"(?i)(?:\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d{2,4}|\d\d?[-/]\d{4}|\d{4}[- ]?Q[1-4]"
     rf"|(?:\d{{4}}年)?\d\d?月(?:\d\d?日)?|\d{{4}}年|\d\d?[- ]{MONTH}(?:[- ,]+\d{{2,4}})?"

@@ -1,6 +1,6 @@
 """Chosen columns of a table, made into a data set: labels become classes, and a series is cut into sequences."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Annotated, Any
 
 import numpy as np
@@ -11,6 +11,7 @@ from ..document.limits import LIMITS, enforce
 from ..document.schema import Schema, place, suggestion
 from ..engine.arrays import Array, quietly
 from ..messages import InputError, Location, Message, message, quoted
+from .dates import runs_backward
 from .grid import MOST
 from .labels import MOST_CLASSES, doubtful_labels, holds_labels, is_number, spelled_alike, tally
 from .recipes import MOST_NUMBERS, Dataset, Name, Seed, Share, Steps, as_dataset, enforce_size, held_out_count
@@ -48,7 +49,7 @@ class ColumnOptions(Schema):
     standardise: StrictBool = False
     """Give each column of numbers mean 0 and deviation 1 over the training rows."""
     steps: Steps | None = None
-    """Cut the rows, in their order, into sequences of this length. The test set is then the end of the series."""
+    """Cut the rows, the oldest first, into sequences of this length. The test set is then the end of the series."""
     ahead: Annotated[int, Field(ge=0, le=MOST["rows"])] = 1
     """With `steps`: how many rows later the target is."""
     skip_incomplete: StrictBool = False
@@ -98,14 +99,23 @@ def choose(options: ColumnOptions, name: str, loc: Location, classes: bool) -> C
     return Column(name, at, cells, True, doubtful_labels(*tally(cells)))
 
 
-def usable_rows(options: ColumnOptions, columns: list[Column]) -> list[int]:
+def is_newest_first(table: TableSchema) -> bool:
+    """By its first column of dates. A year or a month beside a whole date says less than that date."""
+    kinds = table.kinds if is_list(table.kinds) else ()
+    dates = [at for at, kind in enumerate(kinds[: len(table.columns)]) if kind == "date"]
+    dates.sort(key=lambda at: not isinstance(table.rows[0][at], str))
+    return bool(dates) and runs_backward([row[dates[0]] for row in table.rows])
+
+
+def usable_rows(options: ColumnOptions, columns: list[Column], newest_first: bool) -> list[int]:
     """A series is cut down to its `sample` here, since what comes before that may be as faulty as it likes."""
     table = options.table
-    first = max(0, len(table.rows) - options.sample) if options.steps and options.sample else 0
-    faults = {row: column for column in reversed(columns) for row in column.faults() if row >= first}
+    rows = range(len(table.rows))[:: -1 if newest_first else 1]
+    rows = rows[-options.sample :] if options.steps and options.sample else rows
+    faults = {row: column for column in reversed(columns) for row in column.faults() if row in rows}
     if faults and (options.steps or not options.skip_incomplete or len(faults) == len(table.rows)):
         raise cell_error(table, faults)
-    return [row for row in range(first, len(table.rows)) if row not in faults]
+    return [row for row in rows if row not in faults]
 
 
 def option(name: str) -> Message:
@@ -223,7 +233,8 @@ def columns_as_dataset(options: ColumnOptions) -> Dataset:
         position(table, name, ("labels", at))
     inputs = [choose(options, name, ("inputs", at), False) for at, name in enumerate(options.inputs)]
     targets = [choose(options, name, ("targets", at), options.classes) for at, name in enumerate(options.targets)]
-    usable = usable_rows(options, inputs + targets)
+    newest_first = options.steps is not None and is_newest_first(table)
+    usable = usable_rows(options, inputs + targets, newest_first)
     if len(targets) > 1 and (named := next((column for column in targets if column.labelled), None)):
         raise InputError(("targets",), "table.one_label", column=named.name)
     widths = [len(classes_of(column, usable)) if column.labelled else 1 for column in inputs + targets]
@@ -242,4 +253,5 @@ def columns_as_dataset(options: ColumnOptions) -> Dataset:
         data["scaling"] = list({e.scaling["column"]: e.scaling for e in x + y if e.scaling}.values())
     later = positions + (options.ahead if options.steps else 0)
     samples = Samples(np.hstack([e.values for e in x])[positions], np.hstack([e.values for e in y])[later])
-    return as_dataset(*samples.split(held_out), task, data, options.steps is not None)
+    made = as_dataset(*samples.split(held_out), task, data, options.steps is not None)
+    return replace(made, newest_first=newest_first)

@@ -52,7 +52,7 @@ def kind_of_numbers(name: str, numbers: Counter[float], leftmost: bool) -> Kind:
         return "date"
     if len(numbers) == numbers.total() > 2:
         counting = all(b == a + 1 for a, b in pairwise(numbers))
-        if PERIOD_NAME.fullmatch(name) and counting:
+        if PERIOD_NAME.fullmatch(name) and (counting or all(b == a - 1 for a, b in pairwise(numbers))):
             return "date"
         if COUNTER_NAME.fullmatch(name) and leftmost and (name or (counting and len(numbers) > 4)):
             return "id"

@@ -54,6 +54,7 @@ function summary(made, table, choice) {
     classes
       ? t("data.to_classes", { inputs: inputs.length, count: classes.length, named: listed(classes) })
       : t("data.to_numbers", { inputs: inputs.length, count: outputs.length }),
+    made.newest_first && t("data.newest_first"),
     left > 0 && t("data.left_out", { count: left }),
   ]
     .filter(Boolean)
