@@ -9,7 +9,7 @@ from .cells import MONTHS
 
 CLOCK = re.compile(r"(?i)(\d\d?):(\d\d)(?::(\d\d))?[\d:.+Z-]*(?: ?([AP])M)?")
 FIELD = re.compile(rf"(?i)\d{{1,18}}|{'|'.join(MONTHS)}")
-ORDERS = {3: [(0, 1, 2), (2, 1, 0), (2, 0, 1)], 2: [(0, 1), (1, 0)]}
+ORDERS: dict[int, list[Sequence[int]]] = {3: [(0, 1, 2), (2, 1, 0), (2, 0, 1)], 2: [(0, 1), (1, 0)]}
 """Where the year, the month and the day may stand, by how many of them a date has."""
 Moment = tuple[list[float], list[int]]
 """The fields of a date as they are written, and the time of day."""

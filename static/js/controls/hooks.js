@@ -1,12 +1,12 @@
 // Hooks that tie a component to the server and to its own size.
 
 import { useLayoutEffect, useMemo, useRef, useState } from "preact/hooks";
-import { live, unanswered } from "../state/api.js";
+import { live, unanswered } from "../state/live.js";
 
 /**
  * The answer to a live query, for as long as the component is shown. `ask` runs again when a signal that it reads
  * changes, or one of `inputs` does.
- * @param {() => import("../state/api.js").Query | null | undefined} ask
+ * @param {() => import("../state/live.js").Query | null | undefined} ask
  * @param {unknown[]} inputs
  */
 export function useLive(ask, inputs = []) {

@@ -2,7 +2,8 @@
 
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
-import { cancelOverdue, failure, online, slow } from "../state/api.js";
+import { cancelOverdue, online, slow } from "../state/api.js";
+import { failure } from "../state/live.js";
 import { notice } from "../state/notices.js";
 import { unsaved } from "../state/saving.js";
 import { refusal, traced } from "../state/trace.js";

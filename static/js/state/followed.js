@@ -1,8 +1,8 @@
 // The gradients that the unrolled diagram shows: those of the total, or of the one loss that is being followed.
 
 import { computed } from "@preact/signals";
-import { live } from "./api.js";
 import { network } from "./document.js";
+import { live } from "./live.js";
 import { leanTraces, shape, traced, tracePath } from "./trace.js";
 import { followedLoss, sample } from "./view.js";
 

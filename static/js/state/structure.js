@@ -2,8 +2,8 @@
 
 import { computed, effect } from "@preact/signals";
 import { hasEquations, isDescribed, learn, structureKey, structureOf } from "../model/structure.js";
-import { live, unanswered } from "./api.js";
 import { network } from "./document.js";
+import { live, unanswered } from "./live.js";
 
 /** The /api/graph answer for the document. Undefined if nothing in it is typed, and until the answer has come. */
 export const structure = computed(() => structureOf(network.value));

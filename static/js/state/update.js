@@ -3,8 +3,8 @@
 import { computed } from "@preact/signals";
 import { entryAt } from "../model/arrays.js";
 import { hasLoss } from "../model/network.js";
-import { live } from "./api.js";
 import { network } from "./document.js";
+import { live } from "./live.js";
 import { beatIndex, timeline } from "./playback.js";
 import { shape } from "./trace.js";
 import { updateOptions } from "./training.js";

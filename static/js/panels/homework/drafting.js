@@ -3,9 +3,10 @@
 import { computed } from "@preact/signals";
 import { addressKey, fromKey } from "../../model/address.js";
 import { hasAddress } from "../../model/addressed.js";
-import { fetchText, live } from "../../state/api.js";
+import { fetchText } from "../../state/api.js";
 import { network } from "../../state/document.js";
 import { draft, setting } from "../../state/homework.js";
+import { live } from "../../state/live.js";
 import { titleOf } from "../../state/names.js";
 import { notify } from "../../state/notices.js";
 import { shape } from "../../state/trace.js";

@@ -34,7 +34,7 @@ function sizesQuery() {
   return size ? askAboutTime("api/bptt/jacobians", { layer, sample: sample ?? null, resolution }) : null;
 }
 
-/** @param {{answer: import("../../state/api.js").Answer}} props */
+/** @param {{answer: import("../../state/live.js").Answer}} props */
 function Radius({ answer: { data, query, pending } }) {
   const [wantedName, setName] = useState("");
   const [slid, setSlid] = useState(/** @type {{matrix: unknown, radius: number} | null} */ (null));
