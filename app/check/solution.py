@@ -13,11 +13,10 @@ from ..document.schema import Schema, one_of
 from ..document.symbols import symbol
 from ..engine.network import Network
 from ..explain.explainer import Explainer
-from ..explain.explanation import Factor, Term
+from ..explain.explanation import Factor, Term, number_tex
 from ..messages import LANGUAGES, InputError, Message, message
 from ..train.options import UpdateOptions
 from .givens import Given, givens
-from .typeset import number_tex
 from .worksheet import Outline, conditions, update_of
 
 EXTENTS = {"short": (120, 6), "long": (1500, 40)}

@@ -2,7 +2,6 @@
 
 import re
 from enum import IntEnum
-from math import isfinite, isnan
 from typing import Any, NamedTuple
 
 from ..document.symbols import as_base, node_symbol, word_tex
@@ -11,6 +10,7 @@ from ..engine.folds import FOLDS
 from ..engine.network import Network
 from ..engine.scalars import SCALARS
 from ..engine.structures import Apply, Fold, Given, Lookup, Node, Normalise, Place, Previous, Product, Read, Regroup
+from ..explain.explanation import number_tex
 
 GIVEN_DIGITS = 7
 WIDEST_MATRIX = 60
@@ -35,15 +35,6 @@ class Formula(NamedTuple):
 
     def held(self, by: Binding) -> str:
         return self.tex if self.binding >= by else f"({self.tex})"
-
-
-def number_tex(value: float, digits: int) -> str:
-    if not isfinite(value):
-        return r"\text{NaN}" if isnan(value) else r"\infty" if value > 0 else r"-\infty"
-    mantissa, _, exponent = f"{value + 0.0:.{digits}g}".partition("e")
-    if exponent and 0 < int(exponent) < 6:
-        return f"{value:.0f}"
-    return rf"{mantissa}\times 10^{{{int(exponent)}}}" if exponent else mantissa
 
 
 def vector_tex(values: Array, reach: int) -> str:

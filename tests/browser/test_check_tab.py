@@ -254,6 +254,19 @@ def test_the_diagram_lights_the_chosen_box_and_gives_nothing_away(page):
     assert answers_on(page, "gomez_lstm") == set()
 
 
+def test_a_folded_line_is_open_while_one_of_its_operations_is_the_chosen_box(page):
+    visit(page, "cs231n_staged", tab="check")
+    state(page, "state/graph", "m.foldAll(true)")
+    settle(page)
+    gates = page.locator(".locator .gate")
+    folded = gates.count()
+    box(page, "0:den.2:").locator("input").click()
+    expect(page.locator(".locator .ring.lit").first).to_be_in_viewport()
+    assert gates.count() > folded
+    box(page, "0:f:").locator("input").click()
+    expect(gates).to_have_count(folded)
+
+
 def test_a_large_networks_sheet_offers_a_part(page):
     network = {"layers": [{"units": 30}, {"units": 2}], "inputs": [0.5] * 20, "targets": [1, 0]}
     visit(page, network, tab="check")

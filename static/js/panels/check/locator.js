@@ -1,14 +1,17 @@
 // The diagram beside the worksheet, with the chosen box's number lit. Nothing can be changed on it.
 
+import { effect } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { html } from "../../controls/html.js";
 import { Diagram, useHandling } from "../../diagram/diagram.js";
 import { GraphView } from "../../graph/graph-view.js";
 import { addressKey, fromKey } from "../../model/address.js";
 import { hasAddress, kindOf, rowOf } from "../../model/addressed.js";
+import { lineOf } from "../../model/graph-timeline.js";
 import { cellOf, isPlain } from "../../model/layer.js";
 import { isGraph } from "../../model/structure.js";
 import { network } from "../../state/document.js";
+import { exceptions, shownPicture, toggleLine } from "../../state/graph.js";
 import { nameOf } from "../../state/names.js";
 import { chosenSample, hover, located, sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
@@ -45,6 +48,21 @@ function intercept(event) {
     goToBox(addressKey(kindOf(network.peek(), address) === "parameter" ? { ...address, grad: true } : address));
 }
 
+/** A folded line hides the numbers of its operations. Keeps it open until the returned function is called. @param {string} line */
+function holdOpen(line) {
+  /** The lines that are treated the other way, once this one is. @type {string[] | undefined} */
+  let opened;
+  const stop = effect(() => {
+    if (opened || !shownPicture.value?.nodes.some(({ name, folded }) => folded && name === line)) return;
+    toggleLine(line);
+    opened = exceptions.peek();
+  });
+  return () => {
+    stop();
+    if (opened === exceptions.peek()) toggleLine(line);
+  };
+}
+
 const BareDiagram = () => html`<${Diagram} handling=${useHandling(true)} />`;
 
 export function Locator() {
@@ -60,6 +78,8 @@ export function Locator() {
       located.value = null;
     };
   }, [address && addressKey(address), layer]);
+  const line = address && lineOf(address.name) !== address.name ? lineOf(address.name) : undefined;
+  useLayoutEffect(() => (line === undefined ? undefined : holdOpen(line)), [line, layer]);
   return html`<div class="locator">
     <h2>${t("check.where")}</h2>
     <p class="meaning">${address ? nameOf(address) : t("check.where.how")}</p>
