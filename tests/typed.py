@@ -143,6 +143,7 @@ BLOCKS = {
         (2, 6),
     ),
     "normalised": blocks([{"units": 3}, {"type": "batch_norm"}, {"type": "layer_norm"}], (2,), samples=3),
+    "normalised_channels": blocks([CONVOLUTION, {"type": "batch_norm"}, {"type": "flatten"}], (1, 3, 3)),
     "evaluated": blocks([{"type": "batch_norm"}, {"type": "dropout"}], (2, 2, 1), mode="eval"),
     "dropout": blocks(
         [{"type": "residual"}, {"type": "dropout", "p": 0.4}, {"type": "rnn", "units": 1}], (2,), steps=3

@@ -239,7 +239,7 @@ def labels_of(link: Link) -> tuple[Labels, list[Labels]]:
         return (0, *op.result), [(0, *op.left), (0, *op.right)]
     whole = tuple(range(1 + len(args[0].shape)))
     if isinstance(op, Fold):
-        return own if len(own) == len(whole) else tuple(axis for axis in whole if axis not in op.axes), [whole]
+        return own if len(own) == len(whole) else (0, *(axis for axis in whole[1:] if axis not in op.axes)), [whole]
     if isinstance(op, Normalise):
         return own, [tuple(len(own) if axis == op.axis else axis for axis in own), *[own] * (len(args) - 1)]
     return own, [whole]
