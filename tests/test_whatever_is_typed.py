@@ -28,6 +28,7 @@ def test_every_call(api, name):
     gradient = float(np.ravel(traced.layers[node.layer].grads[node.name])[0])
 
     assert answer("trace", document)["loss"] == pytest.approx(traced.loss)
+    assert ask("trace") == answer("trace", document)
     assert answer("trace", answer("network", document))["loss"] == pytest.approx(traced.loss)
     assert len(answer("graph", document)["layers"]) == len(network.layers)
     assert math.fsum(term["value"] for term in ask("explain", of=of)["terms"]) == pytest.approx(gradient)

@@ -101,6 +101,12 @@ class Family:
 Options = TypeVar("Options", bound=Schema)
 
 
+def document_in(body: bytes) -> Any:
+    """For a call without options. Its document may be wrapped as `{"network": document}`, like that of the others."""
+    given = parse_json(body)
+    return given["network"] if isinstance(given, dict) and given.keys() == {"network"} else given
+
+
 def read_network_and(options: type[Options], body: bytes) -> tuple[Network, Options]:
     """Read a body of the form `{"network": document, …}`, whose other keys are the fields of `options`."""
     given = parse_json(body)

@@ -5,14 +5,14 @@ from dataclasses import is_dataclass
 from typing import Any
 
 from .. import examples
-from ..document.document import parse_json, read_document
+from ..document.document import read_document
 from ..explain.explainer import ExplainOptions, explain_once, explain_work
 from ..explain.paths import PathOptions, find_paths, paths_work
 from ..measure.gradcheck import gradcheck, gradcheck_work
 from ..measure.layer_sizes import SizeOptions, layer_sizes, sizes_work
 from ..measure.nudge import NudgeOptions, nudge_work, run_nudge
 from ..symptoms.examination import symptoms, symptoms_work
-from .call import Family, Job, json_body, read_network_and
+from .call import Family, Job, document_in, json_body, read_network_and
 
 calls = Family("explain")
 
@@ -49,7 +49,7 @@ def check_gradients(body: bytes, query: Mapping[str, str]) -> Job:
     Answers `{"ok", "max_error", "checked", "parameters", "counts", "entries", "notes", …}`. A kink, a truncation or
     a gradient too small to measure is explained in `notes`, and is not a failure.
     """
-    network = read_document(parse_json(body))
+    network = read_document(document_in(body))
     return Job(gradcheck_work(network), lambda: gradcheck(network))
 
 
@@ -94,5 +94,5 @@ def find_symptoms(body: bytes, query: Mapping[str, str]) -> Job:
     `applied_twice`, `unscaled`, `identical`, `dead`, `saturated`, `vanishing` and `exploding`. The evidence is an
     address.
     """
-    network = read_document(parse_json(body))
+    network = read_document(document_in(body))
     return Job(symptoms_work(network), lambda: {"symptoms": symptoms(network)})

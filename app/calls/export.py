@@ -11,7 +11,7 @@ from ..exchange.latex import to_latex
 from ..exchange.script.writing import to_pytorch
 from ..exchange.trace_csv import count_lines, to_csv
 from ..train.options import UpdateOptions
-from .call import Family, Job, json_body, read_network_and
+from .call import Family, Job, document_in, json_body, read_network_and
 
 calls = Family("export")
 
@@ -26,7 +26,7 @@ def export_pytorch(body: bytes, query: Mapping[str, str]) -> Job:
 
     The script leaves the loss in a tensor named `loss`, and prints it and every gradient, truncation included.
     """
-    network = read_document(parse_json(body))
+    network = read_document(document_in(body))
     work = WRITING_WORK * (cost_of(network).parameters + network.inputs.size)
     return Job(work, lambda: to_pytorch(network))
 
@@ -37,7 +37,7 @@ def export_csv(body: bytes, query: Mapping[str, str]) -> Job:
 
     A line for each number: `layer, name, sample, step, unit, from, value, gradient`, counted from 1.
     """
-    network = read_document(parse_json(body))
+    network = read_document(document_in(body))
     work = cost_of(network).work + WRITING_WORK * count_lines(network)
     return Job(work, lambda: to_csv(network))
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Mapping
 
-from ..document.document import open_document, parse_json
+from ..document.document import open_document
 from ..document.limits import cost_of, enforce
 from ..explain.drawing.flow import Flow, FlowOptions
 from ..explain.drawing.structure import structure
 from ..measure.forward_mode import ForwardOptions, forward_mode, forward_work
-from .call import Family, Job, json_body, read_network_and
+from .call import Family, Job, document_in, json_body, read_network_and
 
 calls = Family("graph")
 
@@ -24,7 +24,7 @@ def describe_graph(body: bytes, query: Mapping[str, str]) -> Job:
     Answers `{"layers": [{"text", "nodes", "output", "states", "reads_sequence"}], "loss", …}`. A node is
     `{"name", "op", "args", "shape", "rows", "role", "line", "named", "span", "tex"}`.
     """
-    network = open_document(parse_json(body))
+    network = open_document(document_in(body))
     return Job(NODE_WORK * len(network.graph.nodes), lambda: structure(network))
 
 

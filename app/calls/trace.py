@@ -8,7 +8,7 @@ import numpy as np
 
 from .. import examples
 from ..document.address import Index
-from ..document.document import open_document, parse_json, read_document, write_document
+from ..document.document import open_document, read_document, write_document
 from ..document.encoding import encode
 from ..document.limits import cost_of, enforce, estimate
 from ..document.packed import FEWEST, MARK, PACKED, pack
@@ -22,7 +22,7 @@ from ..engine.structures import Node, Place
 from ..measure.trace import trace_of
 from ..messages import InputError
 from ..time.arriving import arriving
-from .call import JSON, Answer, Family, Job, json_body
+from .call import JSON, Answer, Family, Job, document_in, json_body
 
 calls = Family("trace")
 
@@ -56,7 +56,7 @@ def trace_network(body: bytes, query: Mapping[str, str]) -> Job:
 
     Answers `{"loss", "losses", "input_grads", "layers": [{"values", "grads"}], "warnings"}`.
     """
-    network = read_document(parse_json(body))
+    network = read_document(document_in(body))
     wanted = TraceQuery.read(query) if query else WHOLE
     if wanted.sample is not None and wanted.sample >= network.samples:
         raise InputError(("sample",), "error.index", name="sample", found=wanted.sample, shape=[network.samples])
@@ -150,7 +150,7 @@ def complete_network(body: bytes, query: Mapping[str, str]) -> Job:
 
     Answers the document with every default, every sample axis and every seeded weight filled in.
     """
-    return written_out(open_document(parse_json(body)))
+    return written_out(open_document(document_in(body)))
 
 
 def written_out(network: Network) -> Job:
