@@ -285,7 +285,7 @@ def test_overflow_and_a_network_without_targets_are_marked(api):
 @pytest.mark.parametrize("kind", KINDS)
 def test_exercises_are_seeded_and_friendly(api, kind):
     first, again, other = (api.get(f"/api/exercise?kind={kind}&seed={seed}").json() for seed in (5, 5, 6))
-    assert first == again == backpath.dump(exercise(kind=kind, seed=5))
+    assert first == again == backpath.dump(exercise(kind, seed=5))
     assert first | {"title": ""} != other | {"title": ""}
     network = backpath.load(first)
     for layer, traced in zip(network.layers, backpath.trace(network).layers, strict=True):

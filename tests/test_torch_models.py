@@ -10,6 +10,7 @@ import backpath
 
 torch = pytest.importorskip("torch")
 from torch import nn  # noqa: E402
+from torch.nn import functional as F  # noqa: E402
 from torch.utils._pytree import tree_map  # noqa: E402
 from torch_models import GPT, Model, cases, resnet  # noqa: E402
 
@@ -151,6 +152,81 @@ def branching(self, x):
 def test_what_would_be_another_network_is_refused(run, named):
     with pytest.raises(backpath.InputError, match=named):
         backpath.from_torch(Model(run, fc=nn.Linear(2, 2)), torch.randn(3, 2), torch.randn(3, 2))
+
+
+def penalised(model):
+    return lambda z, y: F.mse_loss(z, y) + 0.1 * torch.cat([one.flatten() for one in model.parameters()]).square().sum()
+
+
+LOSSES = {
+    "a penalty on the weights": penalised,
+    "a second run of the model": lambda model: lambda z, y: F.mse_loss(z, model(y)),
+    "batchmean": lambda _: lambda z, y: F.kl_div(z.log_softmax(1), y.softmax(1), reduction="batchmean"),
+    "divided by the length": lambda _: lambda z, y: torch.cosh(z - y).log().sum() / len(y),
+    "normal": lambda _: lambda z, y: -torch.distributions.Normal(z, 2.0).log_prob(y).mean(),
+    "categorical": lambda _: lambda z, y: (torch.distributions.Categorical(logits=z).entropy() * y[:, 0]).mean(),
+    "cosine": lambda _: lambda z, y: 1 - F.cosine_similarity(z, y).mean(),
+    "distance": lambda _: lambda z, y: F.pairwise_distance(z.sinh(), y).mean(),
+}
+
+
+@pytest.mark.parametrize("name", LOSSES)
+def test_a_loss_of_ones_own_trains_batch_by_batch_as_in_pytorch(name):
+    torch.manual_seed(0)
+    model, (x, y) = nn.Sequential(nn.Linear(3, 3), nn.Tanh()).double(), torch.randn(2, 4, 3).double()
+    loss, optimizer, expected = LOSSES[name](model), torch.optim.SGD(model.parameters(), 0.1), []
+    trained = backpath.train(backpath.from_torch(model, x, y, loss=loss), steps=2, batch_size=2, shuffle=False)
+    for batch in (slice(2), slice(2, 4)):
+        optimizer.zero_grad()
+        expected.append(loss(model(x[batch]), y[batch]))
+        expected[-1].backward()
+        optimizer.step()
+    close(trained.losses, [one.item() for one in expected])
+    backpath.copy_to_torch(trained.network, ours := deepcopy(model))
+    torch.testing.assert_close(ours.state_dict(), model.state_dict(), rtol=1e-9, atol=1e-11)
+    assert (trained.warnings, torch.distributions.Distribution._validate_args) == ([], True)
+
+
+def test_a_tensor_is_handed_in_as_its_number():
+    graph = backpath.load({"equations": "q = x + y", "values": {"x": -2, "y": 5}})
+    task = backpath.assign(graph, ask=[{"layer": 0, "name": "q"}], vary=[])
+    [student] = backpath.mark(task, backpath.hand_in(task, "s1", [torch.tensor(3.0)])).students
+    assert student.answers[0].verdict == "right"
+
+
+def test_a_batch_that_cannot_be_divided_says_so():
+    network = backpath.from_torch(*CASES["class weights"][:4])
+    assert ["no effect" in "".join(backpath.train(network, batch_size=size).warnings) for size in (2, None)] == [
+        True,
+        False,
+    ]
+
+
+def test_flat_targets_for_a_column_of_outputs_broadcast_as_in_pytorch():
+    model, x, y = nn.Linear(2, 1).double(), torch.randn(4, 2).double(), torch.randn(4).double()
+    with pytest.warns(UserWarning, match="Using a target size"):
+        network = backpath.from_torch(model, x, y, loss=nn.MSELoss())
+    close(backpath.trace(network).loss, (model(x) - y).square().mean().item())
+
+
+class Scoring(nn.Linear):
+    def forward(self, x, y=None):
+        z = super().forward(x)
+        return z, F.l1_loss(z, y)
+
+
+def test_arguments_are_taken_as_the_model_takes_them():
+    model, (x, y), ids = Scoring(2, 2).double(), torch.randn(2, 3, 2).double(), torch.tensor([0, 2, 1])
+    close(backpath.trace(backpath.from_torch(model, x, y)).loss, model(x, y)[1].item())
+    table = nn.Sequential(Model(lambda m, i: m.C[i], C=nn.Parameter(x)), nn.Tanh())
+    close(backpath.trace(backpath.from_torch(table, ids, y, nn.MSELoss())).loss, F.mse_loss(table(ids), y).item())
+    for arguments, named in [
+        ({"loss": F.mse_loss}, "there are no targets"),
+        ({"targets": (y, ids), "loss": F.mse_loss}, "one tensor"),
+        ({"targets": ids, "criterion": nn.CrossEntropyLoss()}, "as loss="),
+    ]:
+        with pytest.raises(backpath.InputError, match=named):
+            backpath.from_torch(nn.Linear(2, 2), x, **arguments)
 
 
 def test_edited_weights_go_back_and_a_changed_structure_writes_nothing():

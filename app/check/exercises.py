@@ -88,9 +88,9 @@ class ExerciseOptions(Schema):
         return TEXT.validate_python(tidied(given))
 
 
-def exercise(**options: Any) -> Network:
+def exercise(kind: str | None = None, **options: Any) -> Network:
     """The practice network of a `kind` and `seed`."""
-    wanted = ExerciseOptions.read(options)
+    wanted = ExerciseOptions.read(options if kind is None else options | {"kind": kind})
     kind, seed = wanted.kind, wanted.seed
     about = {"title": say(message("exercise.title", seed=seed, kind=message(f"exercise.{kind}")), wanted.language)}
     draws = Draws("exercise", kind, folded(str(seed)))

@@ -38,14 +38,13 @@ def torch_grads(network: Network) -> dict[str, Array]:
 
 def copy_to_torch(network: Network, model: Any) -> None:
     """Write the weights and running statistics into the model that they came from. If any does not fit, none is."""
-    from .importing.capture import as_module
+    from .importing.capture import as_module, tensors_of
 
     require_imported(network)
     for at, layer in enumerate(network.layers):
         for name in sorted(layer.parameters.keys() - layer.torch_names.keys() - set(layer.frozen)):
             raise InputError(("layers", at), "torch.no_place", layer=at + 1, name=name)
-    module = as_module(model)
-    theirs = dict(module.named_parameters(remove_duplicate=False)) | dict(module.named_buffers(remove_duplicate=False))
+    theirs = tensors_of(as_module(model))
     ours = by_torch_names(network, [layer.parameters | layer.buffers for layer in network.layers])
     for name, array in ours.items():
         if name not in theirs:

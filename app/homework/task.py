@@ -12,6 +12,7 @@ from ..check.seeds import folded
 from ..check.typeset import GIVEN_DIGITS
 from ..check.worksheet import MOST_BOXES, WorksheetOptions, worksheet
 from ..document.address import Address
+from ..document.arrays import listed
 from ..document.document import write_document
 from ..document.schema import Schema, place
 from ..messages import InputError, quoted
@@ -70,7 +71,7 @@ def write_hand_in(assignment: Assignment, student: str, texts: Sequence[object])
         "title": assignment.terms.title,
         "student": read_student(student),
         "answers": [
-            {"of": of.written(), "value": "" if text is None else str(text)}
+            {"of": of.written(), "value": "" if text is None else str(listed(text))}
             for of, text in zip(ask, texts, strict=True)
         ],
     }

@@ -63,6 +63,8 @@ class Plan:
         run = run_training(self.schedule, self.method, self.state, self.options.steps)
         diverged = divergence(run, self.method)
         warnings = [say(diverged["message"])] if diverged else []
+        if self.options.batch_size and run.network.samples == 1 and any(one.torch_names for one in run.network.layers):
+            warnings.append(say(message("torch.one_sample")))
         report = None if self.options.report is None else report_on(run.network, self.options.report)
         per_epoch = self.schedule.updates_per_epoch
         return Trained(run.network, run.losses, write_state(run.state), per_epoch, diverged, warnings, report)

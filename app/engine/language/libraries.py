@@ -72,7 +72,8 @@ def call(build: Builder, library: str | None, typed: str, args: list[Any], keywo
         name = name.lower() if library is None else name
         if name not in FUNCTIONS:
             nearest = get_close_matches(name, FUNCTIONS, 1, 0.7)
-            if nearest:
+            # A library may well have the function, and one that is spelled alike is then another.
+            if nearest and library is None:
                 raise Mistake("function_like", name=typed, nearest=nearest[0])
             raise Mistake("function" if library is None else "no_such_call", name=typed)
     if (library, typed) == ("F", "linear"):

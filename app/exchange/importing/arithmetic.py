@@ -81,9 +81,12 @@ def multiply(a: Any, other: Any) -> Tensor:
     return pooling(pointwise("{0:2} * {1:1}", a, other, level=PRODUCT), a, other)
 
 
-def divide(a: Any, other: Any, rounding_mode: str | None = None) -> Tensor:
+def divide(a: Any, other: Any, rounding_mode: str | None = None, samples: int = 0) -> Tensor:
     if rounding_mode:
         raise Unsupported("rounding_mode")
+    # A sum over the samples divided by their number is a mean, in a smaller batch too. A 2 is likelier to be a half.
+    if tensor(a).pooled == "sum" and isinstance(other, int | float) and other == samples > 2:
+        return Tensor(a.term, a.shape, None, "mean")
     if tensor(other).pooled:
         raise MixesSamples
     return pooling(pointwise("{0:2} / {1:1}", a, other, level=PRODUCT), a)
@@ -145,6 +148,11 @@ def norm(a: Tensor, ord: Any = None, p: Any = None, dim: Any = None, keepdim: bo
 
 def weight_norm(v: Tensor, g: Tensor, dim: int) -> Tensor:
     return divide(multiply(g, v), fold("norm", v, [axis for axis in range(v.ndim) if axis != dim], True))
+
+
+def cosine_similarity(a: Tensor, x2: Tensor, dim: int, eps: float) -> Tensor:
+    first, second = (divide(one, clamp(fold("norm", one, dim, True), eps)) for one in (a, x2))
+    return fold("sum", multiply(first, second), dim)
 
 
 def logsumexp(a: Tensor, dim: Any, keepdim: bool, shape: Shape) -> Tensor:
@@ -211,6 +219,8 @@ RULES: dict[str, Rule] = {
     "reciprocal": of_one("1 / {0:1}", PRODUCT),
     "log1p": of_one("log(1 + {0:2})"),
     "expm1": of_one("exp({0}) - 1", SUM),
+    "sinh": of_one("(exp({0}) - exp(-{0:1})) / 2", PRODUCT),
+    "cosh": of_one("(exp({0}) + exp(-{0:1})) / 2", PRODUCT),
     "log_sigmoid": of_one("log(sigmoid({0}))"),
     "mish": of_one("{0:2} * tanh(softplus({0}))", PRODUCT),
     "selu": of_one(SELU, PRODUCT),
@@ -241,6 +251,8 @@ RULES: dict[str, Rule] = {
     "var": spread("var"),
     "std": spread("std"),
     "logsumexp": logsumexp,
+    "cosine_similarity": cosine_similarity,
+    "pairwise_distance": lambda a, x2, p, eps, keepdim: norm(add(subtract(a, x2), eps), p, dim=-1, keepdim=keepdim),
     "_weight_norm": weight_norm,
     "einsum": einsum,
     "matmul": matmul,

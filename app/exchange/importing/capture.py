@@ -17,6 +17,7 @@ from typing import Any
 import numpy as np
 import torch
 from torch import nn
+from torch.distributions import Distribution
 from torch.fx.traceback import annotate, preserve_node_meta
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
@@ -29,9 +30,14 @@ OURS = (f"{Path(torch.__file__).parent}{sep}", f"{Path(__file__).parents[2]}{sep
 
 
 class Wide(TorchFunctionMode):
-    """Keeps `x.float()`, `dtype=torch.float32` and tensors from outside the model in float64 too."""
+    """Keeps `x.float()`, `dtype=torch.float32` and tensors from outside the model in float64 too.
 
-    detaching = False
+    `copies` stand in for tensors, by their ids. A loss may read the user's own model, as a penalty on its weights does.
+    """
+
+    def __init__(self, copies: dict[int, Any]) -> None:
+        super().__init__()
+        self.copies, self.detaching = copies, False
 
     def __torch_function__(self, func: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
         if func is torch._C._set_grad_enabled and torch.compiler.is_exporting():
@@ -40,7 +46,10 @@ class Wide(TorchFunctionMode):
             return None
 
         def widened(given: Any) -> Any:
+            if type(given) in (list, tuple):
+                return type(given)(map(widened, given))
             if isinstance(given, torch.Tensor):
+                given = self.copies.get(id(given), given)
                 return given.double() if given.dtype in NARROW else given
             return torch.float64 if isinstance(given, torch.dtype) and given in NARROW else given
 
@@ -94,6 +103,11 @@ def copy_of(model: Any) -> Any:
     return copy
 
 
+def tensors_of(model: nn.Module) -> dict[str, Any]:
+    """Its parameters and buffers, each under every name that it has."""
+    return dict(model.named_parameters(remove_duplicate=False)) | dict(model.named_buffers(remove_duplicate=False))
+
+
 def without_guessing(module: nn.Module, args: Any, kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
     """These modules look at a mask's numbers to tell if it is causal, which cannot be exported and only saves time."""
     hint, place = ("is_causal", 3) if isinstance(module, nn.TransformerEncoder) else ("tgt_is_causal", 6)
@@ -133,12 +147,14 @@ class Wrapped(nn.Module):
         super().__init__()
         self.model = copy_of(model)
         # In a closure, so that the exporter takes none of it for a part of the model.
-        others = tree_map(wide, more), copy_of(score), own
+        others = tree_map(wide, more), copy_of(score), own, tensors_of(model)
         self.others: Callable[[], Any] = lambda: others
 
     def forward(self, x: Any, y: Any = None) -> Any:
-        more, score, own = self.others()
-        with Wide():
+        more, score, own, originals = self.others()
+        # The exporter has put tensors of its own into the copy by now.
+        copies = tensors_of(self.model)
+        with Wide({id(one): copies[name] for name, one in originals.items()}):
             if not own:
                 out = self.model(x, *more)
                 if score is None:
@@ -175,6 +191,8 @@ def failure(key: str, error: Exception) -> InputError:
 def run_eagerly(run: Wrapped, *data: Any) -> Any:
     try:
         with WithoutDropout(), warnings.catch_warnings(action="ignore"):
+            # The network will have the same broadcast, which is seldom meant.
+            warnings.filterwarnings("always", "Using a target size")
             return run(*data)
     except InputError:
         raise
@@ -183,8 +201,10 @@ def run_eagerly(run: Wrapped, *data: Any) -> Any:
 
 
 def exported(run: Wrapped, *data: Any) -> Any:
-    quiet = logging.root.manager.disable
+    quiet, validating = logging.root.manager.disable, Distribution._validate_args
     logging.disable(logging.CRITICAL)
+    # A distribution checks its numbers with an `if`, which cannot be exported. The eager run has done that.
+    Distribution.set_default_validate_args(False)
     try:
         # On failing, the exporter prints the graph that it had got to.
         with warnings.catch_warnings(action="ignore"), redirect_stderr(StringIO()), preserve_node_meta():
@@ -194,3 +214,4 @@ def exported(run: Wrapped, *data: Any) -> Any:
         raise failure("torch.depends_on_data" if by_data else "torch.not_captured", error) from error
     finally:
         logging.disable(quiet)
+        Distribution.set_default_validate_args(validating)

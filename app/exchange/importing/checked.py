@@ -26,7 +26,7 @@ from .walk import Walk
 
 TOLERANCE = 1e-7
 """Of a difference, as a share of the largest number. PyTorch's own softplus is 2e-9 off at its threshold."""
-TAKING_REALS = (Chain, nn.Linear, nn.RNNBase)
+LOOKING_UP = (nn.Embedding, nn.EmbeddingBag)
 TARGET_NAMES = ("target", "targets", "label", "labels")
 
 
@@ -40,13 +40,29 @@ def as_tensor(given: Any, name: str, whole: bool) -> Any:
     return found
 
 
+def takes_reals(model: nn.Module) -> bool:
+    """Whether it begins with a stock module that would refuse integers."""
+    if isinstance(model, Chain):
+        return len(model) > 0 and takes_reals(model[0])
+    return type(model).__module__.startswith("torch.nn.") and not isinstance(model, LOOKING_UP)
+
+
+def takes_targets(model: nn.Module, others: int) -> bool:
+    """Whether its second argument is named like them. A `y` may also be the first of `others` inputs."""
+    second = [*signature(model.forward).parameters, "", ""][1]
+    return second in TARGET_NAMES or (second == "y" and not others)
+
+
 def fits_pytorch(criterion: Criterion, model: nn.Module, out: Any, targets: Any) -> bool:
     """Whether the criterion takes these targets as they are."""
     table = np.array(listed(targets), dtype=object)
     if any(entry is None or isinstance(entry, list) for entry in table.flat):
         return False
     if criterion.loss != "cross_entropy":
-        return bool(table.shape == out.shape)
+        # Against a column of outputs, these two criteria compare every target with every output.
+        broadcasts = criterion.kind in ("MSELoss", "L1Loss") and isinstance(targets, torch.Tensor)
+        column = table.ndim == 1 and table.size > 1 and out.shape == (table.size, 1)
+        return bool(table.shape == out.shape or (broadcasts and column))
     if isinstance(model, Chain | nn.RNNBase) and any(isinstance(one, nn.RNNBase) for one in model.modules()):
         return False
     if all(isinstance(entry, int) for entry in table.flat):
@@ -103,24 +119,35 @@ def difference(network: Network, run: Wrapped, result: Any, x: Any, places: list
     return None
 
 
+def refuse_misuse(targets: Any, loss: Any, reduction: str | None, keys: dict[str, Any]) -> None:
+    """`loss` is None for the model's own."""
+    if isinstance(targets, tuple) and any(isinstance(one, torch.Tensor) and one.ndim for one in targets):
+        raise InputError(("targets",), "torch.several_targets")
+    for name in keys.keys() & {"criterion", "loss_fn"}:
+        raise InputError((name,), "torch.loss_keyword", name=name)
+    if isinstance(loss, type):
+        raise InputError(("loss",), "torch.loss_class", name=loss.__name__)
+    if not (loss is None or isinstance(loss, str) or callable(loss)):
+        raise InputError(("loss",), "torch.not_a_loss", found=type(loss).__name__)
+    if targets is None and callable(loss) and not isinstance(loss, nn.Module):
+        raise InputError(("targets",), "torch.loss_needs_targets")
+    if reduction and not isinstance(loss, str) and getattr(loss, "reduction", None) != reduction:
+        raise InputError(("reduction",), "torch.reduction", found=reduction)
+
+
 def imported(given: Any, inputs: Any, targets: Any, loss: Any, reduction: str | None, keys: dict[str, Any]) -> Network:
     model = as_module(given)
     if isinstance(model, Chain) and not len(model):
         raise InputError(("model",), "torch.no_layers")
     several = isinstance(inputs, tuple) and bool(inputs) and isinstance(inputs[0], torch.Tensor)
     first, *more = inputs if several else (inputs,)
-    own = loss is None and targets is not None and [*signature(model.forward).parameters, "", ""][1] in TARGET_NAMES
+    own = loss is None and targets is not None and takes_targets(model, len(more))
     loss = "half_squared_error" if loss is None and not own else loss
-    if isinstance(loss, type):
-        raise InputError(("loss",), "torch.loss_class", name=loss.__name__)
-    if not (own or isinstance(loss, str) or callable(loss)):
-        raise InputError(("loss",), "torch.not_a_loss", found=type(loss).__name__)
-    if reduction and not isinstance(loss, str) and getattr(loss, "reduction", None) != reduction:
-        raise InputError(("reduction",), "torch.reduction", found=reduction)
+    refuse_misuse(targets, loss, reduction, keys)
     with in_float64():
-        looks_up = any(isinstance(module, nn.Embedding) for module in model.modules())
+        looks_up = any(isinstance(module, LOOKING_UP) for module in model.modules())
         x = as_tensor(first, "inputs", looks_up)
-        x = x if looks_up or (isinstance(first, torch.Tensor) and not isinstance(model, TAKING_REALS)) else x.double()
+        x = x if looks_up or (isinstance(first, torch.Tensor) and not takes_reals(model)) else x.double()
         criterion = None if own or targets is None else criterion_of(loss, reduction)
         if criterion and criterion.kind:
             out = run_eagerly(Wrapped(model, tuple(more), None, False), x.clone())

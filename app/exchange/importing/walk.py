@@ -13,7 +13,7 @@ from torch.utils._pytree import tree_leaves
 from ...messages import InputError
 from . import arithmetic, arranging, blocks, losses, recurrent
 from .attending import offer_attention
-from .capture import source_at
+from .capture import source_at, tensors_of
 from .tensors import Tensor, reshape, swap
 from .terms import MixesSamples, Term, Unsupported, constant
 
@@ -74,8 +74,7 @@ class Walk:
 
     def read_givens(self, program: Any, data: Any) -> None:
         names = {id(one): name for name, one in (*self.model.named_parameters(), *self.model.named_buffers())}
-        own = dict(self.model.named_parameters(remove_duplicate=False))
-        own |= dict(self.model.named_buffers(remove_duplicate=False))
+        own = tensors_of(self.model)
         tensors: dict[int, Tensor] = {}
         for node, spec in zip(self.nodes, program.graph_signature.input_specs, strict=False):
             if spec.target is None:
