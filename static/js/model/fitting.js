@@ -18,6 +18,7 @@ import { withoutArrays } from "./undrawn.js";
  * @property {string} loss
  * @property {string} reduction
  * @property {Layer} last_layer
+ * @property {boolean} newest_first
  * @property {boolean} recurrent
  * @property {number[] | null} [input_shape]
  */
@@ -66,7 +67,7 @@ function fits(network, { inputs, recurrent, last_layer: last }) {
  * @returns {Network}
  */
 export function withDataset(network, dataset, keep) {
-  const { last_layer: last, recurrent, test, input_shape: shape, ...keys } = dataset;
+  const { last_layer: last, recurrent, test, input_shape: shape, newest_first: _, ...keys } = dataset;
   /** @type {Network} */
   const next = {
     ...network,
