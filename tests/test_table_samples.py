@@ -169,8 +169,7 @@ def test_a_series_saved_newest_first_gives_the_same_samples(title, form, gap):
     for options in ({"steps": 4}, {"steps": 3, "sample": 10, "standardise": True}):
         tables = (read_table("\n".join([f"{title},v", *rows]).encode()) for rows in (lines, lines[::-1]))
         forward, backward = (from_table(table, **table.guess | options) for table in tables)
-        assert (forward.newest_first, backward.newest_first) == (False, True)
-        assert vars(backward) | {"newest_first": False} == vars(forward)
+        assert vars(backward) == vars(forward) | {"newest_first": True} != vars(forward)
 
 
 @pytest.mark.parametrize("dates", ["2024-01-03 2024-01-01 2024-01-02", "2024-01-01 2024-01-01 2024-01-01", "c b a"])

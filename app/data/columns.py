@@ -1,6 +1,6 @@
 """Chosen columns of a table, made into a data set: labels become classes, and a series is cut into sequences."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Annotated, Any
 
 import numpy as np
@@ -97,6 +97,13 @@ def choose(options: ColumnOptions, name: str, loc: Location, classes: bool) -> C
         return Column(name, at, cells, False, set())
     cells = spelled_alike(cells)
     return Column(name, at, cells, True, doubtful_labels(*tally(cells)))
+
+
+@dataclass
+class ReadUpward(Dataset):
+    """A series from a table whose dates run backward."""
+
+    newest_first: bool = True
 
 
 def is_newest_first(table: TableSchema) -> bool:
@@ -254,4 +261,4 @@ def columns_as_dataset(options: ColumnOptions) -> Dataset:
     later = positions + (options.ahead if options.steps else 0)
     samples = Samples(np.hstack([e.values for e in x])[positions], np.hstack([e.values for e in y])[later])
     made = as_dataset(*samples.split(held_out), task, data, options.steps is not None)
-    return replace(made, newest_first=newest_first)
+    return ReadUpward(**vars(made)) if newest_first else made

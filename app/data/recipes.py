@@ -90,8 +90,6 @@ class Dataset:
     recurrent: bool
     input_shape: list[int] | None = None
     """Also a key of the document, for images and token ids."""
-    newest_first: bool = False
-    """Whether a table's dates run backward, so that its series was read from the bottom up."""
 
 
 def write_set(samples: Samples, recurrent: bool) -> dict[str, Any]:

@@ -105,6 +105,18 @@ def test_a_pasted_series_becomes_sequences_once_its_commas_are_explained(page, p
     forgive_refusals(problems)
 
 
+def test_a_series_with_its_newest_date_first_is_turned_round(page):
+    visit(page, "lecture", tab="data")
+    page.locator("body").evaluate(
+        PASTE, "date\tsales\n" + "".join(f"2024-03-{n:02}\t{n * n}\n" for n in range(21, 0, -1))
+    )
+    expect(page.locator(".import")).to_contain_text("read from the bottom up")
+    page.get_by_label("Standardise").uncheck()
+    settle(page)
+    press(page, "Train on this")
+    assert document(page)["inputs"][0] == [[1], [4], [9], [16]]
+
+
 def choose_file(page, name, content):
     page.locator(".drop-zone input").set_input_files({"name": name, "mimeType": "", "buffer": content})
 

@@ -18,7 +18,7 @@ import { withoutArrays } from "./undrawn.js";
  * @property {string} loss
  * @property {string} reduction
  * @property {Layer} last_layer
- * @property {boolean} newest_first
+ * @property {true} [newest_first]
  * @property {boolean} recurrent
  * @property {number[] | null} [input_shape]
  */
