@@ -115,6 +115,12 @@ def test_each_figure_is_saved_as_it_looks(new_page, name, view, scheme):
             assert blank.evaluate(DIFFERENCE, [data_url("png", shot), picture]) < 0.5, figure
 
 
+def test_a_first_picture_has_all_its_letters_although_one_needs_a_second_font(page):
+    visit(page, "lecture", notation="ng")
+    first, second = (saved(page, '[data-picture="diagram"] :text-is("PNG")') for _ in range(2))
+    assert len(first) == pytest.approx(len(second), rel=0.01)
+
+
 def test_the_diagrams_numbers_stay_text_in_its_svg(page):
     visit(page, TITLED)
     root = ElementTree.fromstring(saved(page, '[data-picture="diagram"] :text-is("SVG")'))

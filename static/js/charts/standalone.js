@@ -129,7 +129,10 @@ async function fontRules(fonts) {
     if (!file || !fonts.has(face(style.getPropertyValue("font-family"), style.getPropertyValue("font-style"))))
       return "";
     const reply = await fetch(new URL(file, parentStyleSheet?.href ?? location.href));
-    return rule.cssText.replace(source, `url("${await dataUrl(await reply.blob())}")`);
+    // A letter that the first font lacks, such as ŷ, starts another loading. "block" would hide all its text meanwhile.
+    return rule.cssText
+      .replace("font-display: block", "font-display: swap")
+      .replace(source, `url("${await dataUrl(await reply.blob())}")`);
   });
   return (await Promise.all(embedded)).join("");
 }
