@@ -1,5 +1,7 @@
 """Typing a graph: inputs, errors, drafts, completion and pointing."""
 
+import math
+
 import pytest
 from browser.driving import document, settle, state, visit
 from playwright.sync_api import expect
@@ -206,3 +208,27 @@ def test_a_number_that_is_not_defined_is_named_and_shown(page):
     expect(page.locator(".banner.overflow")).to_contain_text("log(")
     page.get_by_role("button", name="Show it").click()
     assert state(page, "state/address-bar", "m.writeView().select") == "0:q:"
+
+
+def test_constants_and_a_cross_entropys_target_get_numbers_that_mean_something(page):
+    visit(page, {"equations": "f = z", "values": {"z": 4}})
+    retype(page, "f = 1 / (1 + e^(-z)) + cos(pi)")
+    assert loss(page) == pytest.approx(1 / (1 + math.exp(-4)) - 1)
+    assert sorted(document(page)["frozen"]) == ["e", "pi"]
+    retype(page, "a = sigmoid(z)\nL = -(y * log(a) + (1 - y) * log(1 - a))")
+    assert loss(page) == pytest.approx(math.log(1 + math.exp(-4)))
+
+
+def test_a_short_text_makes_way_for_a_graph_that_needs_the_width(page):
+    visit(page, {"equations": "f = z", "values": {"z": 4}})
+    expect(page.locator(".equations.on-top")).to_have_count(0)
+    retype(page, "a = sigmoid(w*x + b)\nL = -(y*log(a) + (1-y)*log(1-a))")
+    expect(page.locator(".equations.on-top .graph-scroller:not(.wide)")).to_be_visible()
+    page.click(".editor .move")
+    expect(page.locator(".equations:not(.on-top) .graph-scroller.wide")).to_be_visible()
+
+
+def test_a_presenters_attention_shows_whole_on_a_low_screen(new_page):
+    page = new_page(viewport={"width": 1366, "height": 650})
+    visit(page, "csc413_attention", presenting="true")
+    expect(page.locator(".graph-figure")).to_be_in_viewport(ratio=0.99)

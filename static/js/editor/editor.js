@@ -2,7 +2,7 @@
 
 import { computed, useComputed } from "@preact/signals";
 import * as d3 from "d3";
-import { useState } from "preact/hooks";
+import { useMemo, useState } from "preact/hooks";
 import { Counter, Menu } from "../controls/choices.js";
 import { html } from "../controls/html.js";
 import { Icon } from "../controls/icon.js";
@@ -17,7 +17,7 @@ import { network } from "../state/document.js";
 import { accept, discardDraft, draft, editedPlace, problem, text, type } from "../state/editing.js";
 import { seek, spokenBeat } from "../state/playback.js";
 import { settled } from "../state/reshaping.js";
-import { sample, select, selection, showSample } from "../state/view.js";
+import { presenting, sample, select, selection, showSample } from "../state/view.js";
 import { say, t } from "../state/words.js";
 import { Givens } from "./givens.js";
 import { box, functions, mistake, TextBox } from "./text-box.js";
@@ -27,6 +27,8 @@ import { box, functions, mistake, TextBox } from "./text-box.js";
 
 /** A longer line than this is better read across the top. */
 const LONGEST_BESIDE = 36;
+/** More lines than this would leave the graph too little height there. */
+const MOST_ON_TOP = 4;
 
 /** @param {{kind: string}} props */
 const Names = ({ kind }) =>
@@ -93,15 +95,25 @@ const attendedStep = computed(
 /** @param {string} typed */
 const longestLine = (typed) => d3.max(typed.split("\n"), (line) => line.length) ?? 0;
 
-/** Arrays and long lines need the width. @param {Place} place */
-const suitsTop = (place) =>
-  longestLine(text.peek()) > LONGEST_BESIDE ||
+const linesOfText = () => text.peek().trim().split("\n").length;
+
+/** @param {Place} place */
+const hasMatrices = (place) =>
   [...(cellAt(network.peek(), place)?.nodes?.values() ?? [])].some(({ shape }) => shape.length > 1);
+
+/** Arrays and long lines need the width. But a presenter's large type would take the arrays' height. @param {Place} place */
+const suitsTop = (place) =>
+  longestLine(text.peek()) > LONGEST_BESIDE || (hasMatrices(place) && !(presenting.peek() && linesOfText() > 2));
 
 /** @param {{place: Place}} props */
 export function Editor({ place }) {
-  // The layout is chosen once, so that it does not jump while the reader types.
-  const [onTop, setOnTop] = useState(() => suitsTop(place));
+  // By itself the text moves once at most, to the top, so that it does not jump to and fro while the reader types.
+  const suited = useMemo(() => suitsTop(place), [presenting.value]);
+  const [widened, setWidened] = useState(false);
+  const [asked, setOnTop] = useState(/** @type {boolean | undefined} */ (undefined));
+  const onTop = asked ?? (suited || widened);
+  const widen = () =>
+    !onTop && linesOfText() <= MOST_ON_TOP && !(presenting.peek() && hasMatrices(place)) && setWidened(true);
   const [chosenStep, setStep] = useState(0);
   const graph = useComputed(() => isGraph(network.value)).value;
   const step = Math.min(attendedStep.value ?? chosenStep, useComputed(() => stepsOf(network.value)).value - 1);
@@ -134,7 +146,7 @@ export function Editor({ place }) {
         </div>
       </section>
       <div class="drawing">
-        ${drawn ? html`<${GraphView} layer=${place} sample=${sample.value} step=${step} dimmed=${dimmed} />` : html`<p class="note">${t("error.no_targets")}</p>`}
+        ${drawn ? html`<${GraphView} layer=${place} sample=${sample.value} step=${step} dimmed=${dimmed} onTooWide=${widen} />` : html`<p class="note">${t("error.no_targets")}</p>`}
       </div>
     </div>`;
 }

@@ -101,9 +101,10 @@ function foldToFit(camera) {
 
 /**
  * It fills the space that it is given. `dimmed` marks it as older than the text beside it. `before` and `after` join its toolbar.
- * @param {{layer?: number | "loss", sample?: number, step?: number, dimmed?: boolean, before?: any, after?: any}} props
+ * `onTooWide` is called when the picture comes to need scrolling sideways.
+ * @param {{layer?: number | "loss", sample?: number, step?: number, dimmed?: boolean, before?: any, after?: any, onTooWide?: () => void}} props
  */
-export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false, before, after }) {
+export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false, before, after, onTooWide }) {
   const alone = isGraph(network.value);
   const watched = alone ? ownPicture : layerPicture;
   const handling = useMemo(() => new Handling(new Camera(watched.picture)), [watched]);
@@ -150,11 +151,13 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false, bef
 
   const [picture, scene, scale] = [watched.picture.value, camera.scene.value, camera.scale.value];
   const trouble = layoutMissing.value ? { key: "graph.no_layout" } : !picture && watched.answer.value.error?.said;
+  const wide = !!scene && scene.width * scale > camera.size.value.width + 1;
+  useLayoutEffect(() => void (wide && camera.zoom.peek() === null && onTooWide?.()), [wide]);
   const parts = { handling, picture, scene };
   return html`<div class="graph-view ${dimmed ? "dimmed" : ""}">
     <div class="graph-toolbar">${before}${picture ? html`<${Tools} picture=${picture} part=${watched.part} handling=${handling} />` : html`<span class="spacer"></span>`}${after}</div>
     <div class="graph-space">
-      <div class="graph-scroller ${scene && scene.width * scale > camera.size.value.width + 1 ? "wide" : ""}" ref=${handling.scroller} tabindex="-1"
+      <div class="graph-scroller ${wide ? "wide" : ""}" ref=${handling.scroller} tabindex="-1"
         onPointerDown=${handling.onPointerDown} onPointerMove=${handling.onPointerMove} onPointerLeave=${handling.onPointerMove} onWheel=${handling.onWheel}>
         ${trouble && html`<p class="note">${say(trouble)}</p>`}
         ${

@@ -13,6 +13,20 @@ import { describe, isGraph, layersOf, TYPED } from "./structure.js";
 /** @param {unknown} one @param {unknown} other */
 export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other);
 
+const CONSTANTS = new Map([
+  ["e", Math.E],
+  ["pi", Math.PI],
+  ["π", Math.PI],
+]);
+
+/** The names by which a text multiplies a logarithm, as a cross-entropy does by its target. @param {string} text */
+const labelsIn = (text) =>
+  [...text.matchAll(/\b(y|t|y_true|target|label)\s*[*@·×⊙]\s*(?:\w+\.)?(?:log|ln)/gi)].map(([, name]) => name);
+
+/** A target of the first class. @param {number[]} shape @returns {any} */
+const firstClass = ([length, ...rest]) =>
+  length === undefined ? 1 : d3.range(length).map((at) => (rest.length ? firstClass(rest) : Number(at === 0)));
+
 /**
  * Numbers that are easy to follow by hand, and always the same for one name and shape. Only matrices have negative
  * ones, since a logarithm may follow. What is named like a weight or a bias is small, so that no neuron starts saturated.
@@ -21,6 +35,7 @@ export const same = (one, other) => JSON.stringify(one) === JSON.stringify(other
  */
 export function invented(name, shape, inGraph = true) {
   const code = d3.sum([...name], (letter) => letter.codePointAt(0));
+  if (!shape.length && CONSTANTS.has(name)) return CONSTANTS.get(name);
   if (!shape.length && !inGraph) return 0.5;
   if (!shape.length) return /^([wθβ]|b(?!\p{L})|bias|theta|beta)/iu.test(name) ? (1 + (code % 5)) / 10 : 2 + (code % 4);
   const random = d3.randomLcg(shape.reduce((sum, size) => (sum * 31 + size) % 1e6, code));
@@ -91,8 +106,12 @@ export function shapesQuestion(network, at, equations, { fixed = {}, loose = {} 
  */
 export function shapedLayer(network, at, { shapes, layer: described }, arrays) {
   const old = layersOf(network)[at];
+  const [labels, earlier] = [described.text, old.equations ?? ""].map(labelsIn);
   const found = Object.entries(shapes).map(([name, shape]) => {
     const own = Object.hasOwn(arrays, name) ? arrays[name] : undefined;
+    const madeUp = own === undefined || same(own, invented(name, shapeOfArray(own)));
+    if (isGraph(network) && madeUp && labels.includes(name) && !earlier.includes(name))
+      return [name, firstClass(shape)];
     if (own !== undefined && same(shapeOfArray(own), shape)) return [name, own];
     const fresh = invented(name, shape, isGraph(network));
     return [name, shapeOfArray(own).length === shape.length ? overlaid(own, fresh) : fresh];
@@ -110,11 +129,14 @@ export function shapedLayer(network, at, { shapes, layer: described }, arrays) {
       const own = Object.hasOwn(old.initial ?? {}, name.slice(0, -1)) ? old.initial[name.slice(0, -1)] : 0;
       return [name.slice(0, -1), same(shapeOfArray(own), [samplesOf(network), ...shape]) ? own : reshaped(own, shape)];
     });
-  const frozen = old.frozen?.filter((name) => Object.hasOwn(parameters, name));
+  const constants = [...CONSTANTS.keys()].filter(
+    (name) => parameters[name] === CONSTANTS.get(name) && !Object.hasOwn(old.parameters ?? {}, name),
+  );
+  const frozen = [...new Set([...(old.frozen ?? []), ...constants])].filter((name) => Object.hasOwn(parameters, name));
   const layer = {
     ...{ type: TYPED, equations: described.text, parameters },
     ...(initial.length && { initial: Object.fromEntries(initial) }),
-    ...(frozen?.length && { frozen }),
+    ...(frozen.length && { frozen }),
     ...only(old, (key) => key === "buffers" || key === "torch_names"),
   };
   describe(layer, described);
