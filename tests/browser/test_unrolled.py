@@ -162,3 +162,14 @@ def test_a_typed_layer_or_loss_opens_into_its_graph(page, name, button, key):
 def test_layers_samples_and_targets_cannot_be_read_as_powers_or_outputs(page):
     visit(page, "xor", sample="2")
     assert {"z[2]1", "C(3)", "y∗1"} <= set(page.locator(".diagram .symbol").all_text_contents())
+
+
+def test_a_matrix_that_shows_its_gradients_is_named_as_a_gradient(page):
+    visit(page, "lecture_rnn")
+    turned = page.locator(".diagram .matrix.of-grad")
+    expect(turned).to_have_count(0)
+    page.get_by_role("button", name="Gradients", exact=True).click()
+    expect(turned).to_have_text(["∂U[1]", "∂W[1]", "∂W[2]"])
+    visit(page, "lecture_rnn", notation="ng", presenting="true")
+    page.keyboard.press("End")
+    expect(turned).to_have_text(["dU[1]", "dW[1]", "dW[2]"])

@@ -1,6 +1,7 @@
 // Paints the parts of a scene that hold no number: outlines, headings and symbols.
 
 import * as d3 from "d3";
+import { affixes } from "../model/symbols.js";
 import { say } from "../state/words.js";
 
 /** @import { Selection } from "d3" */
@@ -54,6 +55,14 @@ function runsOf(symbol) {
 /** About how wide a symbol comes out. @param {string[]} symbol */
 export const widthOf = (symbol, font = 17) =>
   font * d3.sum(runsOf([...symbol, "="]), ({ text, dx, size }) => (emsOf(text) + dx) * size);
+
+/** A matrix's name, for when its entries show their gradients. It grows to the left, by one letter. @param {Label} label @returns {Label} */
+export const asGradient = (label) => ({
+  ...label,
+  x: label.x - 4,
+  style: `${label.style} of-grad`,
+  symbol: [`=${affixes()?.[0] || "∂"}`, ...(label.symbol ?? [])],
+});
 
 /** @param {Selection<SVGGElement, unknown, null, undefined>} layer @param {Label[]} labels */
 export function paintLabels(layer, labels) {

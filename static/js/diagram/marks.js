@@ -110,8 +110,11 @@ function closedUp(marks, numbers) {
     );
     const spare = list.w - d3.sum(widths);
     let x = list.x + (list.centred ? spare / 2 : 0);
-    for (const [at, w] of spare < 0 ? [] : widths.entries()) {
-      places.set(marks[members[at]], { x: x + w / 2, y: list.y, w, comma: commas[at] });
+    for (const [at, w] of widths.entries()) {
+      const mark = marks[members[at]];
+      // Without a comma, a negative number beside another would read as a subtraction.
+      if (spare < 0) places.set(mark, { ...mark, comma: marks[members[at + 1]]?.y === mark.y ? "," : "" });
+      else places.set(mark, { x: x + w / 2, y: list.y, w, comma: commas[at] });
       x += w;
     }
   }

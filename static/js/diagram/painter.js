@@ -7,8 +7,8 @@ import { beat, progress } from "../state/playback.js";
 import { current, stale, traced } from "../state/trace.js";
 import { indicated, openCell, sample, selection } from "../state/view.js";
 import { isAmong, pointedAt } from "./attention.js";
-import { paintLabels, paintShapes } from "./labels.js";
-import { paintMarks, placeMarks } from "./marks.js";
+import { asGradient, paintLabels, paintShapes } from "./labels.js";
+import { paintMarks, placeMarks, shownBy } from "./marks.js";
 import { paintPulses, pulsesOf } from "./pulses.js";
 import { rounded } from "./scene.js";
 import { addressIn, outputSeries } from "./series.js";
@@ -82,6 +82,10 @@ export function paint(figure, camera) {
     ...scene.value.marks.map((mark) => (mark.snug ? { ...mark, w: mark.w * 0.65 } : mark)),
     ...scene.value.labels.map(({ x, y }) => ({ x, y, w: 24, h: 14 })),
   ]);
+  /** For each label, whether the marks that it names show gradients. As a string, it is the same from frame to frame. */
+  const ofGradients = computed(() =>
+    scene.value.labels.map(({ names }) => Number(!!names && !!shownBy(names).address.grad)).join(""),
+  );
   const pulses = computed(() => (beat.value ? pulsesOf(scene.value, beat.value) : []));
 
   /** @type {import("./scene.js").Scene | undefined} */
@@ -104,7 +108,13 @@ export function paint(figure, camera) {
       paintShapes(grounds, scene.value.grounds);
       paintShapes(outlines, scene.value.outlines);
     }),
-    effect(() => paintLabels(labels, scene.value.labels)),
+    effect(() => {
+      const ofGradient = ofGradients.value;
+      paintLabels(
+        labels,
+        scene.value.labels.map((label, at) => (ofGradient[at] === "1" ? asGradient(label) : label)),
+      );
+    }),
     effect(() => {
       scene.value;
       const looked = [selection.value ?? [], indicated.value ?? []].flat();

@@ -29,7 +29,8 @@
 
 /**
  * Words, a user's text, or a symbol as runs of text: "z", "^1", "_2". A run that starts with "=" is upright.
- * @typedef {{x: number, y: number, style: string, words?: Message, text?: string, symbol?: string[], matrices?: Matrices, opacity?: number}} Label
+ * @typedef {{x: number, y: number, style: string, words?: Message, text?: string, symbol?: string[], matrices?: Matrices, opacity?: number, names?: Mark}} Label
+ * `names` is one of the marks that it stands beside, which may turn from weights into gradients.
  */
 
 /** @typedef {{layer: number, names: string[]}} Matrices The parameters that a label names. */

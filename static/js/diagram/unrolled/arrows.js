@@ -212,8 +212,13 @@ export function drawRecurrence(drawing, row, lane) {
       (x2 - x1 >= width + (lane.over && width > NAME ? 40 : 4)
         ? label.symbol
         : label.symbol.filter((run) => run[0] !== "^"));
-    if (name && inView && half && x2 - x1 >= widthOf(name) - 6)
-      scene.labels.push({ ...label, symbol: name, x: x - 1, y: y - 14, opacity });
+    if (name && inView && half && x2 - x1 >= widthOf(name) - 6) {
+      // A presenter's numbers beside the arrow from above are large enough to reach down to the name.
+      const { apart, room } = besideArrow(lane.series.units, places);
+      const clear = t && lane.over && drawing.view.large ? xOf(t - 1) + apart + 5 + room + widthOf(name) / 2 : 0;
+      const at = Math.max(x - 1, Math.min(clear, x2 - widthOf(name) / 2 - 10));
+      scene.labels.push({ ...label, symbol: name, x: at, y: y - 14, opacity });
+    }
     if (!lane.paired || isCut(drawing, t) || (!t && !started)) continue;
     sendBack(drawing, row, lane, t, x1, x2, inView);
     // Under another state, a factor gives the next gradient only together with what comes from above.

@@ -35,7 +35,7 @@ function gridsOf(network, layer, width) {
     if (shape.length > 2 || lines > MOST_LINES || EDGE + w > width) return { grids: [], h: BUTTON };
     if (x + w > width || cellOf(own).parameters[name] === "input") [x, y] = [EDGE, bottom];
     grids.push({ name, shape, columns, lines, x, y, named });
-    x += w + 5;
+    x += w + EDGE;
     bottom = Math.max(bottom, y + lines * LINE + 4);
   }
   return { grids, h: bottom };
@@ -87,17 +87,18 @@ export function drawBlock(scene, network, { layer, grids, top }, font) {
   // The layer's name lies under its button, for the pictures that have no buttons.
   if (layer >= 0) scene.labels.push({ x: EDGE + 10, y, style: "hint from-left", words: kindOf(network, layer) });
   for (const { name, shape, columns, lines, named, ...at } of grids) {
+    const style = network.layers[layer].frozen?.includes(name) ? "parameter frozen" : "parameter";
+    for (const [i, j] of d3.cross(d3.range(lines), d3.range(columns))) {
+      const box = { x: at.x + named + (j + 0.5) * ENTRY, y: top + at.y + (i + 0.5) * LINE, w: ENTRY - 2, h: LINE - 2 };
+      scene.marks.push({ ...box, address: { layer, name, index: [i, j].slice(2 - shape.length) }, style, font });
+    }
     scene.labels.push({
       x: at.x + named / 2 - 1,
       y: top + at.y + (lines * LINE) / 2,
       style: "symbol",
       symbol: symbolOf(network, { layer, name }),
       matrices: { layer, names: [name] },
+      names: scene.marks.at(-1),
     });
-    const style = network.layers[layer].frozen?.includes(name) ? "parameter frozen" : "parameter";
-    for (const [i, j] of d3.cross(d3.range(lines), d3.range(columns))) {
-      const box = { x: at.x + named + (j + 0.5) * ENTRY, y: top + at.y + (i + 0.5) * LINE, w: ENTRY - 2, h: LINE - 2 };
-      scene.marks.push({ ...box, address: { layer, name, index: [i, j].slice(2 - shape.length) }, style, font });
-    }
   }
 }

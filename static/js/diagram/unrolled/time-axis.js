@@ -21,7 +21,7 @@ export function drawTime(drawing, at) {
     const [x0, x1] = [xOf(Math.max(from, first)) - pitch / 2, xOf(Math.min(to, end - 1)) + pitch / 2];
     const inset = Math.min(4, (x1 - x0) * 0.08);
     if (x1 > x0)
-      scene.backdrop.push({
+      scene.backdrop.unshift({
         d: rounded(
           { x: (x0 + x1) / 2, y: (top + foot - 9) / 2, w: x1 - x0 - 2 * inset, h: foot - 9 - top },
           Math.min(12, pitch),

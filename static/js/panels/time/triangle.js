@@ -33,7 +33,8 @@ const WHOLE = { t: 0, s: 0, size: Infinity };
 const SLACK = 4;
 
 /** Which parameter, and which entry of it or all of it. */
-function EntryChoice() {
+/** @param {{after: string}} props What follows the entry in its gradient's symbol. */
+function EntryChoice({ after }) {
   const { layer, name, index } = time.entry.value;
   const own = network.value.layers[layer];
   const sizes = rowShapeAt(network.value, { layer, name });
@@ -50,6 +51,7 @@ function EntryChoice() {
           onChange=${(/** @type {number} */ at) => time.showEntry({ layer, name, index: index.with(axis, at - 1) })} />`,
       )
     }
+    ${after && html`<${Tex} tex=${after} />`}
     ${(several || time.wholeMatrix.value) && html`<${Toggle} state=${time.wholeMatrix} label=${t("time.terms.norms_hint")}>${t("time.terms.norms")}<//>`}`;
 }
 
@@ -183,7 +185,7 @@ export function Triangle() {
     title=${t(key)} disabled=${disabled} onClick=${run}><${Icon} name=${icon} /></button>`;
   // The choice of the entry stands in the middle of its gradient's symbol.
   const [before, after] = gradientTex(totalLetter(network.value), "#").split("#");
-  const controls = html`${time.entry.value.name && html`<${EntryChoice} />${after && html`<${Tex} tex=${after} />`}`}
+  const controls = html`${time.entry.value.name && html`<${EntryChoice} after=${after} />`}
     <span class="time-controls">
       <${Toggle} state=${time.logColours} label=${t("time.terms.log_hint")}>${t("time.terms.log")}<//>
       ${
