@@ -223,3 +223,9 @@ def test_images_and_token_ids_need_no_input_shape():
 def test_a_block_that_does_not_fit_is_refused_by_name(layer, words):
     with pytest.raises(InputError, match=words):
         backpath.load({"layers": [layer], "input_shape": [2, 3, 3], "inputs": np.ones((1, 2, 3, 3))})
+
+
+def test_a_kernels_gradient_is_explained_by_the_line_and_not_by_a_step_inside_it():
+    of = {"layer": 0, "name": "W", "index": [0, 0, 0, 0], "grad": True}
+    found = backpath.explain(backpath.examples.example("block_conv2d"), of=of)
+    assert {term.factors[1].of["name"] for term in found.terms if term.factors[1:]} == {"z"}

@@ -5,6 +5,7 @@ import numpy as np
 from ..document import symbols
 from ..document.address import Number, address_of, coordinates
 from ..engine.arrays import Array
+from ..engine.structures import ADD, Node
 from .explanation import Factor, Share, Step, computed, product
 from .naming import EveryTerm, Namer, OneTerm, side_by_side
 from .routes import Route
@@ -28,12 +29,19 @@ def ends_the_pass(traced: Traced, route: Route) -> bool:
     return route.target in (traced.graph.losses, traced.graph.loss)
 
 
+def seen_as(traced: Traced, node: Node) -> Node:
+    """Inside a function, what only has a bias added to it has the gradient of that sum, which has the better name."""
+    users = [link.target for link in traced.routes.wiring.out_of[node]] if "/" in node.name else []
+    alike = len(users) == 1 and (users[0].op, users[0].shape, users[0].rows) == (ADD, node.shape, node.rows)
+    return users[0] if alike and users[0].traced else node
+
+
 def upstream_factor(traced: Traced, route: Route, name: Namer, values: Array) -> list[Factor]:
     """The gradient that comes back along an edge. That of a loss is left out where it is 1."""
     network, value = traced.network, float(values[name.at])
     if ends_the_pass(traced, route) and (network.scale == 1 or route.target is traced.graph.loss):
         return []
-    whole = name(route.target, route.targets, True)
+    whole = name(seen_as(traced, route.target), route.targets, True)
     if ends_the_pass(traced, route):
         return [Factor(value, fraction(round(1 / network.scale)).tex, whole.of)]
     sample, step, _ = coordinates(network, Number(route.target, int(route.targets[name.at])))

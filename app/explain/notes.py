@@ -58,7 +58,8 @@ def typed_meaning(traced: Traced, number: Number, grad: bool) -> Message:
     uses = sum(len(route.slopes) for route in routes)
     name = {0: "unused", 1: "used_once", 2: "used_twice"}.get(uses, "used_often")
     name = "output" if uses == 1 and ends_the_pass(traced, routes[0]) else name
-    return sentence(f"meaning.typed.{name}", name=node.name, count=uses)
+    which = message("meaning.typed.entry", name=node.name) if node.size > 1 and name.startswith("used") else node.name
+    return sentence(f"meaning.typed.{name}", name=which, count=uses)
 
 
 def role(traced: Traced, node: Node) -> str:
