@@ -225,3 +225,21 @@ def test_no_chinese_line_begins_with_a_closing_mark(new_page):
         }"""
     )
     assert faults == []
+
+
+def test_an_answer_has_its_number_while_playback_is_on_the_way_to_it(page):
+    visit(page, lesson="convolution,2")
+    page.fill("[name=guess]", "2")
+    page.keyboard.press("Enter")
+    expect(page.locator(".side-inspector")).to_contain_text("This entry of K is used 9 times")
+    state(page, "state/playback", "m.seek(m.timeline.value.seeded + 3)")
+    expect(page.locator('.graph-figure [data-address="0:K:0,0:grad"]')).to_have_text("?")
+    expect(page.locator(".lesson .answer .live")).to_have_text("2")
+
+
+@pytest.mark.parametrize("name", ["graphs", "convolution"])
+def test_a_phone_shows_a_lessons_words_with_its_graph(new_page, name):
+    page = new_page(viewport={"width": 390, "height": 800})
+    visit(page, lesson=name)
+    words, bar = (page.locator(part).first.bounding_box() for part in (".lesson-body > p", ".transport"))
+    assert words["y"] + words["height"] <= bar["y"]

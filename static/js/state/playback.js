@@ -171,6 +171,10 @@ function aboutGate({ phase, node, adds, place }) {
   const entry = slid && place !== undefined && entryOf(slid, cellOfPlace(slid, place));
   if (entry && phase === "forward") return entry;
   if (phase === "forward") return at(node ?? output);
+  const summed = entry && slid.window?.of;
+  const gathering = summed && entryOf(ownPicture.picture.peek()?.nodes[summed.node] ?? slid, summed.cell);
+  if (gathering) return { ...gathering, grad: true };
+  if (entry) return { ...entry, grad: true };
   const sources = adds ? [] : (gates.find(([gate]) => gate === node)?.slice(1) ?? []);
   const now = (plan.find({ phase, node }) ?? 0) + ARRIVED;
   const completed = sources.find((name) => plan.appearsAt({ ...at(name), grad: true }) === now);

@@ -12,7 +12,7 @@ import { network } from "../../state/document.js";
 import { nameOf } from "../../state/names.js";
 import { isHidden } from "../../state/playback.js";
 import { numberAt, traced } from "../../state/trace.js";
-import { hover, sample, select } from "../../state/view.js";
+import { concealed, hover, sample, select } from "../../state/view.js";
 import { language, show } from "../../state/words.js";
 
 /** @import { Words } from "../../model/lesson.js" */
@@ -41,11 +41,11 @@ export function useNumber(address, slope = false) {
     : numberAt(address);
 }
 
-/** @param {{address: Address, slope?: boolean, inert?: boolean}} props */
-function LiveNumber({ address, slope, inert }) {
+/** @param {{address: Address, slope?: boolean, inert?: boolean, told?: boolean}} props */
+function LiveNumber({ address, slope, inert, told }) {
   const value = useNumber(address, slope);
   if (!hasAddress(network.value, address)) return html`<span class="live">–</span>`;
-  const shown = isHidden(address) ? "?" : show(value) || "…";
+  const shown = (told ? concealed.value?.(address) : isHidden(address)) ? "?" : show(value) || "…";
   if (inert) return shown;
   const tone = slope || isGiven(network.value, address) ? "" : address.grad ? "grad computed" : "value computed";
   return html`<button type="button" class="live ${tone}" data-address=${slope ? undefined : addressKey(address)} title=${nameOf(address)} onClick=${() => select(address)}
@@ -55,12 +55,15 @@ function LiveNumber({ address, slope, inert }) {
 /** Marks that may not begin a line, which a browser lets them do after a formula or a button. */
 const CLOSING = /^[。，、；：？！）”.,;:?!)]*/;
 
-/** @param {{words: Words, inert?: boolean}} props An `inert` text has no buttons for its numbers. */
-export const LessonText = ({ words, inert }) =>
+/**
+ * @param {{words: Words, inert?: boolean, told?: boolean}} props
+ * An `inert` text has no buttons for its numbers. One that is `told` has them before playback gets there.
+ */
+export const LessonText = ({ words, inert, told }) =>
   piecesOf(inLanguage(words)).map(({ words: plain, tex, address, slope }, at, pieces) => {
     if (plain !== undefined) return at ? plain.replace(CLOSING, "") : plain;
     const piece = address
-      ? html`<${LiveNumber} address=${address} slope=${slope} inert=${inert} />`
+      ? html`<${LiveNumber} address=${address} slope=${slope} inert=${inert} told=${told} />`
       : html`<${Tex} tex=${withSymbols(network.value, tex ?? "")} foreign />`;
     return html`<span class="unbroken">${piece}${pieces[at + 1].words?.match(CLOSING)?.[0]}</span>`;
   });

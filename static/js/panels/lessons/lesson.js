@@ -140,7 +140,7 @@ function StepText({ now }) {
       html`<div class="ask" tabindex="-1">
       <p class="question"><${LessonText} words=${ask.question} /></p>
       <${ask.choices ? ChoiceQuestion : NumberQuestion} ask=${ask} guess=${guess} truth=${truth} />
-      ${guess !== null && html`<p class="answer"><${LessonText} words=${ask.answer} /></p>`}
+      ${guess !== null && html`<p class="answer"><${LessonText} words=${ask.answer} told /></p>`}
     </div>`
     }
     ${!holds && restore("edited")}`;
