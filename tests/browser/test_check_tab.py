@@ -267,6 +267,14 @@ def test_a_folded_line_is_open_while_one_of_its_operations_is_the_chosen_box(pag
     expect(gates).to_have_count(folded)
 
 
+def test_typed_arrays_are_marked_when_asked(page):
+    visit(page, "mazur", tab="check")
+    page.click("details.arrays summary")
+    page.fill("details.arrays textarea", "loss = 0.2984")
+    page.get_by_role("button", name="Check these").click()
+    expect(page.locator('[data-array="loss"]')).to_have_attribute("data-verdict", "right")
+
+
 def test_a_large_networks_sheet_offers_a_part(page):
     network = {"layers": [{"units": 30}, {"units": 2}], "inputs": [0.5] * 20, "targets": [1, 0]}
     visit(page, network, tab="check")

@@ -92,8 +92,9 @@ function Legend({ picture }) {
     related &&
     html`<span class="key comes"><i></i>${t("graph.legend.comes")}</span><span class="key goes"><i></i>${t("graph.legend.goes")}</span>`;
   if (means) return html`<span class="means">${means}</span>${links}`;
-  return html`<span class="key of-value"><i></i>${t("graph.legend.value")}</span>
-    ${backward && html`<span class="key of-grad"><i></i>${t("graph.legend.grad")}</span>`}
+  const where = nodes.some((node) => node.named && !isArray(node) && node.kind === "gate") ? "" : "_alone";
+  return html`<span class="key of-value"><i></i>${t(`graph.legend.value${where}`)}</span>
+    ${backward && html`<span class="key of-grad"><i></i>${t(`graph.legend.grad${where}`)}</span>`}
     ${by && html`<span class="key of-derivative"><i></i>${t("graph.legend.derivative", { by: entryName(by) })}</span>`}
     ${backward && shares && html`<span class="key of-grad partial"><i></i>${t("graph.legend.share")}</span>`}
     ${links}

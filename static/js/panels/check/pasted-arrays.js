@@ -51,6 +51,7 @@ export function PastedArrays({ names }) {
     <p class="note">${t("check.arrays.how")} <code>${names.slice(0, 24).join(", ")}${names.length > 24 ? ", …" : ""}</code></p>
     <textarea ref=${ref} rows="4" wrap="off" maxlength="2000000" autocapitalize="off" spellcheck=${false} aria-label=${t("check.arrays")}
       placeholder=${example.join("\n")} value=${text} onInput=${onInput} onBlur=${finishAnswer} />
+    ${text.trim() && html`<button type="button" class="button small" onClick=${finishAnswer}>${t("check.arrays.mark")}</button>`}
     <div aria-live="polite">${arrayMarks.value.map((mark) => html`<${Report} mark=${mark} />`)}</div>
   </details>`;
 }
