@@ -32,7 +32,7 @@ class Notation(NamedTuple):
     decay: str = "α"
     """RMSprop's."""
     samples_in_columns: bool = False
-    """Whether the course's code keeps a batch as `[unit, sample]`."""
+    """Whether the course's code keeps a batch as `[unit, sample]`, and leaves a mean's 1/N out of its gradients."""
 
 
 USUAL = "backpath"

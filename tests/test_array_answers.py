@@ -326,3 +326,30 @@ def test_pytorchs_own_gradients_are_checked_by_its_own_names():
         assert [mark.correct for mark in marks] == [right] * 7
     assert all(slips(mark) == {"mean_for_sum": True} for mark in marks)
     assert marks[0].difference["factor"] == 8
+
+
+def test_ngs_own_backward_pass_is_right_in_his_notation():
+    def his(found):
+        per_sample = {name: len(X) * found[name] for name in ("dZ2", "dZ1", "dX")}
+        return in_columns(found | per_sample) | {"J": found["loss"], "AL": found["A2"].T}
+
+    with backpath.use_notation("ng"):
+        assert not faults(NETWORK, his(RIGHT))
+        assert not faults(NETWORK, RIGHT)
+        assert slips(faults(NETWORK, his(coded("other_slope")))["dZ1"]) == {"other_slope": True}
+        assert list(faults(NETWORK, his(RIGHT) | {"dW2": len(X) * RIGHT["dW2"]})) == ["dW2"]
+
+
+def test_a_layers_own_activations_in_its_weights_gradient_are_named():
+    x, w = X[:, :2], W1[:2, :2]
+    a = np.tanh(x @ w.T)
+    network = backpath.load({"layers": [{"activation": "tanh", "W": w, "bias": False}], "inputs": x, "targets": Y})
+    assert slips(one("dW", ((a - Y) * (1 - a**2)).T @ a, network)) == {"wrong_unit": True}
+
+
+def test_a_kernels_gradient_that_is_assigned_at_each_place_is_named():
+    image, upstream = X[:3], W1[:2, :2]
+    network = backpath.load(
+        {"equations": "Y = conv2d(X, K)", "values": {"X": image, "K": W2[:, :2]}, "upstream": upstream}
+    )
+    assert "missed_path" in slips(one("dK", upstream[-1, -1] * image[1:, 1:], network))

@@ -77,6 +77,8 @@ class ArrayMarking:
             for one in read
         }
         settle_layout({attempt: right[attempt] for attempt in read if attempt.by_sample})
+        if notation().samples_in_columns:
+            settle_scale(right, self.network.scale)
         for attempt in read:
             attempt.compare(self.network, right[attempt], floor)
 
@@ -97,3 +99,12 @@ def settle_layout(right: Mapping[ArrayAttempt, Array]) -> None:
     if False not in votes and votes.count(True) >= (1 if notation().samples_in_columns else 2):
         for attempt in right:
             attempt.read_in_columns()
+
+
+def settle_scale(right: Mapping[ArrayAttempt, Array], scale: float) -> None:
+    """Ng's dZ is that of each sample's own loss, and the mean's 1/m comes in at dW. The last layer's tells if it is."""
+    own = [one for one in right if one.parts[0].of.grad and one.parts[0].axes[:1] == ("sample",)]
+    if first := min(own, key=lambda one: one.parts[0].spot.order, default=None):
+        given, expected = (np.abs(array).sum() for array in (first.meanings[0].values, right[first]))
+        for attempt in own if abs(given * scale - expected) < abs(given - expected) * scale else ():
+            attempt.meanings = [one.times(scale) for one in attempt.meanings]

@@ -44,7 +44,8 @@ def table(network: Network, fold: Callable[[str], str]) -> dict[str, list[Node]]
         for node in (node for node in graph.nodes if node.traced):
             for stem in dict.fromkeys(map(fold, stems(network, node)[node.layer is None :])):
                 found[stem].append(node)
-        usual = {"x": graph.inputs, "y": graph.outputs[-1], "y_hat": graph.outputs[-1]} if graph.inputs else {}
+        usual = dict.fromkeys(("J", "cost"), graph.traced.get(None, {}).get("loss")) | {"x": graph.inputs}
+        usual |= dict.fromkeys(("y", "y_hat", "ŷ", "AL"), graph.outputs[-1] if graph.inputs else None)
         # The network's own names, and these usual ones, give way to a name that the user has chosen.
         usual |= graph.traced.get(None, {})
         graph.remembered[table, fold] = {fold(name): [node] for name, node in usual.items() if node} | found

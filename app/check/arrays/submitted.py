@@ -55,6 +55,9 @@ class Submitted:
         values, half = (np.moveaxis(np.atleast_1d(one), 0, -1) for one in (self.values, self.half))
         return replace(self, values=values, half=half)
 
+    def times(self, factor: float) -> Self:
+        return replace(self, values=self.values * factor, half=self.half * factor)
+
     def fits(self, shape: Shape) -> bool:
         """Axes of length 1 do not matter, and a flat list is read row by row."""
         own = self.values.squeeze().shape

@@ -10,7 +10,7 @@ from ...engine.arrays import Array
 from ...engine.structures import Lookup, Node, Read
 from ..spots import Site
 from ..varying.variation import Edit, Variation, View
-from .slip import Equations, Slip, less, zeroed
+from .slip import Equations, Slip, instead, less, source, zeroed
 
 
 def in_branches(equations: Equations, node: Node) -> Iterator[Slip]:
@@ -60,6 +60,21 @@ def read_twice(equations: Equations, node: Node) -> Iterator[Slip]:
         yield equations.slip(key, share, partial(of_lookup, op), node.args[0])
     elif isinstance(op, Read) and op.name in ("window", "index") and np.bincount(op.sources + 1)[1:].max(initial=0) > 1:
         yield equations.slip(key, share, partial(of_read, op), node.args[0])
+
+
+def at_last_place(equations: Equations, node: Node) -> Iterator[Slip]:
+    """A kernel is used at every place. Assigned and not added, only the last place's gradient stays."""
+
+    def kept(at: int, axes: int, view: View) -> Array:
+        last = np.zeros(node.shape[-axes:])
+        last.flat[-1] = 1
+        return view.share(node, at, {}, view.grad(node) * last)
+
+    for at, kernel in enumerate(node.args):
+        read = node.args[1 - at].op
+        if isinstance(read, Read) and read.name == "window":
+            change = instead(partial(kept, at, len(read.detail.size)))
+            yield equations.slip("missed_path.read_twice", Site("share", node, at), change, source(kernel))
 
 
 def between_steps(equations: Equations) -> Iterator[Slip]:

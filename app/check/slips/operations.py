@@ -12,7 +12,7 @@ from ...engine.structures import MULTIPLY, Apply, Fold, Node, Normalise, Product
 from ..spots import Site
 from ..varying.variation import View
 from .brackets import SUMS, lost_brackets
-from .branches import between_steps, in_branches, overwritten, read_twice
+from .branches import at_last_place, between_steps, in_branches, overwritten, read_twice
 from .functions import in_function, in_logarithm, in_normaliser
 from .products import in_difference, in_factors, in_scaling, scale_in
 from .slip import Equations, Nested, Slip, instead, negated, ones, scaled, source
@@ -48,6 +48,7 @@ def in_node(equations: Equations, node: Node, inner_sums: set[Node]) -> Iterator
         yield from in_operator(equations, node, op)
     elif isinstance(op, Product):
         yield from in_product(equations, node, op)
+        yield from at_last_place(equations, node)
     elif isinstance(op, Fold):
         yield from in_fold(equations, node, op)
     if op in SUMS and node not in inner_sums:

@@ -102,6 +102,14 @@ def wrong_unit(equations: Equations, node: Node, at: int) -> Iterator[Slip]:
 
     if unit := receiver(equations, node):
         yield slip("wrong_unit.receiving", lambda view: view[unit])
+    if (
+        unit
+        and isinstance(node.op, Product)
+        and sender.size > 1
+        and (unit.shape, unit.rows) == (sender.shape, sender.rows)
+    ):
+        share = instead(lambda view: view.share(node, at, {1 - at: view[unit]}))
+        yield equations.slip("wrong_unit.layer", Site("share", node, at), share, source(node.args[at]))
     if isinstance(node.op, Product) and len(sender.shape) == len(node.shape) == 1 and sender.size > 1:
         yield slip("wrong_unit.index", by_own_number)
 
