@@ -5,10 +5,12 @@ import csv
 import json
 import zipfile
 import zlib
+from email.message import EmailMessage
 from io import BytesIO, StringIO
 from pathlib import Path
 from urllib.parse import quote
 
+import numpy as np
 import pytest
 from classroom import handed_in, set_homework, worked
 
@@ -280,3 +282,43 @@ def test_the_command_opens_an_assignment_for_a_student():
     fragment = fragment_of_file(FROZEN / "assignment_1.json")
     assert fragment.startswith("#homework=")
     assert backpath.mark(fragment, FROZEN / "hand_in_1.json").students[0].score == 7
+
+
+def test_made_up_numbers_earn_nothing():
+    random = np.random.default_rng(0)
+    sheets = [[text] * 8 for text in ("99", "1", "0.001", "1e-30", "0")]
+    sheets += [[f"{one:#.3g}" for one in random.uniform(-100, 100, 8)] for _ in range(15)]
+    book = backpath.mark(ASSIGNMENT, [backpath.hand_in(ASSIGNMENT, at, sheet) for at, sheet in enumerate(sheets)])
+    assert [one.score for one in book.students] == [0] * 20
+    ones = next(one for one in book.students if one.student == "1")
+    assert all(round(one.expected) == 1 for one in ones.answers if one.verdict == "more_digits")
+
+
+@pytest.mark.parametrize("encoding", ["quoted-printable", "base64"])
+def test_a_saved_mail_gives_its_links_and_attachments_once(tmp_path, encoding):
+    mail, link = EmailMessage(), link_to(handed_in(ASSIGNMENT, "Ada"))
+    mail.set_content(f"Here it is: {link}", cte=encoding)
+    mail.add_alternative(f'<a href="{link}">mine</a>', "html", cte=encoding)
+    mail.add_attachment(json.dumps(handed_in(ASSIGNMENT, "Bo")).encode(), "application", "json", filename="bo.json")
+    mail.add_attachment(b"GIF89a", "image", "gif", filename="logo.gif")
+    (tmp_path / "mail.eml").write_bytes(mail.as_bytes())
+    book = backpath.mark(ASSIGNMENT, tmp_path / "mail.eml")
+    assert ([(one.student, one.score) for one in book.students], book.skipped) == ([("Ada", 8), ("Bo", 8)], [])
+
+
+def test_two_names_that_are_one_id_are_both_named():
+    [skipped] = backpath.mark(ASSIGNMENT, [handed_in(ASSIGNMENT, name) for name in ("Ann Ali", "Anna Li")]).skipped
+    assert all(name in skipped.reason["en"] for name in ("Ann Ali", "Anna Li"))
+
+
+def test_a_lecturer_is_told_of_givens_that_students_cannot_see():
+    with pytest.warns(UserWarning, match="only the first 16 samples"):
+        backpath.assign({"layers": [{"units": 1}], "inputs": [[1]] * 17, "targets": [[2]] * 17}, ask=[{"name": "loss"}])
+
+
+def test_all_that_is_offered_of_masked_attention_can_be_asked(api):
+    network = backpath.examples.example("block_attention")
+    forward, *_ = api.post("/api/homework/choices", {"network": network}).json()["parts"]
+    ask = [box["of"] for row in forward["rows"] for box in row]
+    assert sum(of["name"] == "S" for of in ask) == 6
+    assert api.post("/api/homework/set", {"network": network, "ask": ask}).status_code == 200

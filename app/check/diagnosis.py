@@ -162,7 +162,9 @@ class Diagnosis:
         for at in self.having("wrong", "rounding"):
             attempt = self.attempts[at]
             source = self.source_of(at)
-            room = attempt.own_drift + slack[at] if source else attempt.drift
+            # The slack is that of one of the runs, whose number may be far larger than the one that was typed.
+            moved = min(slack[at], COARSE_DRIFT * abs(attempt.typed.value))
+            room = attempt.own_drift + moved if source else attempt.drift
             given = any(attempt.typed.matches(values[at], room) for values in runs)
             if attempt.verdict == "rounding":
                 # An error may move a number no further than rounding could have.

@@ -5,7 +5,7 @@ from typing import Any
 
 from pydantic_core import from_json
 
-from ..messages import InputError, quoted
+from ..messages import InputError, message, quoted
 from .limits import LIMITS, enforce
 from .packed import MARK, unpack
 
@@ -36,7 +36,7 @@ def syntax_error(text: str, said: str) -> InputError:
     written = text.split("\n", line)[line - 1]
     before = len(written.encode()[: max(0, column - 1)].decode(errors="ignore"))
     if cause.startswith("EOF"):
-        return InputError((), "error.json", line=line, column=len(written) + 1, cause="the text ends too soon")
+        return InputError((), "error.json", line=line, column=len(written) + 1, cause=message("error.json_ends"))
     near = written[before : before + 20].strip()
     where = {"line": line, "column": before + 1, "cause": cause, "near": quoted(near)}
     return InputError((), "error.json_near" if near else "error.json", **where)

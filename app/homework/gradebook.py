@@ -109,7 +109,8 @@ def latest_of_each(marked: Iterable[Student]) -> tuple[list[Student], list[Skipp
             same = [answer.value for answer in one.answers] == [answer.value for answer in counted.answers]
             key = "homework.duplicate_same" if same else "homework.duplicate"
             said = message(key, student=quoted(one.student), source=counted.source)
-            duplicates.append(Skipped(source=one.source, kind="duplicate", reason=words(said)))
+            alike = [message("homework.same_id", other=quoted(counted.student))] * (one.student != counted.student)
+            duplicates.append(Skipped(source=one.source, kind="duplicate", reason=words(*alike, said)))
     return [latest[key] for key in sorted(latest)], duplicates
 
 

@@ -21,6 +21,9 @@ from .variants import variant_for
 SLIP_BUDGET = 600_000_000
 """What the search for one student's slips may take, in multiplications, so that a class is marked within a minute."""
 
+FILLER = 4
+"""One wrong number that stands for so many different right ones has been put in to fill the boxes."""
+
 Words = dict[str, str]
 """A sentence in each language, by the language's code."""
 
@@ -128,12 +131,17 @@ def named(slip: dict[str, Any]) -> NamedSlip:
 
 def judged(assignment: Assignment, marked: Marked, found: Checked, short: bool) -> tuple[Verdict, list[Message]]:
     """The verdict on an answer that is not right to the digits required, and what to say of it."""
-    if short or marked.verdict in ("right", "more_digits"):
-        return "more_digits", [message("homework.more_digits", digits=assignment.terms.digits)]
+    too_few = message("homework.more_digits", digits=assignment.terms.digits)
+    if marked.verdict in ("right", "more_digits") or (short and marked.follows is None):
+        return "more_digits", [too_few]
     if marked.follows is None:
         return marked.verdict, [marked.message, *(slip["message"] for slip in marked.slips[:1])]
-    source = assignment.label(marked.follows)
-    # Otherwise a sheet full of zeros would earn nearly every point.
-    if found.answers[marked.follows].read == 0:
+    source, earlier = assignment.label(marked.follows), found.answers[marked.follows].read
+    # Otherwise a sheet with the same number in every box would earn many points, and with 0 nearly all.
+    if earlier == 0:
         return "wrong", [message("homework.follows_zero", source=source)]
+    if len({f"{one.expected:.3g}" for one in found.answers if one.read == earlier}) >= FILLER:
+        return "wrong", [message("homework.follows_filler", source=source)]
+    if short:
+        return "more_digits", [message("homework.rests_on", source=source), too_few]
     return "follows", [message("homework.follows", source=source)]

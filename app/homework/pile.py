@@ -80,7 +80,9 @@ class Pile:
             if is_zip(name):
                 return self._zip(name, stream, depth)
             most = LARGEST_FILE if depth else self.largest
-            return self._text(name, at_most(stream.read(most + 1), most), most)
+            content = at_most(stream.read(most + 1), most)
+            is_mail = name.lower().endswith(".eml") and depth < DEEPEST_ZIP
+            return self._mail(name, content) if is_mail else self._text(name, content, most)
         except PastLimit:
             raise
         except InputError as error:
@@ -99,6 +101,23 @@ class Pile:
             raise InputError((), "homework.no_hand_in")
         self._count(len(links) - 1)
         return [self._link(f"{name} ({at})" if links[1:] else name, link, most) for at, link in enumerate(links, 1)]
+
+    def _mail(self, name: str, content: bytes) -> list[Found]:
+        """Its text and its attachments. Those that hold no hand-in, such as a greeting, are passed over."""
+        # The static site fetches the reader of mails only for one.
+        from email import message_from_bytes
+
+        found: dict[str, Found] = {}
+        for part in message_from_bytes(content).walk():
+            if isinstance(payload := part.get_payload(decode=True), bytes):
+                own = f"{name}/{file}" if (file := part.get_filename()) else name
+                for one in self.read(own, BytesIO(payload), DEEPEST_ZIP - bool(file and is_zip(file))):
+                    if not one.problem or one.problem.message["key"] != "homework.no_hand_in":
+                        # A mail has its text twice, plain and as a web page.
+                        found.setdefault(str(one.content or one.source), one)
+        if not found:
+            raise InputError((), "homework.no_hand_in")
+        return list(found.values())
 
     def _link(self, name: str, packed: str, most: int) -> Found:
         inflating = zlib.decompressobj()

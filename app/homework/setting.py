@@ -1,14 +1,15 @@
 """Setting an assignment: what a lecturer can choose from, and a trial of what they chose."""
 
 from itertools import product
-from math import ceil, floor, log10, prod
+from math import ceil, floor, inf, log10, prod
 from typing import Any
 
 import numpy as np
 from pydantic import Field
 
+from ..check.givens import MORE, givens
 from ..check.hazards import Hazards
-from ..check.worksheet import WorksheetOptions, worksheet
+from ..check.worksheet import MOST_BOXES, WorksheetOptions, worksheet
 from ..document.address import Address, node_at, seen_shape
 from ..document.document import write_document
 from ..document.schema import Schema
@@ -19,6 +20,7 @@ from ..messages import InputError, Message, sentence
 from ..notations import of_call, use_notation
 from .assignment import MOST_ASKED, Assignment, Terms, can_vary, numbers_of, written
 from .marks import is_right, right_answers
+from .task import REACH
 from .variants import draw_variant
 
 TRIAL_STUDENTS = 10
@@ -36,8 +38,11 @@ def choices(network: Network, options: ChoiceOptions) -> dict[str, Any]:
     boxes = [box for part in sheet.parts for row in part["rows"] for box in row]
     for box, value in zip(boxes, right_answers(network, [Address.read(box["of"]) for box in boxes]), strict=True):
         box["value"] = value
-    givens = [{"tex": node_symbol(network, node), "range": range_for(network, node)} for node in can_vary(network)]
-    return {"parts": sheet.parts, "abridged": sheet.abridged, "givens": givens}
+    for part in sheet.parts:
+        # A masked −∞ is nothing to work out.
+        part["rows"] = [kept for row in part["rows"] if (kept := [box for box in row if box["value"] != -inf])]
+    ranges = [{"tex": node_symbol(network, node), "range": range_for(network, node)} for node in can_vary(network)]
+    return {"parts": sheet.parts, "abridged": sheet.abridged, "givens": ranges}
 
 
 def range_for(network: Network, node: Node) -> dict[str, Any]:
@@ -84,6 +89,8 @@ def try_out(assignment: Assignment) -> list[Message]:
         if hit := sum(getattr(hazards, kind) > 0 for _, hazards in variants):
             key = "homework.hazard.some" if assignment.varied else "homework.hazard.all"
             warnings.append(sentence(key, what=sentence(f"homework.hazard.{kind}"), hit=hit, count=count))
+    if any(MORE in tex for given in givens(assignment.network, REACH, MOST_BOXES) for tex in given.formulas):
+        warnings.append(sentence("homework.unseen", reach=REACH))
     if any(hides_an_update(network, terms) for network, _ in variants):
         warnings.append(sentence("homework.unmoved", digits=terms.digits))
     sizes = ((len(one.choices), one.part_of(assignment.network).size) for one in assignment.varied)

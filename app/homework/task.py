@@ -15,7 +15,7 @@ from ..document.address import Address
 from ..document.arrays import listed
 from ..document.document import write_document
 from ..document.schema import Schema, place
-from ..messages import InputError, quoted
+from ..messages import InputError, message, quoted
 from .assignment import MOST_ASKED, VERSION, Assignment, require_format
 from .variants import read_student, variant_for
 
@@ -50,7 +50,8 @@ def texts_of(assignment: Assignment, hand_in: HandIn) -> list[str]:
     if hand_in.assignment != assignment.fingerprint:
         if hand_in.title == assignment.terms.title:
             raise InputError(("assignment",), "homework.other_edition")
-        raise InputError(("assignment",), "homework.foreign", title=quoted(hand_in.title, 80))
+        title = quoted(hand_in.title, 80) if hand_in.title else message("homework.untitled")
+        raise InputError(("assignment",), "homework.foreign", title=title)
     texts: dict[int, str] = {}
     for at, answer in enumerate(hand_in.answers):
         position = assignment.positions.get(answer.of.model_dump_json())

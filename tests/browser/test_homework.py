@@ -248,3 +248,28 @@ def test_stored_homework_of_version_1_opens_and_axe_finds_nothing(page):
         settle(page)
         expect(page.locator(place)).to_contain_text(text)
         assert violations(page) == []
+
+
+def test_answers_typed_in_two_tabs_come_back_together(page):
+    link = "/#" + RELEASED["assignment_link"].partition("#")[2]
+    page.goto(link)
+    start_as(page, "Ada")
+    page.locator(".box input").nth(0).fill("1")
+    recent_count = "m.recent().then((entries) => entries.length)"
+    state(page, "state/saving", recent_count)
+    other = page.context.new_page()
+    other.goto(link)
+    other.locator(".box input").nth(1).fill("2")
+    state(other, "state/saving", recent_count)
+    page.locator(".box input").nth(2).fill("3")
+    state(page, "state/saving", recent_count)
+    later = page.context.new_page()
+    later.goto(link)
+    for at, text in enumerate("123"):
+        expect(later.locator(".box input").nth(at)).to_have_value(text)
+
+
+def test_no_given_matrix_is_cut_off(page):
+    visit(page, {"layers": [{"W": [[-0.5] * 6] * 2}], "inputs": [1] * 6, "targets": [1, 0]}, tab="check")
+    assert page.locator(".givens .katex").evaluate_all("(all) => Math.max(...all.map((one) => one.offsetWidth))") > 300
+    assert page.locator(".givens").evaluate("(column) => column.scrollWidth - column.clientWidth") <= 1

@@ -66,7 +66,7 @@ for (const name of ["homework", "handin"]) {
 
 /** Whether a file is a zip, an assignment, a hand-in or a text with links to them. @param {File} file */
 export async function isHomework(file) {
-  if (/\.zip$/i.test(file.name)) return true;
+  if (/\.(zip|eml)$/i.test(file.name)) return true;
   const text = await file.text();
   if (!/"(assignment|hand_in)"\s*:|[#&](homework|handin)=/.test(text)) return false;
   try {

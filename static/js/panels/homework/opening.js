@@ -9,10 +9,12 @@ import { fetchText, fetchToOpen, Refusal } from "../../state/api.js";
 import { doing, pile } from "../../state/homework.js";
 import { notice, notify } from "../../state/notices.js";
 import { recallEntry, recent } from "../../state/saving.js";
+import { read } from "../../state/store.js";
 import { language, t } from "../../state/words.js";
 import { history, newWork, show } from "../../state/work.js";
 
-/** @import { Found, Handed, Opened, Pile, Skipped } from "./types.js" */
+/** @import { Summary } from "../../state/store.js" */
+/** @import { Answers, Found, Handed, Opened, Pile, Skipped } from "./types.js" */
 
 /** @typedef {{name: string, content: Blob}} Named */
 
@@ -62,19 +64,34 @@ export async function readAll(files) {
   }
 }
 
-/** Shows the newest stored work of a kind on this assignment, if there is one. @param {string} key @param {string} fingerprint */
+/** Shows the newest stored work of a kind on this assignment, if there is one, and gives the others. @param {string} key @param {string} fingerprint */
 async function resume(key, fingerprint) {
   const fits = (/** @type {import("../../model/types.js").Message} */ note) =>
     note.key === key && note.args?.fingerprint === fingerprint;
-  const entry = (await recent()).find(({ notes }) => notes.some(fits));
+  const [entry, ...older] = (await recent()).filter(({ notes }) => notes.some(fits));
   const stored = entry && (await recallEntry(entry));
   if (stored) show(stored);
+  return older;
+}
+
+/** Each tab keeps a copy of its own. What the newest lacks is taken from the others. @param {Summary[]} older */
+async function gatherAnswers(older) {
+  for (const found of await Promise.all(older.map(({ key }) => read(key).catch(() => undefined)))) {
+    const [own, theirs] = [
+      doing.peek(),
+      /** @type {Answers | undefined} */ (found?.contents.pieces["homework-answers"]),
+    ];
+    if (!own || own.fingerprint !== theirs?.fingerprint) continue;
+    const both = Object.entries(theirs.typed).map(([id, typed]) => [id, { ...typed, ...own.typed[id] }]);
+    doing.value = { ...own, typed: { ...own.typed, ...Object.fromEntries(both) } };
+  }
 }
 
 /** The assignment's words may have been corrected since it was last opened. @param {Omit<Opened, "source">} opened */
 export async function startDoing({ content: assignment, fingerprint, network }) {
   const link = await pack(stringify(assignment));
-  if (doing.peek()?.fingerprint !== fingerprint) await resume("homework.recent.answers", fingerprint);
+  if (doing.peek()?.fingerprint !== fingerprint)
+    await gatherAnswers(await resume("homework.recent.answers", fingerprint));
   const before = doing.peek()?.fingerprint === fingerprint ? doing.peek() : null;
   batch(() => {
     notice.value = null;
