@@ -64,7 +64,7 @@ def test_the_paths_of_whatever_is_typed_add_up(name):
     for at, (layer, traced) in enumerate(zip(network.layers, backpath.trace(network).layers, strict=True)):
         if any(mixing >= at for mixing in network.graph.mixes_samples):
             with pytest.raises(backpath.InputError, match="normalises over the batch"):
-                paths(network, FIRST)
+                paths(network, FIRST | {"index": [0] * network.layers[0].parameters["W"].ndim})
             continue
         for parameter, array in layer.parameters.items():
             of, rows = {"layer": at, "name": parameter, "index": [0] * array.ndim}, network.graph.outputs[at].rows

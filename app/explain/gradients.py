@@ -1,5 +1,7 @@
 """Spells out a gradient by the chain rule: upstream times local, for each place that the number was taken to."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from ..document import symbols
@@ -33,7 +35,7 @@ def seen_as(traced: Traced, node: Node) -> Node:
     """Inside a function, what only has a bias added to it has the gradient of that sum, which has the better name."""
     users = [link.target for link in traced.routes.wiring.out_of[node]] if "/" in node.name else []
     alike = len(users) == 1 and (users[0].op, users[0].shape, users[0].rows) == (ADD, node.shape, node.rows)
-    return users[0] if alike and users[0].traced else node
+    return users[0] if alike and users[0].named else node
 
 
 def upstream_factor(traced: Traced, route: Route, name: Namer, values: Array) -> list[Factor]:
@@ -41,7 +43,9 @@ def upstream_factor(traced: Traced, route: Route, name: Namer, values: Array) ->
     network, value = traced.network, float(values[name.at])
     if ends_the_pass(traced, route) and (network.scale == 1 or route.target is traced.graph.loss):
         return []
-    whole = name(seen_as(traced, route.target), route.targets, True)
+    whole = name(route.target, route.targets, True)
+    if (line := seen_as(traced, route.target)) is not route.target:
+        whole = replace(whole, tex=name(line, route.targets, True).tex)
     if ends_the_pass(traced, route):
         return [Factor(value, fraction(round(1 / network.scale)).tex, whole.of)]
     sample, step, _ = coordinates(network, Number(route.target, int(route.targets[name.at])))
