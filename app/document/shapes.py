@@ -1,15 +1,17 @@
 """Finds shapes for the names that equations use and do not define, so that an editor can make them givens."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice, product
 from typing import Any, NamedTuple
 
 from ..engine.arrays import Shape
 from ..engine.language.assembly import given, parameters_of
 from ..engine.language.builder import Builder
-from ..engine.language.cell import INPUT, SEQUENCE, Cell
+from ..engine.language.cell import INPUT, PREFIXES, SEQUENCE, Cell
+from ..engine.language.libraries import SPELLINGS
 from ..engine.language.mistakes import Mistake
-from ..engine.language.reading import Reading
+from ..engine.language.reading import Library, Reading
 from ..engine.language.syntax import Expression
 from ..engine.scalars import SCALARS
 from ..engine.structures import Given, Node
@@ -37,13 +39,15 @@ class Open(NamedTuple):
 
 def axes_needed(step: Expression, own: int) -> list[int]:
     """How many axes each part should have at least, if the result is to have `own`. By custom, W is a matrix."""
-    what, parts = step.what if isinstance(step.what, str) else "", step.parts
+    what, parts = function_of(step), step.parts
+    if step.kind == "method" and is_prefix(parts[0]):
+        return [0, *axes_needed(replace(step, kind="call", parts=parts[1:]), own)]
     if what in ("@", "dot", "matmul"):
-        return [1 + (is_matrix(part) and part.kind in ("name", "attribute")) for part in parts]
+        return [1 + is_matrix(part) for part in parts]
     if step.kind == "index":
         return [len(parts) - 1, *[0] * len(parts[1:])]
     if step.kind == "attribute":
-        return [2]
+        return [max(own, 1 + is_matrix(step))]
     if step.kind in ("operator", "list") or what in SCALARS or (what in ("max", "min") and len(parts) == 2):
         return [min(own, 1)] * len(parts)
     if step.kind not in ("call", "method"):
@@ -52,8 +56,20 @@ def axes_needed(step: Expression, own: int) -> list[int]:
     return [first if at == 0 or (at == 1 and what.startswith(("conv", "outer"))) else 0 for at in range(len(parts))]
 
 
+def function_of(step: Expression) -> str:
+    return SPELLINGS.get(step.what, step.what) if isinstance(step.what, str) else ""
+
+
+def is_prefix(step: Expression) -> bool:
+    """Such as `np` or `torch.nn.functional`."""
+    return is_prefix(step.parts[0]) if step.kind == "attribute" else step.kind == "name" and step.what in PREFIXES
+
+
 def is_matrix(step: Expression) -> bool:
-    return step.kind == "attribute" or (step.kind == "name" and step.what[0].isupper())
+    """Courses write `w.T @ x` for two vectors."""
+    if step.kind == "attribute":
+        return step.parts[0].kind != "name" or is_matrix(step.parts[0])
+    return bool(step.kind == "name" and step.what[0].isupper())
 
 
 def least_axes(cell: Cell) -> dict[str, int]:
@@ -133,9 +149,10 @@ class Guessing(Reading):
 
     def _shapes(self, part: Open, step: Expression, parts: list[Any]) -> Iterator[Shape]:
         """As the operation sees them, the likeliest first."""
+        parts = [other for other in parts if not isinstance(other, Library)]
         beside = [other.shape for other in parts if isinstance(other, Node) and other.shape]
         lengths = [self.width, *(length for shape in beside for length in shape[::-1]), self.width + 1]
-        axes, what = self.axes.get(part.name, 0), str(step.what)
+        axes, what = self.axes.get(part.name, 0), function_of(step)
         rest: Shape = (self.width,)
         if (liked := self.liked.get(part.name)) is not None and len(liked) >= axes:
             liked = liked[::-1] if part.turned else liked
