@@ -63,6 +63,8 @@ WORDS = {"inputs": RANDOM.normal(size=(2, 4, 2)), "targets": RANDOM.normal(size=
 CHAIN = "\n".join(f"a{at + 1} = sigmoid(w * a{at})" for at in range(8))
 
 CASES = {
+    "lone_sample": dense({"units": 2}, {"type": "batch_norm"}, OUTPUT, inputs=ROWS[:1], targets=WANTED[:1]),
+    "vanishing.at": dense({"units": 2}, {"units": 2}, {"type": "layer_norm", "eps": 1e-9}, OUTPUT),
     "dead.all": dense({"units": 3, "activation": "relu", "b": [-9] * 3}, OUTPUT),
     "dead.some": dense({"units": 3, "activation": "relu", "b": [1, -9, -9]}, OUTPUT),
     "dead.off graph": graph("h = max(0, w * x)\nL = (v * h - 1)^2", w=-1, x=2, v=1),

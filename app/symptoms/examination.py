@@ -10,7 +10,7 @@ from ..engine.compile.sweep import run_sweeps
 from ..engine.network import Network
 from .case import Case, Symptom
 from .flow import through_layers, through_time
-from .setup import identical_units, squashed_twice, unscaled_inputs
+from .setup import batch_of_one, identical_units, squashed_twice, unscaled_inputs
 from .slopes import dead_units, saturated_softmax, saturated_units
 
 HINDRANCES = (
@@ -35,7 +35,7 @@ def symptoms(network: Network) -> list[Symptom]:
     require_loss(network)
     sweep = run_sweeps(network)
     case, found = Case(network, sweep), dict[str, Symptom]()
-    looks = [squashed_twice]
+    looks = [squashed_twice, batch_of_one]
     if not case.fits:
         # After an overflow the trace says little but where it began, and has its own warning for that.
         looks += [unscaled_inputs, *HINDRANCES] if isfinite(sweep.loss) else [unscaled_inputs]

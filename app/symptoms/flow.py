@@ -59,11 +59,19 @@ def through_layers(case: Case) -> Iterator[Symptom]:
     total = sum(change for _, change in steps)
     if log(VANISHED) <= total <= log(EXPLODED):
         return
+    first = spine[0][0]
+    evidence = Number(first, int(np.abs(case.grads[first]).argmax()))
+    worst, change = min(steps, key=lambda step: step[1])
+    if change < total / 2 < 0 and worst not in case.activations and case.network.layers[int(worst.layer or 0)].in_full:
+        # A block's step may be a normalisation or a softmax, which is neither a slope nor a weight.
+        sizes = {"factor": rounded(exp(change)), "left": rounded(exp(total))}
+        yield case.found("vanishing.at", evidence, True, place=case.place(worst), **sizes)
+        return
     cause = "sigmoid" if sigmoids >= count else "slopes"
     key = "exploding.layers" if total > 0 else f"vanishing.{cause if slopes < total / 2 else 'weights'}"
     factors = {"slopes": slopes / count, "weights": (total - slopes) / count, "left": total}
-    first, sizes = spine[0][0], {name: rounded(float(np.exp(power))) for name, power in factors.items()}
-    yield case.found(key, Number(first, int(np.abs(case.grads[first]).argmax())), True, count=count, **sizes)
+    sizes = {name: rounded(float(np.exp(power))) for name, power in factors.items()}
+    yield case.found(key, evidence, True, count=count, **sizes)
 
 
 def keeping_gate(case: Case, layer: int) -> Node | None:

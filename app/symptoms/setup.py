@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..document.address import Number
-from ..engine.structures import ADD, Node, Product
+from ..engine.structures import ADD, Fold, Node, Product
 from ..messages import message
 from .case import Case, Symptom, read_through, rounded, weights_of
 
@@ -39,6 +39,12 @@ def unscaled_inputs(case: Case) -> Iterator[Symptom]:
         key = "unscaled.one" if len(inputs.shape) == 1 and inputs.size > 1 else "unscaled.all"
         largest = rounded(case.values[inputs].flat[row * inputs.size + worst])
         yield case.found(key, Number(inputs, row * inputs.size + worst), False, number=worst + 1, largest=largest)
+
+
+def batch_of_one(case: Case) -> Iterator[Symptom]:
+    for node in case.nodes:
+        if isinstance(node.op, Fold) and 0 in node.op.axes and case.values[node.args[0]].size == node.size:
+            yield case.found("lone_sample", Number(node, 0), False, layer=int(node.layer or 0) + 1)
 
 
 def with_biases(case: Case, node: Node) -> Node:
