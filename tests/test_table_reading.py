@@ -28,6 +28,7 @@ def lines(rows, delimiter=","):
         ("0,1,2", MEASURED, "0 1 2"),
         ("0,1", [row[:2] for row in MEASURED], "0 1"),
         ("0,1,2", [[170, 65, 30], [182, 80, 41], [165, 58, 27]], "0 1 2"),
+        ("0,1,2", [[50 + 37 * (3 * row + at) % 150 for at in range(3)] for row in range(30)], "0 1 2"),
         ("0,1,2,3,4", [[0, 0, 3, 1, 0], [0, 2, 9, 0, 4], [1, 0, 0, 0, 7]], "0 1 2 3 4"),
         ("0,1,2,target", [[*row, at % 2] for at, row in enumerate(MEASURED)], "0 1 2 target"),
         ("0,1,2,target", [[*row, kind] for kind, row in zip("abcd", MEASURED, strict=True)], "0 1 2 target"),

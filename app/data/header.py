@@ -84,6 +84,8 @@ class Top:
                     return True
         if len(run) < 2 or is_progression([first, *columns[0][1]]):
             return False
+        if len(run) > 2 and all(lies_below(value, column) for value, column in columns):
+            return True
         return len(run) >= 5 or 2 * sum(is_foreign(value, column) for value, column in columns) > len(run)
 
     def as_names(self, row: Row) -> Row:
@@ -126,6 +128,11 @@ def is_foreign(value: int, column: list[float]) -> bool:
 
 def is_far(value: int, column: list[float]) -> bool:
     return len(column) > 1 and min(abs(value - number) for number in column) > max(2, max(column) - min(column))
+
+
+def lies_below(value: int, column: list[float]) -> bool:
+    """Further than these lie from each other, so that it is not merely the least of them."""
+    return len(column) > 7 and min(column) - value > max(2, 4 * (max(column) - min(column)) / len(column))
 
 
 def is_damaged(row: Row) -> bool:

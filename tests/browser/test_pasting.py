@@ -60,6 +60,7 @@ INTO_A_SQUARE = {
     **dict.fromkeys(["1,2\n3,4", "1,2"], "paste.comma"),
     **dict.fromkeys(["[[1 2 ... 9]\n [1 2 ... 9]]", "   0  ...  9\n0  1  ...  2"], "paste.shortened"),
     **dict.fromkeys(["[[1, 2], [3, 4", "[[[1], [2]], [[3], [4]]]"], "paste.brackets"),
+    **dict.fromkeys(["1,000, 2,000", "0,5, 1,5", "3, 1,200.5"], "paste.comma"),
     "1\t2\n3": "paste.ragged",
     "\n\n": "paste.nothing",
 }  # fmt: skip

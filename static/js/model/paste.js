@@ -9,6 +9,9 @@ const MISSING = /^(n\.?\/?a\.?|nan|nat|null|nil|none|missing|inf|infinity|true|f
 /** A number that has spaces within it: "− 2", "1 / 3", "5 %", "3 × 10^-4". */
 const ONE_NUMBER = /^ *[-+−]? ?[\d.]+( ?[x×*·] ?10[^\s,;]+| ?\/ ?[\d.]+| %)?[ \n]*$/;
 
+/** "1,200, 1,350": some commas part numbers, and the others may too, or group digits, or be decimal marks. */
+const MIXED_COMMAS = /^(?=.*, )(?:.*, +)?([-+−]?\d+(?:,\d+|(?:,\d{3})+(?:\.\d+)?))(?:, |,?$)/;
+
 /** @param {string} cell */
 const isName = (cell) => /^(["'→ ]*[\p{L}_∂]|# |[#=:]$)/u.test(cell) && !MISSING.test(cell);
 
@@ -47,6 +50,9 @@ function tableRows(text, target) {
   const trimmed = lines.map((line) => line.trim());
   const numeric = trimmed.filter((line) => /\d/.test(line) && !/\p{L}/u.test(line.replace(/\de/gi, "")));
   if (hasDecimalCommas(numeric, target)) return trimmed.map((line) => [line]);
+  for (const [, doubtful] of numeric.map((line) => MIXED_COMMAS.exec(line) ?? [])) {
+    if (doubtful) throw new Unreadable("paste.comma", { text: doubtful });
+  }
   // A comma parts the cells unless spaces do, and it stands within a number.
   const spaced = (numeric.length ? numeric : trimmed).every(
     (line) =>
