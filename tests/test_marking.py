@@ -318,7 +318,7 @@ def test_a_lecturer_is_told_of_givens_that_students_cannot_see():
 
 def test_all_that_is_offered_of_masked_attention_can_be_asked(api):
     network = backpath.examples.example("block_attention")
-    forward, *_ = api.post("/api/homework/choices", {"network": network}).json()["parts"]
-    ask = [box["of"] for row in forward["rows"] for box in row]
+    parts = api.post("/api/homework/choices", {"network": network}).json()["parts"]
+    ask = [box["of"] for part in parts if part["phase"] == "forward" for row in part["rows"] for box in row]
     assert sum(of["name"] == "S" for of in ask) == 6
     assert api.post("/api/homework/set", {"network": network, "ask": ask}).status_code == 200

@@ -1,5 +1,6 @@
 """Typing a graph: inputs, errors, drafts, completion and pointing."""
 
+import json
 import math
 
 import pytest
@@ -232,3 +233,18 @@ def test_a_presenters_attention_shows_whole_on_a_low_screen(new_page):
     page = new_page(viewport={"width": 1366, "height": 650})
     visit(page, "csc413_attention", presenting="true")
     expect(page.locator(".graph-figure")).to_be_in_viewport(ratio=0.99)
+
+
+def test_a_file_has_the_last_keystroke_or_says_that_it_has_not(page):
+    def saved_after(text):
+        page.keyboard.insert_text(text)
+        with page.expect_download() as coming:
+            page.keyboard.press("Control+s")
+        return json.loads(coming.value.path().read_bytes())["equations"]
+
+    visit(page, {"equations": "f = z", "values": {"z": 4}})
+    append(page, "")
+    assert saved_after(" * 2") == "f = z * 2"
+    expect(page.locator(".notice")).to_have_count(0)
+    assert saved_after(" +") == "f = z * 2"
+    expect(page.locator(".notice")).to_contain_text("without your latest typing")

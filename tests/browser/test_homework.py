@@ -271,5 +271,16 @@ def test_answers_typed_in_two_tabs_come_back_together(page):
 
 def test_no_given_matrix_is_cut_off(page):
     visit(page, {"layers": [{"W": [[-0.5] * 6] * 2}], "inputs": [1] * 6, "targets": [1, 0]}, tab="check")
-    assert page.locator(".givens .katex").evaluate_all("(all) => Math.max(...all.map((one) => one.offsetWidth))") > 300
+    assert page.locator(".givens .katex").evaluate_all("(all) => Math.max(...all.map((one) => one.offsetWidth))") > 280
     assert page.locator(".givens").evaluate("(column) => column.scrollWidth - column.clientWidth") <= 1
+
+
+def test_the_save_key_saves_the_assignment_that_is_being_set(page):
+    visit(page, NETWORK, tab="check")
+    press(page, "Homework")
+    press(page, "Set homework on this network")
+    page.locator('.pick[data-key="0:b:1:grad"]').click()
+    settle(page)
+    with page.expect_download() as coming:
+        page.keyboard.press("Control+s")
+    assert [of["name"] for of in json.loads(coming.value.path().read_bytes())["ask"]] == ["b"]

@@ -88,3 +88,16 @@ export function useOnceSeen(lazy, height) {
   const style = seen.current ? {} : { contentVisibility: "auto", minHeight: `${height}rem` };
   return { ref, seen: seen.current, style };
 }
+
+/** While the component shows, Ctrl+S does this in place of saving the network. @param {() => unknown} save */
+export function useSaveKey(save) {
+  useLayoutEffect(() => {
+    function onKeyDown(/** @type {KeyboardEvent} */ event) {
+      if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "s") return;
+      event.preventDefault();
+      save();
+    }
+    document.addEventListener("keydown", onKeyDown);
+    return () => document.removeEventListener("keydown", onKeyDown);
+  }, [save]);
+}

@@ -6,15 +6,22 @@ import { isLesson } from "../model/lesson.js";
 import { makeLink } from "../state/address-bar.js";
 import { fetchToOpen } from "../state/api.js";
 import { complete, network, open } from "../state/document.js";
+import { draft, draftRead } from "../state/editing.js";
 import { isHomework, pile, withHomework } from "../state/homework.js";
 import { startLessonFile } from "../state/lesson.js";
 import { titleOf } from "../state/names.js";
 import { notify, notifyError } from "../state/notices.js";
 import { finishTyping } from "../state/typing.js";
 
+/** A file or a link holds a document, which an unfinished text is not. */
+function tellOfDraft() {
+  if (draft.peek()) notify({ said: { key: "editor.draft_left_out" }, tone: "error" });
+}
+
 /** One key or layer a line, so that the file can be read and compared. */
-export function save() {
+export async function save() {
   if (!finishTyping()) return;
+  if (draft.peek()) await draftRead();
   const lines = Object.entries(network.peek())
     .filter(([, value]) => value !== undefined)
     .map(
@@ -22,6 +29,7 @@ export function save() {
         `  "${key}": ${key === "layers" ? `[\n    ${value.map(stringify).join(",\n    ")}\n  ]` : stringify(value)}`,
     );
   download(titleOf(network.peek()), "json", `{\n${lines.join(",\n")}\n}\n`);
+  tellOfDraft();
 }
 
 /** @param {File} file */
@@ -67,7 +75,9 @@ export function offerFile() {
  * @param {(link: string) => string} [wrap] Makes the text to copy.
  */
 export async function copyLinkTo(changes, wrap = (link) => link) {
-  if (!(await copy(makeLink(changes).then((link) => link && wrap(link))))) offerFile();
+  const made = draft.peek() ? draftRead().then(() => makeLink(changes)) : makeLink(changes);
+  if (await copy(made.then((link) => link && wrap(link)))) tellOfDraft();
+  else offerFile();
 }
 
 export const copyLink = () => copyLinkTo({});

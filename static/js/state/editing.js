@@ -8,6 +8,7 @@ import { refit, untitled } from "../model/layer-edits.js";
 import { isStepped, outputOf, scoresSteps, sizesOf, targetShape } from "../model/network.js";
 import { isGraph, layersOf, learn, lossText, withLayers } from "../model/structure.js";
 import { inLink } from "./address-bar.js";
+import { online, slow, waiting } from "./api.js";
 import { edit, network } from "./document.js";
 import { live } from "./live.js";
 import { inRecent } from "./saving.js";
@@ -205,6 +206,13 @@ export const problem = computed(() => {
   const { error, refused } = shaped.value.error ? shaped.value : checked.value;
   return error && { said: error.said, typed: refused?.typed };
 });
+
+/** Resolves once the draft has become the document, or will not soon. */
+export async function draftRead() {
+  const isAnswered = () => !draft.peek() || problem.peek()?.typed === text.peek() || !waiting.peek();
+  do await new Promise((resolve) => setTimeout(resolve, 20));
+  while (!isAnswered() && online.peek() && !slow.peek());
+}
 
 /** Takes back an upstream gradient for good. */
 export function dropUpstream() {

@@ -3,7 +3,7 @@
 import { batch, effect, untracked } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { Counter } from "../../controls/choices.js";
-import { useLive } from "../../controls/hooks.js";
+import { useLive, useSaveKey } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Icon } from "../../controls/icon.js";
 import { NumberField } from "../../controls/number-field.js";
@@ -14,7 +14,7 @@ import { fetchToOpen } from "../../state/api.js";
 import { network, openings } from "../../state/document.js";
 import { draft } from "../../state/homework.js";
 import { nameOf } from "../../state/names.js";
-import { notifyError } from "../../state/notices.js";
+import { notify, notifyError } from "../../state/notices.js";
 import { finishTyping } from "../../state/typing.js";
 import { highlight, select, selection, tab } from "../../state/view.js";
 import { say, t } from "../../state/words.js";
@@ -123,6 +123,7 @@ function Outcome() {
       await startDoing({ content: made.assignment, fingerprint: made.fingerprint, network: made.assignment.network });
   }
   const disabled = !ready() || (!!error && !error.passing);
+  useSaveKey(disabled ? () => notify({ said: { key: "homework.not_ready" }, tone: "error" }) : press(save));
   return html`<footer>
     <div role="status">
       ${error && html`<p class="caution bad">${say(error.said)}</p>`}

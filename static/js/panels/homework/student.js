@@ -2,7 +2,7 @@
 
 import { computed, effect, signal, untracked } from "@preact/signals";
 import { useLayoutEffect, useRef, useState } from "preact/hooks";
-import { useLive } from "../../controls/hooks.js";
+import { useLive, useSaveKey } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { Tex } from "../../controls/tex.js";
 import { addressKey } from "../../model/address.js";
@@ -195,15 +195,7 @@ function HandIn({ entries }) {
   const digits = assignment.value?.digits ?? 0;
   const settled = entries.map(({ of }) => addressKey(of)).filter((key) => key !== focused.value);
   const short = settled.filter((key) => isShort(typed.value[key], digits)).length;
-  useLayoutEffect(() => {
-    function save(/** @type {KeyboardEvent} */ event) {
-      if (!(event.ctrlKey || event.metaKey) || event.key.toLowerCase() !== "s") return;
-      event.preventDefault();
-      saveHandIn();
-    }
-    document.addEventListener("keydown", save);
-    return () => document.removeEventListener("keydown", save);
-  }, []);
+  useSaveKey(saveHandIn);
   return html`<section class="hand-in">
     ${short > 0 && html`<p class="caution">${t("homework.short", { count: short, digits })}</p>`}
     <p role="status"><b>${t("homework.answered", { done, count: texts.length })}</b><progress max=${texts.length} value=${done} aria-hidden="true" /></p>
