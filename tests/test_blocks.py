@@ -228,4 +228,10 @@ def test_a_block_that_does_not_fit_is_refused_by_name(layer, words):
 def test_a_kernels_gradient_is_explained_by_the_line_and_not_by_a_step_inside_it():
     of = {"layer": 0, "name": "W", "index": [0, 0, 0, 0], "grad": True}
     found = backpath.explain(backpath.examples.example("block_conv2d"), of=of)
-    assert {term.factors[1].of["name"] for term in found.terms if term.factors[1:]} == {"z"}
+    line = backpath.explain(backpath.examples.example("block_conv2d"), of=of | {"name": "z"})
+    assert line.tex in [factor.tex for term in found.terms for factor in term.factors]
+
+
+def test_a_dilated_window_that_is_too_large_is_named_by_its_reach():
+    with pytest.raises(backpath.InputError, match=r"\(9, 9\) does not fit into \(8, 8\)"):
+        blocks([{"type": "conv2d", "out_channels": 1, "kernel_size": 5, "dilation": 2}], (1, 8, 8))

@@ -331,3 +331,10 @@ def test_a_document_keeps_its_test_set_settings_and_recipe():
     after = backpath.dump(train(backpath.load(document), steps=2).network)
     assert document == before
     assert after | {"layers": None} == before | {"layers": None}
+
+
+def test_a_network_that_sees_later_characters_trains_on_text_and_writes_none():
+    layers = [{"type": "gru", "units": 2, "direction": "both"}, {"units": 2, "activation": "softmax"}]
+    network = backpath.load({"layers": layers, "data": {"set": "text", "text": "abba" * 9, "steps": 3}})
+    trained = backpath.train(network, steps=2, report={"generate": {}})
+    assert (len(trained.losses), trained.report.generated) == (2, None)

@@ -108,7 +108,9 @@ def report_on(network: Network, options: ReportOptions) -> Report:
         else None
     )
     try:
-        generated = write_text(network, options.generate) if options.generate else None
+        # A network that sees later characters can learn from text, but cannot write any.
+        writes = not network.evaluated().graph.mixes_steps
+        generated = write_text(network, options.generate) if options.generate and writes else None
     except InputError as error:
         raise error if error.loc[0] == "network" else error.within("report", "generate") from None
     return Report(

@@ -21,7 +21,7 @@ def test_another_output_shape_resizes_the_targets_and_can_be_undone(page, proble
     assert document(page) == before
     after = finished(page, "state/block-edits", "m.changeLayers(({layers}) => [layers.slice(0, 2)])")
     assert (np.shape(after["targets"]), after["loss"]) == ((1, 2, 2, 2), "half_squared_error")
-    problems[:] = [one for one in problems if "status of 422" not in one]
+    forgive_refusals(problems)
 
 
 def test_learned_positions_follow_the_steps(page):
@@ -64,3 +64,52 @@ def test_a_convolution_as_equations_shows_the_line_that_is_being_typed(page):
     page.locator(".editor [contenteditable]").press("Control+End")
     page.keyboard.type(" * 2")
     page.locator(".graph-figure [data-gate='a']").wait_for()
+
+
+def forgive_refusals(problems):
+    problems[:] = [one for one in problems if "status of 422" not in one]
+
+
+def test_targets_that_were_cut_come_back_when_the_output_fits_them_again(page, problems):
+    visit(page, "block_conv2d")
+    before = document(page)
+    cut = finished(page, "state/block-edits", "m.changeLayers(({layers}) => [layers.toSpliced(2, 1)])")
+    assert cut["targets"] != before["targets"]
+    after = finished(page, "state/block-edits", "m.putLayer(2, 0, () => ({type: 'flatten'}))")
+    assert (after["targets"], after["loss"]) == (before["targets"], before["loss"])
+    forgive_refusals(problems)
+
+
+@pytest.mark.parametrize(
+    ("example", "chosen", "types"),
+    [
+        ("block_conv2d", "shapes", "conv2d max_pool flatten dense"),
+        ("block_dropout", "shapes", None),
+        ("block_transformer", "reverse", "embedding transformer dense"),
+        ("small_gru", "reverse", "embedding gru dense"),
+    ],
+)
+def test_ones_own_layers_are_kept_for_images_and_tokens(page, problems, example, chosen, types):
+    visit(page, example, tab="train")
+    own = [layer["type"] for layer in document(page)["layers"][:-1]]
+    page.get_by_label("Keep my hidden layers").check()
+    after = finished(page, "state/data-sets", f"m.chooseSet('{chosen}')")
+    found = [layer["type"] for layer in after["layers"]]
+    assert (after["data"]["set"], found) == (chosen, types.split() if types else ["flatten", *own, "dense"])
+    assert backpath.train(backpath.load(after), steps=2).diverged is None
+    forgive_refusals(problems)
+
+
+def test_layers_that_cannot_take_a_set_are_given_up_openly(page, problems):
+    visit(page, "block_transformer", tab="train")
+    page.get_by_label("Keep my hidden layers").check()
+    finished(page, "state/data-sets", "m.chooseSet('shapes')")
+    assert "cannot take these data" in page.locator(".notices").inner_text()
+    forgive_refusals(problems)
+
+
+def test_an_embedding_is_refused_where_there_are_no_token_ids(page):
+    visit(page, "tanh_rnn")
+    before = document(page)
+    assert finished(page, "panels/structure/block-settings", "m.replaceLayer(0, 'embedding')") == before
+    assert "token ids" in page.locator(".notices").inner_text()

@@ -51,7 +51,8 @@ def windows_of(build: Builder, a: Node, window: Window) -> Node:
     enforce("entries", build.entries + prod(outer) * prod(padded))
     places = [room // step + 1 for room, step in zip(room_for(window, a), window.stride, strict=True)]
     if min(places) < 1:
-        raise Mistake("window_size", **both(inner, window.size))
+        reach = tuple((size - 1) * gap + 1 for size, gap in zip(window.size, window.dilation, strict=True))
+        raise Mistake("window_size", **both(inner, reach))
     return build.read("window", window, [a], (*outer, *places, *window.size), traced=False)
 
 

@@ -106,8 +106,8 @@ function rowOf(picture, gates, cell, room) {
         side === "grad" ? { ...gradientName(own), style: "name of-gradient" } : { ...own, style: "name" };
       scene.blocks.push(block);
       scene.labels.push(...tokenLabels(tokens, block));
-      if (side !== "derivative")
-        scene.labels.push({ ...titled(name), ...(side === "value" && { note }), x: middle, y: block.y - rise });
+      const remark = side === "value" ? note : node.whole === false ? t("graph.one_share") : undefined;
+      if (side !== "derivative") scene.labels.push({ ...titled(name), note: remark, x: middle, y: block.y - rise });
       if (bias === undefined) continue;
       const [title, start] = [titled(nameOf(nodes[bias]).name), Math.max(left + width - cell, middle)];
       scene.blocks.push({ ...cellsOf(bias), node: bias, side, x: start, y: level + up - h });

@@ -94,3 +94,25 @@ export function withDataset(network, dataset, keep) {
   const possible = keep !== "none" && inputShape(network).length === 1 && suits(own, recurrent);
   return { ...next, layers: [...(possible ? own.map(outlineOf) : usualHidden(recurrent)), last] };
 }
+
+/**
+ * The ways to keep a network's hidden layers for images or tokens, the least changed first.
+ * @param {Layer[]} layers
+ * @param {Layer[]} usual Those of the set's own network, which has the ends that it needs.
+ * @returns {Layer[][]}
+ */
+export function stacksFor(layers, usual) {
+  const [[first], last, flatten] = [usual, outlineOf(usual[usual.length - 1]), { type: "flatten" }];
+  const hidden = layers.at(-1)?.type === "dense" ? layers.slice(0, -1) : layers;
+  const embedded = hidden[0]?.type === "embedding";
+  if (first.type !== "embedding") {
+    if (embedded) return [];
+    if (!hidden.some(({ type }) => /^conv|_pool$|^flatten$/.test(type))) return [[flatten, ...hidden, last]];
+    return [
+      [...hidden, last],
+      [...hidden, flatten, last],
+    ];
+  }
+  const table = embedded ? { ...hidden[0], num_embeddings: first.num_embeddings } : outlineOf(first);
+  return [[table, ...hidden.slice(Number(embedded)), last]];
+}

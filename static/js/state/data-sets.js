@@ -2,13 +2,13 @@
 
 import { computed, signal } from "@preact/signals";
 import { catalog } from "../boot.js";
-import { outlineOf, withDataset, withInitialStates } from "../model/fitting.js";
+import { outlineOf, stacksFor, withDataset, withInitialStates } from "../model/fitting.js";
 import { hasBlocks, hasEquations, hasText, isBlock } from "../model/structure.js";
 import { undrawn } from "../model/undrawn.js";
 import { fetchText, waiting } from "./api.js";
-import { complete, edit, fetchExample, network, open, startOf } from "./document.js";
-import { notifyError } from "./notices.js";
-import { checked, fittedLayers, rebuilt } from "./reshaping.js";
+import { complete, edit, fetchExample, network, open, startOf, undo } from "./document.js";
+import { notify, notifyError } from "./notices.js";
+import { checked, firstFitting, fittedLayers, rebuilt, unlessRefused } from "./reshaping.js";
 import { run } from "./runs.js";
 import { firstSequence, pause, running, train } from "./training.js";
 import { onOpening } from "./view.js";
@@ -81,11 +81,18 @@ export const chooseSet = (name) =>
       fetchExample(`learn_${name}`),
     ]);
     const now = network.peek();
-    // Images and tokens need layers of their own.
-    if (dataset.input_shape) return open(example);
-    const next = withDataset({ ...now, training: now.training ?? example.training }, dataset, "hidden");
     const borrowed = catalog.examples.some(({ title }) => title === now.title) || now.title === now.data?.file;
-    open(await drawn(borrowed ? { ...next, title: undefined, source: undefined } : next));
+    const own = {
+      ...now,
+      training: now.training ?? example.training,
+      ...(borrowed && { title: undefined, source: undefined }),
+    };
+    const next = withDataset(own, dataset, "hidden");
+    if (!dataset.input_shape) return open(await drawn(next));
+    const stacks = stacksFor(now.layers, example.layers);
+    const kept = stacks.length ? await firstFitting(next, stacks).catch(unlessRefused) : undefined;
+    open(kept ?? example);
+    if (!kept) notify({ said: { key: "data.not_kept" }, action: { label: { key: "edit.undo" }, run: undo } });
   });
 
 /** Settings that have been asked for and not yet drawn, which the controls show meanwhile. */

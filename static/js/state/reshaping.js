@@ -65,3 +65,23 @@ export async function rebuilt(from, layers) {
     ),
   );
 }
+
+/** For a `catch` that goes on only if the server has refused for good. @param {unknown} error */
+export function unlessRefused(error) {
+  if (!(error instanceof Refusal) || error.passing) throw error;
+  return undefined;
+}
+
+/** The first list of layers that fits. If none does, throws why the first does not. @param {Network} from @param {Layer[][]} lists */
+export async function firstFitting(from, lists) {
+  let refusal;
+  for (const layers of lists) {
+    try {
+      return await rebuilt(from, layers);
+    } catch (error) {
+      unlessRefused(error);
+      refusal ??= error;
+    }
+  }
+  throw refusal;
+}

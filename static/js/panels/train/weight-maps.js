@@ -15,6 +15,7 @@ import { inspect } from "./unit-maps.js";
 
 /** @import { Network } from "../../model/types.js" */
 
+const GREEK = new Map(Object.entries({ gamma: "γ", beta: "β" }));
 const MOST_PIXELS = 160;
 /** So few rows are drawn at full height, however narrow the columns. */
 const FEW_ROWS = 8;
@@ -133,7 +134,7 @@ export function WeightMaps({ network, xs, pitch, width, height }) {
           ),
         });
       }
-      return html`${first === 0 && html`<text x=${box[0]} y=${box[1] - 4}><tspan class="symbol">${letter}</tspan>${gate && html`<tspan class="symbol lowered">${gate}</tspan>`}${labelled > 3.6 * unit && html`<tspan dx="0.4em">±${show(scale)}</tspan>`}</text>`}
+      return html`${first === 0 && html`<text x=${box[0]} y=${box[1] - 4}><tspan class="symbol">${GREEK.get(letter) ?? letter}</tspan>${gate && html`<tspan class="symbol lowered">${gate}</tspan>`}${labelled > 3.6 * unit && html`<tspan dx="0.4em">±${show(scale)}</tspan>`}</text>`}
         <rect class="unit" x=${box[0]} y=${box[1]} width=${box[2]} height=${box[3]} onClick=${onClick}><title>${name}: ±${show(scale)}</title></rect>`;
     })}</svg>`;
 }
