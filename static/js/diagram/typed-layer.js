@@ -21,7 +21,10 @@ function linesOf(text, letters) {
   const lines = text
     .split("\n")
     .flatMap((line) => line.split("#")[0].split(";"))
-    .flatMap((line) => line.trim().match(new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S{${letters}}`, "gu")) ?? []);
+    .flatMap(
+      (line) =>
+        line.trim().match(new RegExp(`\\S.{0,${letters - 1}}(?:(?=[\\s(]|$)|(?<=_))|\\S{${letters}}`, "gu")) ?? [],
+    );
   return lines.length > MOST_LINES ? [...lines.slice(0, MOST_LINES - 1), "…"] : lines;
 }
 

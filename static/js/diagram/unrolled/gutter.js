@@ -19,7 +19,7 @@ const [ENTRY, LINE] = [40, 22];
 const MOST_LINES = 4;
 
 /** @typedef {{name: string, shape: number[], columns: number, lines: number, x: number, y: number, named: number}} Grid */
-/** @typedef {{layer: number, grids: Grid[], top: number, h: number}} Block */
+/** @typedef {{layer: number, grids: Grid[], top: number, h: number, width: number}} Block */
 
 /** A layer's parameters side by side, wrapped to a width; none unless all fit. @param {Network} network @param {number} layer @param {number} width */
 function gridsOf(network, layer, width) {
@@ -53,7 +53,7 @@ function gridsOf(network, layer, width) {
 export function placeGutter(network, rows, width, height, scrolled) {
   const blocks = rows
     .toReversed()
-    .map(({ layer, top, h }) => ({ layer, top: top + h / 2, ...gridsOf(network, layer, width) }));
+    .map(({ layer, top, h }) => ({ layer, width, top: top + h / 2, ...gridsOf(network, layer, width) }));
   for (const block of d3.sort(blocks, ({ h }) => -h)) {
     if (d3.sum(blocks, ({ h }) => h + 2) > height) Object.assign(block, { grids: [], h: BUTTON });
   }
@@ -81,9 +81,9 @@ function kindOf(network, layer) {
 }
 
 /** @param {Scene} scene @param {Network} network @param {Block} block @param {number} font */
-export function drawBlock(scene, network, { layer, grids, top }, font) {
+export function drawBlock(scene, network, { layer, grids, top, width }, font) {
   const y = top + BUTTON / 2 - 1;
-  scene.controls.push({ kind: "row", x: EDGE + 2, y, layer });
+  scene.controls.push({ kind: "row", x: EDGE + 2, y, layer, room: width - EDGE });
   // The layer's name lies under its button, for the pictures that have no buttons.
   if (layer >= 0) scene.labels.push({ x: EDGE + 10, y, style: "hint from-left", words: kindOf(network, layer) });
   for (const { name, shape, columns, lines, named, ...at } of grids) {

@@ -71,7 +71,7 @@ export function StructureControls({ camera }) {
     ${controls.map(
       (
         control,
-      ) => html`<div key=${[control.kind, control.layer, control.t].join()} class="control ${control.kind}-control" style=${{ left: `${control.x}px`, top: `${control.y}px` }}>
+      ) => html`<div key=${[control.kind, control.layer, control.t].join()} class="control ${control.kind}-control" style=${{ left: `${control.x}px`, top: `${control.y}px`, "--room": control.room && `${control.room}px` }}>
         <${KINDS[control.kind]} ...${control} />
       </div>`,
     )}
