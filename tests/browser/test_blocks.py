@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from browser.driving import document, mark, paste, read, settle, state, visit
 from browser.test_typed_documents import READ, last_entries
+from playwright.sync_api import expect
 from typed import BLOCKS, blocks
 
 import backpath
@@ -207,3 +208,23 @@ def test_the_arrows_of_a_two_way_layer_carry_each_states_gradient_against_its_ow
         assert read(carried) == pytest.approx(layer[f"W{ending}"][0][0] * grads[f"z{ending}"][0, 1 + way, 0], rel=5e-3)
         middle = mark(page, f"0:h{ending}:0,1,0").bounding_box()["x"]
         assert np.sign(carried.bounding_box()["x"] - middle) == way
+
+
+def test_the_overview_of_a_two_way_layer_plots_how_far_one_loss_reaches_each_way(page):
+    network = blocks([{"type": "rnn", "units": 2, "direction": "both"}, {"units": 1}], (2,), steps=5)
+    visit(page, network | {"reduction": "mean"}, sample=1)
+    alone = [[row if step == 2 else None for step, row in enumerate(rows)] for rows in network["targets"]]
+    grads = backpath.trace(backpath.load(network | {"targets": alone, "reduction": "sum"})).layers[0].grads
+    chart = page.locator(".both-ways")
+    expect(chart).to_contain_text("the loss at step 3")
+    ticks = chart.locator('.plot-axes text[text-anchor="end"]').all()
+    scale = np.polyfit([float(tick.get_attribute("y")) for tick in ticks], np.log([read(tick) for tick in ticks]), 1)
+    for tone, name, steps in (("grad", "h", slice(3)), ("muted", "h_rev", slice(2, 5))):
+        heights = [float(dot.get_attribute("cy")) for dot in chart.locator(f".dot.{tone}").all()]
+        assert np.exp(np.polyval(scale, heights)) == pytest.approx(np.linalg.norm(grads[name][1, steps], axis=1))
+
+
+def test_a_small_convolution_shows_whole_beside_the_worksheet(page):
+    visit(page, "csc413_convolution", tab="check")
+    expect(page.locator(".locator .graph-figure")).to_be_visible()
+    expect(page.locator(".locator .graph-scroller.wide")).to_have_count(0)

@@ -280,3 +280,10 @@ def test_a_finger_taps_a_given_to_type_over_it(new_page):
     page.keyboard.press("Enter")
     expect(cell(page, "0:f:")).to_have_text("6")
     assert page.evaluate("document.documentElement.scrollWidth") == 390
+
+
+def test_on_a_phone_a_tall_graph_scrolls_sideways_only(new_page):
+    page = new_page(viewport={"width": 390, "height": 844}, has_touch=True)
+    visit(page, "cs231n_staged")
+    expect(page.locator(".graph-figure")).to_be_visible()
+    page.wait_for_function("(box) => box.scrollHeight <= box.offsetHeight", arg=page.query_selector(".graph-scroller"))

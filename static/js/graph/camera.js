@@ -17,6 +17,8 @@ import { isRow, layOutRow } from "./row.js";
 /** Below this the numbers would be hard to read, so a larger graph scrolls. */
 const SMALLEST = 0.72;
 const SMALLEST_WITHOUT_GRIDS = 0.58;
+/** A picture that is only for finding a number's place may be smaller. */
+const SMALLEST_AS_MAP = 0.55;
 const SCROLLING = 0.85;
 const LARGEST = 1.45;
 /** With more nodes than this, the roomy layout is not tried. */
@@ -46,8 +48,8 @@ export class Camera {
   /** Whether the reader wants numbers even where heatmaps would let the picture fit. */
   allNumbers = signal(false);
 
-  /** @param {ReadonlySignal<Picture | null>} picture */
-  constructor(picture) {
+  /** @param {ReadonlySignal<Picture | null>} picture @param {boolean} isMap */
+  constructor(picture, isMap) {
     this.picture = picture;
     const outline = computed(() => {
       if (!picture.value) return "";
@@ -100,9 +102,14 @@ export class Camera {
       if (nodes.value.length <= MOST_ROOMY && fits(roomy.value, 0.9) && !this.crowded.value) return roomy.value;
       return this.crowded.value && !this.allNumbers.value ? compact.value : tight.value;
     });
+    /** The height at which it need not scroll up and down; 0 for a scene that adapts to the height it has. */
+    this.needed = computed(() =>
+      inRows.value || !picture.value?.alone ? 0 : Math.ceil((this.scene.value?.height ?? 0) * SMALLEST) + 1,
+    );
     this.scale = computed(() => {
       const [fitting, type] = [this.fitting(), rem.value / 16];
-      const least = this.scene.value?.blocks.some(({ style }) => style === "grid") ? SMALLEST : SMALLEST_WITHOUT_GRIDS;
+      const grids = this.scene.value?.blocks.some(({ style }) => style === "grid");
+      const least = isMap ? SMALLEST_AS_MAP : grids ? SMALLEST : SMALLEST_WITHOUT_GRIDS;
       const level = this.size.value.height / (this.scene.value?.height ?? 1);
       const scrolling = Math.max(SMALLEST, Math.min(level, SCROLLING * type));
       return this.zoom.value ?? (fitting < least ? scrolling : Math.min(fitting, LARGEST * type));

@@ -101,13 +101,22 @@ function foldToFit(camera) {
 
 /**
  * It fills the space that it is given. `dimmed` marks it as older than the text beside it. `before` and `after` join its toolbar.
- * `onTooWide` is called when the picture comes to need scrolling sideways.
- * @param {{layer?: number | "loss", sample?: number, step?: number, dimmed?: boolean, before?: any, after?: any, onTooWide?: () => void}} props
+ * `onTooWide` is called when the picture comes to need scrolling sideways. `isMap` prefers a small picture to one that scrolls.
+ * @param {{layer?: number | "loss", sample?: number, step?: number, dimmed?: boolean, isMap?: boolean, before?: any, after?: any, onTooWide?: () => void}} props
  */
-export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false, before, after, onTooWide }) {
+export function GraphView({
+  layer = 0,
+  sample = 0,
+  step = 0,
+  dimmed = false,
+  isMap = false,
+  before,
+  after,
+  onTooWide,
+}) {
   const alone = isGraph(network.value);
   const watched = alone ? ownPicture : layerPicture;
-  const handling = useMemo(() => new Handling(new Camera(watched.picture)), [watched]);
+  const handling = useMemo(() => new Handling(new Camera(watched.picture, isMap)), [watched]);
   const { camera } = handling;
 
   useLayoutEffect(() => {
@@ -156,7 +165,7 @@ export function GraphView({ layer = 0, sample = 0, step = 0, dimmed = false, bef
   const parts = { handling, picture, scene };
   return html`<div class="graph-view ${dimmed ? "dimmed" : ""}">
     <div class="graph-toolbar">${before}${picture ? html`<${Tools} picture=${picture} part=${watched.part} handling=${handling} />` : html`<span class="spacer"></span>`}${after}</div>
-    <div class="graph-space">
+    <div class="graph-space" style=${{ "--graph-height": `${camera.needed.value}px` }}>
       <div class="graph-scroller ${wide ? "wide" : ""}" ref=${handling.scroller} tabindex="-1"
         onPointerDown=${handling.onPointerDown} onPointerMove=${handling.onPointerMove} onPointerLeave=${handling.onPointerMove} onWheel=${handling.onWheel}>
         ${trouble && html`<p class="note">${say(trouble)}</p>`}

@@ -123,9 +123,13 @@ export function arrayOf(layer, name) {
 export const isPerSample = (layer, name) =>
   shapeOfArray(arrayOf(layer, name)).length > (cellOf(layer).nodes?.get(name)?.shape.length ?? 1);
 
+/** What a layer reads of its states at other steps, such as "h[t-1]". @param {Layer} layer */
+const statesRead = (layer) =>
+  [...(cellOf(layer).nodes?.values() ?? [])].flatMap(({ args }) => args).filter(({ kind }) => kind === "previous");
+
+/** @param {Layer} layer @param {string} state */
+export const runsBackward = (layer, state) => statesRead(layer).some(({ name }) => name === `${state}[t+1]`);
+
 /** Whether a layer's output at a step depends on later steps: it reads X, or a state runs backward. @param {Layer} layer */
-export function looksAhead(layer) {
-  const { readsSequence, nodes } = cellOf(layer);
-  const reads = [...(nodes?.values() ?? [])].flatMap(({ args }) => args);
-  return !!readsSequence || reads.some(({ kind, name }) => kind === "previous" && !!name?.endsWith("[t+1]"));
-}
+export const looksAhead = (layer) =>
+  !!cellOf(layer).readsSequence || statesRead(layer).some(({ name }) => name?.endsWith("[t+1]"));

@@ -69,3 +69,13 @@ export function scoredSteps(network, sample) {
   const samples = (sample === undefined ? network.targets : network.targets?.slice(sample, sample + 1)) ?? [];
   return d3.range(stepsOf(network)).filter((t) => samples.some((rows) => rows[t]));
 }
+
+/**
+ * The network whose gradients, in each sample's rows, are those of that sample's loss alone.
+ * @param {Network} network
+ * @param {number} [t] The one step that is scored.
+ */
+export function withOneLoss({ targets = [], test: _, ...rest }, t) {
+  const alone = (/** @type {(number[] | null)[]} */ rows) => rows.map((row, at) => (at === t ? row : null));
+  return { ...rest, targets: t === undefined ? targets : targets.map(alone), reduction: "sum" };
+}

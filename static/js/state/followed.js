@@ -1,6 +1,7 @@
 // The gradients that the unrolled diagram shows: those of the total, or of the one loss that is being followed.
 
 import { computed } from "@preact/signals";
+import { withOneLoss } from "../model/through-time.js";
 import { network } from "./document.js";
 import { live } from "./live.js";
 import { leanTraces, shape, traced, tracePath } from "./trace.js";
@@ -12,11 +13,7 @@ const reading = leanTraces();
 const { answer } = live(() => {
   const t = step.value;
   if (t === undefined) return null;
-  const { targets = [], test: _, ...rest } = network.value;
-  const alone = targets.map((rows) =>
-    rows.map((/** @type {number[] | null} */ row, /** @type {number} */ at) => (at === t ? row : null)),
-  );
-  const body = { ...rest, targets: alone, reduction: "sum" };
+  const body = withOneLoss(network.value, t);
   return { path: tracePath(sample.value), body, reading: reading(), about: [t, sample.value, shape.value].join() };
 });
 

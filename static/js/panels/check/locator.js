@@ -84,7 +84,7 @@ export function Locator() {
     <h2>${t("check.where")}</h2>
     <p class="meaning">${address ? nameOf(address) : t("check.where.how")}</p>
     <div class="drawn" onPointerDownCapture=${intercept} onClickCapture=${intercept} onKeyDownCapture=${intercept}>
-      ${layer === undefined ? html`<${BareDiagram} />` : html`<${GraphView} layer=${layer} sample=${sample.value} step=${row.step ?? 0} />`}
+      ${layer === undefined ? html`<${BareDiagram} />` : html`<${GraphView} layer=${layer} sample=${sample.value} step=${row.step ?? 0} isMap />`}
     </div>
   </div>`;
 }

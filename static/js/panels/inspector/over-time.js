@@ -1,8 +1,5 @@
 // The overview of a recurrent network: a gradient as a double sum, and how it changes with the distance from its loss.
 
-import * as d3 from "d3";
-import { Axes, powerMargin, powerTicks, wholeTicks } from "../../charts/axes.js";
-import { Legend, lineThrough, Plot } from "../../charts/plot.js";
 import { useLive } from "../../controls/hooks.js";
 import { html } from "../../controls/html.js";
 import { cellOf, looksAhead } from "../../model/layer.js";
@@ -17,6 +14,7 @@ import { chosenCell, followedLoss, tab, timePanel } from "../../state/view.js";
 import { say, show, t } from "../../state/words.js";
 import { Rule } from "./formula.js";
 import { SignedBars } from "./signed-bars.js";
+import { canPlot, SizeCurves } from "./size-curves.js";
 
 /** A longer sequence's terms are left to the panel on time, which asks for them only when it is open. */
 const MOST_STEPS = 16;
@@ -78,35 +76,20 @@ function ByDistance() {
   if (!data || !query) return null;
   const { t: last, layer, network: asked } = /** @type {any} */ (query.body);
   const { output, states } = cellOf(asked.layers[layer]);
-  const series = [
-    { tone: "grad", label: output, row: data.flow },
-    { tone: "muted", label: states.filter((name) => name !== output).join(", "), row: data.cell_flow },
-  ].flatMap(({ row, ...key }) =>
-    row ? { ...key, sizes: /** @type {number[]} */ (row.slice(0, last + 1).reverse()) } : [],
-  );
-  const powers = series.flatMap(({ sizes }) => sizes.map(Math.log10)).filter(Number.isFinite);
-  if (!powers.length) return html`<p class="remark">${t("inspector.time.silent", { step: last + 1 })}</p>`;
-  const top = Math.ceil(Math.max(...powers));
-  const bottom = Math.min(top - 1, Math.floor(Math.min(...powers)));
-  const title = t("inspector.time.flow", { step: last + 1 });
-
-  /** @param {import("../../charts/plot.js").Frame} frame */
-  const draw = (frame) =>
-    html`<${Axes} ...${frame} across=${wholeTicks(frame.x, 6)} up=${powerTicks(frame.y, 4)} title=${t("inspector.time.distance")} />
-      <${Legend} frame=${frame} keys=${series.map(({ tone, label }) => ({ tone, label: t("inspector.time.at", { name: label, layer: layer + 1 }) }))} />
-      ${series.map(({ tone, sizes }) => {
-        const logs = sizes.map(Math.log10);
-        const dot = (/** @type {number} */ log, /** @type {number} */ at) =>
-          Number.isFinite(log) &&
-          html`<circle class="dot ${tone}" cx=${frame.x(at)} cy=${frame.y(log)} r=${0.25 * frame.em} />`;
-        return html`<path class="line ${tone}" d=${lineThrough(frame, d3.range(last + 1), logs)} />${last < 25 && logs.map(dot)}`;
-      })}`;
-
-  const { sizes, label: name } = series[series.length - 1];
+  const curves = [
+    { tone: "grad", name: output, row: data.flow },
+    { tone: "muted", name: states.filter((name) => name !== output).join(", "), row: data.cell_flow },
+  ]
+    .filter(({ row }) => row)
+    .map(({ tone, name, row }) => ({
+      ...{ tone, name, label: t("inspector.time.at", { name, layer: layer + 1 }) },
+      sizes: /** @type {number[]} */ (row.slice(0, last + 1).reverse()),
+    }));
+  if (!canPlot(curves)) return html`<p class="remark">${t("inspector.time.silent", { step: last + 1 })}</p>`;
+  const { sizes, name } = curves[curves.length - 1];
   const ratio = sizes[last] / sizes[0];
   return html`<section class="over-time by-distance computed">
-    <h3 class="label">${title}</h3>
-    <${Plot} name="gradient-by-distance" label=${title} height=${12} margins=${[2.2, 0.8, 3.1, powerMargin([bottom, top])]} across=${[0, last]} up=${[bottom, top]} draw=${draw} />
+    <${SizeCurves} name="gradient-by-distance" label=${t("inspector.time.flow", { step: last + 1 })} axis=${t("inspector.time.distance")} first=${0} curves=${curves} />
     <p class="ratio">
       ${Number.isFinite(ratio) && t("inspector.time.ratio", { count: last, name, ratio: show(ratio) })}
       ${!data.kept[0] && ` ${t("inspector.time.cut", { count: last - data.kept.indexOf(true) })}`}

@@ -11,6 +11,7 @@ import { resting } from "../../state/playback.js";
 import { traced } from "../../state/trace.js";
 import { concealed, sample } from "../../state/view.js";
 import { t } from "../../state/words.js";
+import { BothWays, readsAhead } from "./both-ways.js";
 import { GradientCheck } from "./gradient-check.js";
 import { LayerSizes } from "./layer-sizes.js";
 import { isStepwise, OverTime } from "./over-time.js";
@@ -57,6 +58,7 @@ export function Overview() {
       ${!targets && !isGraph(document) && html`<p class="remark">${t("error.no_targets")}</p>`}
     </section>
     ${open && html`<${Symptoms} />`}
+    ${open && readsAhead(document) && html`<${BothWays} />`}
     ${open && (isStepwise(document) ? html`<${OverTime} />` : layers.length > 1 && html`<${LayerSizes} />`)}
     ${
       open &&
