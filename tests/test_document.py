@@ -276,3 +276,34 @@ def test_a_file_of_format_1_keeps_its_meaning():
     saved = json.loads(path.read_text("utf-8"))
     assert written(path).items() >= saved.items()
     assert backpath.trace(backpath.load(path)).loss == pytest.approx(1.020051288914595, rel=1e-12)
+
+
+CONVOLUTION = {"type": "conv1d", "out_channels": 1, "kernel_size": 3}
+
+
+def alone(layer):
+    return backpath.load({"input_shape": [4], "inputs": [[[1, 2, 3, 4]]], "layers": [layer]})
+
+
+@pytest.mark.parametrize(
+    ("layer", "key", "word"), [(CONVOLUTION, "padding", "SAME"), ({"type": "rnn", "units": 2}, "bias", "Pair")]
+)
+def test_a_word_in_place_of_a_number_may_have_any_letter_case(layer, key, word):
+    found, clean = (backpath.trace(alone(layer | {key: one})).layers[0].values for one in (word, word.lower()))
+    np.testing.assert_equal(found, clean)
+
+
+@pytest.mark.parametrize(
+    ("layer", "said"),
+    [
+        (CONVOLUTION | {"padding": "full"}, "padding: “full” is not known. Use one of: same, valid."),
+        (CONVOLUTION | {"padding": 1.5}, "found 1.5 where a whole number is needed."),
+        ({"type": "rnn", "units": 2, "bias": "both"}, "bias: “both” is not known. Use one of: true, false, pair."),
+        ({"units": 2, "bias": "true"}, "Layer 1, bias: found “true” where true or false is needed."),
+        ({"units": 2, "bias": 0.5}, "Layer 1, bias: found 0.5 where true or false is needed."),
+    ],
+)
+def test_where_a_word_or_a_value_may_stand_the_error_is_about_the_one_given(layer, said):
+    with pytest.raises(backpath.InputError) as refused:
+        alone(layer)
+    assert str(refused.value).endswith(said)

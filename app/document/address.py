@@ -9,7 +9,7 @@ from ..engine.compile.readout import Numbers
 from ..engine.network import Network
 from ..engine.structures import Node
 from ..messages import InputError, Location, quoted
-from .schema import Schema, place, suggestion
+from .schema import Schema, or_one_of, place, suggestion
 
 Index = Annotated[int, Field(ge=0, le=1_000_000)]
 Kind = Literal["inputs", "targets", "losses", "loss", "parameter", "quantity", "state"]
@@ -20,7 +20,7 @@ LAYER: TypeAdapter[int] = TypeAdapter(Index)
 class Address(Schema):
     """One number of a trace. Everything is counted from 0."""
 
-    layer: Index | Literal["loss"] | None = None
+    layer: Annotated[Index | Literal["loss"], or_one_of("loss")] | None = None
     """Left out for `inputs`, `targets`, `upstream`, `losses` and `loss`. "loss" is for the results of a typed loss."""
     name: str
     index: Annotated[tuple[Index, ...], Field(max_length=10)] = ()

@@ -12,7 +12,7 @@ from ..engine.language.mistakes import spelled
 from ..engine.scalars import ACTIVATIONS
 from ..messages import InputError, Location
 from .equations import Drawn, drawn, read_numbers, refuse_unknown
-from .schema import Schema, one_of, place, unknown_key
+from .schema import Schema, one_of, or_one_of, place, unknown_key
 
 Count = Annotated[int, Field(ge=1, le=1_000_000)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -21,7 +21,7 @@ Activation = Annotated[str, one_of([*(name for name in ACTIVATIONS if name != "s
 
 
 def as_tuple(given: object) -> object:
-    return tuple(given) if isinstance(given, list | tuple) else given if isinstance(given, str) else (given,)
+    return tuple(given) if isinstance(given, list | tuple) else (given,)
 
 
 Lengths = Annotated[tuple[Count, ...], Field(min_length=1, max_length=2), BeforeValidator(as_tuple)]
@@ -39,7 +39,7 @@ class Convolution(Schema):
     out_channels: Count
     kernel_size: Lengths
     stride: Lengths = (1,)
-    padding: Margins | Literal["same", "valid"] = (0,)
+    padding: Annotated[Margins | Literal["same", "valid"], or_one_of("same", "valid")] = (0,)
     dilation: Lengths = (1,)
     bias: StrictBool = True
     activation: Activation = "linear"

@@ -30,7 +30,7 @@ from .equations import (
     write_parameters,
 )
 from .limits import enforce
-from .schema import Schema, one_of, place, suggestion, unknown_key
+from .schema import Schema, one_of, or_one_of, place, suggestion, unknown_key
 
 
 class LayerSchema(Schema):
@@ -52,7 +52,7 @@ class LayerSchema(Schema):
     units: Annotated[int, Field(ge=1)] | None = None
     """Draws the matrices that are left out, from the document's `seed`."""
     init: Annotated[str, one_of(INITIALISATIONS)] = "xavier"
-    bias: StrictBool | Literal["pair"] = True
+    bias: Annotated[StrictBool | Literal["pair"], or_one_of("pair", besides=("true", "false"))] = True
     """With "pair", a recurrent layer has PyTorch's two biases."""
     direction: Annotated[str, one_of(DIRECTIONS)] = "forward"
     """Which way a recurrent layer goes through the steps."""

@@ -1,8 +1,8 @@
 """The base of every JSON body's schema, and its errors put into plain words."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from difflib import get_close_matches
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, GetPydanticSchema, ValidationError, WithJsonSchema, model_validator
 from pydantic_core import ErrorDetails, PydanticCustomError, core_schema
@@ -18,18 +18,39 @@ def nested(depth: int, description: str) -> WithJsonSchema:
     return WithJsonSchema(schema | {"description": description})
 
 
-def one_of(names: Collection[str]) -> GetPydanticSchema:
-    """Marks a string that must be one of a table's keys. Letter case, spaces and hyphens do not matter."""
+def chosen(text: str, names: Collection[str]) -> str:
+    """Letter case, spaces and hyphens do not matter."""
+    name = text if text in names else text.strip().lower().replace("-", "_").replace(" ", "_")
+    if name not in names:
+        raise PydanticCustomError("choice", "not a choice", {"choices": list(names)})
+    return name
 
-    def choose(text: str) -> str:
-        name = text if text in names else text.strip().lower().replace("-", "_").replace(" ", "_")
-        if name not in names:
-            raise PydanticCustomError("choice", "not a choice", {"choices": list(names)})
-        return name
+
+def one_of(names: Collection[str]) -> GetPydanticSchema:
+    """Marks a string that must be one of a table's keys."""
+    return GetPydanticSchema(
+        lambda source, handler: core_schema.no_info_after_validator_function(
+            lambda text: chosen(text, names), handler(source)
+        ),
+        lambda schema, handler: {"type": "string", "enum": list(names)},
+    )
+
+
+def or_one_of(*names: str, besides: tuple[str, ...] = ()) -> GetPydanticSchema:
+    """Lets a word stand in place of a type. Unlike a union's, an error is about whichever of the two was given.
+
+    `besides` are the type's own values that look like words, which an error lists too.
+    """
+
+    def read(given: object, as_type: Callable[[object], object]) -> object:
+        name = chosen(given, (*besides, *names)) if isinstance(given, str) and given[:1].isalpha() else None
+        return name if name in names else as_type(given)
 
     return GetPydanticSchema(
-        lambda source, handler: core_schema.no_info_after_validator_function(choose, handler(source)),
-        lambda schema, handler: {"type": "string", "enum": list(names)},
+        lambda source, handler: core_schema.no_info_wrap_validator_function(
+            read, handler(get_args(source)[0]), serialization=core_schema.simple_ser_schema("any")
+        ),
+        lambda schema, handler: {"anyOf": [handler(schema), {"type": "string", "enum": list(names)}]},
     )
 
 

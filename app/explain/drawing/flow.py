@@ -11,7 +11,7 @@ from pydantic import Field, StrictBool
 from ...document.address import Address, Index, Number, address_of, locate, number_of
 from ...document.equations import MOST_NAMES
 from ...document.limits import cost_of, enforce
-from ...document.schema import Schema
+from ...document.schema import Schema, or_one_of
 from ...engine.activations import weigh
 from ...engine.arrays import Array, Positions, quietly
 from ...engine.blocks import BLOCKS
@@ -35,7 +35,7 @@ NOISE = 1e-12
 
 
 class FlowOptions(Schema):
-    layer: Index | Literal["loss"] = 0
+    layer: Annotated[Index | Literal["loss"], or_one_of("loss")] = 0
     sample: Index = 0
     step: Index = 0
     folded: StrictBool | None = None
