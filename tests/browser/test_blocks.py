@@ -173,7 +173,7 @@ def test_a_set_of_tokens_is_tuned_redrawn_and_left(page):
     redrawn = finished(page, "state/data-sets", "m.reshape((old) => old, {reseed: true})")
     assert redrawn["layers"][1]["parameters"]["W_q"] != before["W_q"]
     state(page, "state/data-sets", "m.chosenKeeping.value = true")
-    for name, first in (("moons", "dense"), ("shapes", "conv2d"), ("echo", "gru")):
+    for name, first in (("moons", "dense"), ("shapes", "flatten"), ("echo", "gru")):
         chosen = finished(page, "state/data-sets", f"m.chooseSet('{name}')")
         assert (chosen["data"]["set"], chosen["layers"][0]["type"]) == (name, first)
         state(page, "state/data-sets", "m.chosenKeeping.value = true")
