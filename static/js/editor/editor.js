@@ -95,6 +95,10 @@ const attendedStep = computed(
 /** @param {string} typed */
 const longestLine = (typed) => d3.max(typed.split("\n"), (line) => line.length) ?? 0;
 
+/** The box widens in strides, so that typing seldom moves the graph. A presenter's graph needs all the room. */
+const lettersWide = () =>
+  presenting.value ? longestLine(text.value) + 1 : Math.ceil(longestLine(text.value) / 10) * 10;
+
 const linesOfText = () => text.peek().trim().split("\n").length;
 
 /** @param {Place} place */
@@ -126,7 +130,7 @@ export function Editor({ place }) {
       select({ ...address, index: address.index.with(1, next) });
   }
   const dimmed = useComputed(() => !!problem.value || (!!draft.value && (slow.value || !online.value))).value;
-  const letters = useComputed(() => Math.ceil(longestLine(text.value) / 10) * 10).value;
+  const letters = useComputed(lettersWide).value;
   const drawn = useComputed(() => place !== "loss" || hasLoss(network.value)).value;
   const move = t(onTop ? "editor.beside" : "editor.on_top");
   return html`${!graph && html`<${Bar} place=${place} step=${step} onStep=${showStep} />`}

@@ -43,11 +43,13 @@ export function BothWays() {
   const { body: asked, step } = /** @type {any} */ (query);
   const layer = asked.layers.findIndex(hasState);
   const ways = d3.group(cellOf(asked.layers[layer]).states, (name) => runsBackward(asked.layers[layer], name));
-  const curves = d3.sort(ways, ([backward]) => backward).map(([backward, [name]]) => ({
-    tone: backward && ways.size > 1 ? "muted" : "grad",
-    label: t("inspector.time.at", { name, layer: layer + 1 }),
-    sizes: (data.layers[layer].grads[name]?.[0] ?? []).map((/** @type {any} */ row) => norm([row].flat(Infinity))),
-  }));
+  const curves = d3
+    .sort(ways, ([backward]) => backward)
+    .map(([backward, [name]]) => ({
+      tone: backward && ways.size > 1 ? "muted" : "grad",
+      label: t("inspector.time.at", { name, layer: layer + 1 }),
+      sizes: (data.layers[layer].grads[name]?.[0] ?? []).map((/** @type {any} */ row) => norm([row].flat(Infinity))),
+    }));
   if (!canPlot(curves)) return null;
   const label = t(step === undefined ? "inspector.ahead.whole" : "inspector.ahead.one", { step: step + 1 });
   return html`<section class="over-time both-ways computed">
