@@ -302,3 +302,32 @@ def test_an_error_is_traced_to_the_nearest_one_before_it():
     ]
     checked = backpath.check(backpath.load(examples.example("mazur")), answers)
     assert (checked.answers[2].verdict, checked.answers[2].follows) == ("follows", 1)
+
+
+def zero_is(network, **of):
+    (found,) = backpath.check(backpath.load(network), [{"of": {"layer": 0, "index": []} | of, "value": "0"}]).answers
+    assert 0 < abs(found.expected) < 1e-9
+    return found.verdict
+
+
+def test_zero_is_right_where_only_rounding_error_is_left():
+    thirds = {"equations": "f = x * (a + b - c)", "values": {"x": 2, "a": 0.1, "b": 0.2, "c": 0.3}}
+    assert zero_is(thirds, name="x", grad=True) == "right"
+    deeper = {"equations": "x = 3 * w\nf = x * (a + b - c) * 1000", "values": {"w": 2, "a": 0.1, "b": 0.2, "c": 0.3}}
+    assert (zero_is(deeper, name="w", grad=True), zero_is(deeper, name="f")) == ("right", "right")
+    spent = {"equations": "f = 3 * w", "values": {"w": 0.3}, "training": {"optimizer": {"name": "sgd", "lr": 0.1}}}
+    assert zero_is(spent, name="w", updated=True) == "right"
+
+
+def test_zero_is_right_for_a_shift_that_a_softmax_ignores():
+    network = backpath.load(examples.read_example("csc413_attention"))
+    answers = [{"of": {"layer": 0, "name": "Q", "index": [row, 1], "grad": True}, "value": "0"} for row in (0, 1)]
+    assert [one.verdict for one in backpath.check(network, answers).answers] == ["right", "right"]
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [("f = sigmoid(x)", {"x": 50}), ("f = max(x, y) * 1e-12 + z", {"x": 2, "y": 1, "z": 1})],
+)
+def test_zero_is_too_little_for_a_gradient_that_has_vanished(text, values):
+    assert zero_is({"equations": text, "values": values}, name="x", grad=True) == "more_digits"

@@ -24,6 +24,7 @@ from .answers import Answer, AnyAnswer, CheckOptions
 from .arrays.attempts import ArrayAttempt
 from .arrays.marking import ArrayMarking
 from .diagnosis import Attempt, Diagnosis, Verdict
+from .noise import noise_among
 from .slips.naming import described
 from .spots import Spot, Stage, spot_of
 from .typed import NOISE, Typed, readings
@@ -33,6 +34,8 @@ from .varying.variation import Parameters
 __all__ = ["Answer", "CheckOptions", "Checked", "Marked", "MarkedArray", "Marking", "check"]
 
 TERM_WORK = 2_000_000
+CANCELLED = 1e-14
+"""What rounding may leave of a weight that an update takes to 0, as a share of it."""
 
 
 @dataclass
@@ -115,6 +118,7 @@ class Marking:
         read = (self._attempt(at, spot, expected[at]) for at, spot in zip(self.answers, self.spots, strict=True))
         attempts = [attempt for attempt in read if attempt]
         attempts.sort(key=lambda attempt: attempt.spot.order)
+        self._accept_zeros(attempts)
         computed = [attempt for attempt in attempts if attempt.spot.site]
         complete = True
         if any(attempt.verdict == "wrong" for attempt in computed):
@@ -130,6 +134,16 @@ class Marking:
         wrong = [(one.spot.order, one.position) for one in attempts if one.verdict == "wrong"]
         wrong += [(one.order, one.position) for one in self.arrays.attempts if one.verdict == "wrong"]
         return Checked([marked[at] for at in sorted(marked)], min(wrong)[1] if wrong else None, complete)
+
+    def _accept_zeros(self, attempts: list[Attempt]) -> None:
+        """0 is the right answer where only rounding error is left."""
+        zeros = [(one, self.answers[one.position].of) for one in attempts if one.verdict == "more_digits"]
+        zeros = [(one, of) for one, of in zeros if one.typed.value == 0 and not of.term]
+        noise = noise_among(self.network, [(of, one.expected) for one, of in zeros if not of.updated])
+        before = [layer.parameters for layer in self.network.layers]
+        for one, of in zeros:
+            if abs(one.expected) < CANCELLED * abs(entry_of(before, of)) if of.updated else of in noise:
+                one.verdict = "right"
 
     def _expected(self) -> list[float]:
         network, traced = self.network, trace(self.network)
