@@ -235,3 +235,17 @@ def test_a_kernels_gradient_is_explained_by_the_line_and_not_by_a_step_inside_it
 def test_a_dilated_window_that_is_too_large_is_named_by_its_reach():
     with pytest.raises(backpath.InputError, match=r"\(9, 9\) does not fit into \(8, 8\)"):
         blocks([{"type": "conv2d", "out_channels": 1, "kernel_size": 5, "dilation": 2}], (1, 8, 8))
+
+
+def test_a_batch_of_one_leaves_the_running_statistics_alone_and_is_remarked_on():
+    document = {"layers": [{"type": "batch_norm"}, {"units": 1}], "inputs": [[1], [2], [6]], "targets": [[1], [0], [1]]}
+    alone, leftover = (backpath.train(document, batch_size=size, shuffle=False, steps=2) for size in (1, 2))
+    assert alone.network.layers[0].buffers["running_var"] == 1
+    assert leftover.network.layers[0].buffers["running_mean"] == pytest.approx(0.1 * 1.5)
+    assert (["larger batch" in one for one in alone.warnings], leftover.warnings) == ([True], [])
+
+
+def test_a_forgotten_flatten_is_named():
+    layers = [{"type": "conv2d", "out_channels": 2, "kernel_size": 3}, {"units": 1}]
+    with pytest.raises(backpath.InputError, match="put a flatten layer before it"):
+        backpath.load({"layers": layers, "input_shape": [4, 4], "inputs": np.ones((2, 4, 4)), "targets": [[1], [0]]})

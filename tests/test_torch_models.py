@@ -163,6 +163,11 @@ LOSSES = {
     "a second run of the model": lambda model: lambda z, y: F.mse_loss(z, model(y)),
     "batchmean": lambda _: lambda z, y: F.kl_div(z.log_softmax(1), y.softmax(1), reduction="batchmean"),
     "divided by the length": lambda _: lambda z, y: torch.cosh(z - y).log().sum() / len(y),
+    "one over m": lambda _: lambda z, y: 1 / len(y) * ((z - y) ** 2).sum(),
+    "over 2m": lambda _: lambda z, y: ((z - y) ** 2).sum() / (2 * len(y)),
+    "over m within the sum": lambda _: lambda z, y: ((z - y) ** 2 / len(y)).sum(),
+    "over the number of entries": lambda _: lambda z, y: -1 / y.numel() * (y * z).sum(),
+    "over a 4 that is not m": lambda _: lambda z, y: ((z - y) ** 2).sum() / 4,
     "normal": lambda _: lambda z, y: -torch.distributions.Normal(z, 2.0).log_prob(y).mean(),
     "categorical": lambda _: lambda z, y: (torch.distributions.Categorical(logits=z).entropy() * y[:, 0]).mean(),
     "cosine": lambda _: lambda z, y: 1 - F.cosine_similarity(z, y).mean(),
@@ -246,3 +251,44 @@ def test_edited_weights_go_back_and_a_changed_structure_writes_nothing():
         with pytest.raises(backpath.InputError, match=named):
             backpath.copy_to_torch(backpath.load(document | {"layers": layers}), target)
     assert model[0].weight_hh_l0[7, 2] == 7
+
+
+@pytest.mark.parametrize("samples", [1, 2])
+def test_a_mean_is_told_from_a_sum_in_the_smallest_batches(samples):
+    model, (x, y) = nn.Linear(3, 3), torch.randn(2, samples, 3)
+    losses = lambda z, y: ((z - y) ** 2).sum() / 2, lambda z, y: ((z - y) ** 2).sum() / len(y)
+    assert [backpath.from_torch(model, x, y, loss=loss).reduction for loss in losses] == ["sum", "mean"]
+
+
+def test_what_lies_behind_a_detach_does_not_decay():
+    model = Model(lambda self, x: self.head(self.body(x).detach()), body=nn.Linear(2, 2), head=nn.Linear(2, 2))
+    network = backpath.from_torch(model, *torch.randn(2, 3, 2), loss=nn.MSELoss())
+    trained = backpath.train(network, optimizer={"name": "adamw", "lr": 0.1}, steps=5)
+    backpath.copy_to_torch(trained.network, ours := deepcopy(model))
+    moved = [name for name, one in ours.named_parameters() if not one.equal(model.get_parameter(name))]
+    assert (moved, model.body.weight.requires_grad) == (["head.weight", "head.bias"], True)
+
+
+def test_a_truncation_that_would_cut_nothing_is_refused():
+    data, cut = torch.randn(2, 2, 4, 2), {"mode": "chunks", "steps": 2}
+    skipping = Model(lambda self, x: self.gru(x)[0] + x, gru=nn.GRU(2, 2, batch_first=True))
+    with pytest.raises(backpath.InputError, match="no state to cut"):
+        backpath.from_torch(skipping, *data, loss=nn.MSELoss(), truncation=cut)
+    scaled = Model(lambda self, x: self.gru(x)[0].exp(), gru=skipping.gru)
+    grads = (backpath.torch_grads(backpath.from_torch(scaled, *data, truncation=one)) for one in (cut, None))
+    assert not np.allclose(*(one["gru.weight_hh_l0"] for one in grads))
+
+
+@pytest.mark.parametrize("last", [False, True])
+def test_a_test_set_has_time_first_if_the_inputs_do(last):
+    model = Model(lambda self, x: self.fc(self.gru(x)[0][-1 if last else ...]), gru=nn.GRU(2, 2), fc=nn.Linear(2, 1))
+    x, y = torch.randn(5, 4, 2), torch.randn(4, 1) if last else torch.randn(5, 4, 1)
+    network = backpath.from_torch(model, x, y, loss=nn.MSELoss(), test={"inputs": x, "targets": y})
+    report = backpath.train(network, steps=0, report={}).report
+    assert report.test_loss == pytest.approx(F.mse_loss(model(x), y).item(), rel=1e-5)
+
+
+def test_the_mode_may_be_given_as_a_key():
+    model, (x, y) = nn.Sequential(nn.Linear(2, 2), nn.BatchNorm1d(2)), torch.randn(2, 4, 2)
+    network = backpath.from_torch(model, x, y, loss=nn.MSELoss(), mode="eval")
+    assert backpath.trace(network).loss == pytest.approx(F.mse_loss(model.eval()(x), y).item(), rel=1e-5)

@@ -59,9 +59,8 @@ def flattened(given: Any, depth: int, shape: Shape, loc: Location) -> Any:
         return [flattened(row, depth - 1, shape, (*loc, at)) for at, row in enumerate(rows)] if is_list(rows) else rows
     array = read_numbers(given, loc)
     if array.shape != shape:
-        raise InputError(
-            loc, "error.target_shape", place=place(loc), found=spelled(array.shape), expected=spelled(shape)
-        )
+        key = "error.target_shape_flat" if array.ndim < 2 <= len(shape) else "error.target_shape"
+        raise InputError(loc, key, place=place(loc), found=spelled(array.shape), expected=spelled(shape))
     return array.ravel().tolist()
 
 

@@ -9,6 +9,7 @@ from ..document.limits import CALL_WORK, ELEMENT_WORK, estimate
 from ..engine.arrays import Array
 from ..engine.network import Network
 from ..engine.optimizers import Method
+from ..engine.structures import Fold
 from ..measure.trace import trace
 from ..messages import InputError, message, say
 from .descent import State
@@ -65,9 +66,17 @@ class Plan:
         warnings = [say(diverged["message"])] if diverged else []
         if self.options.batch_size and run.network.samples == 1 and any(one.torch_names for one in run.network.layers):
             warnings.append(say(message("torch.one_sample")))
+        if self.schedule.batch_size == 1 and not run.network.stepped:
+            warnings += [say(message("train.lone_sample", layer=at + 1)) for at in lone_norms(run.network)]
         report = None if self.options.report is None else report_on(run.network, self.options.report)
         per_epoch = self.schedule.updates_per_epoch
         return Trained(run.network, run.losses, write_state(run.state), per_epoch, diverged, warnings, report)
+
+
+def lone_norms(network: Network) -> list[int]:
+    """The layers with a batch statistic to which a sample gives a single number."""
+    folds = (node for node in network.graph.nodes if isinstance(node.op, Fold) and 0 in node.op.axes)
+    return sorted({node.layer for node in folds if isinstance(node.layer, int) and node.args[0].size == node.size})
 
 
 def plan(network: Network, options: TrainOptions) -> Plan:

@@ -21,9 +21,12 @@ class Running:
         for layer, name, node, momentum in followed:
             assert isinstance(layer, int)
             found, count = sweep.values[node][0], sweep.values[node.args[0]].size // node.size
+            if count == 1:
+                # One number has no variance. PyTorch refuses such a batch, which may be merely an epoch's last.
+                continue
             if getattr(node.op, "name", None) == "var":
                 # The batch is normalised by its own variance, but what is kept is the unbiased estimate.
-                found = found * count / max(1, count - 1)
+                found = found * count / (count - 1)
             self.buffers[layer][name] = (1 - momentum) * self.buffers[layer][name] + momentum * found
 
     def kept_in(self, network: Network) -> Network:

@@ -82,6 +82,10 @@ def test_a_given_that_is_assigned_again_is_the_first_of_its_name():
     ("text", "underlined", "words"),
     [
         ("f = 2x", "2x", "Write 2 * x."),
+        ("f = sum(W x + b)", "W x", "W @ x for a matrix product"),
+        ("f = 1 - tanh^2(x)", "2(", "Write tanh(…)^2."),
+        ("f = tanh²(x)", "tanh²(", "Write tanh(…)²."),
+        ("f = 1½ * x", "1½", "Write (1 + ½)."),
         ("f = x(y + 1)", "x(y + 1)", "Write x * (y + 1)."),
         ("f = 2(x + y)", "2(", "Write 2 * (…)."),
         ("f = (x + 1)(y + 1)", "(x + 1)(", "Write (x + 1) * (…)."),

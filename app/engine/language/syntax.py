@@ -1,12 +1,13 @@
 """Parses lines of `name = expression`. The grammar is this file's own, so nothing is ever handed to Python's."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from .functions import FUNCTIONS
 from .mistakes import Mistake, Span, enforce
-from .tokens import Token, number_of, tokens_of
+from .tokens import RAISED, Token, number_of, tokens_of
 
 COMPARING, ADDING, MULTIPLYING, NEGATING, RAISING = range(1, 6)
 COMPARISONS = {">": "greater", "<": "less", "==": "equal"} | dict.fromkeys(("!=", "≠"), "not_equal")
@@ -18,6 +19,8 @@ BINDING = (
     | dict.fromkeys(("^", "**"), RAISING)
 )
 WORDS = {"True": True, "False": False, "None": None}
+POWER_OF_NAME = rf"(?P<name>[a-z_]+)(?P<power>(?:\^|\*\*)\d+|[{RAISED}]+)$"
+"""As in tanh²(x). A −1 there would mean the inverse function."""
 
 
 @dataclass(eq=False, slots=True)
@@ -168,6 +171,13 @@ class Parser:
             return Mistake("only_expressions", token.span, found=token.text)
         if left.kind == "name" and left.what in FUNCTIONS:
             return Mistake("brackets_left_out", span, spelling=f"{before}({after})")
+        power = re.search(POWER_OF_NAME, self.text[max(0, end - 60) : end])
+        if power and power["name"] in FUNCTIONS:
+            return Mistake("power_after", span, spelling=f"{power['name']}(…){power['power']}")
+        if self.peek(-1).kind == "number" and token.text in "¼½¾":
+            return Mistake("mixed_number", span, spelling=f"({before} + {after})")
+        if left.kind in ("name", "attribute") and token.kind == "name":
+            return Mistake("product_left_out", span, spelling=f"{before} * {after}", other=f"{before} @ {after}")
         return Mistake("times_left_out", span, spelling=f"{before} * {after}")
 
     def atom(self) -> Expression:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from math import inf
+from math import inf, isclose, isfinite
 from typing import Any
 
 import numpy as np
@@ -75,18 +75,28 @@ def adding(sign: str) -> Rule:
 add, subtract = adding("+"), adding("-")
 
 
-def multiply(a: Any, other: Any) -> Tensor:
+def as_mean(total: Any, divisor: float, samples: int) -> Tensor | None:
+    """A sum over the samples that is divided by a multiple of their number, as in 1/(2m) Σ, is a mean in any batch."""
+    rest = round(divisor / samples) if samples and isfinite(divisor) else 0
+    if tensor(total).pooled != "sum" or not rest or not isclose(rest * samples, divisor):
+        return None
+    mean = Tensor(total.term, total.shape, None, "mean")
+    return scaled(mean, rest) if abs(rest) == 1 else divide(mean, rest)
+
+
+def multiply(a: Any, other: Any, mean_over: int = 0) -> Tensor:
     if tensor(a).pooled and tensor(other).pooled:
         raise MixesSamples
+    if isinstance(other, int | float) and other and (mean := as_mean(a, 1 / other, mean_over)):
+        return mean
     return pooling(pointwise("{0:2} * {1:1}", a, other, level=PRODUCT), a, other)
 
 
-def divide(a: Any, other: Any, rounding_mode: str | None = None, samples: int = 0) -> Tensor:
+def divide(a: Any, other: Any, rounding_mode: str | None = None, mean_over: int = 0) -> Tensor:
     if rounding_mode:
         raise Unsupported("rounding_mode")
-    # A sum over the samples divided by their number is a mean, in a smaller batch too. A 2 is likelier to be a half.
-    if tensor(a).pooled == "sum" and isinstance(other, int | float) and other == samples > 2:
-        return Tensor(a.term, a.shape, None, "mean")
+    if isinstance(other, int | float) and (mean := as_mean(a, other, mean_over)):
+        return mean
     if tensor(other).pooled:
         raise MixesSamples
     return pooling(pointwise("{0:2} / {1:1}", a, other, level=PRODUCT), a)

@@ -146,6 +146,8 @@ class Wrapped(nn.Module):
     def __init__(self, model: nn.Module, more: tuple[Any, ...], score: Callable[..., Any] | None, own: bool) -> None:
         super().__init__()
         self.model = copy_of(model)
+        self.stock = type(score).__module__.startswith("torch.nn.")
+        """Whether the loss is one of PyTorch's own criteria."""
         # In a closure, so that the exporter takes none of it for a part of the model.
         others = tree_map(wide, more), copy_of(score), own, tensors_of(model)
         self.others: Callable[[], Any] = lambda: others

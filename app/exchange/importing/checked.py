@@ -10,15 +10,18 @@ import torch
 from torch import nn
 
 from ...document.arrays import listed
-from ...document.document import read_document
+from ...document.document import read_document, write_document
 from ...document.equations import read_numbers
 from ...engine.arrays import Array
+from ...engine.layers import TYPED
 from ...engine.network import Network
 from ...measure.trace import trace
 from ...messages import InputError
 from ..torch_weights import by_torch_names
+from .arithmetic import multiply
 from .capture import Chain, Wrapped, as_module, exported, in_float64, run_eagerly, wide
 from .documents import document_of
+from .pooling import pooling_of
 from .rows import ByRows, Criterion, criterion_of
 from .tensors import Batch, Tensor, own_shape
 from .terms import MixesSamples, Term
@@ -144,6 +147,14 @@ def imported(given: Any, inputs: Any, targets: Any, loss: Any, reduction: str | 
     own = loss is None and targets is not None and takes_targets(model, len(more))
     loss = "half_squared_error" if loss is None and not own else loss
     refuse_misuse(targets, loss, reduction, keys)
+    test = keys.get("test")
+    if isinstance(test, dict) and isinstance(test.get("inputs"), torch.Tensor) and not more:
+        # Tensors are as the model and the loss take them, which only importing them tells.
+        try:
+            laid_out = write_document(imported(model, test["inputs"], test.get("targets"), loss, reduction, {}))
+        except InputError as error:
+            raise error.within("test") from error
+        keys = keys | {"test": test | {key: laid_out[key] for key in ("inputs", "targets") if key in laid_out}}
     with in_float64():
         looks_up = any(isinstance(module, LOOKING_UP) for module in model.modules())
         x = as_tensor(first, "inputs", looks_up)
@@ -161,18 +172,47 @@ def imported(given: Any, inputs: Any, targets: Any, loss: Any, reduction: str | 
         return checked(lambda: Wrapped(model, tuple(more), score, own), x, y, targets, criterion, keys)
 
 
+def freeze_unreached(result: Any, *models: nn.Module) -> None:
+    """PyTorch's optimizers pass over a parameter that gets no gradient, as behind `detach`, so it does not decay."""
+    named = {name: one for name, one in models[0].named_parameters() if one.requires_grad}
+    if not (named and result.requires_grad):
+        return
+    grads = torch.autograd.grad(result.sum(), list(named.values()), retain_graph=True, allow_unused=True)
+    for name in (name for name, grad in zip(named, grads, strict=True) if grad is None):
+        for model in models:
+            model.get_parameter(name).requires_grad_(False)
+
+
+def refuse_lost_truncation(network: Network, model: nn.Module) -> None:
+    """A recurrence that is written out step after step has no state left to cut."""
+    if network.truncation and any(layer.type == TYPED for layer in network.layers):
+        cells = [one for one in model.modules() if isinstance(one, nn.RNNBase | nn.RNNCellBase)]
+        expected = sum(getattr(one, "num_layers", 1) for one in cells)
+        if len({state.layer for state in network.graph.previous}) < max(1, expected):
+            raise InputError(("truncation",), "torch.truncation")
+
+
 def checked(make: Any, x: Any, y: Any, targets: Any, criterion: Criterion | None, keys: dict[str, Any]) -> Network:
     reference, run, extra = make(), make(), [] if y is None else [y]
     leaf = x.clone().requires_grad_(x.is_floating_point())
     result = run_eagerly(reference, leaf.clone(), *extra)
     if not isinstance(result, torch.Tensor) or (y is not None and result.numel() != 1):
         raise InputError(("model" if y is None else "loss",), "torch.no_tensor" if y is None else "torch.loss_shape")
+    freeze_unreached(result, reference.model, run.model)
     program = exported(run, x.clone(), *extra)
     refusal = InputError(("model",), "torch.no_layout")
+    # The model is compared in its own mode.
+    own_keys = {key: value for key, value in keys.items() if key != "mode"}
     for batch, of_targets in layouts(x, y):
         data = [given_tensor("input", x, batch), *(given_tensor("target", one, of_targets) for one in extra)]
+        pooled = (
+            None if y is None or run.stock else pooling_of(make, float(result.detach()), [(x, batch), (y, of_targets)])
+        )
+        samples = batch.samples if batch else 1
         try:
-            out = Walk(program, run.model, data, batch.samples if batch else 1).run()
+            out = Walk(program, run.model, data, samples, pooled).run()
+            if (pooled, out.pooled) == ("mean", "sum"):
+                out = replace(multiply(samples, out), pooled="mean")
             if not out.term.varies:
                 raise InputError(("model",), "torch.ignores_inputs")
             rows = ByRows(out, targets, criterion) if criterion else None
@@ -180,9 +220,10 @@ def checked(make: Any, x: Any, y: Any, targets: Any, criterion: Criterion | None
             document = document_of(data[0][1].term, out, score, targets is not None)
         except MixesSamples:
             continue
-        network = read_document(document | keys)
+        network = read_document(document | own_keys)
         expected = rows.reference(result, network.graph.output.rows != "step") if rows else result
         if not (found := difference(network, reference, expected, leaf, [batch, out.batch])):
-            return network
+            refuse_lost_truncation(network, run.model)
+            return read_document(document | keys) if "mode" in keys else network
         refusal = found
     raise refusal

@@ -60,8 +60,13 @@ def kind_of(value: Any) -> str:
 class Walk:
     """`held` has the nodes that depend on the inputs, targets or parameters. All others are constants."""
 
-    def __init__(self, program: Any, model: Any, data: list[tuple[Any, Tensor]], samples: int) -> None:
+    def __init__(
+        self, program: Any, model: Any, data: list[tuple[Any, Tensor]], samples: int, pooled: str | None
+    ) -> None:
+        """`pooled` is how the loss is known to pool the samples."""
         self.model, self.samples = model, samples
+        # If that is not known, a 2 is likelier to be a half than the number of samples.
+        self.mean_over = samples if pooled == "mean" or (not pooled and samples > 2) else 0
         self.real: dict[Node, Any] = {}
         self.held: dict[Node, Any] = {}
         self.views: dict[Node, Node] = {}
@@ -145,6 +150,7 @@ class Walk:
         about = {
             "shape": [tuple(one.shape) for one in result] if isinstance(result, list | tuple) else tuple(result.shape),
             "samples": self.samples,
+            "mean_over": self.mean_over,
             "kinds": (kinds[0], kind_of(result)),
             "masks": "bool" in kinds,
         }
