@@ -249,3 +249,24 @@ def test_a_forgotten_flatten_is_named():
     layers = [{"type": "conv2d", "out_channels": 2, "kernel_size": 3}, {"units": 1}]
     with pytest.raises(backpath.InputError, match="put a flatten layer before it"):
         backpath.load({"layers": layers, "input_shape": [4, 4], "inputs": np.ones((2, 4, 4)), "targets": [[1], [0]]})
+
+
+def test_a_convolutions_output_is_explained_by_the_sum_over_its_window():
+    document = backpath.examples.example("block_conv2d")
+    found = backpath.explain(document, of={"layer": 0, "name": "z", "index": [0, 1, 1, 0]})
+    window = np.array(document["inputs"])[0, 0, 1:3, 0:2] * document["layers"][0]["parameters"]["W"][1][0]
+    assert [term.value for term in found.terms[0].factors[0].terms] == pytest.approx(window.ravel())
+    assert found.rule.startswith(r"\sum")
+
+
+def test_a_two_way_cells_states_are_called_what_they_are():
+    def meaning(direction, name):
+        network = blocks([{"type": "lstm", "units": 1, "direction": direction}, {"units": 1}], (1,), steps=2)
+        return backpath.explain(network, of={"layer": 0, "name": name, "index": [0, 1, 0]}).meaning
+
+    assert [meaning("both", name) for name in ("h", "h_rev", "c_rev")] == [meaning("forward", name) for name in "hhc"]
+
+
+def test_a_two_way_layer_is_not_advised_to_truncate_in_another_way():
+    with pytest.raises(backpath.InputError, match="runs backward"):
+        backpath.load(backpath.examples.example("block_bidirectional") | {"truncation": {"mode": "window", "steps": 2}})

@@ -123,10 +123,10 @@ def read_network(document: Document) -> Network:
     shape = (features,) if input_shape is None else input_shape
     graph = graph_of_layers(outlines, shape, steps if stepped else None, document.mode == "train")
     enforce_cost(estimate(graph, steps, samples, truncation))
-    if truncation and truncation.mode == "window" and graph.previous and graph.mixes_steps:
-        raise InputError(("truncation",), "error.window_and_sequence", layer=graph.mixes_steps[0] + 1)
     if truncation and graph.runs_backward:
         raise InputError(("truncation",), "error.truncation_backward", layer=graph.runs_backward[0] + 1)
+    if truncation and truncation.mode == "window" and graph.previous and graph.mixes_steps:
+        raise InputError(("truncation",), "error.window_and_sequence", layer=graph.mixes_steps[0] + 1)
     layers = tuple([complete_layer(sketch, at, graph, samples, document.seed) for at, sketch in enumerate(sketches)])
 
     targets = scored = fault = None

@@ -66,7 +66,8 @@ def role(traced: Traced, node: Node) -> str:
     """What a line of a built-in layer is for, as far as its operation and its readers tell."""
     graph, chains = traced.graph, chains_of(traced.graph, "values")
     if node in graph.previous:
-        return "hidden" if node in graph.outputs else "memory"
+        given_out = (part for output in graph.outputs for part in (output.args if output.is_read else (output,)))
+        return "hidden" if node in given_out else "memory"
     if node.op == Apply("subtract"):
         return "complement"
     if node.is_read:

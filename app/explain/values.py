@@ -13,12 +13,12 @@ from ..engine.scalars import SCALARS
 from ..engine.structures import ADD, COPY, MULTIPLY, Apply, Fold, Lookup, Node, Normalise, Product, Total
 from .explanation import Factor, Written, computed
 from .naming import EveryTerm, Namer, OneTerm, formed, side_by_side
-from .sums import Run, single
+from .sums import Run, add_up, single
 from .traced import Traced
 
 PLAIN_EXPONENT = 30
 """Beyond this, softmax is written with the largest z taken off, as it is computed."""
-MOST_LISTED, MOST_ARGUMENTS = 8, 2500
+MOST_LISTED, MOST_INNER, MOST_ARGUMENTS = 8, 12, 2500
 
 
 def run_of(
@@ -56,7 +56,7 @@ def value_runs(traced: Traced, number: Number) -> list[Run]:
         return [
             run
             for part in parts
-            for run in (value_runs(traced, part) if is_term(part.node) else [single(traced.factor(part))])
+            for run in (value_runs(traced, part) if is_term(part.node) else [summand(traced, part)])
         ]
     if isinstance(op, Product):
         values = traced.values[args[0]].flat[edges.sources] * edges.slopes
@@ -67,6 +67,15 @@ def value_runs(traced: Traced, number: Number) -> list[Run]:
         return softmax_runs(traced, number, edges)
     factors = applied(traced, node, np.array([position]))(OneTerm(traced, 0))
     return [single(*factors)._replace(rule=side_by_side(factors))]
+
+
+def summand(traced: Traced, part: Number) -> Run:
+    """A sum of products inside a function, such as a convolution before its bias, has no name that the reader knows."""
+    factor = traced.factor(part)
+    if "/" not in part.node.name or not isinstance(part.node.op, Product):
+        return single(factor)
+    rule, factor.terms = add_up(value_runs(traced, part), MOST_INNER)
+    return single(factor)._replace(rule=rule)
 
 
 def is_term(node: Node) -> bool:

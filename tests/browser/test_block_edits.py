@@ -113,3 +113,25 @@ def test_an_embedding_is_refused_where_there_are_no_token_ids(page):
     before = document(page)
     assert finished(page, "panels/structure/block-settings", "m.replaceLayer(0, 'embedding')") == before
     assert "token ids" in page.locator(".notices").inner_text()
+
+
+@pytest.mark.parametrize(
+    ("example", "chosen"), [("peephole_lstm", "moons"), ("block_embedding", "moons"), ("block_batch_norm", "echo")]
+)
+def test_layers_that_cannot_take_vectors_or_sequences_are_given_up_openly_too(page, example, chosen):
+    visit(page, example, tab="data")
+    page.get_by_label("Keep my hidden layers").check()
+    after = finished(page, "state/data-sets", f"m.chooseSet('{chosen}')")
+    assert "cannot take these data" in page.locator(".notices").inner_text()
+    assert np.isfinite(backpath.trace(backpath.load(after)).loss)
+
+
+def test_a_two_way_layer_keeps_its_direction_and_each_weight_its_unit(page):
+    visit(page, "block_bidirectional")
+    [[forward, backward]] = document(page)["layers"][1]["W"]
+    [wider] = finished(page, "state/block-edits", "m.changeLayer(0, {units: 2})")["layers"][1]["W"]
+    assert (len(wider), wider[::2]) == (4, [forward, backward])
+    gated = finished(page, "panels/structure/block-settings", "m.replaceLayer(0, 'lstm')")["layers"]
+    assert (gated[0]["type"], gated[0]["direction"], gated[1]["W"]) == ("lstm", "both", [wider])
+    [halved] = finished(page, "state/block-edits", "m.changeLayer(0, {direction: 'backward'})")["layers"][1]["W"]
+    assert halved == wider[2:]

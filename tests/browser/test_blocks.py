@@ -228,3 +228,17 @@ def test_a_small_convolution_shows_whole_beside_the_worksheet(page):
     visit(page, "csc413_convolution", tab="check")
     expect(page.locator(".locator .graph-figure")).to_be_visible()
     expect(page.locator(".locator .graph-scroller.wide")).to_have_count(0)
+
+
+def test_what_arrives_at_a_backward_state_comes_from_the_step_before(page):
+    visit(page, "block_bidirectional")
+    for step, source in enumerate(("No step comes before", "From step 1", "From step 2")):
+        mark(page, f"0:h_rev:0,{step},0:grad").click()
+        expect(page.locator(".arrivals")).to_contain_text(source)
+
+
+def test_the_names_of_many_strips_do_not_overlap(page):
+    visit(page, blocks([{"type": "lstm", "units": 2, "direction": "both"}], (1,), steps=3), time="states")
+    names = page.locator(".strip-name")
+    expect(names).to_have_count(14)
+    assert names.nth(13).bounding_box()["y"] - names.nth(0).bounding_box()["y"] > 13 * 13

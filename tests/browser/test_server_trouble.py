@@ -197,3 +197,12 @@ def test_the_error_of_a_command_goes_when_the_server_is_back(page):
     expect(page.locator(".notice.error")).to_contain_text("cannot be reached")
     page.unroute("**/*")
     expect(page.locator(".banner, .notice, .train-alert")).to_have_count(0, timeout=PATIENT)
+
+
+def test_the_pictures_of_a_run_stay_when_the_server_goes_down_in_it(page):
+    visit(page, "learn_circles", tab="train")
+    state(page, "state/training", "void m.train()")
+    expect(page.locator(".training.going")).to_be_visible()
+    go_down(page)
+    expect(page.locator(".train-alert")).to_be_visible()
+    expect(page.locator(".picture-card.surface .plot > *").first).to_be_visible()

@@ -16,8 +16,9 @@ export function useChartSize() {
 
 /** Where a pointer is within the element that listens to it. @param {MouseEvent} event */
 export function pointerIn(event) {
-  const { left, top } = /** @type {Element} */ (event.currentTarget).getBoundingClientRect();
-  return [event.clientX - left, event.clientY - top];
+  const element = /** @type {Element} */ (event.currentTarget);
+  const { left, top } = element.getBoundingClientRect();
+  return [event.clientX - left, event.clientY - top + element.scrollTop];
 }
 
 /** The rows down and the steps on that each arrow key moves by. @type {Record<string, number[]>} */

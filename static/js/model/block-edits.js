@@ -4,7 +4,7 @@ import { catalog } from "../boot.js";
 import { reshaped, shapeOfArray } from "./arrays.js";
 import { eachRow, withSamples } from "./edits.js";
 import { only, overlaid } from "./givens.js";
-import { ownUnits, passedOn } from "./layer.js";
+import { declaredCell, ownUnits, passedOn } from "./layer.js";
 import { lossAfter, untitled } from "./layer-edits.js";
 import { inputShape, isStepped, outputOf, scoresSteps, stepsOf, targetShape } from "./network.js";
 import { largest } from "./numbers.js";
@@ -15,8 +15,10 @@ import { withoutArrays } from "./undrawn.js";
 
 /** A layer of a type, with small values for the options that have no default. @param {Network} network @param {string} type @param {Layer} [old] @returns {Layer} */
 export function newLayer(network, type, old) {
-  if (Object.hasOwn(catalog.types, type))
-    return { type, units: !old ? 4 : isShelved(old) ? passedOn(old).at(-1) : ownUnits(old) };
+  if (Object.hasOwn(catalog.types, type)) {
+    const units = !old ? 4 : isShelved(old) ? passedOn(old).at(-1) : ownUnits(old);
+    return { type, units, ...(type !== "dense" && old?.direction && { direction: old.direction }) };
+  }
   if (type === "embedding") return { type, num_embeddings: Math.floor(largest(network.inputs)) + 1, embedding_dim: 4 };
   if (type.startsWith("conv")) return { type, out_channels: 2, kernel_size: 3, padding: "same", activation: "relu" };
   return { type };
@@ -52,6 +54,31 @@ function withNumbersOf(fresh, old) {
   return { ...fresh, ...arrays, ...(frozen?.length && { frozen }) };
 }
 
+/** The directions whose units a layer lays side by side. @param {Layer} layer */
+const waysOf = ({ direction = "forward" }) => (direction === "both" ? ["forward", "backward"] : [direction]);
+
+/**
+ * A layer after a two-way one that changes: each weight moves with the unit that it reads, and new units leave gaps.
+ * @param {Layer} layer
+ * @param {Layer} [before] The layer that it read.
+ * @param {Layer} [after] The one that it is to read.
+ * @returns {Layer}
+ */
+function regrouped(layer, before, after) {
+  if (!before || !after || [layer, before, after].some(isShelved)) return layer;
+  if (before.direction !== "both" && after.direction !== "both") return layer;
+  const [had, has] = [before, after].map(ownUnits);
+  const columns = waysOf(after).flatMap((way) => {
+    const half = waysOf(before).indexOf(way);
+    return Array.from({ length: has }, (_, unit) => (half >= 0 && unit < had ? half * had + unit : -1));
+  });
+  const reads = declaredCell(layer).parameters;
+  const moved = Object.entries(only(layer, (name) => reads[name.replace(/_rev$/, "")] === "input")).map(
+    ([name, rows]) => [name, rows?.map((/** @type {number[]} */ row) => columns.map((column) => row[column]))],
+  );
+  return { ...layer, ...Object.fromEntries(moved) };
+}
+
 /**
  * @param {Network} network
  * @param {Layer[]} wanted
@@ -59,7 +86,11 @@ function withNumbersOf(fresh, old) {
  * @returns {Network}
  */
 export function withDrawn(network, wanted, { version, input_shape: shape, layers: fresh }) {
-  const layers = fresh.map((layer, at) => withNumbersOf(layer, wanted[at]));
+  const stays = (/** @type {number} */ at) =>
+    wanted.length === network.layers.length && wanted[at] === network.layers[at];
+  const layers = fresh.map((layer, at) =>
+    withNumbersOf(layer, stays(at) ? regrouped(wanted[at], network.layers[at - 1], fresh[at - 1]) : wanted[at]),
+  );
   const implied = shape?.length === 1 && !hasBlocks({ layers }) && isStepped({ layers }) === isStepped(network);
   return { ...network, version, layers, input_shape: implied ? undefined : shape };
 }

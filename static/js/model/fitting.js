@@ -81,18 +81,24 @@ export function withDataset(network, dataset, keep) {
     return { ...next, input_shape: network.input_shape, loss: network.loss, reduction: network.reduction };
   // Classes bring the loss that their last layer is made for. Other targets suit a typed loss as well as any.
   if (keep !== "none" && lossText(network) && !catalog.losses[dataset.loss].after) next.loss = network.loss;
+  const kept = keep !== "none" && keptLayers(network, dataset);
+  return { ...next, layers: kept || [...usualHidden(recurrent), last] };
+}
+
+/** The network's hidden layers, with the end that a data set needs. Undefined if they cannot take it. @param {Network} network @param {Dataset} dataset */
+export function keptLayers(network, { last_layer: last, recurrent, loss, input_shape: shape }) {
+  if (network.layers[0].type === "embedding" && !shape) return undefined;
   const own = network.layers.slice(0, -1);
   const end = network.layers[own.length];
   // Typed equations are the model that is to be fitted, so they stay, and give the output if they can.
-  if (keep !== "none" && hasText(end) && suits([...own, end], recurrent)) {
-    const needs = catalog.losses[dataset.loss].after;
+  if (hasText(end) && suits([...own, end], recurrent)) {
+    const needs = catalog.losses[loss].after;
     const whole = unitsOf(end) === last.units && (!needs || needs === outputFunction(end));
-    return { ...next, layers: [...own.map(outlineOf), end, ...(whole ? [] : [last])] };
+    return [...own.map(outlineOf), end, ...(whole ? [] : [last])];
   }
   // A last layer with a state is all the memory that such a network has.
   if (cellOf(end).states.length && outputFunction(end) !== "softmax") own.push(end);
-  const possible = keep !== "none" && inputShape(network).length === 1 && suits(own, recurrent);
-  return { ...next, layers: [...(possible ? own.map(outlineOf) : usualHidden(recurrent)), last] };
+  return inputShape(network).length === 1 && suits(own, recurrent) ? [...own.map(outlineOf), last] : undefined;
 }
 
 /**

@@ -2,7 +2,7 @@
 
 import { computed, signal } from "@preact/signals";
 import { catalog } from "../boot.js";
-import { outlineOf, stacksFor, withDataset, withInitialStates } from "../model/fitting.js";
+import { keptLayers, outlineOf, stacksFor, withDataset, withInitialStates } from "../model/fitting.js";
 import { hasBlocks, hasEquations, hasText, isBlock } from "../model/structure.js";
 import { undrawn } from "../model/undrawn.js";
 import { fetchText, waiting } from "./api.js";
@@ -72,6 +72,9 @@ export async function drawn(document) {
   );
 }
 
+export const sayLayersWent = () =>
+  notify({ said: { key: "data.not_kept" }, action: { label: { key: "edit.undo" }, run: undo } });
+
 /** @param {string} name */
 export const chooseSet = (name) =>
   inTurn(async () => {
@@ -88,11 +91,14 @@ export const chooseSet = (name) =>
       ...(borrowed && { title: undefined, source: undefined }),
     };
     const next = withDataset(own, dataset, "hidden");
-    if (!dataset.input_shape) return open(await drawn(next));
+    if (!dataset.input_shape) {
+      open(await drawn(next));
+      return keptLayers(now, dataset) ? undefined : sayLayersWent();
+    }
     const stacks = stacksFor(now.layers, example.layers);
     const kept = stacks.length ? await firstFitting(next, stacks).catch(unlessRefused) : undefined;
     open(kept ?? example);
-    if (!kept) notify({ said: { key: "data.not_kept" }, action: { label: { key: "edit.undo" }, run: undo } });
+    if (!kept) sayLayersWent();
   });
 
 /** Settings that have been asked for and not yet drawn, which the controls show meanwhile. */

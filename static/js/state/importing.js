@@ -2,9 +2,9 @@
 
 import { batch, signal } from "@preact/signals";
 import { firstChoice } from "../model/columns.js";
-import { USUAL_TRAINING, withDataset } from "../model/fitting.js";
+import { keptLayers, USUAL_TRAINING, withDataset } from "../model/fitting.js";
 import { fetchToOpen } from "./api.js";
-import { drawn, fetchJson, inTurn, keepsLayers } from "./data-sets.js";
+import { drawn, fetchJson, inTurn, keepsLayers, sayLayersWent } from "./data-sets.js";
 import { network, open } from "./document.js";
 import { tab } from "./view.js";
 
@@ -88,6 +88,7 @@ export const adoptDraft = () =>
       importing.value = false;
       tab.value = "train";
     });
+    if (keep && !keptLayers(now, dataset)) sayLayersWent();
   });
 
 // A table may be dropped anywhere on the page. Other files are left to be opened as documents.

@@ -247,6 +247,13 @@ export function drawWay(drawing, row, lane) {
   const [{ layer }, opacity] = [row, drawing.opacityOf(-1)];
   const { wire, label, width } = passage(drawing, row, series, series.place.name);
   const [y, lower, gap] = [yIn(lane, false), yIn(lane, true), places.pitch - lane.w];
+  if (drawing.view.morph === 1) {
+    // The loop is on the side that the state comes from.
+    const [edge, far] = [0, 70].map((out) => xOf(first) - way * (lane.w / 2 + out));
+    const ends = { from: { layer, t: first - way }, to: { layer, t: first } };
+    scene.wires.push({ ...arrow([edge, y + 7, far, y + 36, far, y - 36, edge, y - 7], "forward"), ...wire, ...ends });
+    if (label) scene.labels.push({ ...label, x: edge - way * (60 + width / 2), y });
+  }
   for (const step of d3.range(first + 1, end)) {
     const [before, t] = way > 0 ? [step - 1, step] : [step, step - 1];
     const [x1, x2] = [xOf(before) + (way * lane.w) / 2, xOf(t) - (way * lane.w) / 2];

@@ -170,8 +170,10 @@ function drawBoxes(drawing, row) {
   const [{ series }] = row.lanes;
   const hint = { both: "both_ways", backward: "backward" }[String(drawing.network.layers[layer].direction)] ?? "whole";
   const together = whole || places.pitch < APART;
+  // Folded, the box holds its states' loops, and must still hold its caption.
+  const least = view.morph === 1 ? Math.max(row.w + 130, 270) : 150 / (end - first);
   const w = together
-    ? xOf(end - 1) - xOf(first) + (places.pitch < APART ? places.pitch : Math.max(row.w, 150 / (end - first)))
+    ? xOf(end - 1) - xOf(first) + (places.pitch < APART ? places.pitch : Math.max(row.w, least))
     : row.w;
   for (const t of together ? [end - 1] : stepsIn(drawing, series)) {
     const x = together ? xOf((first + end - 1) / 2) : xIn(drawing, series, t);

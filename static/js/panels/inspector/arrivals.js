@@ -1,7 +1,8 @@
-// A state is used twice, at its own step and at the next, so its gradient is the sum of what comes back from each.
+// A state is used twice, at its own step and at the next that it runs to, so its gradient is the sum of what comes back from each.
 
 import { html } from "../../controls/html.js";
 import { entryAt } from "../../model/arrays.js";
+import { runsBackward } from "../../model/layer.js";
 import { stepsOf } from "../../model/network.js";
 import { network } from "../../state/document.js";
 import { numberAt, traced } from "../../state/trace.js";
@@ -15,10 +16,11 @@ export function Arrivals({ address }) {
   if (!parts) return null;
   const [above, later] = [parts.above, parts.later].map((part) => entryAt(part, index.with(0, 0)));
   if (above === undefined || later === undefined) return null;
-  const isLast = index[1] + 1 === stepsOf(network.value);
+  const next = index[1] + (runsBackward(network.value.layers[layer], name) ? -1 : 1);
+  const from = next < 0 ? "first" : next === stepsOf(network.value) ? "none" : "later";
   const bars = [
     { label: t("inspector.arrives.above"), value: above },
-    { label: t(isLast ? "inspector.arrives.none" : "inspector.arrives.later", { step: index[1] + 2 }), value: later },
+    { label: t(`inspector.arrives.${from}`, { step: next + 1 }), value: later },
   ];
   return html`<section class="arrivals">
     <h3 class="label">${t("inspector.arrives")}</h3>

@@ -14,7 +14,7 @@ import { sizeOf } from "../../model/arrays.js";
 import { cellOf } from "../../model/layer.js";
 import { stepsOf } from "../../model/network.js";
 import { format, formatWithin, largest } from "../../model/numbers.js";
-import { isTyped } from "../../model/structure.js";
+import { isShelved, isTyped } from "../../model/structure.js";
 import { gradientText } from "../../model/symbols.js";
 import { hasState } from "../../model/through-time.js";
 import { network } from "../../state/document.js";
@@ -27,10 +27,14 @@ import { chosenCell, hover, sample, select, selection } from "../../state/view.j
 import { show, t } from "../../state/words.js";
 import { Figure } from "./figure.js";
 
-/** @import { Address, Cell } from "../../model/types.js" */
+/** @import { Address, Layer } from "../../model/types.js" */
 
-/** Of a built-in layer the activations of weighted sums, and the states; of a typed one, every line. @param {Cell} cell */
-function gatesAndStates({ equations, states, nodes }) {
+/** Of a built-in layer the activations of weighted sums, and the states; of a typed one, every line. @param {Layer} layer */
+function gatesAndStates(layer) {
+  const { equations, states, nodes } = cellOf(layer);
+  // A cell that runs backward is known by its lines alone.
+  if (nodes && !isShelved(layer))
+    return equations.filter((line) => line.function || states.includes(line.name)).map(({ name }) => name);
   const weighted = equations.filter(({ terms }) => terms?.some(({ parameter }) => parameter)).map(({ name }) => name);
   return equations
     .filter(({ name, of = "" }) => nodes || weighted.includes(of) || states.includes(name))
@@ -43,11 +47,11 @@ const unflattened = (position, shape) =>
 
 export function Strips() {
   const [wantsGrads, setGrads] = useState(false);
-  const { ref, width, height, em } = useChartSize();
+  const { ref, width, height: room, em } = useChartSize();
   const [{ layer }, document] = [entry.value, network.value];
   const [own, steps] = [document.layers[layer], stepsOf(document)];
   const grad = wantsGrads && !!document.targets;
-  const names = gatesAndStates(cellOf(own)).filter((name) => rowsAt(document, { layer, name }) === "step");
+  const names = gatesAndStates(own).filter((name) => rowsAt(document, { layer, name }) === "step");
   const shapes = names.map((name) => rowShapeAt(document, { layer, name }));
   const sizes = shapes.map(sizeOf);
   const found = traced.value?.trace.layers[layer][grad ? "grads" : "values"];
@@ -59,6 +63,8 @@ export function Strips() {
 
   const left = ((grad ? 3.6 : 1.4) + 0.6 * Math.max(...names.map((name) => name.length))) * em;
   const across = width - left - 5 * em;
+  // Strips too thin for their names scroll instead.
+  const height = Math.max(room, Math.floor((1.25 * names.length + 1.7) * em));
   const pitch = Math.min((height - 1.7 * em) / names.length, (1 + 3 * Math.max(...sizes)) * em);
   const wide = across / steps;
   const highOf = (/** @type {number} */ at) => (pitch - 3) / sizes[at];
@@ -145,7 +151,7 @@ export function Strips() {
   const now = beat.value?.t;
 
   return html`<${Figure} name="strips" title=${t("time.strips.title")} controls=${controls} instead=${!names.length && t("time.strips.none")}>
-    <div class="time-chart computed scrolls" ref=${ref} data-figure="gates-and-states" tabindex="0" role="group"
+    <div class="time-chart computed scrolls ${height > room ? "tall" : ""}" ref=${ref} data-figure="gates-and-states" tabindex="0" role="group"
       aria-label=${t("time.strips.title")} ...${listeners}>
       <${HeatCanvas} width=${width} height=${height} grids=${grids} />
       ${

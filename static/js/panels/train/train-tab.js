@@ -43,7 +43,8 @@ function Measuring() {
   );
   useLayoutEffect(() => {
     if (query) seen.value = { network: query.body.network, report: data.report };
-    else if (error) seen.value = null;
+    // While the server is away, the last pictures of these data stay, greyed.
+    else if (error && !(error.passing && seen.peek()?.network.inputs === network.peek().inputs)) seen.value = null;
   }, [data, error]);
   useLayoutEffect(() => forget, []);
   return error ? html`<p class="train-alert" role="alert">${say(error.said)}</p>` : null;
