@@ -171,7 +171,8 @@ function drawBoxes(drawing, row) {
   const hint = { both: "both_ways", backward: "backward" }[String(drawing.network.layers[layer].direction)] ?? "whole";
   const together = whole || places.pitch < APART;
   // Folded, the box holds its states' loops, and must still hold its caption.
-  const least = view.morph === 1 ? Math.max(row.w + 130, 270) : 150 / (end - first);
+  const looped = Math.min(Math.max(row.w + 130, 270), 2 * (view.width - xOf(first)) - 28);
+  const least = view.morph === 1 ? looped : 150 / (end - first);
   const w = together
     ? xOf(end - 1) - xOf(first) + (places.pitch < APART ? places.pitch : Math.max(row.w, least))
     : row.w;
