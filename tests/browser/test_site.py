@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import time
 from base64 import b64encode
 from itertools import product
 
@@ -251,7 +252,7 @@ def test_a_new_build_replaces_the_old_one_whole(page, host, site_folder, tmp_pat
         return read(mark(page, "0:z:0,0"))
 
     def update():
-        return page.evaluate("""async () => {
+        return old_tab.evaluate("""async () => {
           const registration = await navigator.serviceWorker.ready;
           await registration.update();
           const next = registration.installing ?? registration.waiting;
@@ -259,15 +260,25 @@ def test_a_new_build_replaces_the_old_one_whole(page, host, site_folder, tmp_pat
           return next?.state;
         }""")
 
+    def old_files_kept():
+        kept = page.evaluate("""async () => {
+          const cache = await caches.open((await caches.keys())[0]);
+          return (await cache.keys()).map((request) => request.url);
+        }""")
+        paths = (address.removeprefix(host.address) for address in kept)
+        return [path for path in paths if not (host.folder / path).exists()]
+
     changed = {"Week 2.json": {"layers": [{"W": [[10]], "b": [1]}], "inputs": [2], "targets": [0]}}
     monkeypatch.setenv(course.FOLDER, str(write_course(tmp_path / "course", changed)))
     monkeypatch.setattr(build, "add_engine", same_engine)
     monkeypatch.setattr("backpath.page.render.catalog", catalog.__wrapped__)
     build.build(tmp_path / "site", ROOT, ROOT)
 
-    visit(page)
-    page.locator("html[data-live]").wait_for(state="attached")
-    page.evaluate("navigator.serviceWorker.ready.then(() => {})")
+    old_tab = page.context.new_page()
+    old_tab.set_default_timeout(PATIENCE)
+    visit(old_tab)
+    live(old_tab)
+    old_tab.evaluate("navigator.serviceWorker.ready.then(() => {})")
     host.folder, host.refuses = tmp_path / "site", lambda path: "/answers/" in path
     assert update() == "redundant"
     assert z_offline() == 7
@@ -275,6 +286,18 @@ def test_a_new_build_replaces_the_old_one_whole(page, host, site_folder, tmp_pat
     visit(page, "#example=course.week-2")
     assert read(mark(page, "0:z:0,0")) == 21
     assert update() == "installed"
+    assert z_offline() == 21
+    assert old_files_kept()
+
+    # A page that opens in the instant of the handover can miss both workers in Chromium, so wait until it is over.
+    old_tab.close()
+    page.route("**/notes", lambda route: route.fulfill(content_type="text/html", body="Beside the site"))
+    page.goto("../notes")
+    problems.remove(f"outside request: {page.url}")
+    deadline = time.monotonic() + PATIENCE / 1000
+    while old_files_kept():
+        assert time.monotonic() < deadline
+        page.wait_for_timeout(50)
     assert z_offline() == 21
     forgive_failed_requests(problems)
 
