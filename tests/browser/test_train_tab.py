@@ -216,6 +216,19 @@ def test_each_kind_of_picture_follows_training(page, name):
     assert picture.screenshot() != before
 
 
+FAR_OFF = {"layers": [{"W": [[1]], "b": [50]}], "inputs": [[0], [1], [2]], "targets": [[0], [1], [0]]}
+
+
+@pytest.mark.parametrize("network", ["lecture_rnn", FAR_OFF], ids=["sequence", "curve"])
+def test_a_prediction_far_from_its_targets_is_in_view(page, network):
+    visit(page, network, tab="train")
+    top, bottom, room = page.locator(".picture-card .fit").evaluate("""(line) => {
+      const { y, height } = line.getBBox();
+      return [y, y + height, line.ownerSVGElement.height.baseVal.value];
+    }""")
+    assert 0 <= top < bottom <= room
+
+
 def test_undo_brings_a_run_back_after_another_network_was_opened(page):
     visit(page, "learn_circles", tab="train")
     take(page, "1 epoch", 21)

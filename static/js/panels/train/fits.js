@@ -24,6 +24,10 @@ export function roomFor(values) {
   return [low - margin, high + margin];
 }
 
+/** The data's range stands still during a run, and gives way only to predictions outside it. @param {number[]} range @param {number[]} predictions */
+export const holding = (range, predictions) =>
+  /** @type {number[]} */ (d3.extent([...range, ...predictions.filter((value) => Math.abs(value) < 1e300)]));
+
 /** A column's name for an axis, which says so if its numbers are no longer the file's. @param {Props["network"]} network @param {string} name */
 export function axisName({ data }, name) {
   const scaled = data?.scaling?.some((/** @type {{column: string}} */ { column }) => column === name);
@@ -52,7 +56,8 @@ export function Curve({ network, report: { picture, classifies }, width, height 
     () => roomFor([...(network.targets ?? []), ...(network.test?.targets ?? [])].map((row) => row?.[0])),
     sets,
   );
-  const { x, y, legendY } = frame(picture.x1, classifies ? [-0.1, 1.1] : range, width, height);
+  const up = classifies ? [-0.1, 1.1] : holding(range, picture.outputs[0]);
+  const { x, y, legendY } = frame(picture.x1, up, width, height);
   const points = useMemo(
     () =>
       pointsOf(network, ([input], target) => ({
@@ -60,7 +65,7 @@ export function Curve({ network, report: { picture, classifies }, width, height 
         y: y(several ? 1 : target[0]),
         colour: several ? classColour.value(classOf(target)) : muted,
       })),
-    [...sets, width, height, muted, classifies],
+    [...sets, ...up, width, height, muted, classifies],
   );
   /** @type {number[][]} */
   const curves = several ? picture.outputs : picture.outputs.slice(0, 1);
@@ -82,10 +87,7 @@ export function Curve({ network, report: { picture, classifies }, width, height 
 export function Predictions({ network, report: { picture }, width, height }) {
   const targets = useMemo(() => (network.targets ?? []).map((row) => row?.flat(Infinity)), [network.targets]);
   const range = useMemo(() => roomFor(targets.map((row) => row?.[0])), [targets]);
-  const [low = 0, high = 0] = d3.extent(
-    /** @type {number[]} */ (picture.outputs[0]).filter((value) => Math.abs(value) < 1e300),
-  );
-  const { x, y, legendY } = frame(range, [Math.min(range[0], low), Math.max(range[1], high)], width, height);
+  const { x, y, legendY } = frame(range, holding(range, picture.outputs[0]), width, height);
   const points = picture.outputs[0].flatMap((/** @type {number} */ output, /** @type {number} */ place) => {
     const at = place * picture.stride;
     return targets[at] && Number.isFinite(output)

@@ -9,7 +9,7 @@ import { network as document } from "../../state/document.js";
 import { rem } from "../../state/preferences.js";
 import { firstSequence, seen, vocabularyOf, writing } from "../../state/training.js";
 import { t } from "../../state/words.js";
-import { drawable, roomFor } from "./fits.js";
+import { drawable, holding, roomFor } from "./fits.js";
 import { Legend, traceSample } from "./points.js";
 import { shortened } from "./unit-maps.js";
 
@@ -27,11 +27,10 @@ const readsText = (network) =>
 /** The first input as bars, and the first output as a line through its targets' rings. @param {RowProps} props */
 function Numbers({ inputs, targets, outputs, left, pitch, height }) {
   const x = (/** @type {number} */ step) => left + (step + 0.5) * pitch;
-  const y = d3.scaleLinear(roomFor([0, ...inputs.map(([value]) => value), ...targets.map((row) => row?.[0])]), [
-    height,
-    0,
-  ]);
+  const range = roomFor([0, ...inputs.map(([value]) => value), ...targets.map((row) => row?.[0])]);
+  const predictions = outputs.map(([value]) => value);
   const radius = Math.min(4.5, pitch * 0.3);
+  const y = d3.scaleLinear(holding(range, predictions), [height - radius, radius]);
   const bars = inputs
     .map(([value], step) => `M${x(step).toFixed(1)},${y(0).toFixed(1)}V${y(value).toFixed(1)}`)
     .join("");
