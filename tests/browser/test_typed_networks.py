@@ -4,7 +4,7 @@ import json
 
 import numpy as np
 import pytest
-from browser.driving import document, settle, state, visit
+from browser.driving import document, read, settle, state, visit
 from browser.test_editor import append, loss, retype
 from playwright.sync_api import expect
 from typed import CELLS, LAYERS, graph, layer, network
@@ -190,6 +190,17 @@ def test_the_path_zigzags_down_the_valley_and_an_earlier_run_turns_grey(page):
     assert (len(dots(page, "earlier")), len(dots(page, "own"))) == (4, 3)
     page.locator(".ground").click()
     assert np.abs(list(document(page)["values"].values())).max() < 0.05
+
+
+def test_contours_outline_a_narrow_peak_and_are_not_named_on_a_cliff(page):
+    """The fraction is 1.55 at its start, on a thin ridge. Its negative contours all meet between x = −1 and 0."""
+    visit(page, "cs231n_staged", tab="train")
+    box = page.locator(".ground").bounding_box()
+    labels = {read(label): label.bounding_box() for label in page.locator("text.level").all()}
+    assert max(labels) > 0.3
+    below = [place["x"] + place["width"] for level, place in labels.items() if level < -0.05]
+    assert len(below) >= 3
+    assert max(below) < box["x"] + 0.47 * box["width"]
 
 
 def test_a_graphs_loss_follows_a_run_that_is_under_way(page):

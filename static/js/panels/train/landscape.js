@@ -1,7 +1,7 @@
 // The loss's contours over two weights, with the optimizer's path and those of earlier runs.
 
 import * as d3 from "d3";
-import { useId, useMemo, useState } from "preact/hooks";
+import { useId, useState } from "preact/hooks";
 import { Axes, roundTicks } from "../../charts/axes.js";
 import { palette } from "../../charts/palette.js";
 import { Counter, Select } from "../../controls/choices.js";
@@ -13,7 +13,6 @@ import { givenAt } from "../../model/addressed.js";
 import { entryAt, sizeOf, unravel } from "../../model/arrays.js";
 import { withNumber } from "../../model/edits.js";
 import { arrayOf, givenName } from "../../model/layer.js";
-import { format } from "../../model/numbers.js";
 import { subscript } from "../../model/samples.js";
 import { isGraph, layersOf } from "../../model/structure.js";
 import { edit, network } from "../../state/document.js";
@@ -22,6 +21,7 @@ import { rem } from "../../state/preferences.js";
 import { run, runs } from "../../state/runs.js";
 import { pause, position, running } from "../../state/training.js";
 import { say, show, t } from "../../state/words.js";
+import { Contours } from "./contours.js";
 import { drawable } from "./fits.js";
 import { Legend } from "./points.js";
 
@@ -29,9 +29,7 @@ import { Legend } from "./points.js";
 /** @import { Address, Network } from "../../model/types.js" */
 
 /** @typedef {{step: number, edited?: boolean, at: number[]}} Stop */
-/** @typedef {{across: number[], up: number[], losses: number[][]}} Grid */
 
-const LEVELS = 14;
 /** A run that blows up leaves the picture, and does not shrink it to a dot. */
 const FARTHEST = 8;
 
@@ -84,58 +82,6 @@ function reachOf(starts, points) {
   const wanted = 1.15 * Math.max(least, most);
   const decade = 10 ** Math.floor(Math.log10(wanted));
   return Math.min(1e299, decade * ([1.5, 2, 3, 5, 7].find((round) => round * decade >= wanted) ?? 10));
-}
-
-/** Levels that enclose ever larger shares of the plane, closest near the bottom, rounded so that they can be printed. @param {Grid} grid */
-function contoursOf({ across, up, losses }) {
-  const values = losses.flat();
-  const sorted = d3.sort(values.filter(Number.isFinite));
-  const raw = d3.range(1, LEVELS + 1).map((at) => d3.quantileSorted(sorted, (at / (LEVELS + 0.7)) ** 1.8) ?? 0);
-  const levels = raw.map((level, at) => {
-    const round = 10 ** Math.floor(Math.log10((raw[at + 1] ?? sorted.at(-1)) - level));
-    return round > 0 && Number.isFinite(round) ? Math.round(level / round) * round : level;
-  });
-  const tracer = d3.contours().size([across.length, up.length]);
-  // Each shape holds what lies below its level, so that an undefined loss is in none.
-  const below = values.map((value) => (Number.isNaN(value) ? -Number.MAX_VALUE : -Math.min(value, Number.MAX_VALUE)));
-  const wanted = sorted.length ? d3.sort(new Set([...levels, sorted[sorted.length - 1]])).reverse() : [];
-  return wanted.map((level) => ({ level, shape: tracer.contour(below, -level) }));
-}
-
-/** @param {{grid: Grid, x: d3.ScaleLinear<number, number>, y: d3.ScaleLinear<number, number>, taken: number[][]}} props No label lies on a `taken` place. */
-function Contours({ grid, x, y, taken }) {
-  const { surface, value } = palette.value;
-  const found = useMemo(() => contoursOf(grid), [grid]);
-  // The tracer puts the point i at i + ½.
-  const [toX, toY] = [grid.across, grid.up].map((side, at) =>
-    d3.scaleLinear([0.5, side.length - 0.5], [side[0], side[side.length - 1]].map(at ? y : x)),
-  );
-  const placed = found.map(({ level, shape }) => ({
-    level,
-    rings: shape.coordinates
-      .flat()
-      .map((ring) => ring.map(([i, j]) => /** @type {[number, number]} */ ([toX(i), toY(j)]))),
-  }));
-  const [[left, right], [bottom, top], unit] = [x.range(), y.range(), rem.value];
-  /** @type {{level: number, at: number[]}[]} */
-  const labels = [];
-  for (const { level, rings } of placed.slice(1).filter((_, at) => at % 2 === 0)) {
-    const inside = rings
-      .flat()
-      .filter(([u, v]) => u > left + 2 * unit && u < right - 2 * unit && v > top + 2 * unit && v < bottom - 2 * unit);
-    const free = inside.filter(([u, v]) =>
-      [...labels.map(({ at }) => at), ...taken].every(
-        (at) => Math.abs(at[0] - u) > 2.6 * unit || Math.abs(at[1] - v) > unit,
-      ),
-    );
-    const at = d3.least(free, ([u, v]) => Math.abs(u - (0.35 * left + 0.65 * right)) + 0.01 * v);
-    if (at) labels.push({ level, at });
-  }
-  return html`${placed.map(
-    ({ rings }, at) =>
-      html`<path class="contour" fill=${d3.interpolateLab(surface, value)(0.03 + (0.36 * at) / LEVELS)} d=${rings.map((ring) => `${d3.line().digits(1)(ring)}Z`).join("")} />`,
-  )}
-    ${labels.map(({ level, at }) => html`<text class="level" x=${at[0]} y=${at[1]} dy="0.33em" text-anchor="middle">${format(level, 4)}</text>`)}`;
 }
 
 /** A dashed stretch stands for several updates. @param {{stops: Stop[], place: (at: number[]) => number[], name: string}} props */
